@@ -1,0 +1,22 @@
+"""The user's say in how a file is read. Kept free of heavy imports, for the CLI's sake."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Columns are given by name, in any letter case, or by number from 1."""
+
+    target: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    task: Literal["classify", "regress"] | None = None
+    group: str | None = None
+    time: str | None = None
+    # Settle a file that is ambiguous; None means that the file decides.
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    # Textbook tables: no numeric column is taken for an id or a timestamp.
+    keep_all: bool = False

@@ -1,0 +1,18 @@
+"""The errors that the library raises, each with the exit status that the CLI gives it."""
+
+
+class QceptronError(Exception):
+    """Base of every error that names its own cause and needs no traceback."""
+
+    exit_status = 2
+
+
+class InputError(QceptronError, ValueError):
+    """A file, an array or an option cannot be used."""
+
+
+class DeviceError(QceptronError):
+    """The device or the link to it failed. `partial` holds what was checked until then."""
+
+    exit_status = 3
+    partial: dict[str, object] | None = None
