@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+# The column in which `qceptron record` numbers its recordings.
+RECORDING_COLUMN = "recording"
+
 
 @dataclass(frozen=True)
 class Selection:

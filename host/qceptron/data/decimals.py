@@ -1,0 +1,57 @@
+"""Whether each column writes its fractions with a point or a comma."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from qceptron.data.cells import is_number, parse_number
+from qceptron.data.phrases import quoted
+from qceptron.data.records import Record, Sheet
+from qceptron.errors import InputError
+
+
+def proven_mark(cells: Iterable[str]) -> str | None:
+    """The mark of most cells that can be read only one way: 0,5 or 12.25, but not 1,234."""
+    votes: Counter[str] = Counter()
+    for cell in cells:
+        if "." in cell or "," in cell:
+            readings = [mark for mark in ".," if parse_number(cell, mark) is not None]
+            if len(readings) == 1:
+                votes[readings[0]] += 1
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def decimal_marks(sheet: Sheet, rows: Sequence[Record], names: Sequence[str]) -> list[str | None]:
+    """A mark per column: its own evidence, else the other columns'. None where none is written."""
+    columns = [[cells[index] for _, cells in rows] for index in range(len(names))]
+    marks = [proven_mark(cells) for cells in columns]
+    proven = set(marks) - {None}
+    for index, cells in enumerate(columns):
+        if marks[index] is not None:
+            continue
+        two_way = [cell for cell in cells if ("." in cell or "," in cell) and is_number(cell)]
+        if not two_way:
+            continue
+        if len(proven) == 1 and (proven == {"."} or "," in two_way[0]):
+            marks[index] = next(iter(proven))
+        elif "." in two_way[0] and proven == {","} and _has_plain_hundreds(cells):
+            marks[index] = ","
+        elif "." in two_way[0] and "," not in proven and not _may_be_thousands(sheet, cells):
+            marks[index] = "."
+        else:
+            row = rows[cells.index(two_way[0])][0]
+            raise InputError(
+                f"{sheet.source}, row {row}, column {quoted(names[index])}: "
+                f"{quoted(two_way[0])} may have a decimal mark or a thousands mark. "
+                "Name the decimal mark with --decimal . or --decimal ,"
+            )
+    return marks
+
+
+def _has_plain_hundreds(cells: Sequence[str]) -> bool:
+    """987 beside 1.234 suggests that the point groups thousands."""
+    return any(len(digits := cell.strip(" -")) == 3 and digits.isdigit() for cell in cells)
+
+
+def _may_be_thousands(sheet: Sheet, cells: Sequence[str]) -> bool:
+    # Spreadsheets that group with points separate with semicolons or tabs.
+    return sheet.separator in (";", "\t") and _has_plain_hundreds(cells)

@@ -1,0 +1,91 @@
+"""Reads a file into a table of parsed columns."""
+
+import os
+from array import array
+from collections.abc import Callable
+from itertools import chain
+
+import numpy as np
+
+from qceptron.data.body import Body
+from qceptron.data.decimals import decimal_marks
+from qceptron.data.layout import Layout, find_layout
+from qceptron.data.phrases import quoted
+from qceptron.data.records import Record, Sheet, open_sheet, take_head
+from qceptron.data.selection import Selection
+from qceptron.data.table import ColumnBuilder, Table, unique_names
+from qceptron.errors import InputError
+
+_MARK_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+
+
+def read_file(
+    path: str | os.PathLike[str],
+    selection: Selection,
+    preview: Callable[[Table], None] | None = None,
+) -> Table:
+    """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
+    with open_sheet(path, selection.separator) as sheet:
+        head = take_head(sheet.records)
+        layout = find_layout(sheet, head, selection)
+        if not layout.numeric:
+            raise InputError(
+                f"{sheet.source} has no rows of numbers. It needs a sample a line; if its cells "
+                "were not told apart, pass --separator."
+            )
+        body = Body(sheet, layout)
+        builders: list[ColumnBuilder] = []
+        file_rows = array("q")
+        for count, batch in enumerate(body.batches(chain(head, sheet.records))):
+            if count == 0:
+                builders = _builders(sheet, layout, batch, selection)
+            elif count == 1 and preview:
+                preview(_table(sheet, layout, body, builders, file_rows))
+            rows, cells = zip(*batch, strict=True)
+            file_rows.extend(rows)
+            for builder, column in zip(builders, zip(*cells, strict=True), strict=True):
+                builder.extend(column)
+        if not file_rows:
+            raise InputError(f"{sheet.source} has no whole row of data below its header.")
+        return _table(sheet, layout, body, builders, file_rows)
+
+
+def column_marks(
+    sheet: Sheet, layout: Layout, batch: list[Record], selection: Selection
+) -> list[str | None]:
+    """The decimal mark of each column."""
+    if selection.decimal is None:
+        return decimal_marks(sheet, take_head(iter(batch)), unique_names(layout.names))
+    if selection.decimal not in _MARK_NAMES:
+        raise InputError(f"--decimal takes . or , and not {quoted(selection.decimal)}.")
+    return [_MARK_NAMES[selection.decimal]] * len(layout.names)
+
+
+def _builders(
+    sheet: Sheet, layout: Layout, batch: list[Record], selection: Selection
+) -> list[ColumnBuilder]:
+    marks = column_marks(sheet, layout, batch, selection)
+    return [
+        ColumnBuilder(name, bool(written), mark)
+        for name, written, mark in zip(unique_names(layout.names), layout.names, marks, strict=True)
+    ]
+
+
+def _table(
+    sheet: Sheet, layout: Layout, body: Body, builders: list[ColumnBuilder], rows: "array[int]"
+) -> Table:
+    notes = sheet.notes + body.notes()
+    notes += [
+        f"Took the mark in {quoted(builder.grouped_example)}, column {quoted(builder.name)}, for "
+        "a thousands mark; --decimal changes that."
+        for builder in builders
+        if builder.grouped_example
+    ]
+    return Table(
+        source=sheet.source,
+        columns=[builder.column() for builder in builders],
+        file_rows=np.array(rows, np.int64),
+        has_header=any(layout.names),
+        skipped=len(body.damaged),
+        notes=tuple(notes),
+    )

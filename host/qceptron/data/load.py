@@ -1,0 +1,163 @@
+"""The way in: a file, standard input, arrays or a data frame becomes a data set."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from qceptron.data.arrays import frame_table, pair_table
+from qceptron.data.cells import is_number
+from qceptron.data.dataset import Dataset, Floats, Schema, Task
+from qceptron.data.files import read_file
+from qceptron.data.labels import (
+    choose_task,
+    distinct_labels,
+    has_word_labels,
+    known_classes,
+    refuse_too_many,
+    training_classes,
+)
+from qceptron.data.limits import LimitError
+from qceptron.data.matching import match_roles
+from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.roles import choose_roles
+from qceptron.data.rows import CompleteRows
+from qceptron.data.selection import Selection
+from qceptron.data.table import Column, Table
+from qceptron.errors import InputError
+
+Source = str | os.PathLike[str] | tuple[ArrayLike, ArrayLike | None] | pd.DataFrame
+
+_DEFAULTS = Selection()
+_MEND = "Correct the cell, or empty it to skip the row"
+
+
+def load(source: Source, selection: Selection = _DEFAULTS) -> Dataset:
+    """Reads rows to train on. What was chosen or left out is in the result's `notes`."""
+    if selection.task not in (None, "classify", "regress"):
+        raise InputError(f"--task takes classify or regress, not {selection.task!r}.")
+    table = _read(source, selection, preview=partial(_refuse_early, selection))
+    roles = choose_roles(table, selection)
+    for column in roles.features:
+        table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
+    worded = {column: has_word_labels(column, selection.task) for column in roles.targets}
+    for column in roles.targets:
+        if not worded[column]:
+            table.refuse_typos(column, f"{_MEND}. If the column names classes, see --task.")
+    rows = CompleteRows(table, roles, {column: column.present(worded[column]) for column in worded})
+
+    task = selection.task or choose_task(roles.targets, rows.mask)
+    notes: list[str] = []
+    classes = []
+    targets: list[Floats] = []
+    for column in roles.targets:
+        if task == "regress":
+            targets.append(column.numbers[rows.mask])
+            continue
+        labels = distinct_labels(column, rows.mask, worded[column])
+        if len(roles.targets) > 1 and len(labels.names) > 2:
+            raise InputError(
+                f"{table.source}, column {quoted(column.name)} has {len(labels.names):,} classes. "
+                "Several targets must all be quantities or all have two classes; see --target."
+            )
+        names, indices = training_classes(table, column, labels, notes)
+        classes.append(names)
+        targets.append(indices)
+    schema = Schema(_names(roles.features), _names(roles.targets), task, tuple(classes))
+    if selection.task is None:
+        notes.insert(0, _task_note(schema, any(worded.values())))
+    return rows.dataset(schema, targets, notes)
+
+
+def load_like(
+    source: Source,
+    schema: Schema,
+    selection: Selection = _DEFAULTS,
+    *,
+    keep_unlabelled: bool = False,
+) -> Dataset:
+    """Reads rows for a model that has these columns.
+
+    `targets` is None if the source has none. With `keep_unlabelled`, a row that lacks only its
+    target stays, with NaN there. New classes are appended to those of the returned schema.
+    """
+    table = _read(source, selection)
+    roles = match_roles(table, schema, selection)
+    if all(column.is_empty for column in roles.targets):
+        roles = replace(roles, targets=[])
+    for column in roles.features:
+        table.refuse_typos(column, f"{_MEND}.")
+    worded = {}
+    for index, column in enumerate(roles.targets):
+        worded[column] = schema.task == "classify" and (
+            not all(map(is_number, schema.classes[index])) or has_word_labels(column, schema.task)
+        )
+        if not worded[column]:
+            table.refuse_typos(column, f"{_MEND}.")
+    needed = {} if keep_unlabelled else {col: col.present(worded[col]) for col in roles.targets}
+    rows = CompleteRows(table, roles, needed)
+
+    notes = []
+    classes = list(schema.classes)
+    targets: list[Floats] = []
+    for index, column in enumerate(roles.targets):
+        if schema.task == "regress":
+            targets.append(column.numbers[rows.mask])
+            continue
+        labels = distinct_labels(column, rows.mask, worded[column])
+        refuse_too_many(f"{table.source}, column {quoted(column.name)}", len(labels.names))
+        classes[index], indices = known_classes(labels, schema.classes[index])
+        targets.append(indices)
+        if new := classes[index][len(schema.classes[index]) :]:
+            notes.append(
+                f"Column {quoted(column.name)} of {table.source} has a class that the model has "
+                f"not seen: {listed_names(new)}."
+            )
+    return rows.dataset(replace(schema, classes=tuple(classes)), targets, notes)
+
+
+def _read(
+    source: Source, selection: Selection, preview: Callable[[Table], None] | None = None
+) -> Table:
+    if isinstance(source, str | os.PathLike):
+        return read_file(source, selection, preview)
+    if isinstance(source, pd.DataFrame):
+        return frame_table(source)
+    if isinstance(source, tuple) and len(source) == 2:
+        return pair_table(*source)
+    raise InputError(
+        f"Cannot read data from a {type(source).__name__}. Give a path, a data frame or a pair "
+        "(X, y), where y may be None."
+    )
+
+
+def _refuse_early(selection: Selection, head: Table) -> None:
+    """Raises if the first rows already exceed a limit. Other faults wait for the whole file."""
+    try:
+        for column in choose_roles(head, selection).targets:
+            task: Task | None = selection.task
+            if task == "classify" or has_word_labels(column, task):
+                labels = distinct_labels(column, np.ones(len(head.file_rows), np.bool_), True)
+                refuse_too_many(f"{head.source}, column {quoted(column.name)}", len(labels.names))
+    except LimitError:
+        raise
+    except InputError:
+        return
+
+
+def _names(columns: list[Column]) -> tuple[str, ...]:
+    return tuple(column.name for column in columns)
+
+
+def _task_note(schema: Schema, has_words: bool) -> str:
+    targets = listed_names(schema.targets)
+    if schema.task == "regress":
+        return f"Regressing on {targets}, a quantity; --task classify takes its values as classes."
+    count = len(schema.classes[0])
+    if has_words:
+        return f"Classifying {targets}, which names {count} classes."
+    return f"Classifying {targets}, which has {count} whole values; --task regress fits a quantity."

@@ -1,0 +1,210 @@
+"""Finds a model's columns in another table: by name where possible, else by position."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from qceptron.data.dataset import Schema
+from qceptron.data.labels import distinct_labels, known_classes
+from qceptron.data.phrases import counted, listed_names, quoted
+from qceptron.data.roles import Roles, reason_to_leave_out
+from qceptron.data.selection import RECORDING_COLUMN, Selection
+from qceptron.data.table import Column, Table
+from qceptron.errors import InputError
+
+Match = tuple[list[Column], list[Column]]
+
+_FILE_POSITION = re.compile(r"column(\d+)")
+_BOARD_NAME = re.compile(r"x\d+|y\d*")
+
+
+def match_roles(table: Table, schema: Schema, selection: Selection) -> Roles:
+    """Options that name columns which this table lacks were meant for the training file."""
+    group = _optional(table, selection.group) or table.find(RECORDING_COLUMN)
+    if group and group.is_empty:
+        group = None
+    time = _optional(table, selection.time)
+    aside = {group, time, table.find(RECORDING_COLUMN), *_found(table, selection.drop)}
+    spare = [
+        column
+        for column in table.columns
+        if column not in aside and (column.named or table.from_arrays or not column.is_empty)
+    ]
+    made_up = all(map(_FILE_POSITION.fullmatch, schema.features)) or all(
+        map(_BOARD_NAME.fullmatch, schema.features)
+    )
+    any_name_fits = any(column.named for column in _by_name(table, schema.features))
+
+    notes = []
+    if table.has_header and (any_name_fits or not made_up):
+        features, targets = _named_match(table, schema, selection, spare)
+    else:
+        features, targets = _positional_match(table, schema, selection, spare)
+        names = [column.name for column in features]
+        if not table.from_arrays and names != list(schema.features):
+            target = f", and {listed_names(c.name for c in targets)} as target" if targets else ""
+            notes.append(f"Matched by position: {listed_names(names)} as features{target}.")
+    return Roles(features, targets, group, time, notes)
+
+
+def _optional(table: Table, name: str | None) -> Column | None:
+    return table.find_option(name) if name else None
+
+
+def _found(table: Table, options: Sequence[str]) -> list[Column]:
+    return [column for option in options if (column := table.find_option(option))]
+
+
+def _by_name(table: Table, names: Sequence[str]) -> list[Column]:
+    return [column for name in names if (column := table.find(name))]
+
+
+def _given_targets(table: Table, schema: Schema) -> list[Column]:
+    count = table.given_targets
+    if count and count != len(schema.targets):
+        raise InputError(
+            f"y has {counted(count, 'column')}, but the model has "
+            f"{counted(len(schema.targets), 'target')}."
+        )
+    return table.columns[-count:] if count else []
+
+
+def _named_match(table: Table, schema: Schema, selection: Selection, spare: list[Column]) -> Match:
+    features = _by_name(table, schema.features)
+    if len(set(features)) < len(schema.features):
+        absent = [name for name in schema.features if not table.find(name)]
+        raise InputError(
+            f"{table.source} lacks the model's column {listed_names(absent or schema.features)}. "
+            f"It has {table.listed_columns()}. Add or rename the column."
+        )
+    if table.from_arrays:
+        return features, _given_targets(table, schema)
+    others = [column for column in spare if column not in features]
+    targets = _by_name(table, schema.targets)
+    if not targets:
+        targets = [column for column in _found(table, selection.target) if column in others]
+    if not targets and all(map(_BOARD_NAME.fullmatch, schema.targets)):
+        others = [column for column in others if _may_be_target(table, column, schema, selection)]
+        targets = others if len(others) == len(schema.targets) else []
+    if targets and len(targets) != len(schema.targets):
+        raise InputError(
+            f"{table.source} has {listed_names(column.name for column in targets)}, but the "
+            f"model's targets are {listed_names(schema.targets)}. Give all of them or none."
+        )
+    return features, targets
+
+
+def _positional_match(
+    table: Table, schema: Schema, selection: Selection, spare: list[Column]
+) -> Match:
+    inputs, outputs = len(schema.features), len(schema.targets)
+    if table.from_arrays:
+        targets = _given_targets(table, schema)
+        features = [column for column in table.columns if column not in targets]
+        if len(features) != inputs and len(same := _by_name(table, schema.features)) == inputs:
+            features = same if _left_out_again(table, features, same, selection) else features
+        if len(features) == inputs:
+            return features, targets
+        raise InputError(
+            f"X has {counted(len(features), 'column')}, but the model has "
+            f"{counted(inputs, 'input')}."
+        )
+    if len(table.columns) == inputs and all(column.is_numeric for column in table.columns):
+        return table.columns, []
+    if same_layout := _training_layout(table, schema, selection, spare):
+        return same_layout
+
+    targets = _found(table, selection.target)
+    usable = [column for column in spare if not reason_to_leave_out(table, column, selection)]
+    # Ids and text are set aside, as in training, unless the count fits only with them.
+    for pool in (usable, [column for column in spare if column.is_numeric]):
+        if len(targets) == outputs and len(rest := _without(pool, targets)) == inputs:
+            return rest, targets
+        for guess in _target_guesses(table, schema, spare):
+            fits = all(_may_be_target(table, column, schema, selection) for column in guess)
+            if fits and len(rest := _without(pool, guess)) == inputs:
+                return rest, guess
+        if len(pool) == inputs:
+            return pool, []
+    raise InputError(
+        f"{table.source}: cannot tell which of its {counted(len(table.columns), 'column')} are "
+        f"the model's {counted(inputs, 'input')} and its target {quoted(schema.targets[0])}. Add "
+        f"a header with the names {listed_names(schema.features)}, or use --drop and --target."
+    )
+
+
+def _without(columns: list[Column], unwanted: list[Column]) -> list[Column]:
+    return [column for column in columns if column not in unwanted]
+
+
+def _left_out_again(
+    table: Table, columns: list[Column], used: list[Column], selection: Selection
+) -> bool:
+    """Whether training would have left out all the other columns too."""
+    dropped = _found(table, selection.drop)
+    return all(
+        column in dropped or reason_to_leave_out(table, column, selection)
+        for column in _without(columns, used)
+    )
+
+
+def _positions(names: Sequence[str]) -> list[int]:
+    """Where the columns stood in a training file without a header; empty if it had one."""
+    matches = [_FILE_POSITION.fullmatch(name) for name in names]
+    return [int(match[1]) - 1 for match in matches if match] if all(matches) else []
+
+
+def _training_layout(
+    table: Table, schema: Schema, selection: Selection, spare: list[Column]
+) -> Match | None:
+    """The columns at the places that they had in training, if the rest is accounted for."""
+    feature_places, target_places = _positions(schema.features), _positions(schema.targets)
+    if not feature_places or not target_places or max(feature_places) >= len(table.columns):
+        return None
+    features = [table.columns[place] for place in feature_places]
+    if not all(column.is_numeric or column.is_empty for column in features):
+        return None
+    last_place = max(feature_places + target_places)
+    if last_place < len(table.columns):
+        targets = [table.columns[place] for place in target_places]
+        unexplained = [column for column in table.columns[last_place + 1 :] if column in spare]
+        if not all(_may_be_target(table, column, schema, selection, True) for column in targets):
+            return None
+    else:
+        targets, unexplained = [], spare
+    return (features, targets) if _left_out_again(table, unexplained, features, selection) else None
+
+
+def _target_guesses(table: Table, schema: Schema, spare: list[Column]) -> list[list[Column]]:
+    """Where the targets may stand, most likely first."""
+    count = len(schema.targets)
+    last, first = spare[-count:], spare[:count]
+    if features := _positions(schema.features):
+        targets = _positions(schema.targets)
+        if len(spare) != len(features) + len(targets):
+            return [last] if targets and min(targets) > max(features) else []
+        order = sorted(features + targets)
+        # With a column dropped in training, this many could also be its features and that column.
+        has_gap = len(order) <= order[-1] == len(table.columns)
+        if has_gap and schema.task == "regress":
+            return []
+        return [[spare[order.index(place)] for place in targets]]
+    # Only known labels can vouch for a target that is not last.
+    return [last, first] if schema.task == "classify" else [last]
+
+
+def _may_be_target(
+    table: Table, column: Column, schema: Schema, selection: Selection, expected: bool = False
+) -> bool:
+    """Whether the cells suit the model. Words may all be new where a target is `expected`."""
+    if column.is_empty:
+        return expected
+    if schema.task == "regress":
+        return column.is_numeric and (expected or not reason_to_leave_out(table, column, selection))
+    labels = distinct_labels(column, np.ones(len(column.numbers), np.bool_), True)
+    classes = max(schema.classes, key=len)
+    extended, indices = known_classes(labels, classes)
+    if expected and len(extended) <= 2 * len(classes):
+        return True
+    return bool(2 * np.sum(indices < len(classes)) > np.sum(~np.isnan(indices)))

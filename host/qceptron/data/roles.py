@@ -1,0 +1,115 @@
+"""Decides which columns of a training table are features, targets, groups and times."""
+
+from dataclasses import dataclass
+
+from qceptron.data.identifiers import identifier_kind
+from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
+from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.selection import RECORDING_COLUMN, Selection
+from qceptron.data.table import Column, Table
+from qceptron.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    features: list[Column]
+    targets: list[Column]
+    group: Column | None
+    time: Column | None
+    notes: list[str]
+
+
+def choose_roles(table: Table, selection: Selection) -> Roles:
+    dropped = {table.require(name, "--drop") for name in selection.drop}
+    kept = {table.require(name, "--keep") for name in selection.keep}
+    targets = list(dict.fromkeys(table.require(name, "--target") for name in selection.target))
+    _refuse_overlap(table, "--drop and --keep", dropped & kept)
+    _refuse_overlap(table, "--drop and --target", dropped & set(targets))
+
+    recording = table.find(RECORDING_COLUMN)
+    time = table.require(selection.time, "--time") if selection.time else None
+    group = table.require(selection.group, "--group") if selection.group else None
+    if group is None and recording and not recording.is_empty:
+        group = None if recording in (*dropped, *targets) else recording
+    spoken_for = dropped | ({recording, group, time} - kept)
+
+    notes: list[str] = []
+    candidates = [
+        column
+        for column in table.columns
+        if column not in spoken_for and (column.named or not column.is_empty or column in kept)
+    ]
+    targets = targets or _default_targets(table, candidates, notes)
+    if len(targets) > MAX_OUTPUTS:
+        raise LimitError(
+            f"{table.source}: {len(targets)} targets exceed the limit of {MAX_OUTPUTS} outputs. "
+            "Name fewer with --target."
+        )
+    candidates = [column for column in candidates if column not in targets]
+    features = _features(table, candidates, kept, selection, notes)
+    if len(features) > MAX_INPUTS:
+        raise LimitError(
+            f"{table.source}: {len(features):,} features exceed the limit of {MAX_INPUTS:,} "
+            "inputs. Leave some out with --drop."
+        )
+    return Roles(features, targets, group, time, notes)
+
+
+def _refuse_overlap(table: Table, options: str, columns: set[Column]) -> None:
+    if columns:
+        names = listed_names(sorted(column.name for column in columns))
+        raise InputError(f"{table.source}: {options} both name {names}. Choose one.")
+
+
+def _default_targets(table: Table, candidates: list[Column], notes: list[str]) -> list[Column]:
+    if table.given_targets == 0:
+        raise InputError("Training needs targets, but y is None.")
+    if table.given_targets:
+        return table.columns[-table.given_targets :]
+    if candidates:
+        name = quoted(candidates[-1].name)
+        notes.append(f"The target is the last column, {name}; --target picks another.")
+    return candidates[-1:]
+
+
+def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> str | None:
+    """Why a column makes a poor feature, as the end of the sentence "Left out 'x': ..."."""
+    if not column.is_numeric:
+        return "text, not numbers" if len(column.odd_words) else "no values"
+    if not (table.from_arrays or selection.keep_all):
+        is_first = column is next(other for other in table.columns if not other.is_empty)
+        if kind := identifier_kind(column, is_first, table.has_header):
+            return f"looks like {kind}, which could give the target away (--keep uses it)"
+    if 2 * (column.number_count + len(column.odd_words)) < len(column.numbers):
+        return "missing in most rows (--keep uses it, and skips those rows)"
+    return None
+
+
+def _features(
+    table: Table,
+    candidates: list[Column],
+    kept: set[Column],
+    selection: Selection,
+    notes: list[str],
+) -> list[Column]:
+    numeric = [column for column in candidates if column.is_numeric]
+    features = []
+    left_out: dict[str, list[str]] = {}
+    for column in candidates:
+        reason = reason_to_leave_out(table, column, selection)
+        if reason and column in kept and not column.is_numeric:
+            raise InputError(
+                f"{table.source}: --keep cannot use column {quoted(column.name)}, which has "
+                f"{reason}. Write it as numbers, such as a 0/1 column for each value."
+            )
+        if reason is None or column in kept or numeric == [column]:
+            features.append(column)
+        else:
+            left_out.setdefault(reason, []).append(column.name)
+    notes += [f"Left out {listed_names(names, 20)}: {why}." for why, names in left_out.items()]
+    if not features:
+        raise InputError(
+            " ".join([f"{table.source} has no column of numbers to learn from.", *notes])
+            + f" The columns found are {table.listed_columns()}; see --target and --separator."
+        )
+    return features

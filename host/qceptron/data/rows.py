@@ -1,0 +1,70 @@
+"""Picks the rows that have every cell needed, and gathers them into a data set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qceptron.data.dataset import Dataset, Floats, Ints, Schema
+from qceptron.data.labels import distinct_labels
+from qceptron.data.phrases import counted, listed_names, listed_rows
+from qceptron.data.roles import Roles
+from qceptron.data.table import Column, Mask, Table
+from qceptron.data.times import column_times
+from qceptron.errors import InputError
+
+
+class CompleteRows:
+    """`mask` marks the rows with all features, a group, a time, and the given target cells."""
+
+    def __init__(self, table: Table, roles: Roles, targets: dict[Column, Mask]) -> None:
+        self._table = table
+        self._roles = roles
+        self._times = column_times(table, roles.time) if roles.time else None
+        present = {column: column.present(False) for column in roles.features} | targets
+        if roles.group:
+            present.setdefault(roles.group, roles.group.present(True))
+        if roles.time and self._times is not None:
+            present[roles.time] = ~np.isnan(self._times)
+        self.mask: Mask = np.logical_and.reduce(list(present.values()))
+        gappy = [column for column in present if not present[column].all()]
+        gappy.sort(key=lambda column: int(present[column].sum()))
+        self._gappy_names = listed_names(column.name for column in gappy)
+        if not self.mask.any():
+            raise InputError(
+                f"{table.source}: every row has a missing cell, in {self._gappy_names}. Fill them "
+                "in, or choose other columns with --drop and --target."
+            )
+
+    def dataset(self, schema: Schema, targets: Sequence[Floats], notes: Sequence[str]) -> Dataset:
+        table, roles, mask = self._table, self._roles, self.mask
+        incomplete = table.file_rows[~mask].tolist()
+        account = [*table.notes, *roles.notes]
+        if incomplete:
+            account.append(
+                f"Skipped {counted(len(incomplete), 'row')} with a missing cell in "
+                f"{self._gappy_names} ({listed_rows(incomplete)})."
+            )
+        # Filled column by column, so that a large table is never copied twice.
+        values = np.empty((len(mask) - len(incomplete), len(roles.features)))
+        for index, column in enumerate(roles.features):
+            values[:, index] = column.numbers[mask]
+        return Dataset(
+            source=table.source,
+            schema=schema,
+            values=values,
+            targets=np.column_stack(targets) if targets else None,
+            file_rows=table.file_rows[mask],
+            groups=_groups(roles.group, mask) if roles.group else None,
+            group_column=roles.group.name if roles.group else None,
+            times=None if self._times is None else self._times[mask],
+            skipped=table.skipped + len(incomplete),
+            notes=(*account, *notes),
+        )
+
+
+def _groups(column: Column, rows: Mask) -> Ints:
+    """Whole numbers stay as they are; anything else is numbered from 0."""
+    numbers = column.numbers[rows]
+    if np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):
+        return numbers.astype(np.int64)
+    return distinct_labels(column, rows, with_words=True).codes

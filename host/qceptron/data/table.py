@@ -1,0 +1,213 @@
+"""Parsed columns, before any of them has a role."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qceptron.data.cells import GAP_WORDS, is_missing, name_key, parse_number, tidy
+from qceptron.data.dataset import Floats, Ints
+from qceptron.data.decimals import proven_mark
+from qceptron.data.phrases import listed_names, quoted
+from qceptron.errors import InputError
+
+Mask = NDArray[np.bool_]
+Words = np.ndarray[tuple[int], np.dtypes.StringDType]
+
+
+def _words(texts: Sequence[str] = ()) -> Words:
+    return np.array(texts, dtype=np.dtypes.StringDType())
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each cell is a finite number, a word, or missing. `numbers` is NaN for the last two."""
+
+    name: str
+    # False when the name was made up from the column's position.
+    named: bool
+    numbers: Floats
+    words: Words
+    # Where each word stands, as an index into `numbers`.
+    word_rows: Ints
+
+    @classmethod
+    def of_numbers(cls, name: str, named: bool, numbers: Floats) -> "Column":
+        finite = np.where(np.isfinite(numbers), numbers, np.nan)
+        return cls(name, named, finite, _words(), np.empty(0, np.int64))
+
+    @cached_property
+    def number_count(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.numbers)))
+
+    @cached_property
+    def odd_words(self) -> Ints:
+        """Indices into `words` of those that cannot stand for a missing number."""
+        lowered = np.strings.lower(self.words)
+        is_gap = np.logical_or.reduce([lowered == word for word in GAP_WORDS])
+        return np.flatnonzero(~is_gap)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.number_count > 0 and self.number_count >= len(self.odd_words)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.number_count == 0 and len(self.words) == 0
+
+    def present(self, words_count: bool) -> Mask:
+        mask = ~np.isnan(self.numbers)
+        mask[self.word_rows] = words_count
+        return mask
+
+
+class ColumnBuilder:
+    """Parses a column batch by batch, keeping 8 bytes for a number rather than its text."""
+
+    def __init__(self, name: str, named: bool, decimal: str | None) -> None:
+        self.name = name
+        self.decimal = decimal
+        # A cell like 1,234 that was read as thousands, to tell the user.
+        self.grouped_example: str | None = None
+        self._named = named
+        self._numbers = array("d")
+        self._words = [_words()]
+        self._word_rows = array("q")
+
+    def extend(self, cells: Sequence[str]) -> None:
+        joined = "".join(cells)
+        if self.decimal is None and ("." in joined or "," in joined):
+            self.decimal = proven_mark(cells) or ("." if "," not in joined else None)
+        numbers = self._plain_numbers(cells, joined)
+        if numbers is None:
+            numbers = self._mixed_cells(cells)
+        self._numbers.frombytes(numbers.tobytes())
+
+    def column(self) -> Column:
+        """Shares the builder's memory, which cannot grow while the column is in use."""
+        numbers = np.frombuffer(self._numbers, np.float64)
+        word_rows = np.frombuffer(self._word_rows, np.int64)
+        self._words = [np.concatenate(self._words)]
+        return Column(self.name, self._named, numbers, self._words[0], word_rows)
+
+    def _plain_numbers(self, cells: Sequence[str], joined: str) -> Floats | None:
+        if "_" in joined:  # float() takes 1_0 for 10
+            return None
+        if self.decimal == ",":
+            if "." in joined:
+                return None
+            cells = [cell.replace(",", ".") for cell in cells]
+        try:
+            numbers = np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            return None
+        numbers[np.isinf(numbers)] = np.nan
+        return numbers
+
+    def _mixed_cells(self, cells: Sequence[str]) -> Floats:
+        meanings = {cell: self._meaning(cell) for cell in dict.fromkeys(cells)}
+        parsed = [meanings[cell] for cell in cells]
+        start = len(self._numbers)
+        words = {start + at: cell for at, cell in enumerate(parsed) if isinstance(cell, str)}
+        self._word_rows.extend(words)
+        self._words.append(_words(list(words.values())))
+        return np.array([np.nan if isinstance(cell, str) else cell for cell in parsed], np.float64)
+
+    def _meaning(self, cell: str) -> float | str:
+        text = tidy(cell)
+        if is_missing(text):
+            return np.nan
+        number = parse_number(text, self.decimal or ".")
+        if number is None or (self.decimal is None and "," in text):
+            return text
+        if text.count(".") + text.count(",") == 1 and (self.decimal or ".") not in text:
+            self.grouped_example = self.grouped_example or text
+        return number
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    columns: list[Column]
+    file_rows: Ints
+    has_header: bool
+    # Arrays: the caller has chosen the columns already, so none is taken for an id.
+    from_arrays: bool = False
+    # How many of the last columns came as `y`, when the source is a pair of arrays.
+    given_targets: int | None = None
+    skipped: int = 0
+    notes: tuple[str, ...] = ()
+
+    def find(self, wanted: str) -> Column | None:
+        """The column with this name; an exact spelling wins over one in another case."""
+        exact = self._by_name.get(wanted)
+        alike = [exact] if exact else self._by_key.get(name_key(wanted), [])
+        if len(alike) > 1:
+            raise InputError(
+                f"{self.source}: {quoted(wanted)} may be any of the columns "
+                f"{listed_names(column.name for column in alike)}. Spell it as the file does."
+            )
+        return alike[0] if alike else None
+
+    def find_option(self, wanted: str) -> Column | None:
+        """The column that an option means: by name, or else by number from 1."""
+        column = self.find(wanted)
+        number = wanted.strip()
+        if column is None and number.isdecimal() and 1 <= int(number[:9]) <= len(self.columns):
+            return self.columns[int(number) - 1]
+        return column
+
+    def require(self, wanted: str, option: str) -> Column:
+        column = self.find_option(wanted)
+        if column is None:
+            raise InputError(
+                f"{self.source} has no column {quoted(wanted)} for {option}. Give a number from "
+                f"1 to {len(self.columns)} or one of {self.listed_columns()}."
+            )
+        return column
+
+    def listed_columns(self) -> str:
+        return listed_names((column.name for column in self.columns), most=20)
+
+    def refuse_typos(self, column: Column, cure: str) -> None:
+        """Raises if a column that must hold numbers holds a word."""
+        if len(column.odd_words) == 0:
+            return
+        first = column.odd_words[0]
+        index, word = column.word_rows[first], str(column.words[first])
+        message = f"{self.place(column, index)}: {quoted(word)} is not a number. {cure}"
+        if any(parse_number(word, mark) is not None for mark in ".,"):
+            message += " If the decimal mark was mistaken, name it with --decimal."
+        if index == 0 and not self.has_header and not self.from_arrays:
+            message += " If this row holds the column names, pass --header."
+        raise InputError(message)
+
+    def place(self, column: Column, index: int) -> str:
+        return f"{self.source}, row {self.file_rows[index]}, column {quoted(column.name)}"
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Column]]:
+        columns: dict[str, list[Column]] = {}
+        for column in self.columns:
+            columns.setdefault(name_key(column.name), []).append(column)
+        return columns
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Fills blanks with column1, column2, ... by position, and numbers the repeats: x, x (2)."""
+    unique: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        candidate = name = name or f"column{position}"
+        repeat = 1
+        while candidate in unique:
+            repeat += 1
+            candidate = f"{name} ({repeat})"
+        unique[candidate] = None
+    return list(unique)
