@@ -55,7 +55,7 @@ def _frame(data: Any, role: str) -> pd.DataFrame:
 
 
 def _own_names(frame: pd.DataFrame) -> list[str]:
-    if list(frame.columns) == list(range(frame.shape[1])):
+    if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
         return [""] * frame.shape[1]
     return [tidy(str(name)) for name in frame.columns]
 

@@ -1,22 +1,30 @@
 """Sorts the rows below the header into samples, damaged rows and lines that are not data."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from qceptron.data.cells import is_comment, is_number, is_word, name_key
-from qceptron.data.layout import Layout, trimmed
+from qceptron.data.cells import (
+    CUT_OFF,
+    Record,
+    is_comment,
+    is_missing,
+    is_number,
+    is_word,
+    name_key,
+    trimmed,
+)
+from qceptron.data.edges import is_cut, is_summary
+from qceptron.data.layout import Layout
 from qceptron.data.phrases import counted, listed_rows
-from qceptron.data.records import CUT_OFF, Record, Sheet
+from qceptron.data.records import Sheet
+from qceptron.data.serial_lines import UNIT
 from qceptron.errors import InputError
 
-BATCH_CELLS = 65_536
+# Small batches stay in the processor's cache, which halves the time for a large file.
+BATCH_CELLS = 8192
 BATCH_MIN_ROWS = 256
-# Fewer rows than this do not show what a whole cell looks like.
-MIN_PEERS = 5
 
 _NUMBER_STARTS = frozenset("0123456789-+.")
-_SUMMARY = re.compile(r"(?:(?:grand|sub)?totals?|sum|summe|average|mean|gesamt):?")
 
 
 class Body:
@@ -69,7 +77,7 @@ class Body:
                     self._set_aside(record, above_header=bool(layout.header))
             elif (
                 len(cells) == width
-                and cells[probe][:1] in _NUMBER_STARTS
+                and cells[probe].lstrip()[:1] in _NUMBER_STARTS
                 and cells[0][:1] != "#"
                 and cells != layout.header
                 and cells[-1]
@@ -84,9 +92,9 @@ class Body:
         filled = trimmed(cells)
         if not filled:
             return None
-        if not is_number(cells[-1]) and self._is_header(filled):
+        if self._is_header(row, filled):
             self._headers.append(row)
-        elif cells is CUT_OFF or is_comment(cells[0]):
+        elif cells is CUT_OFF or is_comment(cells[0]) or self._is_units(row, filled):
             self._set_aside(record)
         elif len(filled) > self._width:
             self._refuse_if_too_long(row, filled)
@@ -106,16 +114,33 @@ class Body:
         numbers = sum(map(is_number, cells))
         return numbers > 0 and (is_number(cells[0]) or 2 * numbers >= len(trimmed(cells)))
 
-    def _is_header(self, cells: list[str]) -> bool:
-        keys = self._header_keys
-        return len(cells) == len(keys) and [name_key(cell) for cell in cells] == keys
+    def _is_header(self, row: int, cells: list[str]) -> bool:
+        header = self._header_keys
+        if name_key(cells[0]) not in header or not any(map(is_word, cells)):
+            return False
+        keys = [name_key(cell) for cell in cells]
+        is_part = keys == header[: len(keys)] or keys == header[-len(keys) :]
+        if not is_part and len(keys) > 1 and not any(map(is_number, cells)) and keys[0]:
+            raise InputError(
+                f"{self._sheet.source}, row {row}: a second header has other columns than the "
+                "first, or another order. Split the file there."
+            )
+        return keys == header
+
+    def _is_units(self, row: int, cells: list[str]) -> bool:
+        under_header = self._layout.header is not None and row == self._layout.first_row
+        if not under_header:
+            return False
+        over_numbers = [cells[index] for index in self._layout.numeric if index < len(cells)]
+        is_gap = all(map(is_missing, over_numbers))
+        return not is_gap and all(UNIT.fullmatch(cell.strip() or "-") for cell in cells)
 
     def _is_remark(self, cells: list[str]) -> bool:
         """A row of units or a footnote. One word where one number belongs is a typo instead."""
         if any(map(is_number, cells)):
             return False
         words = sum(is_word(cells[index]) for index in self._layout.numeric if index < len(cells))
-        return words > 1 or (len(cells) == 1 < self._width and is_word(cells[0]))
+        return words > 1 or (words == 1 and len(cells) == 1 < self._width)
 
     def _refuse_if_too_long(self, row: int, cells: list[str]) -> None:
         ends_in_header = self._header_keys[-1:] == [name_key(cells[-1])]  # after a reset
@@ -131,7 +156,7 @@ class Body:
 
     def _drop_cut_first_row(self, batch: list[Record]) -> None:
         opens_file = batch and batch[0][0] == 1 and self._sheet.separator
-        if opens_file and _is_cut([cells[0] for _, cells in batch], at_start=True):
+        if opens_file and is_cut([cells[0] for _, cells in batch], at_start=True):
             self.damaged.append(batch.pop(0)[0])
 
     def _drop_last_rows(self, batch: list[Record], first_batch: Sequence[Record]) -> None:
@@ -141,35 +166,7 @@ class Body:
             column = [cells[-1] for _, cells in reversed(batch)]
             if first_batch is not batch:
                 column += [cells[-1] for _, cells in first_batch]
-            if batch[-1][0] > max(later_rows, default=0) and _is_cut(column, at_start=False):
+            if batch[-1][0] > max(later_rows, default=0) and is_cut(column, at_start=False):
                 self.damaged.append(batch.pop()[0])
-        while len(batch) > 2 and _is_summary(batch):
+        while len(batch) > 2 and is_summary(batch):
             self._not_data.append(batch.pop()[0])
-
-
-def _is_cut(column: Sequence[str], at_start: bool) -> bool:
-    """Whether the first of these cells is a fragment of one like the others."""
-    cell, *peers = (cell.strip() for cell in column)
-    if not cell or len(peers) < MIN_PEERS or cell in peers:
-        return False
-    if not (is_number(cell) or cell == "-"):
-        contains = str.endswith if at_start else str.startswith
-        return any(contains(peer, cell) for peer in peers)
-    # Boards print a fixed number of decimals, so a cell with fewer has lost some.
-    shapes = [re.fullmatch(r"-?\d+\.(\d+)", peer) for peer in peers]
-    decimals = {len(shape[1]) if shape else 0 for shape in shapes}
-    if len(decimals) != 1 or (places := decimals.pop()) == 0:
-        return False
-    if at_start:
-        return cell.startswith(".") or (cell.isdigit() and len(cell) <= places > 1)
-    # Only a padded column shows that the writer would not have shortened 2.50 to 2.5 itself.
-    padded = any(peer.endswith("0") for peer in peers)
-    return padded and len(cell.partition(".")[2]) < places
-
-
-def _is_summary(batch: Sequence[Record]) -> bool:
-    """Whether the last row opens with a word like "Total" that the rows above do not use."""
-    *above, (_, cells) = batch
-    index = next(index for index, cell in enumerate(cells) if cell.strip())
-    key = name_key(cells[index])
-    return bool(_SUMMARY.fullmatch(key)) and all(name_key(row[index]) != key for _, row in above)

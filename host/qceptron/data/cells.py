@@ -4,12 +4,19 @@ import math
 import re
 import unicodedata
 
+# A row's number in its file, and its cells.
+Record = tuple[int, list[str]]
+# Stands for the cells of a line that is visibly cut off. No real cell holds a NUL.
+CUT_OFF = ["\0"]
+
 _SPREADSHEET_ERROR = r"\#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|NV|WERT!)"
 # "Na" is left out on purpose: it is sodium.
 _MISSING = re.compile(rf"|\?|NA|na|(?i:n/a|<na>|[+-]?(?:nan|inf|infinity)|{_SPREADSHEET_ERROR})")
 _COMMENT = re.compile(rf"\s*(?!{_SPREADSHEET_ERROR})(?:\#|//)")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
+# The typographic minus, and the signs that go with full-width digits.
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0b\uff0e", "--+.")
 
 # Gaps in a column of numbers, but fair names for a class. Arduino prints "ovf" on overflow.
 GAP_WORDS = ("none", "null", "na", "-", "--", ".", "ovf", "missing")
@@ -38,9 +45,13 @@ def name_key(text: str) -> str:
     return tidy(text).replace(" ", "").casefold()
 
 
+def _plain_signs(cell: str) -> str:
+    return cell.strip() if cell.isascii() else tidy(cell).translate(_PLAIN_SIGNS)
+
+
 def parse_number(cell: str, decimal: str = ".") -> float | None:
     """What float() gives for the same digits written plainly, or None for anything else."""
-    text = cell.strip() if cell.isascii() else tidy(cell).replace("\u2212", "-")
+    text = _plain_signs(cell)
     if not _NUMBER[decimal].fullmatch(text):
         return None
     number = float(text.translate(_TO_PYTHON[decimal]))
@@ -49,7 +60,7 @@ def parse_number(cell: str, decimal: str = ".") -> float | None:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
-    text = cell.strip() if cell.isascii() else tidy(cell).replace("\u2212", "-")
+    text = _plain_signs(cell)
     return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
@@ -64,6 +75,14 @@ def is_word(cell: str) -> bool:
 
 def is_comment(text: str) -> bool:
     return bool(_COMMENT.match(text))
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Without the empty cells that a trailing separator leaves."""
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
 
 
 def number_name(number: float) -> str:

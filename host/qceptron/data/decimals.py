@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from qceptron.data.cells import is_number, parse_number
+from qceptron.data.cells import Record, is_number, parse_number
 from qceptron.data.phrases import quoted
-from qceptron.data.records import Record, Sheet
+from qceptron.data.records import Sheet
 from qceptron.errors import InputError
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from qceptron.data.cells import is_comment, is_number
+from qceptron.data.cells import Record, is_comment, is_number
 from qceptron.data.phrases import quoted
 from qceptron.data.text import Line
 from qceptron.errors import InputError
@@ -67,9 +67,7 @@ def _prepared(line: str, separator: str) -> str:
     return line.replace("\t", " ").strip() if separator == " " else line
 
 
-def split_lines(
-    lines: Iterable[Line], separator: str, source: str
-) -> Iterator[tuple[int, list[str]]]:
+def split_lines(lines: Iterable[Line], separator: str, source: str) -> Iterator[Record]:
     """The cells of each row, with the line on which it starts."""
     consumed: list[Line] = []
 

@@ -8,10 +8,11 @@ from itertools import chain
 import numpy as np
 
 from qceptron.data.body import Body
+from qceptron.data.cells import Record
 from qceptron.data.decimals import decimal_marks
 from qceptron.data.layout import Layout, find_layout
 from qceptron.data.phrases import quoted
-from qceptron.data.records import Record, Sheet, open_sheet, take_head
+from qceptron.data.records import Sheet, open_sheet, take_head
 from qceptron.data.selection import Selection
 from qceptron.data.table import ColumnBuilder, Table, unique_names
 from qceptron.errors import InputError

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 from qceptron.data.body import Body
-from qceptron.data.cells import name_key, parse_number
+from qceptron.data.cells import name_key, parse_number, trimmed
 from qceptron.data.files import column_marks
-from qceptron.data.layout import find_layout, trimmed
+from qceptron.data.layout import find_layout
 from qceptron.data.records import open_sheet, take_head
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import unique_names

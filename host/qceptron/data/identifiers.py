@@ -37,7 +37,7 @@ _COUNTER_IF_STEADY = re.compile(
 
 
 def identifier_kind(column: Column, is_first: bool, has_header: bool) -> str | None:
-    """ "an id", "a row number" or "a timestamp"; None for what may be a measurement."""
+    """What the column is, in words for a note; None for what may be a measurement."""
     numbers = column.numbers[~np.isnan(column.numbers)]
     whole = bool(np.all(numbers == np.floor(numbers)))
     name = _spelled_out(column.name) if column.named else None
@@ -66,7 +66,7 @@ def identifier_kind(column: Column, is_first: bool, has_header: bool) -> str | N
 
 
 def _spelled_out(name: str) -> str:
-    """ "sampleID", "Sample_Id" and "sample (id)" all give "sample id"."""
+    """Lower-case words, so that sampleID, Sample_Id and sample (id) are alike."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 

@@ -94,13 +94,13 @@ def training_classes(
         if pair is None:
             raise InputError(
                 f"{where}: every row has the class {quoted(name)}, so there is nothing to tell "
-                "apart. Add rows of another class, or pick another column with --target."
+                "apart. Add rows of another class, or see --target and --task."
             )
         notes.append(f"Every row of {quoted(column.name)} has the class {quoted(name)}.")
         return pair, np.full(len(labels.codes), float(pair.index(name_key(name))))
     counts = np.bincount(labels.codes)
     if lone := [name for name, count in zip(labels.names, counts, strict=True) if count == 1]:
-        notes.append(f"Only one row of {quoted(column.name)} has the class {listed_names(lone)}.")
+        notes.append(f"Classes of {quoted(column.name)} with only one row: {listed_names(lone)}.")
     return tuple(labels.names), labels.codes.astype(np.float64)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number
-from qceptron.data.dataset import Dataset, Floats, Schema, Task
+from qceptron.data.dataset import Dataset, Floats, Schema
 from qceptron.data.files import read_file
 from qceptron.data.labels import (
     choose_task,
@@ -139,8 +139,7 @@ def _refuse_early(selection: Selection, head: Table) -> None:
     """Raises if the first rows already exceed a limit. Other faults wait for the whole file."""
     try:
         for column in choose_roles(head, selection).targets:
-            task: Task | None = selection.task
-            if task == "classify" or has_word_labels(column, task):
+            if selection.task == "classify" or has_word_labels(column, selection.task):
                 labels = distinct_labels(column, np.ones(len(head.file_rows), np.bool_), True)
                 refuse_too_many(f"{head.source}, column {quoted(column.name)}", len(labels.names))
     except LimitError:

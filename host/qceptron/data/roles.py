@@ -102,8 +102,11 @@ def _features(
                 f"{table.source}: --keep cannot use column {quoted(column.name)}, which has "
                 f"{reason}. Write it as numbers, such as a 0/1 column for each value."
             )
-        if reason is None or column in kept or numeric == [column]:
+        if reason is None or column in kept:
             features.append(column)
+        elif numeric == [column]:
+            features.append(column)
+            notes.append(f"Kept {quoted(column.name)} despite doubts, as the only feature.")
         else:
             left_out.setdefault(reason, []).append(column.name)
     notes += [f"Left out {listed_names(names, 20)}: {why}." for why, names in left_out.items()]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from qceptron.data.cells import is_number, parse_number, tidy
 
 # The Arduino monitor's "12:00:01.123 -> ", or what a cut-off first line has left of it.
-PREFIX = re.compile(r"\s*(?:[\d:.]*\s?-)?> ?(?!>)")
+PREFIX = re.compile(r"[\d:. ]{0,30}-> ?")
 UNIT = re.compile(
     r"[(\[].*[)\]]|.*[°%µμ²³℃].*|[a-z]{1,3}/[a-z]{1,3}(?:\^?\d)?|-|units?"
     r"|[kmcunh]?(?:m|g|s|v|a|w|pa|hz|l|t|ohm|bar)|\*?[cf]|k|h|n|min|sec|deg[cf]?|rad|dps|lux|lx"
@@ -15,6 +15,7 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_TUPLE_START = re.compile(r"""\s*[(\[]|[^"(\[;]*[(\[]\s*[-+.\d]+,""")
 _TUPLE_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,()\[\]]+)""")
 _PAIR = re.compile(r"(?<![\w.+-])([^\W\d][^:=]{0,80}?)\s*[:=]\s*([^\s:=]*)(?!\S)")
 _DICT_MARKS = str.maketrans("", "", "{}'\"")
@@ -54,11 +55,12 @@ def bare_line(line: str) -> str:
 
 def split_tuple(line: str) -> list[str] | None:
     """The items of "(1, 2.5, 'up')" or "[1, 2]", flattened. None unless the brackets are whole."""
-    if not line.lstrip().startswith(("(", "[")):
+    if not _TUPLE_START.match(line):
         return None
     if line.count("(") != line.count(")") or line.count("[") != line.count("]"):
         return None
-    return ["".join(groups) for groups in _TUPLE_ITEM.findall(line)]
+    items = ("".join(groups) for groups in _TUPLE_ITEM.findall(line))
+    return [item for item in items if not item.endswith(":")]  # a caption, as in "gyro: (1, 2)"
 
 
 def split_pairs(line: str) -> list[tuple[str, str]] | None:

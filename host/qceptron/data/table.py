@@ -1,9 +1,11 @@
 """Parsed columns, before any of them has a role."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +16,11 @@ from qceptron.data.decimals import proven_mark
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.errors import InputError
 
+_ONE_GROUP = re.compile(r"[+-]?\d+[., ]\d{3}")
+
 Mask = NDArray[np.bool_]
-Words = np.ndarray[tuple[int], np.dtypes.StringDType]
+# Of StringDType, which takes a quarter of the memory that str objects do.
+Words = NDArray[Any]
 
 
 def _words(texts: Sequence[str] = ()) -> Words:
@@ -123,7 +128,7 @@ class ColumnBuilder:
         number = parse_number(text, self.decimal or ".")
         if number is None or (self.decimal is None and "," in text):
             return text
-        if text.count(".") + text.count(",") == 1 and (self.decimal or ".") not in text:
+        if _ONE_GROUP.fullmatch(text) and (self.decimal or ".") not in text:
             self.grouped_example = self.grouped_example or text
         return number
 

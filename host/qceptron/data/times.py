@@ -51,7 +51,8 @@ def _readings(texts: "pd.Series[str]") -> list[Floats]:
     if texts[:1].str.fullmatch(_TIME_OF_DAY).all():
         seconds = _seconds("1970-01-01 " + texts.str.replace(r"^(\d):", r"0\1:", regex=True))
         midnights = np.cumsum(np.diff(seconds, prepend=seconds[0]) < -DAY_SECONDS / 2)
-        return [seconds + DAY_SECONDS * midnights]
+        seconds += DAY_SECONDS * midnights
+        return [seconds]
     if texts[:1].str.match(r"\d{4}-\d\d-\d\d").all():
         return [_seconds(texts)]
     year_first = texts[0][:4].isdigit()
@@ -67,4 +68,4 @@ def _seconds(texts: "pd.Series[str]", form: str = "ISO8601") -> Floats:
     if form == "ISO8601":
         texts = texts.str.replace(",", ".")
     moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
-    return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(np.float64)
+    return np.array((moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), np.float64)

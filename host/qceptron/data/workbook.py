@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
+from qceptron.data.cells import Record
 from qceptron.data.phrases import quoted
 from qceptron.errors import InputError
 
@@ -12,9 +13,7 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 HEAD_ROWS = 1000
 
 
-def workbook_rows(
-    stream: BinaryIO, source: str, notes: list[str]
-) -> Iterator[tuple[int, list[str]]]:
+def workbook_rows(stream: BinaryIO, source: str, notes: list[str]) -> Iterator[Record]:
     """The rows of the first visible sheet that holds a digit, padded to one width."""
     import openpyxl  # slow to import, and most files are text
 

@@ -1,0 +1,189 @@
+"""Tells the row of column names from titles, units and the first row of data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from qceptron.data.cells import (
+    Record,
+    is_comment,
+    is_missing,
+    is_number,
+    is_word,
+    name_key,
+    parse_number,
+    tidy,
+    trimmed,
+)
+from qceptron.data.phrases import counted, quoted
+from qceptron.data.records import Sheet
+from qceptron.data.selection import Selection
+from qceptron.data.serial_lines import UNIT
+from qceptron.errors import InputError
+
+LABEL_NAMES = ("label", "class", "category", "species", "target", "y", "output")
+# How far down a header may stand below export details that look like data.
+PREAMBLE_ROWS = 30
+
+
+@dataclass
+class HeaderSearch:
+    sheet: Sheet
+    selection: Selection
+    # Every row of the file's head that is not blank.
+    filled: Sequence[Record]
+    # Those with a number and the usual count of cells.
+    rows: Sequence[Record]
+    numeric: Sequence[int]
+    width: int
+
+    def find(self, head: Sequence[Record]) -> Record | None:
+        if self.selection.header is False:
+            return None
+        header = (
+            self._best_above()
+            or self._commented()
+            or self._after_gap(head)
+            or self._of_other_width()
+        )
+        if header is None and (self.selection.header or self._first_row_is_names()):
+            return self.first_record()
+        return header
+
+    def first_record(self) -> Record:
+        """The table's first row, even if typos or gaps leave it with few numbers."""
+        for row, cells in self._above:
+            if len(trimmed(cells)) == self.width and not is_comment(cells[0]):
+                is_gap = all(is_missing(cells[index]) for index in self.numeric)
+                if is_gap or any(map(is_number, cells)) or self._has_label(cells):
+                    return row, cells
+        return self._start
+
+    @cached_property
+    def _start(self) -> Record:
+        """The first row that is plainly data."""
+        return next((row for row in self.rows if self._word_surplus(row[1]) < 0), self.rows[0])
+
+    @cached_property
+    def _above(self) -> list[Record]:
+        return [record for record in self.filled if record[0] < self._start[0]]
+
+    def _word_surplus(self, cells: list[str]) -> int:
+        """How many more words than numbers a row has in the columns of numbers."""
+        return sum(is_word(cells[index]) - is_number(cells[index]) for index in self.numeric)
+
+    def _has_label(self, cells: list[str]) -> bool:
+        """Whether the row ends or starts in a word that the data has in the same place."""
+        return any(
+            is_word(cells[index])
+            and name_key(cells[index]) not in LABEL_NAMES
+            and any(
+                other[index] == cells[index] for row, other in self.rows if row >= self._start[0]
+            )
+            for index in {0, self.width - 1}.difference(self.numeric)
+        )
+
+    def _names_columns(self, cells: list[str]) -> bool:
+        """Whether a row has the table's width and words over most of its numbers."""
+        filled = len(trimmed(cells))
+        if len(cells) < self.width or filled > self.width or filled == 1 < self.width:
+            return False
+        words = sum(is_word(cells[index]) for index in self.numeric)
+        enough = self._word_surplus(cells) > 0 and 2 * (words + 1) > len(self.numeric)
+        return enough and not self._has_label(cells)
+
+    def _best_above(self) -> Record | None:
+        plain = [record for record in self._above if not is_comment(record[1][0])]
+        return max((row for row in plain if self._names_columns(row[1])), key=_rank, default=None)
+
+    def _commented(self) -> Record | None:
+        """numpy.savetxt writes its header as a comment, and "#" also names the row numbers."""
+        if self.width > 1 and self._above and is_comment(self._above[-1][1][0]):
+            row, (first, *others) = self._above[-1]
+            bare = first.lstrip("#/ ")
+            for cells in ([bare, *others], [] if bare else others):
+                if self._names_columns(cells):
+                    return row, cells
+        return None
+
+    def _after_gap(self, head: Sequence[Record]) -> Record | None:
+        """A header below export details such as "Rate,100", which a blank row sets apart."""
+        for (_, before), (row, cells) in pairwise(head[:PREAMBLE_ROWS]):
+            if trimmed(before) or len(trimmed(cells)) != self.width or is_comment(cells[0]):
+                continue
+            if all(map(is_word, trimmed(cells))) and self._names_columns(cells):
+                return row, cells
+        return None
+
+    def _of_other_width(self) -> Record | None:
+        """Judges the text just above the rows when it has more or fewer cells than they do."""
+        texts = [record for record in self._above if not any(map(is_number, record[1]))]
+        if not texts:
+            return None
+        row, names = texts[-1][0], trimmed(texts[-1][1])
+        below = [record for record in self.filled if record[0] > row]
+        if len(names) in (1, self.width) or is_comment(names[0]) or below[0][0] != row + 1:
+            return None
+        if len(names) == self.width - 1 and _are_row_names([cells[0] for _, cells in self.rows]):
+            return row, ["", *names]  # as R writes a table
+        if len(names) > self.width and any(
+            len(cells) >= len(names) and any(map(is_number, cells)) for _, cells in below
+        ):
+            return row, names
+        is_cut_row = any(names[-1] == cells[-1].strip() for _, cells in self.rows)
+        # Spaces within names make too many of them, never too few.
+        is_title = len(names) < (self.width if self.sheet.separator == " " else self.width / 2)
+        if is_cut_row or is_title or below[0] != self._start:
+            return None
+        raise InputError(
+            f"{self.sheet.source}, row {row}: {quoted((self.sheet.separator or ',').join(names))} "
+            f"has {counted(len(names), 'name')}, but the rows below have "
+            f"{counted(self.width, 'cell')}. Give each column one name, and quote cells that hold "
+            "the separator or a decimal comma. If the line is not a header, pass --no-header; "
+            "if the split is wrong, --separator."
+        )
+
+    def _first_row_is_names(self) -> bool:
+        """Whether a first row with numbers names the columns, as wavelengths or 0,1,2 can."""
+        if len(self.rows) < 3:
+            return False
+        row, cells = self.rows[0]
+        below = [other for _, other in self.rows[1:] if other != cells]
+        lone_words = {
+            name_key(cell)
+            for index, cell in enumerate(cells)
+            if is_word(cell) and all(name_key(other[index]) != name_key(cell) for other in below)
+        }
+        if lone_words & {*LABEL_NAMES, *map(name_key, self.selection.target)}:
+            return True
+        numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
+        steps = {second - first for first, second in pairwise(numbers)}
+        in_digits = all(cell.strip().isdigit() for cell in cells if is_number(cell))
+        if len(numbers) < 3 or not in_digits or len(steps) != 1 or min(steps) <= 0:
+            return False
+        # An even run of whole numbers stands out only above rows that have fractions.
+        fractional = sum(any(re.search(r"\d[.,]\d", cell) for cell in other) for other in below)
+        if fractional < len(below):
+            return False
+        if numbers[0] == 0 and steps == {1}:
+            return True  # as pandas writes a frame without names
+        raise InputError(
+            f"{self.sheet.source}, row {row}: these evenly spaced numbers may be column names "
+            "or data. Pass --header or --no-header."
+        )
+
+
+def _rank(record: Record) -> tuple[bool, int, int]:
+    """Names beat units, and group names, which repeat or leave gaps. Ties go to the lowest."""
+    row, cells = record
+    names = [name for cell in cells if (name := tidy(cell))]
+    is_units = 2 * sum(bool(UNIT.fullmatch(name)) for name in names) > len(names)
+    return not is_units, len(set(names)), row
+
+
+def _are_row_names(cells: Sequence[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(
+        cell.strip().isdigit() or is_word(cell) for cell in cells
+    )
