@@ -1,0 +1,146 @@
+"""What the agent does for each kind of frame. Bad requests raise ValueError."""
+
+import gc
+
+from qceptron_core import Perceptron
+from qceptron_core.frames import RowReader
+from qceptron_core.runtime import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.frames import Frame
+    from qceptron_core.hints import Bytes
+
+_ROWS_PER_FRAME = const(6)
+_BYTES_PER_FRAME = const(39)
+_LEARN = const(2)
+_PREDICT = const(3)
+_PART = const(4)
+_BEGIN = const(5)
+_WRITE = const(6)
+_READ = const(7)
+_SET_MODEL = const(8)
+_SET_COLUMNS = const(9)
+_GET_MODEL = const(10)
+_GET_WORDS = const(11)
+_GET_STORED = const(12)
+_STORE = const(13)
+_BENCH = const(14)
+
+# Above the largest model that the core accepts.
+_BLOB_LIMIT = const(4194304)
+
+
+class Commands:
+    """Anything longer than a frame, in either direction, passes through `blob`."""
+
+    def __init__(self) -> None:
+        self.model: Perceptron | None = None
+        self._blob: Bytes = b""
+        self._filled = 0
+        self._reader: RowReader | None = None
+
+    def run(self, request: "Frame", reply: "Frame") -> None:
+        kind = request.kind
+        if _LEARN <= kind <= _PART:
+            self._take_rows(request, reply)
+        elif kind == _WRITE:
+            self._write(request)
+        elif kind == _READ:
+            start = request.number(0)
+            for index in range(start, min(start + _BYTES_PER_FRAME, len(self._blob)), 3):
+                reply.add_number(int.from_bytes(bytes(self._blob[index : index + 3]), "little"))
+        else:
+            blob, self._blob, self._filled = self._blob, b"", 0
+            self._blob = self._with_blob(request, reply, blob)
+
+    def _with_blob(self, request: "Frame", reply: "Frame", blob: "Bytes") -> "Bytes":
+        """Use the blob that has come, and return the one that the host may read or fill."""
+        kind = request.kind
+        result: Bytes = b""
+        if kind == _BEGIN:
+            if request.number(0) > _BLOB_LIMIT:
+                raise MemoryError
+            if request.number(1):
+                self.model = self._reader = None
+            gc.collect()
+            result = bytearray(request.number(0))
+        elif kind == _SET_MODEL:
+            self.model = self._reader = None
+            self.model = Perceptron.from_bytes(blob, request.text() or None)
+            reply.add_symbols(self.model.kernel.encode())
+        elif kind == _SET_COLUMNS:
+            self._set_columns(RowReader(blob))
+        elif kind == _GET_MODEL:
+            result = self._model().to_bytes()
+        elif kind == _GET_WORDS:
+            result = bytes(self._model().words)
+        elif kind in (_GET_STORED, _STORE):
+            from qceptron_device import storage
+
+            if kind == _STORE:
+                reply.add_symbols(storage.replace(blob).encode())
+            else:
+                result = storage.read() or b""
+        elif kind == _BENCH:
+            from qceptron_device import bench
+
+            self.model = self._reader = None
+            job, inputs, repeats = request.number(0), request.number(1), request.number(2)
+            reply.add_number(bench.measure(job, inputs, repeats, request.text(12) or None))
+        else:
+            raise ValueError("unknown request %d" % kind)
+        if _GET_MODEL <= kind <= _GET_STORED:
+            reply.add_number(len(result))
+        return result
+
+    def _model(self) -> Perceptron:
+        if not self.model:
+            raise ValueError("no model is loaded")
+        return self.model
+
+    def _write(self, request: "Frame") -> None:
+        blob = self._blob
+        if not isinstance(blob, bytearray):
+            raise ValueError("nothing was begun")
+        for index in range(request.size >> 2):
+            number = request.number(index)
+            for _ in range(min(3, len(blob) - self._filled)):
+                blob[self._filled] = number & 255
+                self._filled += 1
+                number >>= 8
+
+    def _set_columns(self, reader: RowReader) -> None:
+        inputs = len(self._model().features)
+        if len(reader.row) != inputs + len(self._model().targets):
+            raise ValueError("the columns do not fit the model")
+        self._sample, self._targets = reader.row[:inputs], reader.row[inputs:]
+        self._parts = bytearray()
+        self._reader = reader
+
+    def _take_rows(self, request: "Frame", reply: "Frame") -> None:
+        reader = self._reader
+        if not reader:
+            raise ValueError("no columns are set")
+        source: Frame | bytearray = request
+        size = request.size
+        if self._parts or request.kind == _PART:
+            source, self._parts = self._parts, bytearray()
+            source.extend(request.symbols())
+            size = len(source)
+            if request.kind == _PART and size < reader.size:
+                self._parts = source
+                return
+        count = size // reader.size
+        if size % reader.size or count > _ROWS_PER_FRAME or request.kind == _PART:
+            raise ValueError("the frame does not hold whole rows")
+        model, targets = self._model(), self._targets
+        for index in range(count):
+            reader.read(source, index * reader.size)
+            if request.kind == _PREDICT:
+                answer = model.predict(self._sample)
+            else:
+                model.learn(self._sample, targets if len(targets) > 1 else targets[0])
+                answer = model._answer(model)  # as it was before the update
+            reply.add_number(answer if len(targets) == 1 else answer[0])
+            reply.add_number(model.checksum())

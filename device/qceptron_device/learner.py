@@ -1,0 +1,107 @@
+"""Learning with no host: loads the stored model, and checkpoints it at a rate that spares flash."""
+
+from array import array
+
+from qceptron_core.runtime import WHOLE, const
+from qceptron_device import clock, storage
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from qceptron_core import Perceptron
+    from qceptron_core.hints import Readings
+
+# A sector lasts about 100,000 erases: years at this pace, even with no wear levelling.
+_DEFAULT_SECONDS = const(900)
+_LONGEST_SECONDS = const(86400)
+
+_open: "dict[str, Learner]" = {}
+
+
+class Learner:
+    """Use it in a `with` block, so that Ctrl-C or an error ends with a checkpoint.
+
+    A step that is interrupted is undone, so a checkpoint only ever holds whole steps.
+    """
+
+    def __init__(
+        self,
+        model: "Perceptron | None" = None,
+        path: str = storage.PATH,
+        checkpoint_seconds: float = _DEFAULT_SECONDS,
+    ) -> None:
+        """`model` is the one to start from if none is stored yet."""
+        if not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
+            raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
+        if not model or storage.read(path) is not None:
+            model = storage.load_model(path)
+        self.model, self._path = model, path
+        self._interval_ms = int(checkpoint_seconds * 1000)
+        self._state = model.words[: model.regions["inputs"][0]]
+        self._before = memoryview(array("i", bytes(self._state)))
+        self._unsaved_since: int | None = None
+        self._stepping = False
+        # Binding a method allocates, so it is done once.
+        self._learn, self._teach = model.learn, model.teach
+        _open[path] = self
+
+    def __enter__(self) -> "Learner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.checkpoint()
+        _open.pop(self._path, None)
+
+    def learn(self, x: "Readings", y: "int | Readings") -> None:
+        self._step(self._learn, x, y)
+
+    def teach(self, x: "Readings", y: int) -> None:
+        self._step(self._teach, x, y)
+
+    def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
+        self._step(self.model.learn_real, values, target)
+
+    def predict(self, x: "Readings") -> "Any":
+        self._checkpoint_if_due()
+        return self.model.predict(x)
+
+    def predict_real(self, values: "Sequence[float]") -> "Any":
+        self._checkpoint_if_due()
+        return self.model.predict_real(values)
+
+    def checkpoint(self) -> None:
+        """Save now, if anything has been learned since the last time."""
+        self._undo_broken_step()
+        if self._unsaved_since is not None:
+            storage.save_model(self.model, self._path)
+            self._unsaved_since = None
+
+    def _step(self, step: "Callable[[Any, Any], None]", x: "Any", y: "Any") -> None:
+        self._undo_broken_step()
+        if self._unsaved_since is None:
+            self._unsaved_since = clock.ticks_ms()
+        self._before[WHOLE] = self._state
+        self._stepping = True
+        step(x, y)
+        self._stepping = False
+        self._checkpoint_if_due()
+
+    def _undo_broken_step(self) -> None:
+        if self._stepping:
+            self._state[WHOLE] = self._before
+            self._stepping = False
+
+    def _checkpoint_if_due(self) -> None:
+        if self._unsaved_since is not None:
+            waited = clock.ticks_diff(clock.ticks_ms(), self._unsaved_since)
+            # The tick counter wraps, so a very long wait can look negative.
+            if not 0 <= waited < self._interval_ms:
+                self.checkpoint()
+
+
+def checkpoint_all() -> None:
+    """The host calls this after it has stopped main.py, and before any reset."""
+    for learner in _open.values():
+        learner.checkpoint()

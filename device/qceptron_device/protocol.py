@@ -1,0 +1,37 @@
+"""What frames mean. docs/formats.md gives each payload.
+
+To save RAM a board never imports this file: its modules repeat the constants that they need.
+A test keeps the copies equal to these.
+"""
+
+PROTOCOL = 1
+# The agent keeps this many replies, so the host may be no further ahead than that.
+KEPT_REPLIES = 4
+ROWS_PER_FRAME = 6
+# Bytes travel three to a number.
+BYTES_PER_FRAME = 39
+
+# From the host
+HELLO = 1
+LEARN = 2
+PREDICT = 3
+PART = 4
+BEGIN = 5
+WRITE = 6
+READ = 7
+SET_MODEL = 8
+SET_COLUMNS = 9
+GET_MODEL = 10
+GET_WORDS = 11
+GET_STORED = 12
+STORE = 13
+BENCH = 14
+QUIT = 15
+
+# From the agent
+GREETING = 64
+DONE = 65
+EARLY = 66
+NO_SESSION = 67
+REFUSED = 68
+NO_MEMORY = 69

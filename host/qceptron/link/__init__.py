@@ -1,0 +1,1 @@
+"""The byte pipe to a device, and the reliable exchange of frames over it."""

@@ -1,0 +1,79 @@
+"""MicroPython's raw REPL, as far as stopping a program and starting ours needs it."""
+
+import time
+from collections.abc import Callable
+
+import serial
+
+INTERRUPT = b"\x03"
+_ENTER_RAW, _LEAVE_RAW, _END = b"\x01", b"\x02", b"\x04"
+_PROMPT = b">>> "
+_RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
+# Small pieces with pauses fit the smallest console, which drops what it cannot hold.
+_PIECE_BYTES = 32
+_PIECE_PAUSE = 0.01
+_KEPT_BYTES = 1 << 16
+
+
+class ReplSilentError(Exception):
+    """The REPL did not say what it should have in time."""
+
+
+class ScriptError(Exception):
+    """Code raised on the board. The message is its traceback."""
+
+
+class RawRepl:
+    def __init__(self, port: serial.SerialBase) -> None:
+        self._port = port
+        self.heard = b""
+
+    def interrupt(self, timeout: float) -> bool:
+        """Send Ctrl-C, and say whether the board was idle at its prompt rather than running."""
+        self._port.write(INTERRUPT)
+        try:
+            said = self._read_until(lambda text: text.endswith((_PROMPT, b"\x04>")), timeout)
+        except ReplSilentError:
+            return False
+        # The prompt may first echo the `#` that starts each of our frames.
+        return said.strip(b"#\r\n> ") == b""
+
+    def enter(self, timeout: float) -> None:
+        self._port.write(_ENTER_RAW)
+        self._read_until(lambda text: text.endswith(_RAW_PROMPT), timeout)
+
+    def soft_reset(self, timeout: float) -> None:
+        """Clear the heap. From the raw REPL this runs boot.py but not main.py."""
+        self._port.write(_END)
+        self._read_until(lambda text: b"soft reboot" in text and _RAW_PROMPT in text, timeout)
+
+    def leave(self, run_main: bool) -> None:
+        self._port.write(_LEAVE_RAW + _END * run_main)
+
+    def start(self, code: str, timeout: float) -> None:
+        """Run code without waiting for it to end."""
+        data = code.encode() + _END
+        for start in range(0, len(data), _PIECE_BYTES):
+            self._port.write(data[start : start + _PIECE_BYTES])
+            time.sleep(_PIECE_PAUSE)
+        self._read_until(lambda text: text.endswith(b"OK"), timeout)
+
+    def run(self, code: str, timeout: float) -> str:
+        """Run code to its end, and return what it printed."""
+        self.start(code, timeout)
+        said = self._read_until(lambda text: text.endswith(b"\x04>") and text.count(4) > 1, timeout)
+        printed, traceback, _ = said.decode(errors="replace").rsplit("\x04", 2)
+        if traceback:
+            raise ScriptError(traceback.strip())
+        return printed.replace("\r\n", "\n")
+
+    def _read_until(self, done: Callable[[bytes], bool], timeout: float) -> bytes:
+        deadline = time.monotonic() + timeout
+        said = b""
+        while not done(said):
+            if time.monotonic() > deadline:
+                raise ReplSilentError(said.decode(errors="replace"))
+            byte = self._port.read(1)
+            said = said[-_KEPT_BYTES:] + byte
+            self.heard = self.heard[-_KEPT_BYTES:] + byte
+        return said

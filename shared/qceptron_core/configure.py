@@ -1,0 +1,174 @@
+"""Sets a model's rate, scaling, thresholds and weights from real numbers. These calls allocate."""
+
+from qceptron_core.runtime import const, load, unload
+from qceptron_core.settings import holds_one, scaled_limit
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from qceptron_core.hints import Settings
+    from qceptron_core.model import Perceptron
+
+_READING_LIMIT = const(536870912)
+_WORD_LIMIT = const(536870911)
+_RATE_LIMIT = const(4095)
+_INTERVAL_LIMIT = const(16777216)
+_INTERVAL = const(0)
+_RATE = const(2)
+_RATE_SHIFT = const(3)
+_HALVINGS = const(6)
+_MARGIN = const(9)
+_REJECT = const(10)
+_DAMPING = const(11)
+_SCALER_WORDS = const(5)
+
+_MISTAKE_DRIVEN = ("perceptron", "margin", "averaged")
+
+
+def start(model: "Perceptron", given: "Settings") -> None:
+    """Give a new model its starting values."""
+    settings = model.settings
+    inputs, rule = settings["inputs"], settings["rule"]
+    for column in range(inputs):
+        set_scaling(model, column, 0, 2, 1)
+    for target in range(settings["outputs"] * settings["regress"]):
+        # By default a target has the inputs' binary point, so that y = w·x holds for raw numbers.
+        set_target_scaling(model, target, 0, settings["target_frac"] - settings["input_frac"])
+    rate = given.get("rate")
+    if rate is None:
+        rate = {"lms": 1 / (16 * (inputs + 1)), "nlms": 0.25}.get(rule, 1 / 32)
+    set_rate(model, rate, given.get("interval", 0), given.get("halvings", 0))
+
+    if "margin" in given and rule not in ("margin", "averaged", "pa"):
+        raise ValueError("a margin goes with the margin, averaged and pa rules")
+    if given.get("zero_is_mistake") and rule not in _MISTAKE_DRIVEN:
+        raise ValueError("zero_is_mistake goes with the perceptron, margin and averaged rules")
+    margin = given.get("margin", int(rule in ("margin", "pa")))
+    margin = _to_word("margin", margin, settings["score_frac"], 0)
+    model.words[_MARGIN] = max(margin, int(given.get("zero_is_mistake", 0)))
+    set_reject(model, given.get("reject"))
+    if rule == "nlms":
+        damping = _to_word("damping", given.get("damping", 1), settings["energy_frac"], 0)
+        model.words[_DAMPING] = max(1, damping)
+    if settings["hidden"]:
+        load("randomness").seed_weights(model, given.get("seed", 0))
+        unload("randomness")
+    if given.get("offset"):
+        if settings["bias"] or not holds_one(settings):
+            raise ValueError("an offset replaces the bias, and needs an input format that holds 1")
+        for row in range(settings["outputs"]):
+            _set_weight(model, row, 0, -given["offset"])
+
+
+def set_rate(model: "Perceptron", rate: float, interval: int = 0, halvings: int = 0) -> None:
+    """Start at `rate`, and halve it every `interval` steps, `halvings` times."""
+    settings, words = model.settings, model.words
+    if halvings < 0 or not bool(halvings) <= interval <= _INTERVAL_LIMIT:
+        raise ValueError("a schedule needs an interval from 1 to %d steps" % _INTERVAL_LIMIT)
+    gain = rate * 2.0 ** (settings["word_frac"] - settings["input_frac"] - settings["error_frac"])
+    # A mistake-driven rule gets a whole gain, so that its updates are exact.
+    finest = min(
+        29 - halvings, settings["error_frac"] if settings["rule"] in _MISTAKE_DRIVEN else 29
+    )
+    shift = 0
+    while shift < finest and gain * 2 < _RATE_LIMIT:
+        gain *= 2
+        shift += 1
+    if finest < 0 or not 15.5 <= gain <= _RATE_LIMIT:
+        size = "large" if gain > _RATE_LIMIT else "small"
+        raise ValueError("a rate of %s is too %s for this number format" % (rate, size))
+    words[_HALVINGS] = 0
+    model._end_period()
+    words[_INTERVAL] = interval or _INTERVAL_LIMIT
+    words[_HALVINGS] = halvings
+    words[_RATE], words[_RATE_SHIFT] = int(gain + 0.5), shift
+
+
+def set_reject(model: "Perceptron", threshold: "float | None") -> None:
+    """Answer UNSURE when |net input|, or the best class's lead, is at most `threshold`."""
+    band = 0
+    if threshold is not None:
+        if model.settings["regress"]:
+            raise ValueError("a reject band goes with classes, not with regression")
+        band = _to_word("reject", threshold, model.settings["score_frac"], 0)
+        band = min(band + 1, _WORD_LIMIT)
+    model.words[_REJECT] = band
+
+
+def set_scaling(
+    model: "Perceptron",
+    column: int,
+    centre: int,
+    multiplier: int,
+    shift: int,
+    low: int = -_READING_LIMIT,
+    high: int = _READING_LIMIT,
+) -> None:
+    """Scale a column as (reading - centre) * multiplier / 2^shift, rounded to nearest.
+
+    Readings clip to low..high, which is narrowed to what the number format holds. Regression
+    targets are the columns after the inputs.
+    """
+    start, end = model.regions["table"]
+    entry = start + column * _SCALER_WORDS
+    bound = _READING_LIMIT
+    if not (start <= entry < end and 1 <= shift <= 30 and 0 < multiplier < bound):
+        raise ValueError("column %d cannot be scaled by %d / 2^%d" % (column, multiplier, shift))
+    if not -bound <= low <= centre <= high <= bound:
+        raise ValueError("column %d needs low <= centre <= high, all within 2^29" % column)
+    limit = scaled_limit(model.settings, column)
+    reach = min(min(limit << shift, (1 << 30) - 2) // multiplier, _WORD_LIMIT)
+    low, high = max(low, centre - reach), min(high, centre + reach)
+    for value in (low, high - low, centre - low, multiplier, shift - 1):
+        model.words[entry] = value
+        entry += 1
+
+
+def set_target_scaling(
+    model: "Perceptron",
+    target: int,
+    centre: int,
+    exponent: int,
+    low: int = -_READING_LIMIT,
+    high: int = _READING_LIMIT,
+) -> None:
+    """Scale a regression target as (y - centre) * 2^exponent, in steps of 2^-target_frac."""
+    shift = max(1, -exponent)
+    column = len(model.features) + target
+    set_scaling(model, column, centre, 1 << (exponent + shift), shift, low, high)
+
+
+def set_weights(
+    model: "Perceptron", rows: "Sequence[Sequence[float]]", biases: "Sequence[float] | None" = None
+) -> None:
+    """Set the output weights, a row per output, as they apply to the scaled inputs."""
+    outputs, width = model.settings["outputs"], model.settings["hidden"] or len(model.features)
+    if len(rows) != outputs or any(len(row) != width for row in rows):
+        raise ValueError("the model needs %d rows of %d weights" % (outputs, width))
+    if biases is not None and (len(biases) != outputs or not model.settings["bias"]):
+        raise ValueError("biases need a model with a trainable bias, and one value per output")
+    for row in range(outputs):
+        for column in range(width):
+            connected = not model.mask or model.mask[row * width + column]
+            _set_weight(model, row, 1 + column, rows[row][column] if connected else 0)
+        if biases is not None:
+            _set_weight(model, row, 0, biases[row])
+
+
+def _set_weight(model: "Perceptron", row: int, term: int, value: float) -> None:
+    settings = model.settings
+    spare = 30 - settings["weight_bits"]
+    limit = _WORD_LIMIT >> spare
+    word = _to_word("weight", value, settings["weight_frac"], -limit, limit) << spare
+    for region in ("weights", "means"):
+        if region in model.regions:
+            start, end = model.regions[region]
+            model.words[start + row * (end - start) // settings["outputs"] + term] = word
+
+
+def _to_word(name: str, value: float, frac: int, low: int, high: int = _WORD_LIMIT) -> int:
+    step = 2.0**-frac
+    if not low <= value / step <= high:
+        raise ValueError("%s %s is outside %s..%s" % (name, value, low * step, high * step))
+    return int(max(low, min(high, round(value / step))))

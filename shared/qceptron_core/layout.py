@@ -1,0 +1,70 @@
+"""Where each number lives.
+
+A model keeps its numbers in one array('i'), the arena: the header below, then regions that
+build.py lays out. A layer is a second, small array that tells a kernel which regions to work on.
+Only layers hold offsets and counts, and only the core makes layers, so no value in the arena
+can steer a kernel out of bounds.
+
+A board never imports this file, since each name would cost it RAM. Its modules repeat the
+constants that they need as `_NAME = const(...)`, which the compiler inlines for nothing.
+A test keeps the copies equal to these.
+"""
+
+READING_LIMIT = 536870912
+WORD_LIMIT = 536870911
+ERROR_LIMIT = 131071
+TARGET_LIMIT = 268435455
+RATE_LIMIT = 4095
+INTERVAL_LIMIT = 16777216
+
+# The arena's header.
+INTERVAL = 0  # steps in one period of the schedule
+PHASE = 1  # steps since the period began
+RATE = 2  # gain = error * RATE >> RATE_SHIFT
+RATE_SHIFT = 3
+DITHER = 4  # state of the generator that rounds gains
+SATURATED = 5
+HALVINGS = 6  # periods left that end by halving the rate
+STEPS_LOW = 7  # steps in finished periods: the low 24 bits, then the rest
+STEPS_HIGH = 8
+MARGIN = 9  # a right answer with less lead than this still learns
+REJECT = 10  # an answer with less lead than this is unsure
+DAMPING = 11  # added to the sample's energy by nlms
+HEADER_WORDS = 12
+
+# A column's entry in a scaler table.
+LOW = 0
+SPAN = 1
+MIDDLE = 2
+MULTIPLIER = 3
+SHIFT = 4
+SCALER_WORDS = 5
+
+# A kernel's job is `start << 2`, plus either or both of these.
+FORWARD = 1
+UPDATE = 2
+
+# A layer. FORWARD scales COLUMNS values, then takes ROWS dot products of WIDTH terms.
+COLUMNS = 0
+TABLE = 1
+SCALED = 2
+CLIPS = 3
+ROWS = 4
+WIDTH = 5
+INPUTS = 6
+WEIGHTS = 7
+TERM_STRIDE = 8
+ROW_STRIDE = 9
+WEIGHT_SHIFT = 10
+PRODUCT_SHIFT = 11
+NETS = 12
+# UPDATE takes a row's error as (ERRORS - MINUS) >> ERROR_SHIFT, or as 0 where GATE is 0.
+# An offset of 0 leaves MINUS or GATE out.
+ERRORS = 13
+MINUS = 14
+ERROR_SHIFT = 15
+GATE = 16
+FIXED_TERMS = 17  # 1 keeps the bias as it is
+GAIN_LIMIT = 18
+TICK = 19  # 1 counts the update as a step
+LAYER_WORDS = 20

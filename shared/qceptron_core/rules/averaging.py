@@ -1,0 +1,27 @@
+"""The averaged perceptron's running mean of its weights.
+
+The mean spans about half of the steps so far, and at most 4,096, so it never overflows and
+never stops following the weights.
+"""
+
+from qceptron_core.runtime import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.hints import Words
+    from qceptron_core.model import Perceptron
+
+_PHASE = const(1)
+_STEPS_LOW = const(7)
+_STEPS_HIGH = const(8)
+_LONGEST = const(11)
+
+
+def average(model: "Perceptron", row: "Words", target: int) -> None:
+    arena = model._arena
+    steps = arena[_STEPS_LOW] + arena[_PHASE]
+    shift = _LONGEST
+    while shift and steps < 4 << shift and not arena[_STEPS_HIGH]:
+        shift -= 1
+    start, end = model.regions["weights"]
+    model._blend(arena, start, end - start, shift)

@@ -1,0 +1,60 @@
+"""The little that differs between CPython and MicroPython."""
+
+import gc
+import sys
+
+try:
+    from micropython import const as const
+except ImportError:
+
+    def const(value: "Value") -> "Value":  # type: ignore[misc]
+        return value
+
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    Value = TypeVar("Value")
+
+
+class _Slicer:
+    def __getitem__(self, key: slice) -> slice:
+        return key
+
+
+# `buffer[:]` allocates a slice each time, and MicroPython cannot call `slice`.
+WHOLE = _Slicer()[:]
+del _Slicer
+
+_SMALL_HEAP = hasattr(gc, "mem_free")
+# Each kernel that has been tried: its module, or None if it failed. See _kernels/selftest.py.
+verdicts: "dict[str, Any]" = {}
+
+
+def load(name: str) -> "Any":
+    """Import a module of the core on first use."""
+    name = "qceptron_core." + name
+    if name not in sys.modules:
+        if _SMALL_HEAP:
+            gc.collect()  # so that what stays is packed together, and large blocks remain free
+        __import__(name)
+    return sys.modules[name]
+
+
+def unload(*names: str) -> None:
+    """Give a small heap back the RAM of modules that have done their job."""
+    if _SMALL_HEAP:
+        for name in names:
+            package, leaf = ("qceptron_core." + name).rsplit(".", 1)
+            sys.modules.pop(package + "." + leaf, None)
+            if hasattr(sys.modules.get(package), leaf):
+                delattr(sys.modules[package], leaf)
+
+
+def fastest(*names: str) -> "tuple[str, Any]":
+    """The name and module of the first of these kernels that passes its self-test."""
+    try:
+        return load("_kernels.selftest").fastest(names)  # type: ignore[no-any-return]
+    finally:
+        unload("_kernels.selftest")

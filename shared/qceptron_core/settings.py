@@ -1,0 +1,138 @@
+"""A model's settings: their defaults, and which combinations are accepted."""
+
+from qceptron_core.runtime import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.hints import Settings
+
+_TARGET_LIMIT = const(268435455)
+
+# Model files store a position in these, so new names go at the end.
+RULES = ("perceptron", "lms", "margin", "averaged", "pa", "logistic", "nlms")
+ACTIVATIONS = ("linear", "sigmoid", "tanh")
+_ACTIVATION_FRAC = const(14)
+
+# The settings that fix a model's shape and number format, with their ranges, in file order.
+SHAPE = (
+    ("inputs", 1, 1024),
+    ("outputs", 1, 64),
+    ("hidden", 0, 256),
+    ("independent", 0, 1),
+    ("bias", 0, 1),
+    ("input_bits", 2, 16),
+    ("input_frac", -32, 64),
+    ("weight_bits", 4, 30),
+    ("weight_frac", -64, 96),
+    ("error_frac", -64, 96),
+)
+# The rest set starting values, which then live in the arena.
+_STARTING = (
+    "rate", "interval", "halvings", "offset", "margin", "zero_is_mistake", "reject", "damping",
+    "seed", "mask", "features", "targets", "classes", "kernel", "_blank",
+)  # fmt: skip
+
+
+def resolve(given: "Settings") -> "Settings":
+    """The shape and format with defaults filled in, and the binary points that follow from them."""
+    rule = given["rule"]
+    settings = {"rule": rule, "activation": given.get("activation", "linear")}
+    for name, choices in (("rule", RULES), ("activation", ACTIVATIONS)):
+        if settings[name] not in choices:
+            raise ValueError("%s must be one of %s" % (name, ", ".join(choices)))
+    regress = settings["regress"] = rule in ("lms", "nlms")
+    for name, low, high in SHAPE:
+        value = given.get(name)
+        if value is None:
+            value = _default(name, settings, "offset" in given)
+        if not isinstance(value, int) or not low <= value <= high:
+            raise ValueError("%s is %s, but must be from %d to %d" % (name, value, low, high))
+        settings[name] = int(value)
+    for name in given:
+        if name not in settings and name not in _STARTING:
+            raise ValueError("unknown setting %s" % name)
+
+    settings["independent"] = int(regress or settings["independent"] or settings["outputs"] == 1)
+    settings["word_frac"] = _word_frac(settings)
+    settings["score_frac"] = _score_frac(settings)
+    linear = settings["activation"] == "linear"
+    settings["target_frac"] = settings["score_frac"] if linear else _ACTIVATION_FRAC
+    if rule in ("pa", "nlms"):
+        # The binary point at which |x|^2 stays below 2^28.
+        bits = 2 * (settings["input_bits"] - 1) + bits_to_count(settings["inputs"] + 1)
+        settings["energy_frac"] = 2 * settings["input_frac"] - max(0, bits - 28)
+    _check(settings)
+    return settings
+
+
+def bits_to_count(count: int) -> int:
+    """The least b with count <= 2^b."""
+    bits = 0
+    while count > 1 << bits:
+        bits += 1
+    return bits
+
+
+def hidden_bits(settings: "Settings") -> int:
+    """Hidden units get more room than inputs, as each sums many of them."""
+    return int(min(16, settings["input_bits"] + 2))
+
+
+def scaled_limit(settings: "Settings", column: int) -> int:
+    """The largest size of a column once it is scaled. Targets follow the inputs."""
+    if column < settings["inputs"]:
+        return int((1 << (settings["input_bits"] - 1)) - 1)
+    return _TARGET_LIMIT if settings["activation"] == "linear" else 1 << _ACTIVATION_FRAC
+
+
+def holds_one(settings: "Settings") -> bool:
+    """Whether the input format can hold the bias input."""
+    return bool(0 <= settings["input_frac"] <= settings["input_bits"] - 2)
+
+
+def _default(name: str, settings: "Settings", has_offset: bool) -> int:
+    if name == "bias":
+        return int(not has_offset)
+    if name == "input_bits":
+        return 12
+    if name == "input_frac":
+        return int(max(0, settings["input_bits"] - 4))
+    if name == "weight_bits":
+        return 30
+    if name == "weight_frac":
+        # Many inputs share the work, so their weights are smaller and get finer steps.
+        return int(settings["weight_bits"] - 6 + (settings["inputs"] > 128))
+    if name == "error_frac":
+        if settings["rule"] == "lms" and settings["activation"] == "linear":
+            return min(12, _score_frac(settings))
+        return 16 if settings["rule"] in ("pa", "nlms") else _ACTIVATION_FRAC
+    return 0
+
+
+def _word_frac(settings: "Settings") -> int:
+    """A weight of any length sits at the top of a 30-bit word."""
+    return int(settings["weight_frac"] + 30 - settings["weight_bits"])
+
+
+def _score_frac(settings: "Settings") -> int:
+    bits = hidden_bits(settings) if settings["hidden"] else settings["input_bits"]
+    terms = (settings["hidden"] or settings["inputs"]) + 1
+    return int(_word_frac(settings) + settings["input_frac"] - (bits - 1) - bits_to_count(terms))
+
+
+def _check(settings: "Settings") -> None:
+    rule, error_frac, score_frac = settings["rule"], settings["error_frac"], settings["score_frac"]
+    linear = settings["activation"] == "linear"
+    if not linear and rule != "lms":
+        raise ValueError("an activation goes with the lms rule")
+    if settings["hidden"] and rule in ("averaged", "pa", "nlms"):
+        raise ValueError("the %s rule cannot train a hidden layer" % rule)
+    if (settings["bias"] or settings["hidden"]) and not holds_one(settings):
+        raise ValueError("a bias needs input_frac from 0 to input_bits - 2")
+    if rule == "lms" and linear:
+        if not 0 <= score_frac - error_frac <= 20:
+            raise ValueError("error_frac must be from %d to %d" % (score_frac - 20, score_frac))
+    elif rule != "nlms" and error_frac != _default("error_frac", settings, False):
+        raise ValueError("error_frac is a setting of the linear lms and nlms rules only")
+    if (rule == "logistic" or not linear) and score_frac < 0:
+        raise ValueError("this format leaves the net input no fraction bits")
