@@ -250,3 +250,8 @@ def test_first_row_of_gaps_counts_as_skipped(write, text):
 def test_header_survives_when_most_rows_lack_their_label(write):
     data = load(write("a,b,y\n3,4,0\n5,6,1\n4,4\n5,5\n6,1\n"))
     assert (data.values.tolist(), data.skipped) == ([[3, 4], [5, 6]], 3)
+
+
+def test_row_of_dashes_under_the_header_is_units_not_a_sample(write):
+    data = load(write("a,y\n-,-\n3,4.5\n5,6.5\n"))
+    assert (data.values.tolist(), data.skipped) == ([[3], [5]], 0)

@@ -20,7 +20,7 @@ from qceptron.data.records import Sheet
 from qceptron.data.serial_lines import UNIT
 from qceptron.errors import InputError
 
-# Small batches stay in the processor's cache, which halves the time for a large file.
+# Small batches are faster: eight times this size takes a quarter longer on a large file.
 BATCH_CELLS = 8192
 BATCH_MIN_ROWS = 256
 
@@ -76,7 +76,8 @@ class Body:
                 if row != header_row and trimmed(cells):
                     self._set_aside(record, above_header=bool(layout.header))
             elif (
-                len(cells) == width
+                row > layout.first_row
+                and len(cells) == width
                 and cells[probe].lstrip()[:1] in _NUMBER_STARTS
                 and cells[0][:1] != "#"
                 and cells != layout.header
