@@ -1,0 +1,50 @@
+"""Train a fixed-point perceptron, and prove that a board runs it right.
+
+The functions here load on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from qceptron.errors import DeviceError, InputError, QceptronError
+from qceptron_core import __version__
+
+if TYPE_CHECKING:
+    from qceptron.comparison import compare as compare
+    from qceptron.comparison_result import Comparison as Comparison
+    from qceptron.description import describe as describe
+    from qceptron.estimators import PerceptronClassifier as PerceptronClassifier
+    from qceptron.estimators import PerceptronRegressor as PerceptronRegressor
+    from qceptron.importing import from_sklearn as from_sklearn
+    from qceptron.model_files import load_model as load_model
+    from qceptron.model_files import save_model as save_model
+    from qceptron.prediction import Prediction as Prediction
+    from qceptron.prediction import predict as predict
+    from qceptron.training import Training as Training
+    from qceptron.training import train as train
+
+_HOMES = {
+    "Comparison": "comparison_result",
+    "compare": "comparison",
+    "describe": "description",
+    "PerceptronClassifier": "estimators",
+    "PerceptronRegressor": "estimators",
+    "from_sklearn": "importing",
+    "load_model": "model_files",
+    "save_model": "model_files",
+    "Prediction": "prediction",
+    "predict": "prediction",
+    "Training": "training",
+    "train": "training",
+}
+__all__ = ["DeviceError", "InputError", "QceptronError", "__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qceptron' has no attribute {name!r}")
+    return getattr(import_module(f"qceptron.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_HOMES])

@@ -31,7 +31,7 @@ def decay(distance: int, frac: int) -> int:
 
 
 def sigmoid(net: int, frac: int) -> int:
-    """1 / (1 + exp(-net)), within 0.0001."""
+    """1 / (1 + exp(-net)), within 0.000125."""
     whole = 2 * _ONE + decay(abs(net), frac)
     upper = ((1 << 29) + (whole >> 1)) // whole
     return upper if net >= 0 else _ONE - upper

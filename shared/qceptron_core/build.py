@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from qceptron_core.model import Perceptron
 
 _READING_LIMIT = const(536870912)
-_HEADER_WORDS = const(12)
+_HEADER_WORDS = const(15)
 _SCALER_WORDS = const(5)
 _COLUMNS = const(0)
 _TABLE = const(1)
@@ -167,6 +167,8 @@ def _wire(model: "Perceptron") -> None:
     else:
         module = load("rules.perceptron" if rule in ("margin", "averaged") else "rules." + rule)
         before.append(module.each_yes_or_no if settings["independent"] else module.one_of_several)
+        if rule == "logistic":
+            after.append(module.watch_for_change)
     if settings["hidden"]:
         load("hidden_layer").insert(model, at, first, before)
     if model.mask or settings["weight_bits"] < 30:

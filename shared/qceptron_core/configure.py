@@ -21,6 +21,8 @@ _HALVINGS = const(6)
 _MARGIN = const(9)
 _REJECT = const(10)
 _DAMPING = const(11)
+_RESTART = const(12)
+_RECENT_MISS = const(13)
 _SCALER_WORDS = const(5)
 
 _MISTAKE_DRIVEN = ("perceptron", "margin", "averaged")
@@ -37,7 +39,8 @@ def start(model: "Perceptron", given: "Settings") -> None:
         set_target_scaling(model, target, 0, settings["target_frac"] - settings["input_frac"])
     rate = given.get("rate")
     if rate is None:
-        rate = {"lms": 1 / (16 * (inputs + 1)), "nlms": 0.25}.get(rule, 1 / 32)
+        # lms stays stable with readings spread over the whole input range.
+        rate = {"lms": 1 / (16 * (inputs + 1)), "nlms": 0.25}.get(rule, (inputs + 1) ** -0.5 / 8)
     set_rate(model, rate, given.get("interval", 0), given.get("halvings", 0))
 
     if "margin" in given and rule not in ("margin", "averaged", "pa"):
@@ -82,6 +85,8 @@ def set_rate(model: "Perceptron", rate: float, interval: int = 0, halvings: int 
     model._end_period()
     words[_INTERVAL] = interval or _INTERVAL_LIMIT
     words[_HALVINGS] = halvings
+    if settings["rule"] == "logistic":
+        words[_RESTART], words[_RECENT_MISS] = halvings, 1 << 24
     words[_RATE], words[_RATE_SHIFT] = int(gain + 0.5), shift
 
 

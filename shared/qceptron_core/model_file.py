@@ -25,6 +25,9 @@ _RATE_SHIFT = const(3)
 _HALVINGS = const(6)
 _STEPS_LOW = const(7)
 _DAMPING = const(11)
+_RESTART = const(12)
+_RECENT_MISS = const(13)
+_USUAL_MISS = const(14)
 _SCALER_WORDS = const(5)
 
 VERSION = const(1)
@@ -126,6 +129,8 @@ def _load_state(model: "Perceptron", state: memoryview) -> None:
         and words[_STEPS_LOW] < 1 << 24
         and 0 < words[_RATE] <= _RATE_LIMIT
         and words[_RATE_SHIFT] + words[_HALVINGS] <= 29
+        and words[_RESTART] <= words[_RATE_SHIFT] + words[_HALVINGS]
+        and max(words[_RECENT_MISS], words[_USUAL_MISS]) <= 1 << 24
         and (words[_DAMPING] > 0 or model.settings["rule"] != "nlms"),
         "bad schedule",
     )

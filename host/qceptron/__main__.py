@@ -1,0 +1,3 @@
+from qceptron.cli import main
+
+main()

@@ -1,0 +1,116 @@
+"""What `compare` returns."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from qceptron.data.dataset import Floats
+from qceptron.findings import Event
+from qceptron.history import History
+from qceptron.link.connection import Identity
+from qceptron.mismatch import Mismatch
+from qceptron.plan import Plan
+from qceptron.scoring import Score
+from qceptron.view import deciding_weights, weights_in, words_of
+from qceptron_core import Perceptron
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What fixed point costs. Predictions are for the plan's scored rows."""
+
+    fixed_score: Score
+    float_score: Score
+    fixed_predictions: Floats
+    float_predictions: Floats
+    # The share of equal answers; for regression, of those within 1% of the targets' deviation.
+    agreement: float
+    # The distance between the two models' weights, over the length of the float ones.
+    drift: float | None
+    clipped: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    plan: Plan
+    # The host's copy, which equals the device's unless there is a mismatch.
+    model: Perceptron
+    device: str
+    identity: Identity
+    kernel: str | None
+    first_mismatch: Mismatch | None
+    updates: dict[str, int]
+    first_unexplained: Event | None
+    first_fork: Event | None
+    lost_updates: int
+    # These two are None if the run stopped at a mismatch.
+    cost: Cost | None
+    digest: str | None
+    history: History
+    resent: int
+    recoveries: int
+    missed_gates: tuple[str, ...]
+
+    @property
+    def steps(self) -> int:
+        return self.history.done
+
+    @property
+    def identical(self) -> bool:
+        return self.first_mismatch is None
+
+    @property
+    def score(self) -> Score | None:
+        return self.cost.fixed_score if self.cost else None
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """Why the run fails, as sentences; empty if it passes."""
+        found = [str(self.first_mismatch)] if self.first_mismatch else []
+        if first := self.first_unexplained:
+            found.append(
+                f"{self.updates['unexplained']} updates are unexplained, the first at step "
+                f"{first.step} (file row {first.row}): {first.cause}"
+            )
+        return (*found, *self.missed_gates)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    def to_json(self) -> dict[str, Any]:
+        cost, weights = self.cost, deciding_weights(self.model)
+        scores: dict[str, Any] = {
+            "metric": "accuracy" if self.model.classes else "r2",
+            "fixed": cost and cost.fixed_score.value,
+            "float": cost and cost.float_score.value,
+        }
+        facts = self.plan.facts() | {
+            "passed": self.passed,
+            "failures": list(self.failures),
+            "device": asdict(self.identity) | {"name": self.device, "kernel": self.kernel},
+            "steps": self.steps,
+            "identical": self.identical,
+            "first_mismatch": self.first_mismatch and self.first_mismatch.to_json(),
+            "updates": self.updates,
+            "first_unexplained": self.first_unexplained and asdict(self.first_unexplained),
+            "score": scores | (cost.fixed_score.extras() if cost else {}),
+            "cost": {
+                "agreement": cost and cost.agreement,
+                "drift": cost and cost.drift,
+                "first_fork": self.first_fork and asdict(self.first_fork),
+                "clipped": cost and sum(cost.clipped.values()),
+                "saturated": self.model.saturated,
+                "lost_updates": self.lost_updates,
+            },
+            "link": {"resent": self.resent, "recoveries": self.recoveries},
+            "weights": weights[:, 1:].tolist(),
+            "biases": weights[:, 0].tolist(),
+            "digest": self.digest,
+        }
+        if self.model.settings["hidden"]:
+            hidden = weights_in(self.model, words_of(self.model), "hidden_weights")
+            facts |= {
+                "hidden_weights": hidden[:, 1:].tolist(),
+                "hidden_biases": hidden[:, 0].tolist(),
+            }
+        return facts

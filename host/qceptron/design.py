@@ -1,0 +1,251 @@
+"""Makes a new model that suits the training rows."""
+
+import math
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qceptron import number_format, scaling, schedule
+from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.errors import InputError
+from qceptron.options import Options
+from qceptron.scaling import ColumnScaling, Range
+from qceptron.schedule import Schedule
+from qceptron.spread import Spread, measure
+from qceptron_core import Perceptron, configure
+from qceptron_core import settings as core_settings
+
+OUTPUT_RANGES = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}
+_SIZING_ROWS = 20_000
+_MAGNITUDES = (1e-100, 1e100)
+
+
+@dataclass(frozen=True)
+class Design:
+    """A model, and what it was asked to be: the float reference works from the latter."""
+
+    model: Perceptron
+    schedule: Schedule
+    columns: tuple[ColumnScaling, ...]
+    notes: tuple[str, ...]
+
+
+def design(data: Dataset, steps: int, options: Options) -> Design:
+    try:
+        return _design(data, steps, options)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"cannot build this model: {error}") from error
+
+
+def output_names(schema: Schema) -> tuple[str, ...]:
+    """One of several classes has an output per class; anything else has one per target."""
+    several = len(schema.classes) == 1 and len(schema.classes[0]) > 2
+    return schema.classes[0] if several else schema.targets
+
+
+def _design(data: Dataset, steps: int, options: Options) -> Design:
+    schema, regress = data.schema, data.schema.task == "regress"
+    assert data.targets is not None
+    rule = _rule(options, regress)
+    names = schema.features + (schema.targets if regress else ())
+    values = [*data.values.T, *(data.targets.T if regress else ())]
+    _check_magnitudes(data.source, names, values)
+    wanted = _ranges(names, options)
+    # Centring would move a plane that must pass through the origin, or a fixed threshold.
+    spreads = [measure(column, centred=options.trains_bias) for column in values]
+    inputs = len(schema.features)
+
+    if options.scale:
+        bits, frac = number_format.scaled_inputs(spreads[:inputs], options, regress)
+        columns = [
+            scaling.standardising(values[at], spreads[at], wanted[at], frac, bits)
+            for at in range(inputs)
+        ]
+    else:
+        bits, frac = number_format.unscaled_inputs(data.values, options, regress)
+        columns = [scaling.unscaled(column, frac) for column in values[:inputs]]
+
+    every = max(1, len(data) // _SIZING_ROWS)
+    seen = _as_weights_see_them(data.values[::every], columns, bits, frac, options.trains_bias)
+    energy = float(np.mean(np.sum(seen**2, axis=1))) or 1.0
+    rates = schedule.choose(rule, seen.shape[1], energy, steps, options)
+    linear = regress and options.activation in (None, "linear")
+    targets = _sized_targets(data.targets[::every], spreads[inputs:], options) if linear else None
+
+    settings = _settings(schema, rule, options) | {"input_bits": bits, "input_frac": frac}
+    settings["weight_frac"] = number_format.weight_frac(rule, rates.rate, seen, targets, options)
+    if rule == "nlms":
+        settings["damping"] = options.damping or energy / 16
+    if targets is not None:
+        settings["error_frac"] = _error_frac(settings, targets, energy, options)
+    model = Perceptron(**settings, **vars(rates))
+
+    columns += [
+        _target_scaling(values[at], spreads[at], wanted[at], model.settings["target_frac"], options)
+        for at in range(inputs, len(names))
+    ]
+    apply_scaling(model, columns)
+    if options.init is not None:
+        _initialise(model, options.init)
+    return Design(model, rates, tuple(columns), _glitch_notes(names, spreads, options))
+
+
+def apply_scaling(model: Perceptron, columns: Sequence[ColumnScaling]) -> None:
+    for at, column in enumerate(columns):
+        configure.set_scaling(
+            model, at, column.centre, column.multiplier, column.shift, column.low, column.high
+        )
+    if any((column.unit, column.origin) != (1, 0) for column in columns):
+        model.units = b"".join(struct.pack("<dd", column.unit, column.origin) for column in columns)
+
+
+def _rule(options: Options, regress: bool) -> str:
+    rule = options.rule or ("lms" if regress else "logistic")
+    if rule not in core_settings.RULES:
+        raise InputError(f"--rule must be one of {', '.join(core_settings.RULES)}")
+    if regress and rule not in ("lms", "nlms"):
+        raise InputError(f"the {rule} rule learns classes: add --task classify, or use lms or nlms")
+    if not regress and rule in ("lms", "nlms"):
+        raise InputError(f"the {rule} rule learns real values, but the target holds classes")
+    if options.activation not in (None, *core_settings.ACTIVATIONS):
+        raise InputError(f"--activation must be one of {', '.join(core_settings.ACTIVATIONS)}")
+    if options.activation in OUTPUT_RANGES and not regress:
+        raise InputError("--activation shapes a regression's output; hidden units are always ReLU")
+    if options.damping is not None and rule != "nlms":
+        raise InputError("--damping goes with --rule nlms")
+    return rule
+
+
+def _check_magnitudes(source: str, names: Sequence[str], values: Sequence[Floats]) -> None:
+    for name, column in zip(names, values, strict=True):
+        largest = float(np.abs(column).max())
+        if largest and not _MAGNITUDES[0] <= largest <= _MAGNITUDES[1]:
+            raise InputError(f"{source}, column {name!r}: {largest:g} is too far from 1 to scale")
+
+
+def _position(name: str, names: Sequence[str], option: str) -> int:
+    if name in names:
+        return names.index(name)
+    matches = [at for at, known in enumerate(names) if known.casefold() == name.strip().casefold()]
+    if len(matches) != 1:
+        raise InputError(f"{option} names {name!r}, which is not one of: {', '.join(names)}")
+    return matches[0]
+
+
+def _ranges(names: Sequence[str], options: Options) -> list[Range | None]:
+    wanted: list[Range | None] = [None] * len(names)
+    for name, span in options.ranges.items():
+        wanted[_position(name, names, "--range")] = span
+    return wanted
+
+
+def _settings(schema: Schema, rule: str, options: Options) -> dict[str, Any]:
+    outputs = output_names(schema)
+    settings: dict[str, Any] = {
+        "inputs": len(schema.features),
+        "outputs": len(outputs),
+        "independent": len(schema.targets) == len(outputs),
+        "rule": rule,
+        "bias": options.trains_bias,
+        "features": schema.features,
+        "targets": schema.targets,
+        "classes": [name for classes in schema.classes for name in classes],
+    }
+    for name in ("hidden", "activation", "offset", "margin", "reject", "seed", "weight_bits"):
+        if getattr(options, name) is not None:
+            settings[name] = getattr(options, name)
+    if options.zero_is_mistake:
+        settings["zero_is_mistake"] = True
+    if options.connect:
+        mask = np.ones((len(outputs), len(schema.features)), dtype=bool)
+        for output, features in options.connect.items():
+            row = mask[_position(output, outputs, "--connect")]
+            row[:] = False
+            row[[_position(name, schema.features, "--connect") for name in features]] = True
+        settings["mask"] = mask.tolist()
+    return settings
+
+
+def _as_weights_see_them(
+    values: Floats, columns: Sequence[ColumnScaling], bits: int, frac: int, bias: bool
+) -> Floats:
+    seen = []
+    for column, how in zip(values.T, columns, strict=True):
+        readings = np.clip((column - how.origin) / how.unit, how.low, how.high)
+        scaled = (readings - how.centre) * how.multiplier / 2.0**how.shift
+        seen.append(np.clip(scaled, -(2 ** (bits - 1)), 2 ** (bits - 1)) / 2.0**frac)
+    return np.column_stack([np.ones(len(values))] * bias + seen)
+
+
+def _sized_targets(targets: Floats, spreads: Sequence[Spread], options: Options) -> Floats:
+    """Roughly the targets as the model will see them, for sizing its format."""
+    if not options.scale:
+        return targets
+    return np.column_stack(
+        [
+            (np.clip(column, spread.low, spread.high) - spread.centre) / (spread.deviation or 1.0)
+            for column, spread in zip(targets.T, spreads, strict=True)
+        ]
+    )
+
+
+def _error_frac(settings: dict[str, Any], targets: Floats, energy: float, options: Options) -> int:
+    """An error has 17 bits. These hold the largest that an untrained model makes."""
+    largest = 8.0 if options.scale else 2 * float(np.abs(targets).max()) or 1.0
+    if not options.scale and options.init is not None:
+        largest += float(np.linalg.norm(options.init)) * math.sqrt(energy)
+    if settings["rule"] == "nlms":
+        return 17 - math.ceil(math.log2(4 * largest / energy))
+    score_frac = int(core_settings.resolve(settings)["score_frac"])
+    return min(score_frac, max(score_frac - 20, 17 - math.ceil(math.log2(largest))))
+
+
+def _target_scaling(
+    column: Floats, spread: Spread, wanted: Range | None, frac: int, options: Options
+) -> ColumnScaling:
+    outputs = OUTPUT_RANGES.get(options.activation or "")
+    if not outputs:
+        if options.scale:
+            return scaling.standardising_target(column, spread, wanted, frac)
+        return scaling.unscaled(column, frac)
+    ends = [spread.low, spread.high, *(wanted or ())]
+    if not options.scale:
+        ends += [float(column.min()), float(column.max())]
+    if outputs[0] <= min(ends) and max(ends) <= outputs[1]:
+        return scaling.unscaled(column, frac)
+    if not options.scale:
+        raise InputError(
+            f"targets from {min(ends):g} to {max(ends):g} lie outside the range of "
+            f"{options.activation}: leave out --no-scale"
+        )
+    return scaling.squeezing_target((min(ends), max(ends)), outputs, frac)
+
+
+def _initialise(model: Perceptron, numbers: Sequence[float]) -> None:
+    """A row of weights per output, each followed by its bias if the count says so."""
+    outputs, inputs = model.settings["outputs"], len(model.features)
+    if model.settings["hidden"]:
+        raise InputError("--init cannot go with --hidden, whose weights start from --seed")
+    counts = [outputs * inputs] + [outputs * (inputs + 1)] * model.settings["bias"]
+    if len(numbers) not in counts:
+        with_bias = f" ({counts[-1]} with each output's bias last)" if len(counts) > 1 else ""
+        raise InputError(f"--init has {len(numbers)} weights, but needs {counts[0]}{with_bias}")
+    rows = np.reshape(numbers, (outputs, -1))
+    biases = rows[:, inputs].tolist() if rows.shape[1] > inputs else None
+    configure.set_weights(model, rows[:, :inputs].tolist(), biases)
+
+
+def _glitch_notes(
+    names: Sequence[str], spreads: Sequence[Spread], options: Options
+) -> tuple[str, ...]:
+    glitched = [name for name, spread in zip(names, spreads, strict=True) if spread.glitches]
+    if not glitched or not options.scale:
+        return ()
+    count = sum(spread.glitches for spread in spreads)
+    shown = ", ".join(glitched[:6]) + (", ..." if len(glitched) > 6 else "")
+    return (f"Clipped {count} far-off values in {shown} as glitches; --range widens a column.",)

@@ -1,0 +1,60 @@
+"""What a comparison remembers of its steps, in a size that a million of them can afford."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qceptron.data.dataset import Floats, Ints
+from qceptron.reference.audit import Audit
+
+_EVERY_UPDATE_UP_TO = 200
+_SNAPSHOTS = 300
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Output weights, bias first, after a step. Step 0 is the start."""
+
+    step: int
+    # The position in the training rows of the sample just learned.
+    row: int | None
+    fixed: Floats
+    float: Floats
+
+
+@dataclass
+class History:
+    """The arrays have an entry per step. Only the first `done` are filled."""
+
+    total: int
+    done: int = 0
+    verdicts: NDArray[np.int8] = field(init=False)
+    # The update's worst distance from the float update, over its bound.
+    bound_share: NDArray[np.float32] = field(init=False)
+    # Before the update: the share of wrong answers, or the mean squared error of scaled targets.
+    fixed_loss: NDArray[np.float32] = field(init=False)
+    float_loss: NDArray[np.float32] = field(init=False)
+    # The first updates one by one, and then steps at even spacing.
+    snapshots: list[Snapshot] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.verdicts = np.zeros(self.total, dtype=np.int8)
+        self.bound_share, self.fixed_loss, self.float_loss = np.zeros((3, self.total), np.float32)
+
+    def add(self, rows: Ints, audit: Audit, losses: Floats, float_weights: Floats) -> None:
+        """`losses` has the fixed row and then the float row."""
+        part = slice(self.done, self.done + len(rows))
+        self.verdicts[part] = audit.verdicts
+        with np.errstate(over="ignore"):
+            self.bound_share[part] = audit.bound_share
+            self.fixed_loss[part], self.float_loss[part] = losses
+
+        layer, steps = audit.layers["weights"], np.arange(part.start, part.stop) + 1
+        kept = (steps % max(1, -(-self.total // _SNAPSHOTS)) == 0) | (steps == self.total)
+        room = max(0, _EVERY_UPDATE_UP_TO - len(self.snapshots))
+        kept[np.flatnonzero(layer.fixed.any(axis=(1, 2)))[:room]] = True
+        for at in np.flatnonzero(kept):
+            weights = layer.weights[at].copy(), float_weights[at].copy()
+            self.snapshots.append(Snapshot(int(steps[at]), int(rows[at]), *weights))
+        self.done = part.stop

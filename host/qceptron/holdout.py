@@ -1,0 +1,95 @@
+"""Sets rows aside to score on, in the way that keeps the score honest."""
+
+import numpy as np
+
+from qceptron.data.dataset import Dataset, Ints
+from qceptron.errors import InputError
+from qceptron.options import Options
+
+_DEFAULT_SHARE = 0.25
+_FEWEST_ROWS = 20
+
+
+def hold_out(data: Dataset, options: Options) -> tuple[Dataset, Dataset | None, list[str]]:
+    """The training rows, the held-out rows if any, and notes that say how they were chosen."""
+    share = options.holdout
+    if share is None:
+        share = _DEFAULT_SHARE if len(data) >= _FEWEST_ROWS else 0
+    if options.split == "group" and data.groups is None:
+        raise InputError("--split group needs a column to split by: name it with --group")
+    if not share:
+        why = "" if options.holdout == 0 else f", as there are fewer than {_FEWEST_ROWS}"
+        return data, None, [f"No rows are held out{why}: the score is on the training rows."]
+
+    random = np.random.default_rng([options.seed, 1])
+    natural = "time" if data.times is not None else "shuffle" if data.groups is None else "group"
+    split = options.split or natural
+    if split == "time":
+        order = (
+            np.arange(len(data)) if data.times is None else np.argsort(data.times, kind="stable")
+        )
+        held, how = _last(order, share), "the latest"
+    elif split == "group":
+        held, how = _by_group(data, share, random)
+    else:
+        strata = _strata(data)
+        held = np.concatenate([_last(random.permutation(rows), share) for rows in _parts(strata)])
+        how = "at random" + (" from each class" if data.schema.classes else "")
+    if not len(held):
+        return data, None, ["Too few rows to hold any out: the score is on the training rows."]
+
+    is_held = np.zeros(len(data), dtype=bool)
+    is_held[held] = True
+    train, test = data.take(np.flatnonzero(~is_held)), data.take(np.flatnonzero(is_held))
+    notes = [f"Held out {len(test)} of {len(data)} rows, {how}."]
+    return (
+        train,
+        test,
+        notes + _lopsided(train, test, "held-out") + _lopsided(test, train, "training"),
+    )
+
+
+def _strata(data: Dataset) -> Ints:
+    if not data.schema.classes or data.targets is None:
+        return np.zeros(len(data), dtype=np.int64)
+    return data.targets[:, 0].astype(np.int64)
+
+
+def _parts(keys: Ints) -> list[Ints]:
+    """The positions of each key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+
+
+def _last(items: Ints, share: float, fewest: int = 0) -> Ints:
+    """That share of the items, always leaving one."""
+    count = min(max(round(share * len(items)), fewest), len(items) - 1)
+    return items[len(items) - count :]
+
+
+def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
+    assert data.groups is not None
+    groups, strata = _parts(data.groups), _strata(data)
+    # Groups of one class each, as recordings are, are drawn class by class.
+    kinds = np.array([strata[rows[0]] if np.ptp(strata[rows]) == 0 else -1 for rows in groups])
+    held, whole, ends = [], 0, 0
+    for members in _parts(kinds):
+        if len(members) > 1:
+            chosen = _last(random.permutation(members), share, fewest=1)
+            held += [groups[group] for group in chosen]
+            whole += len(chosen)
+        else:
+            held.append(_last(groups[members[0]], share))
+            ends += 1
+    how = [f"{whole} whole groups by {data.group_column!r}"] * bool(whole)
+    if ends:
+        how.append(f"the ends of {ends} groups that are alone in their class (these may flatter)")
+    return np.concatenate(held), " and ".join(how)
+
+
+def _lopsided(has: Dataset, lacks: Dataset, part: str) -> list[str]:
+    if not has.schema.classes:
+        return []
+    missing = np.setdiff1d(_strata(has), _strata(lacks))
+    names = ", ".join(repr(has.schema.classes[0][index]) for index in missing)
+    return [f"The {part} rows have no example of class {names}."] if names else []

@@ -1,0 +1,149 @@
+"""The agent's commands as methods."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from qceptron.errors import DeviceError
+from qceptron.link.channel import Reply, Request, SessionLostError, symbols_of
+from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
+from qceptron_device import protocol
+
+if TYPE_CHECKING:
+    from qceptron.link.packing import RowPacker
+    from qceptron.view import Words
+
+Result = TypeVar("Result")
+
+_MOST_FRUITLESS_RECOVERIES = 8
+# Building a model or writing flash takes far longer than a step.
+_SLOW_COMMAND_FACTOR = 4
+
+
+class Device:
+    """Methods raise SessionLostError if the agent goes; call them through `persist`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.identity = connection.attach()
+        self.recoveries = 0
+        self._rows_done = 0
+
+    def persist(self, job: Callable[[], Result]) -> Result:
+        """Run a job, and run it again on a fresh agent for as long as that gets somewhere."""
+        connection, fruitless, rows_done = self.connection, 0, self._rows_done
+        crashes: list[str] = []
+        while True:
+            try:
+                result = job()
+            except SessionLostError as error:
+                cause = str(error)
+            except OSError as error:
+                connection.lose_port(error)
+                cause = "the port failed"
+            else:
+                connection.report_tracebacks()
+                return result
+            if self._rows_done > rows_done:
+                fruitless, rows_done, crashes = 0, self._rows_done, []
+            crashes += connection.report_tracebacks()[-1:]
+            fruitless += 1
+            if len(crashes) > 1:
+                raise DeviceError(f"the agent on {connection.name} keeps failing:\n{crashes[-1]}")
+            if fruitless > (2 if "no answer" in cause else _MOST_FRUITLESS_RECOVERIES):
+                raise DeviceError(
+                    f"gave up on {connection.name} after {fruitless} tries ({cause}): check its "
+                    "cable and power, or raise --timeout if it is only slow"
+                )
+            self.recoveries += 1
+            connection.attach()
+
+    def set_model(self, data: bytes, kernel: str | None = None) -> str:
+        """Load a model into RAM, leaving the stored one alone. Returns the kernel's name."""
+        self._upload(data, drop_model=True)
+        return self._ask(protocol.SET_MODEL, (kernel or "").encode()).text()
+
+    def set_stored_model(self, kernel: str | None = None) -> tuple[bytes, str]:
+        """Load the model that is stored on the board. Returns it, and the kernel's name."""
+        data = self.stored_model()
+        return data, self._ask(protocol.SET_MODEL, (kernel or "").encode()).text()
+
+    def set_columns(self, packer: "RowPacker") -> None:
+        self._upload(packer.columns, drop_model=False)
+        self._ask(protocol.SET_COLUMNS)
+
+    def stream(self, kind: int, packer: "RowPacker", rows: "Words") -> Iterator[tuple[int, int]]:
+        """For each row, the low 28 bits of the device's answer, and its checksum."""
+        for reply in self._exchange(packer.requests(kind, rows), self.connection.timeout / 2):
+            numbers = reply.numbers()
+            self._rows_done += len(numbers) // 2
+            yield from zip(numbers[::2], numbers[1::2], strict=True)
+
+    def model_bytes(self) -> bytes:
+        return self._download(protocol.GET_MODEL)
+
+    def words(self) -> bytes:
+        return self._download(protocol.GET_WORDS)
+
+    def stored_model(self) -> bytes:
+        data = self._download(protocol.GET_STORED)
+        if not data:
+            raise DeviceError(
+                f"{self.connection.name} has no stored model: put one there with "
+                "`qceptron flash --model FILE`"
+            )
+        return data
+
+    def store(self, data: bytes) -> str | None:
+        """Store a model. Returns the name of the copy kept of the one before it."""
+        self._upload(data, drop_model=True)
+        return self._ask(protocol.STORE).text() or None
+
+    def measure(self, job: int, inputs: int, repeats: int, kernel: str | None) -> int:
+        request = symbols_of(job, inputs, repeats) + (kernel or "").encode()
+        return self._ask(protocol.BENCH, request).numbers()[0]
+
+    def _upload(self, data: bytes, drop_model: bool) -> None:
+        self._ask(protocol.BEGIN, symbols_of(len(data), drop_model))
+        numbers = [int.from_bytes(data[at : at + 3], "little") for at in range(0, len(data), 3)]
+        count = protocol.BYTES_PER_FRAME // 3
+        starts = range(0, len(numbers), count)
+        list(
+            self._exchange((protocol.WRITE, symbols_of(*numbers[at : at + count])) for at in starts)
+        )
+
+    def _download(self, kind: int) -> bytes:
+        size = self._ask(kind).numbers()[0]
+        starts = range(0, size, protocol.BYTES_PER_FRAME)
+        replies = self._exchange((protocol.READ, symbols_of(start)) for start in starts)
+        return b"".join(n.to_bytes(3, "little") for reply in replies for n in reply.numbers())[
+            :size
+        ]
+
+    def _ask(self, kind: int, symbols: bytes = b"") -> Reply:
+        return list(
+            self._exchange([(kind, symbols)], self.connection.timeout * _SLOW_COMMAND_FACTOR)
+        )[0]
+
+    def _exchange(self, requests: Iterable[Request], patience: float = 0) -> Iterator[Reply]:
+        name = self.connection.name
+        for reply in self.connection.channel.exchange(
+            requests, patience or self.connection.timeout
+        ):
+            if reply.kind == protocol.NO_MEMORY:
+                raise DeviceError(
+                    f"the model is too big for the free RAM of {name}: use fewer inputs, classes "
+                    "or hidden units, or a smaller --rehearsal"
+                )
+            if reply.kind != protocol.DONE:
+                raise DeviceError(f"{name} refused: {reply.text()}")
+            yield reply
+
+
+@contextmanager
+def connect(
+    name: str, timeout: float = DEFAULT_TIMEOUT, notify: Notify | None = None
+) -> Iterator[Device]:
+    """`name` is sim, micropython, auto, a port or a pyserial URL."""
+    with open_connection(name, timeout, notify or (lambda _: None)) as connection:
+        yield Device(connection)

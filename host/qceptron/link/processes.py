@@ -1,0 +1,89 @@
+"""Starts the two simulators, each a process that is reached through pyserial."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import serial
+
+from qceptron.board.bundle import Target, write_bundle
+from qceptron.errors import DeviceError
+from qceptron.link.ports import open_port
+
+SIMULATORS = ("sim", "micropython")
+
+
+@dataclass(frozen=True)
+class Simulator:
+    port: serial.SerialBase
+    _log: Path
+
+    def last_words(self) -> str:
+        return self._log.read_text(errors="replace").strip()
+
+
+@contextmanager
+def start_simulator(name: str) -> Iterator[Simulator]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        log = folder / "stderr.txt"
+
+        def spawn(command: list[str], **streams: Any) -> subprocess.Popen[bytes]:
+            with log.open("wb") as stderr:
+                # Its own session, so that the terminal's Ctrl-C reaches only us.
+                process = subprocess.Popen(
+                    command, stderr=stderr, start_new_session=True, **streams
+                )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        if name == "sim":
+            command = [sys.executable, "-P", "-m", "qceptron.link.simulator", str(folder)]
+            output = spawn(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout
+            url = output.readline().decode().strip() if output else ""
+            if not url:
+                raise DeviceError(f"the simulator did not start: {log.read_text(errors='replace')}")
+            port = stack.enter_context(open_port(url))
+        else:
+            command = [micropython_program(), "-X", "heapsize=64M", "-c", _START_AGENT]
+            write_bundle(folder, Target())
+            with socket.create_server(("127.0.0.1", 0)) as server:
+                port = stack.enter_context(
+                    open_port(f"socket://127.0.0.1:{server.getsockname()[1]}")
+                )
+                with server.accept()[0] as console:
+                    console.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    environment = os.environ | {"MICROPYPATH": str(folder)}
+                    try:
+                        spawn(command, stdin=console, stdout=console, cwd=folder, env=environment)
+                    except OSError as error:
+                        raise DeviceError(f"cannot run {command[0]}: {error}") from error
+        yield Simulator(port, log)
+
+
+_START_AGENT = "from qceptron_device import agent; agent.main()"
+
+
+def micropython_program() -> str:
+    named = os.environ.get("QCEPTRON_MICROPYTHON")
+    found = shutil.which(named or "micropython")
+    if not found:
+        where = (
+            f"QCEPTRON_MICROPYTHON names {named}, which is not a program"
+            if named
+            else ("there is no micropython on PATH")
+        )
+        raise DeviceError(
+            f"{where}: install MicroPython's unix port, 1.21 or later "
+            "(`conda install -c conda-forge micropython`), or use --device sim"
+        )
+    return str(Path(found).absolute())

@@ -1,0 +1,83 @@
+"""Says where a device and the host part ways."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from qceptron.design import output_names
+from qceptron.view import Words, schema_of, words_of
+from qceptron_core import Perceptron
+
+_HEADER = ("schedule", "step count", "rate", "rate", "dither", "saturation count")
+_PLACES = {"weights": "weight", "hidden_weights": "hidden weight", "means": "averaged weight"}
+_STAGES = {
+    "inputs": "scaled input",
+    "hidden_nets": "hidden net input",
+    "nets": "net input",
+    "errors": "error",
+    "clips": "clip count",
+    "table": "scaling",
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Where a device's memory first differs from the host's. The values are the integers."""
+
+    what: str
+    device: int
+    host: int
+    # For a weight: its row, and its input's position (None for the bias) and name.
+    output: int | None = None
+    weight: int | None = None
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """The device and the host differ. `step` counts from 1, and is None after training."""
+
+    step: int | None
+    row: int | None
+    # None if it did not happen again when both sides were restored and the steps replayed.
+    difference: Difference | None
+
+    def __str__(self) -> str:
+        where = f"at step {self.step}" if self.step else "after training"
+        where += f" (file row {self.row})" if self.row else ""
+        found = self.difference
+        if not found:
+            return f"the device differs from the host {where}, but not when that is replayed"
+        what = f"{found.what} {found.name}" if found.name else found.what
+        return f"the device differs {where}: {what} is {found.device} there, {found.host} here"
+
+    def to_json(self) -> dict[str, Any]:
+        found = asdict(self.difference) if self.difference else {}
+        return {"step": self.step, "row": self.row, "repeats": bool(found)} | found
+
+
+def first_difference(model: Perceptron, theirs: Words) -> Difference | None:
+    ours = words_of(model)
+    if len(theirs) != len(ours):
+        return Difference("size in words", len(theirs), len(ours))
+    # A weight is what the user can look up, so it comes before the stages that led to it.
+    regions = [name for name in (*_PLACES, *_STAGES) if name in model.regions]
+    for region, (start, end) in [*((r, model.regions[r]) for r in regions), ("", (0, len(ours)))]:
+        different = np.flatnonzero(theirs[start:end] != ours[start:end])
+        if not len(different):
+            continue
+        at = int(different[0])
+        values = int(theirs[start + at]), int(ours[start + at])
+        if region not in _PLACES:
+            what = _STAGES.get(region) or (_HEADER[at] if at < len(_HEADER) else f"word {at}")
+            return Difference(what, *values)
+        from_units = region == "weights" and model.settings["hidden"]
+        terms = [f"unit {n + 1}" for n in range(from_units)] if from_units else model.features
+        output, term = divmod(at, len(terms) + 1)
+        owner = f"unit {output + 1}"
+        if region != "hidden_weights":
+            owner = output_names(schema_of(model))[output]
+        name = f"{terms[term - 1] if term else 'bias'} -> {owner}"
+        return Difference(_PLACES[region], *values, output, term - 1 if term else None, name)
+    return None

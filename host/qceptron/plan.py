@@ -1,0 +1,149 @@
+"""Everything that is settled before the first step: rows, their order, and the starting model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qceptron import schedule
+from qceptron.data.dataset import Dataset, Ints
+from qceptron.data.load import Source, load, load_like
+from qceptron.data.selection import Selection
+from qceptron.design import Design, design
+from qceptron.errors import InputError
+from qceptron.holdout import hold_out
+from qceptron.model_files import load_model
+from qceptron.options import Options
+from qceptron.view import rate_in, schema_of, words_of
+from qceptron_core import Perceptron, configure, layout
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: Perceptron
+    # None when going on from a saved model.
+    design: Design | None
+    train: Dataset
+    test: Dataset | None
+    epochs: int
+    options: Options
+    rows_used: int
+    rows_skipped: int
+    notes: tuple[str, ...]
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * len(self.train)
+
+    @property
+    def scored(self) -> Dataset:
+        return self.train if self.test is None else self.test
+
+    def batches(self, size: int) -> Iterator[Ints]:
+        """Positions in `train`, in training order, `size` at a time."""
+        random = np.random.default_rng([self.options.seed, 2])
+        rows = len(self.train)
+        epochs_at_once = max(1, size // rows)
+        for done in range(0, self.epochs, epochs_at_once):
+            epochs = np.tile(np.arange(rows), (min(epochs_at_once, self.epochs - done), 1))
+            order = (random.permuted(epochs, axis=1) if self.options.shuffle else epochs).ravel()
+            for start in range(0, len(order), size):
+                yield order[start : start + size]
+
+    def facts(self) -> dict[str, Any]:
+        """What every command's JSON says of its data."""
+        tested = 0 if self.test is None else len(self.test)
+        return {
+            "rows": {
+                "used": self.rows_used,
+                "skipped": self.rows_skipped,
+                "train": len(self.train),
+                "test": tested,
+            },
+            "features": list(self.model.features),
+            "targets": list(self.model.targets),
+            "classes": list(self.model.classes),
+            "task": self.train.schema.task,
+            "rule": self.model.settings["rule"],
+            "epochs": self.epochs,
+            "steps": self.steps,
+            "notes": list(self.notes),
+        }
+
+
+def source_of(data: Any, y: Any) -> Source:
+    """Lets a library call take `X, y` as well as one source."""
+    return data if y is None else (data, y)  # type: ignore[no-any-return]
+
+
+def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
+    if options.model is None:
+        return plan_for(load(source, selection), selection, options)
+    model = load_model(options.model)
+    data = _labelled(load_like(source, schema_of(model), selection))
+    for known, found in zip(schema_of(model).classes, data.schema.classes, strict=True):
+        if len(found) > len(known):
+            raise InputError(
+                f"{data.source}: the model has no class {found[len(known)]!r}, and cannot gain one: "
+                "train a new model"
+            )
+    return plan_for(data, selection, options, model)
+
+
+def plan_for(
+    data: Dataset, selection: Selection, options: Options, model: Perceptron | None = None
+) -> Plan:
+    """The plan for rows that are already read. `model`, if given, is changed as it trains."""
+    notes = list(data.notes)
+    test: Dataset | None
+    if options.test is None:
+        train, test, how = hold_out(data, options)
+        notes += how
+    else:
+        train, test = data, _labelled(load_like(options.test, data.schema, selection))
+        notes += [f"{test.source}: {note}" for note in test.notes]
+    regress = data.schema.task == "regress"
+    epochs = options.epochs or schedule.default_epochs(len(train), regress, bool(options.hidden))
+    steps = epochs * len(train)
+
+    made = None
+    if model is None:
+        made = design(train, steps, options)
+        model = made.model
+        notes += made.notes
+    else:
+        _retune(model, steps, options)
+    notes.append(_training_note(model, len(train), epochs, options))
+    return Plan(model, made, train, test, epochs, options, len(data), data.skipped, tuple(notes))
+
+
+def _labelled(data: Dataset) -> Dataset:
+    if data.targets is None:
+        raise InputError(f"{data.source} has no column {', '.join(data.schema.targets)!r}")
+    return data
+
+
+def _retune(model: Perceptron, steps: int, options: Options) -> None:
+    try:
+        if options.rate is not None or options.halvings is not None:
+            rate = options.rate or float(rate_in(model, words_of(model)))
+            rates = schedule.spanning(rate, options.halvings or 0, steps, options)
+            configure.set_rate(model, **vars(rates))
+        if options.reject is not None:
+            configure.set_reject(model, options.reject)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def _training_note(model: Perceptron, rows: int, epochs: int, options: Options) -> str:
+    settings, words = model.settings, words_of(model)
+    rate = f"rate {float(rate_in(model, words)):.3g}"
+    if words[layout.HALVINGS]:
+        rate += f", halved {words[layout.HALVINGS]} times"
+    hidden = f" with {settings['hidden']} hidden units" if settings["hidden"] else ""
+    order = "shuffled" if options.shuffle else "in file order"
+    return (
+        f"Rule {settings['rule']}{hidden}, {rate}; {epochs} x {rows} rows, {order}; "
+        f"{settings['input_bits']}-bit inputs, {settings['weight_bits']}-bit weights."
+    )

@@ -1,0 +1,76 @@
+"""A float64 model that runs freely on unrounded data, to show what fixed point costs."""
+
+import numpy as np
+
+from qceptron.data.dataset import Dataset, Floats
+from qceptron.reference.pace import MISS_STEP, Pace, averaging_share
+from qceptron.reference.setup import Setup, with_bias
+from qceptron.view import rate_in, weights_in, words_of
+from qceptron_core import Perceptron, layout
+
+_BATCH_ROWS = 10_000
+
+
+class FloatModel:
+    """It starts from the weights that the integer model has now."""
+
+    def __init__(self, model: Perceptron, setup: Setup) -> None:
+        words = words_of(model)
+        self.setup, self.steps = setup, model.steps
+        self.weights = weights_in(model, words, "weights")
+        self.hidden, self.means = (
+            weights_in(model, words, region) if region in model.regions else None
+            for region in ("hidden_weights", "means")
+        )
+        self.pace = Pace(
+            float(rate_in(model, words)) * setup.rate_correction,
+            *words[[layout.INTERVAL, layout.PHASE, layout.HALVINGS, layout.RESTART]].tolist(),
+            *(words[[layout.RECENT_MISS, layout.USUAL_MISS]] * MISS_STEP).tolist(),
+        )
+
+    @property
+    def deciding_weights(self) -> Floats:
+        return self.weights if self.means is None else self.means
+
+    def learn(self, data: Dataset, history: Floats | None = None) -> Floats:
+        """A step per row. Returns the net inputs before each, and fills `history` with weights."""
+        setup = self.setup
+        inputs, wanted = setup.scaled(data), setup.wanted(data)
+        energy = setup.energy(inputs)
+        nets = np.empty((len(data), setup.outputs))
+        units = np.ones(self.weights.shape[1])
+        with np.errstate(all="ignore"):  # too high a rate may take the weights to infinity
+            for at, x in enumerate(inputs):
+                step, rate = slice(at, at + 1), self.pace.rate
+                if self.hidden is not None:
+                    np.maximum(self.hidden @ x, 0, out=units[1:])
+                seen = x if self.hidden is None else units
+                nets[at] = self.weights @ seen
+                errors = setup.rule.errors(nets[step], wanted[step], energy[step], rate)[0]
+                if self.hidden is not None:
+                    blame = errors @ self.weights[:, 1:] * (units[1:] > 0)
+                    self.hidden += (rate * blame)[:, None] * x
+                self.weights += (rate * errors)[:, None] * seen * setup.learns
+                self.steps += 1
+                self.pace.step(errors)
+                if self.means is not None:
+                    self.means += (self.weights - self.means) * averaging_share(self.steps)
+                if history is not None:
+                    history[at] = self.weights
+        return nets
+
+    def predict(self, data: Dataset) -> Floats:
+        """Class indices, or values in the targets' own units."""
+        parts = np.array_split(np.arange(len(data)), 1 + len(data) // _BATCH_ROWS)
+        with np.errstate(all="ignore"):
+            return np.concatenate([self._predict(data.take(rows)) for rows in parts])
+
+    def _predict(self, data: Dataset) -> Floats:
+        setup = self.setup
+        seen = setup.scaled(data)
+        if self.hidden is not None:
+            seen = with_bias(np.maximum(seen @ self.hidden.T, 0))
+        nets = seen @ self.deciding_weights.T
+        if setup.rule.regresses:
+            return setup.targets.unscale(setup.rule.output(nets))
+        return setup.rule.decide(nets, setup.reject)

@@ -1,0 +1,72 @@
+"""The CSV that `compare --trace` writes: a row per step. docs/compare.md lists its columns."""
+
+import csv
+from typing import IO
+
+import numpy as np
+
+from qceptron.data.dataset import Dataset
+from qceptron.design import output_names
+from qceptron.output_files import csv_text
+from qceptron.reference.audit import VERDICTS, Audit
+from qceptron.view import columns_of, schema_of
+from qceptron_core import UNSURE, Perceptron
+
+
+class TraceWriter:
+    def __init__(self, file: IO[str], model: Perceptron) -> None:
+        self._writer, self._model, self._schema = csv.writer(file), model, schema_of(model)
+        self._steps = 0
+        outputs = output_names(self._schema)
+        units = [f"unit{number + 1}" for number in range(model.settings["hidden"])]
+        layers = [(outputs, units or model.features)] + [(units, model.features)] * bool(units)
+        header = ["step", "row", "verdict"]
+        header += [f"input:{name}" for name in model.features]
+        header += [f"{kind}:{name}" for kind in ("target", "output") for name in model.targets]
+        header += [f"{kind}:{name}" for kind in ("net", "float_net") for name in outputs]
+        header += [
+            f"{kind}:{owner}:{term}"
+            for owners, terms in layers
+            for owner in owners
+            for term in (*terms, "bias")
+            for kind in ("integer_update", "update", "float_update", "weight")
+        ]
+        self._writer.writerow(map(csv_text, header))
+
+    def write(self, data: Dataset, audit: Audit) -> None:
+        assert data.targets is not None
+        words_per_unit = 2.0 ** self._model.settings["word_frac"]
+        # Steps by weights by the four kinds, with each bias moved behind its row's weights.
+        weights = np.concatenate(
+            [
+                np.roll(
+                    np.stack([u.fixed * words_per_unit, u.fixed, u.exact, u.weights], 3), -1, 2
+                ).reshape(len(data), -1)
+                for u in audit.layers.values()
+            ],
+            axis=1,
+        )
+        outputs = audit.outputs
+        if not self._schema.classes:
+            outputs = columns_of(self._model)[len(self._model.features) :].unscale(outputs)
+        nets = np.concatenate([audit.nets, audit.exact_nets], axis=1)
+        for at, row in enumerate(data.file_rows):
+            self._steps += 1
+            self._writer.writerow(
+                [self._steps, row, VERDICTS[audit.verdicts[at]]]
+                + _numbers(audit.inputs[at, 1:].tolist())
+                + self._answers(data.targets[at].tolist())
+                + self._answers(outputs[at].tolist())
+                + _numbers(nets[at].tolist() + weights[at].tolist())
+            )
+
+    def _answers(self, values: list[float]) -> list[str]:
+        if not self._schema.classes:
+            return [repr(value) for value in values]
+        pairs = zip(self._schema.classes, map(int, values), strict=True)
+        return ["unsure" if index == UNSURE else csv_text(names[index]) for names, index in pairs]
+
+
+def _numbers(values: list[float]) -> list[str]:
+    """Ten digits tell any two 30-bit words apart."""
+    return [f"{value + 0.0:.10g}" for value in values]

@@ -1,0 +1,101 @@
+"""A model's integers as the real numbers that they stand for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qceptron.data.dataset import Dataset, Floats, Ints, Schema
+from qceptron_core import Perceptron, layout
+from qceptron_core.real import unit_of
+
+Words = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The scaling of several columns. Every field has an entry per column."""
+
+    unit: Floats
+    origin: Floats
+    low: Floats
+    high: Floats
+    centre: Floats
+    # From a reading to the real number that the weights see.
+    factor: Floats
+
+    def readings(self, values: Floats) -> Floats:
+        """Unrounded, and held just inside what a board takes."""
+        with np.errstate(over="ignore"):
+            exact = (values - self.origin) / self.unit
+        return np.clip(exact, -layout.WORD_LIMIT, layout.WORD_LIMIT)
+
+    def scale(self, readings: Floats | Ints) -> Floats:
+        return (np.clip(readings, self.low, self.high) - self.centre) * self.factor
+
+    def unscale(self, scaled: Floats) -> Floats:
+        return self.origin + self.unit * (self.centre + scaled / self.factor)
+
+    def outside(self, readings: Ints) -> NDArray[np.bool_]:
+        return (readings < self.low) | (readings > self.high)
+
+    def __getitem__(self, part: slice) -> "Columns":
+        return Columns(**{name: entries[part] for name, entries in vars(self).items()})
+
+
+def words_of(model: Perceptron) -> Words:
+    """The model's own memory: it changes as the model learns."""
+    return np.frombuffer(model.words, dtype=np.int32)
+
+
+def columns_of(model: Perceptron) -> Columns:
+    """The inputs, and then any regression targets."""
+    table = words_of(model)[slice(*model.regions["table"])].reshape(-1, layout.SCALER_WORDS)
+    low, span, middle, multiplier, shift = table.T.astype(np.float64)
+    unit, origin = np.array([unit_of(model, at) for at in range(len(table))], dtype=np.float64).T
+    is_input = np.arange(len(table)) < len(model.features)
+    frac = np.where(is_input, model.settings["input_frac"], model.settings["target_frac"])
+    return Columns(
+        unit, origin, low, low + span, low + middle, multiplier / 2 ** (shift + 1 + frac)
+    )
+
+
+def schema_of(model: Perceptron) -> Schema:
+    count = len(model.classes) // len(model.targets)
+    classes = tuple(
+        model.classes[at : at + count] for at in range(0, len(model.classes), count or 1)
+    )
+    return Schema(model.features, model.targets, "classify" if classes else "regress", classes)
+
+
+def weights_in(model: Perceptron, words: Words, region: str) -> Floats:
+    """A region's real weights, a row per unit with the bias first. `words` may have a row a step."""
+    units = model.settings["hidden" if region == "hidden_weights" else "outputs"]
+    part = words[..., slice(*model.regions[region])]
+    return part.reshape(*part.shape[:-1], units, -1) * 2.0 ** -int(model.settings["word_frac"])
+
+
+def deciding_weights(model: Perceptron) -> Floats:
+    """The output weights that `predict` uses, bias first."""
+    return weights_in(model, words_of(model), "means" if "means" in model.regions else "weights")
+
+
+def rate_in(model: Perceptron, words: Words) -> Floats:
+    settings = model.settings
+    frac = settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
+    rate: Floats = words[..., layout.RATE] * 2.0 ** -(words[..., layout.RATE_SHIFT] + frac)
+    return rate
+
+
+def rows_of(model: Perceptron, data: Dataset, labelled: bool = True) -> Words:
+    """A row of whole numbers per sample, as a board takes it: the readings, then the targets."""
+    columns, inputs = columns_of(model), len(model.features)
+    rows = np.zeros((len(data), inputs + len(model.targets)), dtype=np.int32)
+    for at in range(inputs):  # a column at a time, to need no second copy of a large file
+        rows[:, at] = np.rint(columns[at : at + 1].readings(data.values[:, at]))
+    if labelled and data.targets is not None:
+        regress = not model.classes
+        rows[:, inputs:] = (
+            np.rint(columns[inputs:].readings(data.targets)) if regress else data.targets
+        )
+    return rows
