@@ -46,7 +46,7 @@ sys.path.append('/ram')
 
 @contextmanager
 def _boot(*machine: str) -> Iterator[RawRepl]:
-    options = "-display none -monitor none -serial pty -icount shift=0".split()
+    options = ["-display", "none", "-monitor", "none", "-serial", "pty", "-icount", "shift=0"]
     with subprocess.Popen([QEMU, *machine, *options], stdout=subprocess.PIPE, text=True) as qemu:
         try:
             assert qemu.stdout

@@ -21,22 +21,26 @@ _REPEAT_LIMIT = const(1000000)
 
 
 class FloatPerceptron:
+    """As lean as it can be, so that the comparison is fair: no bias, and one call a step."""
+
     def __init__(self, inputs: int) -> None:
         self.weights = [0.0] * inputs
-        self.bias = 0.0
-        self.rate = 1 / (16 * (inputs + 1))
+        self.rate = 1 / (16 * inputs)
 
     def predict(self, x: "list[float]") -> float:
-        weights, net = self.weights, self.bias
+        weights, net = self.weights, 0.0
         for index in range(len(x)):
             net += weights[index] * x[index]
         return net
 
-    def learn(self, x: "list[float]", y: float) -> None:
-        weights, gain = self.weights, self.rate * (y - self.predict(x))
+    def learn(self, x: "list[float]", error: float) -> None:
+        """`error` comes in as the target. Few locals keep the frame off the allocator."""
+        weights = self.weights
         for index in range(len(x)):
-            weights[index] += gain * x[index]
-        self.bias += gain
+            error -= weights[index] * x[index]
+        error *= self.rate
+        for index in range(len(x)):
+            weights[index] = weights[index] + error * x[index]
 
 
 def readings(inputs: int) -> "list[int]":

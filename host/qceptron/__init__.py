@@ -10,6 +10,10 @@ from qceptron.errors import DeviceError, InputError, QceptronError
 from qceptron_core import __version__
 
 if TYPE_CHECKING:
+    from qceptron.board.flashing import flash as flash
+    from qceptron.board.pulling import pull as pull
+    from qceptron.board.recording import record as record
+    from qceptron.board.timing import bench as bench
     from qceptron.comparison import compare as compare
     from qceptron.comparison_result import Comparison as Comparison
     from qceptron.description import describe as describe
@@ -24,6 +28,10 @@ if TYPE_CHECKING:
     from qceptron.training import train as train
 
 _HOMES = {
+    "flash": "board.flashing",
+    "pull": "board.pulling",
+    "record": "board.recording",
+    "bench": "board.timing",
     "Comparison": "comparison_result",
     "compare": "comparison",
     "describe": "description",

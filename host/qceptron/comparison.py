@@ -10,7 +10,7 @@ import numpy as np
 from qceptron import inference
 from qceptron.comparison_result import Comparison, Cost
 from qceptron.data.dataset import Dataset
-from qceptron.errors import DeviceError, InputError
+from qceptron.errors import DeviceError
 from qceptron.findings import Findings
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
@@ -18,7 +18,7 @@ from qceptron.link.packing import RowPacker
 from qceptron.lockstep import Lockstep, without_memory
 from qceptron.mismatch import Difference, Mismatch
 from qceptron.model_files import save_model
-from qceptron.options import sort_keywords
+from qceptron.options import check_kernel, sort_keywords
 from qceptron.output_files import PathLike, check_outputs, replacing
 from qceptron.plan import Plan, make_plan, source_of
 from qceptron.reference.audit import Audit
@@ -28,7 +28,6 @@ from qceptron.training import Progress, fill_memory
 from qceptron.view import deciding_weights, rows_of, words_of
 from qceptron_core import Perceptron
 
-KERNELS = ("thumb", "viper", "portable")
 # Called with each run of training rows and what the reference found for them.
 Observer = Callable[[Dataset, Audit], None]
 
@@ -76,11 +75,6 @@ def compare(
     if output is not None and result.identical and not result.first_unexplained:
         save_model(result.model, output)
     return result
-
-
-def check_kernel(kernel: str | None) -> None:
-    if kernel not in (None, *KERNELS):
-        raise InputError(f"--kernel must be one of {', '.join(KERNELS)}")
 
 
 def digest_of(model: Perceptron) -> str:
@@ -173,7 +167,9 @@ class _Run:
             tolerance = 0 if model.classes else 0.01 * data.targets.std(axis=0)
             agreement = float(np.mean(np.abs(fixed - exact) <= tolerance))
             distance = np.linalg.norm(deciding_weights(model) - float_model.deciding_weights)
-            drift = finite(distance and distance / np.linalg.norm(float_model.deciding_weights))
+            drift = finite(
+                float(distance and distance / np.linalg.norm(float_model.deciding_weights))
+            )
         clipped = inference.clipped_inputs(model, self._train)
         if self._plan.test is not None:
             for name, count in inference.clipped_inputs(model, self._scored).items():

@@ -77,13 +77,14 @@ def _design(data: Dataset, steps: int, options: Options) -> Design:
     linear = regress and options.activation in (None, "linear")
     targets = _sized_targets(data.targets[::every], spreads[inputs:], options) if linear else None
 
-    settings = _settings(schema, rule, options) | {"input_bits": bits, "input_frac": frac}
+    settings = _settings(schema, rule, options)
+    settings.update(input_bits=bits, input_frac=frac)
     settings["weight_frac"] = number_format.weight_frac(rule, rates.rate, seen, targets, options)
     if rule == "nlms":
         settings["damping"] = options.damping or energy / 16
     if targets is not None:
         settings["error_frac"] = _error_frac(settings, targets, energy, options)
-    model = Perceptron(**settings, **vars(rates))
+    model = Perceptron(**(settings | vars(rates)))
 
     columns += [
         _target_scaling(values[at], spreads[at], wanted[at], model.settings["target_frac"], options)

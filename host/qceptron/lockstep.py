@@ -38,13 +38,14 @@ class Lockstep:
         self.device, self.model, self.kernel = device, model, kernel
         self._packer, self._wanted_kernel = packer, kernel
         self._words = words_of(model)[: model.regions["errors"][1]]
+        # How many recoveries the device had been through when it got the model, and the columns.
+        self._has_model_at: int | None = None
         self._loaded_at: int | None = None
 
     def adopt(self, kernel: str) -> None:
         """The device has just loaded this same model by itself."""
         self.kernel = kernel
-        self.device.set_columns(self._packer)
-        self._loaded_at = self.device.recoveries
+        self._has_model_at = self.device.recoveries
 
     def run(self, rows: Words, learn: bool, on_row: Callable[[], None] = lambda: None) -> Outcome:
         outputs: list[list[int]] = []
@@ -97,7 +98,7 @@ class Lockstep:
 
         def attempt() -> Difference | None:
             self._words[:] = outcome.states[0]
-            self._loaded_at = None
+            self._loaded_at = self._has_model_at = None
             self._load_if_lost()
             kind = protocol.LEARN if learn else protocol.PREDICT
             theirs = list(self.device.stream(kind, self._packer, rows))[-1]
@@ -113,7 +114,9 @@ class Lockstep:
 
     def _load_if_lost(self) -> None:
         if self._loaded_at != self.device.recoveries:
-            self.kernel = self.device.set_model(without_memory(self.model), self._wanted_kernel)
+            if self._has_model_at != self.device.recoveries:
+                data = without_memory(self.model)
+                self.kernel = self.device.set_model(data, self._wanted_kernel)
             self.device.set_columns(self._packer)
             # A loaded model has nothing left over from a step, and checksums cover that too.
             start = self.model.regions["inputs"][0] + 1

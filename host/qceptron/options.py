@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from qceptron.data.load import Source
     from qceptron_core import Perceptron
 
+KERNELS = ("thumb", "viper", "portable")
 SPLITS = ("shuffle", "group", "time")
 
 
@@ -106,6 +107,11 @@ _FLAGS = {"scale": "--no-scale", "bias": "--no-bias", "ranges": "--range"}
 
 def flag(name: str) -> str:
     return _FLAGS.get(name, "--" + name.replace("_", "-"))
+
+
+def check_kernel(kernel: str | None) -> None:
+    if kernel not in (None, *KERNELS):
+        raise InputError(f"--kernel must be one of {', '.join(KERNELS)}")
 
 
 def sort_keywords(keywords: Mapping[str, Any]) -> tuple[Selection, Options]:

@@ -74,7 +74,8 @@ class Plan:
 
 def source_of(data: Any, y: Any) -> Source:
     """Lets a library call take `X, y` as well as one source."""
-    return data if y is None else (data, y)  # type: ignore[no-any-return]
+    is_array = isinstance(data, np.ndarray | list)
+    return (data, y) if is_array or y is not None else data
 
 
 def make_plan(source: Source, selection: Selection, options: Options) -> Plan:

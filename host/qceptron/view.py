@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qceptron.data.dataset import Dataset, Floats, Ints, Schema
+from qceptron.data.dataset import Dataset, Floats, Schema
 from qceptron_core import Perceptron, layout
 from qceptron_core.real import unit_of
 
@@ -30,13 +30,13 @@ class Columns:
             exact = (values - self.origin) / self.unit
         return np.clip(exact, -layout.WORD_LIMIT, layout.WORD_LIMIT)
 
-    def scale(self, readings: Floats | Ints) -> Floats:
-        return (np.clip(readings, self.low, self.high) - self.centre) * self.factor
+    def scale(self, readings: Floats | Words) -> Floats:
+        return np.asarray((np.clip(readings, self.low, self.high) - self.centre) * self.factor)
 
     def unscale(self, scaled: Floats) -> Floats:
         return self.origin + self.unit * (self.centre + scaled / self.factor)
 
-    def outside(self, readings: Ints) -> NDArray[np.bool_]:
+    def outside(self, readings: Words) -> NDArray[np.bool_]:
         return (readings < self.low) | (readings > self.high)
 
     def __getitem__(self, part: slice) -> "Columns":

@@ -33,7 +33,7 @@ def each_yes_or_no(model: "Perceptron") -> "int | Words":
     answers, index = model._answers, 0
     for net in model.scores:
         answers[index] = _UNSURE if abs(net) < model._arena[_REJECT] else net >= 0
-        index += 1  # noqa: SIM113 (enumerate allocates)
+        index += 1  # enumerate would allocate
     return answers if index > 1 else answers[0]
 
 

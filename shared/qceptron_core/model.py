@@ -62,13 +62,13 @@ class Perceptron:
         _direct: bool  # the kernel does a whole step in one call
         _before_update: tuple[Stage, ...]
         _after_update: tuple[Stage, ...]
-        _answer: Callable[[Perceptron], Any]
+        _answer: "Callable[[Perceptron], Any]"
         _answers: array[int]
-        _take_targets: Callable[[Perceptron, Any], None]
+        _take_targets: "Callable[[Perceptron, Any], None]"
         _curve: Callable[[int, int], int] | None
         _blend: Callable[[Words, int, int, int], None]
         _checksum: Callable[[Words, int, int], int] | None
-        _teach: Callable[[Perceptron, Readings, int], None] | None
+        _teach: "Callable[[Perceptron, Readings, int], None] | None"
 
     def __init__(self, inputs: int, outputs: int = 1, rule: str = "logistic", **settings: "Any"):
         settings.update(inputs=inputs, outputs=outputs, rule=rule)

@@ -1,12 +1,12 @@
 """Rows that are ready to learn from, and the choices that select them from a file."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
 Task = Literal["classify", "regress"]
 

@@ -13,7 +13,7 @@ from qceptron.link.channel import Channel, Reply, SessionLostError
 from qceptron.link.console import Console, silence_message, tracebacks_in
 from qceptron.link.ports import close_port, open_port
 from qceptron.link.processes import SIMULATORS, Simulator, start_simulator
-from qceptron.link.repl import ReplSilentError
+from qceptron.link.repl import RawRepl, ReplSilentError
 from qceptron_core import __version__
 from qceptron_device import protocol
 
@@ -67,6 +67,10 @@ class Connection:
         if self._greeted:
             raise DeviceError(f"{self.name} stopped answering: check its cable and its power")
         raise DeviceError(silence_message(self.name))
+
+    def take_console(self) -> RawRepl:
+        """Stop whatever runs, an earlier run's agent included, and get a raw REPL."""
+        return self.console.take_patiently(self.channel.port, self.name)
 
     def lose_port(self, error: OSError) -> None:
         if self.simulator:

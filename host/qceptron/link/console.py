@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 
 import serial
 
@@ -12,7 +13,8 @@ from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError
 _SAVE_AND_IDENTIFY = """import sys
 if 'qceptron_device.learner' in sys.modules: sys.modules['qceptron_device.learner'].checkpoint_all()
 print('platform', sys.platform)"""
-# A soft reset ends the unix port's process.
+# A soft reset ends the unix port's process, so there our modules are dropped by hand.
+_FORGET_MODULES = "[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]"
 _DESKTOPS = ("linux", "darwin", "win32")
 _INTERRUPT_SECONDS = 1.5
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*\w.*")
@@ -24,7 +26,6 @@ class Console:
     def __init__(self, patience: float) -> None:
         self._patience = patience
         self.stopped_a_program: bool | None = None
-        self.is_desktop = False
         self._held = False
 
     def take(self, port: serial.SerialBase) -> RawRepl:
@@ -46,8 +47,10 @@ class Console:
             ) from error
         if "platform" not in said:
             raise ReplSilentError(said)
-        self.is_desktop = said.split()[-1] in _DESKTOPS
-        if not self.is_desktop:
+        if said.split()[-1] in _DESKTOPS:
+            with suppress(ScriptError):
+                repl.run(_FORGET_MODULES, self._patience)
+        else:
             repl.soft_reset(self._patience)
         return repl
 

@@ -54,7 +54,7 @@ def start_simulator(name: str) -> Iterator[Simulator]:
                 raise DeviceError(f"the simulator did not start: {log.read_text(errors='replace')}")
             port = stack.enter_context(open_port(url))
         else:
-            command = [micropython_program(), "-X", "heapsize=64M", "-c", _START_AGENT]
+            command = [micropython_program(), "-X", "heapsize=16M", "-c", _START_AGENT]
             write_bundle(folder, Target())
             with socket.create_server(("127.0.0.1", 0)) as server:
                 port = stack.enter_context(

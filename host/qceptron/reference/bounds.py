@@ -5,7 +5,6 @@ docs/arithmetic.md derives these.
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -46,7 +45,7 @@ def dot(weights: Floats, inputs: Floats) -> Floats:
 class Format:
     """A model's steps and limits as real numbers."""
 
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: dict[str, int]) -> None:
         word_frac, frac, bits = (
             settings["word_frac"],
             settings["input_frac"],

@@ -1,0 +1,23 @@
+"""A short run of the installed code. The host runs it too, and compares the checksums."""
+
+import gc
+
+from qceptron_core import Perceptron
+
+
+def run() -> "tuple[str, int]":
+    """The kernel in use, and a checksum of what it learned, saved and loaded."""
+    model = Perceptron(4, 3, rate=0.25)
+    for step in range(6):
+        if step == 3:
+            model = Perceptron.from_bytes(model.to_bytes())
+        model.learn([(step * 577 + column * 1291) % 5000 - 2500 for column in range(4)], step % 3)
+    return model.kernel, model.checksum()
+
+
+def main() -> None:
+    import qceptron_device.agent
+
+    kernel, checksum = run()
+    gc.collect()
+    print(kernel, checksum, gc.mem_free(), getattr(qceptron_device.agent, "__file__", "frozen"))

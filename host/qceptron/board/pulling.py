@@ -1,0 +1,28 @@
+"""`pull`: fetches what a board has learned."""
+
+from qceptron.errors import DeviceError
+from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
+from qceptron.link.device import connect
+from qceptron.model_files import save_model
+from qceptron.output_files import PathLike, check_outputs
+from qceptron_core import Perceptron
+
+
+def pull(
+    device: str = "auto",
+    *,
+    output: PathLike | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    notify: Notify | None = None,
+) -> Perceptron:
+    """A running Learner checkpoints first, and its main.py is started again afterwards."""
+    check_outputs([output], [])
+    with connect(device, timeout, notify) as agent:
+        data = agent.persist(agent.stored_model)
+    try:
+        model = Perceptron.from_bytes(data)
+    except ValueError as error:
+        raise DeviceError(f"the model stored on {agent.connection.name}: {error}") from error
+    if output is not None:
+        save_model(model, output)
+    return model

@@ -1,0 +1,180 @@
+"""`record`: appends the rows that a board prints to a CSV file."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import serial
+
+from qceptron.board.recording_file import RecordingFile
+from qceptron.data.limits import MAX_LINE_CHARS
+from qceptron.data.serial_lines import Reading, parse_line
+from qceptron.errors import DeviceError, InputError
+from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
+from qceptron.link.console import tracebacks_in
+from qceptron.link.processes import SIMULATORS
+from qceptron.link.repl import ReplSilentError
+from qceptron.output_files import PathLike, check_outputs
+
+# Boot noise has numbers in it too, but never this many lines alike.
+_LINES_TO_AGREE = 3
+_LINES_TO_GIVE_UP = 10
+# After this much silence, what comes next is the start of a line.
+_QUIET_SECONDS = 0.1
+_HINT_SECONDS = 5
+
+
+@dataclass
+class Recording:
+    path: Path
+    number: int
+    columns: tuple[str, ...] = ()
+    rows: int = 0
+    # Lines that were not whole rows of numbers, and rows that did not match the columns.
+    skipped: int = 0
+    refused: int = 0
+
+
+def record(
+    output: PathLike,
+    *,
+    device: str = "auto",
+    label: str | None = None,
+    target: str = "label",
+    columns: Sequence[str] = (),
+    count: int | None = None,
+    seconds: float | None = None,
+    run: PathLike | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Callable[[int], None] | None = None,
+    notify: Notify | None = None,
+) -> Recording:
+    """Listen until `count` rows, `seconds` or Ctrl-C. Nothing is sent unless `run` names a script."""
+    if device in SIMULATORS:
+        raise InputError(f"--device {device} prints no readings: name a board's port")
+    if (count is not None and count < 1) or (seconds is not None and not seconds > 0):
+        raise InputError("--count and --seconds must be above 0")
+    if label is not None and not label.strip():
+        raise InputError("--label is empty")
+    check_outputs([output], [run])
+    file = RecordingFile(Path(output), label, target)
+    if columns and file.columns and tuple(columns) != file.columns:
+        raise InputError(f"{output} already has the columns {', '.join(file.columns)}")
+    if columns and not file.columns:
+        file.set_columns(columns)
+    script = None if run is None else _read_script(Path(run))
+    notify = notify or (lambda _: None)
+    result = Recording(Path(output), file.number)
+
+    with open_connection(device, timeout, notify) as board:
+        try:
+            with suppress(KeyboardInterrupt):
+                _take_rows(
+                    _readings(board, script, seconds, result, notify), file, result, count, progress
+                )
+        except (OSError, ReplSilentError) as error:
+            lost = DeviceError(f"lost {board.name}; the {result.rows} rows so far are in {output}")
+            lost.partial = {"rows": result.rows}
+            raise lost from error
+    if not result.rows:
+        raise DeviceError(f"{board.name} printed no rows of numbers: is its program running?")
+    result.columns = file.columns
+    return result
+
+
+def _read_script(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+
+
+def _take_rows(
+    readings: Iterator[Reading],
+    file: RecordingFile,
+    result: Recording,
+    count: int | None,
+    progress: Callable[[int], None] | None,
+) -> None:
+    alike: list[Reading] = []
+    for reading in readings:
+        ready = [reading]
+        if not file.columns or file.cells_of(reading) is None:
+            result.refused += 1
+            alike = (
+                [*alike, reading] if alike and _shape(alike[-1]) == _shape(reading) else [reading]
+            )
+            if file.columns and not result.rows and len(alike) >= _LINES_TO_GIVE_UP:
+                _refuse(file, reading)
+            if file.columns or len(alike) < _LINES_TO_AGREE:
+                continue
+            file.set_columns(reading.names or [f"x{n + 1}" for n in range(len(reading.numbers))])
+            ready, result.refused = alike, result.refused - len(alike)
+        for row in ready:
+            file.append(file.cells_of(row) or {})
+            result.rows += 1
+            if progress:
+                progress(result.rows)
+            if result.rows == count:
+                return
+    if alike and not result.rows and file.columns:
+        _refuse(file, alike[-1])
+
+
+def _shape(reading: Reading) -> object:
+    return reading.names, len(reading.numbers)
+
+
+def _refuse(file: RecordingFile, reading: Reading) -> None:
+    printed = ", ".join(reading.names) if reading.names else f"{len(reading.numbers)} numbers"
+    raise InputError(
+        f"the board prints {printed} on a line, but {file.path} has the {len(file.columns)} "
+        f"columns {', '.join(file.columns)}: record into a new file"
+    )
+
+
+def _readings(
+    board: Connection, script: str | None, seconds: float | None, result: Recording, notify: Notify
+) -> Iterator[Reading]:
+    if script is not None:
+        board.take_console().start(script, board.timeout)
+    start, hinted, noise = time.monotonic(), False, b""
+    for line in _lines(board.channel.port, at_line_start=script is not None):
+        elapsed = time.monotonic() - start
+        if elapsed > (seconds or math.inf):
+            return
+        if not result.rows and not hinted and elapsed > _HINT_SECONDS:
+            notify(f"No rows from {board.name} yet. Is its program running? Ctrl-C stops.")
+            hinted = True
+        reading = parse_line(line.decode(errors="replace")) if line else None
+        if reading:
+            yield reading
+        elif line.strip():
+            result.skipped += 1
+            noise = (noise + line + b"\n")[-MAX_LINE_CHARS:]
+            for traceback in tracebacks_in(noise):
+                notify(f"{board.name} printed:\n{traceback}")
+                noise = b""
+            if script is not None and b"\x04>" in line:  # the script has ended
+                return
+
+
+def _lines(port: serial.SerialBase, at_line_start: bool) -> Iterator[bytes]:
+    """Whole lines, and an empty one whenever the port is quiet. The first may be cut, so it goes."""
+    quiet_until, pending = time.monotonic() + _QUIET_SECONDS, b""
+    discard = not at_line_start
+    while True:
+        data = port.read(4096)
+        if discard and not (data or pending) and time.monotonic() > quiet_until:
+            discard = False
+        *lines, pending = (
+            (pending + data).replace(b"\r", b"\n").replace(b"\x04>", b"\x04>\n").split(b"\n")
+        )
+        if lines and discard:
+            lines[0], discard = b"", False
+        if len(pending) > MAX_LINE_CHARS:
+            pending, discard = b"?", True
+        yield from lines or [b""]

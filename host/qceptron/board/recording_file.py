@@ -1,0 +1,95 @@
+"""The CSV that recordings are appended to. Rows go in whole, and nothing earlier is rewritten."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from qceptron.data.heading import read_heading
+from qceptron.data.selection import RECORDING_COLUMN
+from qceptron.data.serial_lines import Reading
+from qceptron.errors import InputError
+from qceptron.output_files import check_outputs, csv_text
+
+
+class RecordingFile:
+    """`columns` are those that the board prints. A new file has none until they are set."""
+
+    def __init__(self, path: Path, label: str | None, label_column: str) -> None:
+        check_outputs([path], [])
+        self.path = path
+        self._heading = heading = (
+            read_heading(path) if path.exists() and path.stat().st_size else None
+        )
+        self.number = (heading.last_recording or 0) + 1 if heading else 1
+        self._own = {RECORDING_COLUMN: str(self.number)}
+        if label is not None:
+            self._own[label_column] = csv_text(label)
+        self._names: tuple[str, ...] = ()
+        self.columns: tuple[str, ...] = ()
+        self._started = False
+        if heading:
+            self._adopt(heading.names, heading.has_header, label_column)
+
+    def set_columns(self, columns: Sequence[str]) -> None:
+        keys = [_key(name) for name in (*columns, *self._own)]
+        if len(set(keys)) < len(keys) or not all(keys):
+            raise InputError(f"the columns {', '.join((*columns, *self._own))} need distinct names")
+        self.columns = tuple(columns)
+        self._names = (RECORDING_COLUMN, *columns, *list(self._own)[1:])
+
+    def cells_of(self, reading: Reading) -> dict[str, float] | None:
+        """The reading by column, or None if it does not match the file's columns."""
+        names = [_key(name) for name in reading.names or self.columns]
+        if len(reading.numbers) != len(self.columns) or set(names) != set(map(_key, self.columns)):
+            return None
+        return dict(zip(names, reading.numbers, strict=True))
+
+    def append(self, cells: dict[str, float]) -> None:
+        heading = self._heading
+        decimal = heading.decimal if heading else "."
+        own = {_key(name): text for name, text in self._own.items()}
+        row = [
+            own[key] if key in own else repr(cells[key]).removesuffix(".0").replace(".", decimal)
+            for key in map(_key, self._names)
+        ]
+        text = io.StringIO()
+        writer = csv.writer(
+            text, delimiter=heading.separator if heading else ",", lineterminator="\n"
+        )
+        try:
+            if not self._started and not heading:
+                writer.writerow(map(csv_text, self._names))
+            elif not self._started and not self.path.read_bytes().rstrip(b"\0").endswith(
+                (b"\n", b"\r")
+            ):
+                text.write("\n")
+            writer.writerow(row)
+            with self.path.open(
+                "a", encoding=heading.encoding if heading else "utf-8", newline=""
+            ) as file:
+                file.write(text.getvalue())
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"cannot add to {self.path}: {error}") from error
+        self._started = True
+
+    def _adopt(self, names: tuple[str, ...], has_header: bool, label_column: str) -> None:
+        keys = [_key(name) for name in names]
+        missing = [name for name in self._own if _key(name) not in keys]
+        if missing or not has_header:
+            raise InputError(
+                f"{self.path} has no column {missing[0] if missing else RECORDING_COLUMN!r}: "
+                "record into a new file, or name the label's column with --target"
+            )
+        if _key(label_column) in keys and label_column not in self._own:
+            raise InputError(
+                f"{self.path} has a column {label_column!r}: give its value with --label"
+            )
+        own = set(map(_key, self._own))
+        self._names = names
+        self.columns = tuple(name for name in names if _key(name) not in own)
+
+
+def _key(name: str) -> str:
+    """Names match in any letter case, and as they stand in the file."""
+    return csv_text(name).strip().casefold()

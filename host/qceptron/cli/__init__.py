@@ -1,0 +1,73 @@
+"""The `qceptron` command. It only parses, calls the library and prints.
+
+Nothing heavy is imported until a command runs, so that `--help` is quick.
+"""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from qceptron.cli import boards, learning
+from qceptron.cli.terminal import print_json, say, warn
+from qceptron.errors import DeviceError, QceptronError
+from qceptron_core import __version__
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (
+    learning.compare,
+    learning.train,
+    learning.predict,
+    learning.show,
+    boards.record,
+    boards.flash,
+    boards.pull,
+    boards.devices,
+    boards.bench,
+    boards.sim,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A fixed-point perceptron for MicroPython boards, checked update by update against float.
+
+    Exit status: 0 done, 1 a comparison or a gate failed, 2 bad input, 3 device trouble.
+    """
+    if version or not context.invoked_subcommand:
+        say(f"qceptron {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        return int(app(arguments, prog_name="qceptron", standalone_mode=False) or 0)
+    except (QceptronError, typer.TyperException) as error:
+        status, message = 2, str(error)
+        if isinstance(error, QceptronError):
+            status = error.exit_status
+        elif hasattr(error, "format_message"):
+            message = f"{error.format_message()} (see --help)"
+        partial = error.partial if isinstance(error, DeviceError) else None
+        warn(f"error: {message}")
+        if partial and "steps" in partial:
+            warn(
+                f"Not a pass: only {partial['steps']} of {partial['planned_steps']} steps were checked."
+            )
+        if "--json" in arguments:
+            print_json({"error": message} | ({"partial": partial} if partial else {}))
+        return status
+
+
+def main() -> None:
+    # A Windows console may lack some of a column name's characters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

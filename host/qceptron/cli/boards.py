@@ -1,0 +1,176 @@
+"""The commands that deal with a board."""
+
+import contextlib
+import importlib.util
+import signal
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import qceptron
+from qceptron.cli.options import Board, Device, Json, Keywords, with_options
+from qceptron.cli.terminal import print_json, progress_bar, say, table, warn
+
+
+@with_options("timeout")
+def record(
+    options: Keywords,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.csv", help="Append here.")
+    ],
+    device: Board = "auto",
+    label: Annotated[str | None, typer.Option(help="The class or value of these rows.")] = None,
+    count: Annotated[int | None, typer.Option(metavar="ROWS", help="Stop after so many.")] = None,
+    seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop after so long.")] = None,
+    run: Annotated[
+        Path | None, typer.Option(metavar="SCRIPT.py", help="Run this on the board meanwhile.")
+    ] = None,
+    columns: Annotated[str, typer.Option(metavar="A,B,...", help="Names for a new file.")] = "",
+    target: Annotated[str, typer.Option(metavar="COL", help="The label's column.")] = "label",
+    json: Json = False,
+) -> None:
+    """Append the rows that a board prints to a CSV file."""
+    with progress_bar("Recording (Ctrl-C stops)") as progress:
+        result = qceptron.record(
+            output,
+            device=device,
+            label=label,
+            target=target,
+            columns=[name.strip() for name in columns.split(",")] if columns else (),
+            count=count,
+            seconds=seconds,
+            run=run,
+            progress=lambda rows: progress(rows, count),
+            notify=warn,
+            **options,
+        )
+    if json:
+        print_json(asdict(result) | {"path": str(output)})
+    else:
+        say(
+            f"Added {result.rows:,} rows to {output} as recording {result.number}. Left out "
+            f"{result.skipped} other lines, and {result.refused} rows with other columns."
+        )
+
+
+@with_options("timeout")
+def flash(
+    options: Keywords,
+    device: Board = "auto",
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Store this model too.")
+    ] = None,
+    source: Annotated[bool, typer.Option("--source", help="Install .py files, not .mpy.")] = False,
+    json: Json = False,
+) -> None:
+    """Install qceptron on a board, and test it there."""
+    result = qceptron.flash(device, model=model, source=source, notify=warn, **options)
+    if json:
+        print_json(asdict(result))
+        return
+    form = "compiled" if result.compiled else "source"
+    rows = [
+        ("Board", f"{result.port}: MicroPython {result.micropython} on {result.platform}"),
+        (
+            "Files",
+            f"{result.written} written, {result.removed} removed; {form}, in {result.folder}",
+        ),
+        (
+            "Self-test",
+            f"passed on the {result.kernel} kernel; {result.free_bytes:,} bytes of RAM free",
+        ),
+    ]
+    if result.model_stored:
+        kept = f"; the one before it is kept as {result.previous_model}" * bool(
+            result.previous_model
+        )
+        rows.append(("Model", f"stored as model.qcp{kept}"))
+    say(*table(rows, 2))
+
+
+@with_options("timeout")
+def pull(
+    options: Keywords,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Save it here.")],
+    device: Board = "auto",
+    json: Json = False,
+) -> None:
+    """Fetch the model that a board has learned."""
+    model = qceptron.pull(device, output=output, notify=warn, **options)
+    counts = {"steps": model.steps, "clipped": model.clipped, "saturated": model.saturated}
+    if json:
+        print_json({"path": str(output)} | counts)
+    else:
+        say(f"Saved {output}: {model.steps:,} steps learned, {model.clipped:,} inputs clipped.")
+
+
+def devices(json: Json = False) -> None:
+    """List serial ports, without writing to any."""
+    from qceptron.board.discovery import find_ports
+
+    ports = find_ports()
+    if json:
+        print_json({"ports": [asdict(port) for port in ports]})
+    elif ports:
+        rows = [
+            (port.name, port.micropython, port.usb_id or "", port.description) for port in ports
+        ]
+        say(*table([("Port", "MicroPython", "USB id", "Description"), *rows], 4))
+    else:
+        say("No serial ports. Plug a board in with a cable that carries data.")
+
+
+@with_options("kernel", "timeout")
+def bench(
+    options: Keywords,
+    device: Device = "sim",
+    inputs: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="Default: 4, 16 and 64.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Time a step on a device, beside a float perceptron in plain Python."""
+    if inputs:
+        options["inputs"] = inputs
+    result = qceptron.bench(device, notify=warn, **options)
+    if json:
+        facts = asdict(result)
+        print_json(facts | {"device": facts["device"] | {"kernel": facts.pop("kernel")}})
+        return
+    rows: list[tuple[object, ...]] = [
+        ("Inputs", "learn", "float", "ratio", "batched", "predict", "float", "bytes", "float")
+    ]
+    for row in result.timings:
+        learn = f"{row.learn_us:.2f}", f"{row.float_learn_us:.2f}"
+        ratio = f"{row.float_learn_us / row.learn_us:.1f}x" if row.learn_us else "-"
+        rest = (f"{us:.2f}" for us in (row.batch_us, row.predict_us, row.float_predict_us))
+        rows.append((row.inputs, *learn, ratio, *rest, row.bytes or "-", row.float_bytes or "-"))
+    free = f", {result.free_bytes:,} bytes free" if result.free_bytes else ""
+    say(
+        f"{result.device.runtime} {result.device.release} on {result.device.platform}, "
+        f"{result.kernel} kernel{free}",
+        "One-output lms: microseconds a sample by the device's own clock, and the model's heap.",
+        *table(rows, 0),
+    )
+
+
+def sim(
+    tcp: Annotated[bool, typer.Option("--tcp", help="Listen on loopback, not on a pty.")] = False,
+) -> None:
+    """Run a virtual board until stopped. The first line printed is its port."""
+    from qceptron.link import simulator
+
+    has_pty = importlib.util.find_spec("termios") is not None
+    serve = simulator.serve_pty if has_pty and not tcp else simulator.serve_tcp
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # Its "flash" is a scratch folder, never the user's own.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        contextlib.suppress(KeyboardInterrupt),
+    ):
+        serve(say)

@@ -1,0 +1,133 @@
+"""The commands that train, apply and describe models."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import qceptron
+from qceptron.cli import summaries
+from qceptron.cli.options import (
+    FILE_FORM,
+    GATES,
+    TRAINING,
+    Data,
+    Device,
+    Json,
+    Keywords,
+    ModelOutput,
+    with_options,
+)
+from qceptron.cli.terminal import print_json, progress_bar, say, warn
+from qceptron.errors import InputError
+
+
+@with_options(*TRAINING, *GATES, "kernel", "timeout")
+def compare(
+    options: Keywords,
+    data: Data,
+    device: Device = "sim",
+    json: Json = False,
+    output: ModelOutput = None,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write a row per step.")
+    ] = None,
+) -> None:
+    """Train on a device, and check every weight update."""
+    with progress_bar("Comparing") as progress:
+        result = qceptron.compare(
+            data,
+            device=device,
+            trace=trace,
+            output=output,
+            progress=progress,
+            notify=warn,
+            **options,
+        )
+    warn(*result.plan.notes)
+    if json:
+        print_json(result.to_json())
+    else:
+        say(*summaries.comparison(result))
+    raise typer.Exit(not result.passed)
+
+
+@with_options(*TRAINING, *GATES, "timeout")
+def train(
+    options: Keywords,
+    data: Data,
+    output: ModelOutput = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="DEVICE", help="Train there, as compare does.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Train a model on this computer, in the board's arithmetic."""
+    if device:
+        with progress_bar("Training") as progress:
+            checked = qceptron.compare(
+                data, device=device, output=output, progress=progress, notify=warn, **options
+            )
+        plan, facts, lines = checked.plan, checked.to_json(), summaries.comparison(checked)
+    else:
+        options.pop("timeout", None)
+        with progress_bar("Training") as progress:
+            result = qceptron.train(data, output=output, progress=progress, **options)
+        plan, facts, lines = result.plan, result.to_json(), summaries.training(result, output)
+    warn(*plan.notes)
+    if json:
+        print_json(facts)
+    else:
+        say(*lines)
+    raise typer.Exit(not facts["passed"])
+
+
+@with_options("target", "drop", "reject", *GATES, *FILE_FORM, "timeout")
+def predict(
+    options: Keywords,
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[MODEL] DATA", help="With no MODEL, use the one stored on --device."
+        ),
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Default: stdout.")
+    ] = None,
+    device: Annotated[str | None, typer.Option(metavar="DEVICE", help="Predict there.")] = None,
+    json: Json = False,
+) -> None:
+    """Apply a model to rows, and score it if they have the target."""
+    if len(files) > 2:
+        raise InputError("predict takes a model and one data file")
+    model = files[0] if len(files) == 2 else None
+    with progress_bar("Predicting") as progress:
+        result = qceptron.predict(
+            model,
+            files[-1],
+            device=device,
+            output=output,
+            progress=progress,
+            notify=warn,
+            **options,
+        )
+    warn(*result.notes)
+    if json:
+        print_json(result.to_json())
+    elif output:
+        say(*summaries.prediction(result))
+    else:
+        result.write_csv(sys.stdout)
+        sys.stdout.flush()
+        warn(*summaries.prediction(result))
+    raise typer.Exit(not result.passed)
+
+
+def show(model: Annotated[Path, typer.Argument(metavar="MODEL")], json: Json = False) -> None:
+    """Describe a model, with its equation in your own units."""
+    description = qceptron.describe(model)
+    if json:
+        print_json(description.to_json())
+    else:
+        say(*summaries.description(description))

@@ -1,0 +1,153 @@
+"""Results as a few lines for a person to read."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qceptron.cli.terminal import table
+
+if TYPE_CHECKING:
+    from qceptron.comparison_result import Comparison
+    from qceptron.description import Description
+    from qceptron.plan import Plan
+    from qceptron.prediction import Prediction
+    from qceptron.scoring import Score
+    from qceptron.training import Training
+
+_NAMES_SHOWN = 5
+
+
+def comparison(result: "Comparison") -> list[str]:
+    identity, updates, cost = result.identity, result.updates, result.cost
+    board = f"identical to the host at all {result.steps:,} steps"
+    if not result.identical:
+        board = f"DIFFERS from the host, after {result.steps:,} identical steps"
+    elif identity.runtime == "cpython":
+        board += " (both are CPython, so this tests only the link)"
+    rows = [
+        (
+            "Device",
+            f"{result.device}: {identity.runtime} {identity.release}, {result.kernel} kernel",
+        ),
+        ("Board", board),
+        (
+            "Updates",
+            f"{updates['within_bound']:,} within bound, {updates['explained']:,} explained by a "
+            f"branch or a clip, {updates['unexplained']:,} unexplained",
+        ),
+    ]
+    if cost:
+        scores = f"{_value(cost.fixed_score)} fixed, {_value(cost.float_score)} float"
+        rows.append(("Score", f"{_metric(cost.fixed_score)} {scores}, on {_scored(result.plan)}"))
+        rows += _extras(cost.fixed_score)
+        drift = "undefined" if cost.drift is None else f"{cost.drift:.1%}"
+        rows.append(
+            ("Cost", f"{cost.agreement:.1%} of predictions agree; weights differ by {drift}")
+        )
+        counts = (
+            f"{result.model.saturated:,} values saturated, {result.lost_updates:,} updates lost"
+        )
+        rows.append(("", f"{_clipped(cost.clipped)}, {counts} to rounding"))
+    if fork := result.first_fork:
+        rows.append(("", f"first fork at step {fork.step:,} (row {fork.row}): {fork.cause}"))
+    if result.resent or result.recoveries:
+        rows.append(
+            ("Link", f"{result.resent:,} retries, {result.recoveries} restarts of the agent")
+        )
+    return table(rows, 2) + (_failures(result.failures) or ["PASS"])
+
+
+def training(result: "Training", output: Path | None) -> list[str]:
+    score, model = result.score, result.model
+    rows = [
+        ("Score", f"{_metric(score)} {_value(score)} on {_scored(result.plan)}"),
+        *_extras(score),
+    ]
+    counts = f"{model.clipped:,} inputs clipped, {model.saturated:,} values saturated"
+    rows.append(("Steps", f"{result.plan.steps:,}; {counts}"))
+    rows.append(("Model", str(output or "not saved: name a file with -o")))
+    return table(rows, 2) + _failures(result.failures)
+
+
+def prediction(result: "Prediction") -> list[str]:
+    rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
+    if result.score:
+        rows += [
+            ("Score", f"{_metric(result.score)} {_value(result.score)}"),
+            *_extras(result.score),
+        ]
+    return table(rows, 2) + _failures(result.failures)
+
+
+def description(result: "Description") -> list[str]:
+    facts = result.to_json()
+    form, counters = facts["format"], facts["counters"]
+    hidden = f", {facts['hidden']} hidden units" if facts["hidden"] else ""
+    rows = [("Target", ", ".join(facts["targets"]))]
+    rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
+    rows += [
+        ("Rule", f"{facts['rule']}{hidden}; rate {facts['rate']:.3g}"),
+        (
+            "Format",
+            f"{form['input_bits']}-bit inputs ({form['input_frac']} fraction bits), "
+            f"{form['weight_bits']}-bit weights ({form['weight_frac']} fraction bits)",
+        ),
+        ("Steps", f"{facts['steps']:,}"),
+        ("Counters", f"{counters['clipped']:,} clipped, {counters['saturated']:,} saturated"),
+    ]
+    if facts["rehearsal_rows"]:
+        rows.append(("Memory", f"up to {facts['rehearsal_rows']} samples a class, for teaching"))
+    if facts["reject"] is not None:
+        rows.append(("Unsure", f"when the lead is at most {facts['reject']:.4g}"))
+    columns = [("Column", "from", "to", "unit", "clipped")] + [
+        (c["name"], *_ends(c["low"], c["high"]), f"{c['unit']:g}", f"{c['clipped']:,}")
+        for c in facts["columns"]
+    ]
+    lines = [*table(rows, 2), "", *table(columns), "", *(entry.text for entry in result.equations)]
+    lines += [f"The answer is {result.decision}."] * bool(result.decision)
+    bound = max(entry.bound for entry in result.equations[facts["hidden"] :])
+    rounded_up = bound * (1 + 5e-3)
+    return [
+        *lines,
+        f"The integer result is within {rounded_up:.3g} of this, for values in the ranges above "
+        "(whole ones, where the unit is 1).",
+    ]
+
+
+def _ends(low: float, high: float) -> tuple[str, str]:
+    """Enough digits to tell the ends of a narrow range on a large offset apart."""
+    offset = max(abs(low), abs(high)) / (high - low) if high > low else 1
+    digits = min(17, 6 + max(0, math.floor(math.log10(offset))))
+    return f"{low:.{digits}g}", f"{high:.{digits}g}"
+
+
+def _scored(plan: "Plan") -> str:
+    return f"{len(plan.scored):,} {'training' if plan.test is None else 'unseen'} rows"
+
+
+def _metric(score: "Score") -> str:
+    return "accuracy" if score.metric == "accuracy" else "R2"
+
+
+def _value(score: "Score") -> str:
+    if score.value is None:
+        return "undefined"
+    return f"{score.value:.1%}" if score.metric == "accuracy" else f"{score.value:.4f}"
+
+
+def _extras(score: "Score") -> list[tuple[str, str]]:
+    if score.rmse is not None:
+        return [("", f"RMSE {score.rmse:.4g}, largest error {score.max_error:.4g}")]
+    if score.coverage is not None and score.coverage < 1:
+        return [("", f"coverage {score.coverage:.1%}: the other answers were unsure")]
+    return []
+
+
+def _clipped(counts: dict[str, int]) -> str:
+    worst = sorted(counts, key=lambda name: -counts[name])
+    names = ", ".join(worst[:_NAMES_SHOWN]) + (", ..." if len(worst) > _NAMES_SHOWN else "")
+    return f"{sum(counts.values()):,} inputs clipped" + (f" ({names})" if counts else "")
+
+
+def _failures(failures: tuple[str, ...]) -> list[str]:
+    return [f"FAIL: {failure}" for failure in failures]

@@ -1,0 +1,128 @@
+"""The integer perceptron as scikit-learn estimators. Needs the `sklearn` extra."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from qceptron import inference
+from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.data.selection import Selection
+from qceptron.options import Options
+from qceptron.plan import plan_for
+from qceptron.reference.rules import sigmoid
+from qceptron.training import run_plan
+from qceptron.view import rows_of, schema_of
+from qceptron_core import Perceptron
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """The parameters are the options of `qceptron.train`. `model_` is ready for a board."""
+
+    def __init__(
+        self,
+        *,
+        rule: str | None = None,
+        hidden: int = 0,
+        epochs: int | None = None,
+        rate: float | None = None,
+        scale: bool = True,
+        bias: bool = True,
+        shuffle: bool = True,
+        input_bits: int | None = None,
+        weight_bits: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.rule = rule
+        self.hidden = hidden
+        self.epochs = epochs
+        self.rate = rate
+        self.scale = scale
+        self.bias = bias
+        self.shuffle = shuffle
+        self.input_bits = input_bits
+        self.weight_bits = weight_bits
+        self.random_state = random_state
+
+    @property
+    def model_(self) -> Perceptron:
+        """A fresh copy of the fitted model. The estimator keeps its bytes, so that it pickles."""
+        check_is_fitted(self)
+        return Perceptron.from_bytes(self.model_bytes_)
+
+    def _train(
+        self, values: Floats, targets: Floats, names: Sequence[str], classes: Sequence[str]
+    ) -> None:
+        features = getattr(self, "feature_names_in_", [f"x{n + 1}" for n in range(values.shape[1])])
+        task: Any = "classify" if classes else "regress"
+        schema = Schema(tuple(features), tuple(names), task, (tuple(classes),) if classes else ())
+        options = self.get_params()
+        seed = options.pop("random_state")
+        if not isinstance(seed, int):
+            seed = int(check_random_state(seed).randint(2**31))
+        data = Dataset("X", schema, values, targets, np.arange(len(values)) + 1)
+        plan = plan_for(data, Selection(), Options(**options, seed=seed, holdout=0))
+        run_plan(plan)
+        self.model_bytes_, self.n_iter_ = plan.model.to_bytes(), plan.epochs
+
+    def _apply(self, X: ArrayLike) -> tuple[Floats, Floats]:
+        model = self.model_
+        values = validate_data(self, X, dtype=np.float64, reset=False)
+        data = Dataset("X", schema_of(model), values, None, np.arange(len(values)) + 1)
+        return inference.predict_rows(model, rows_of(model, data))
+
+
+class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        classes, indices = np.unique(labels, return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError("y has only 1 class, and a classifier needs two or more")
+        self._train(values, indices[:, None] * 1.0, ["y"], [str(name) for name in classes])
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        indices = self._apply(X)[0][:, 0].astype(int)
+        return np.asarray(self.classes_[indices])
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        nets = self._apply(X)[1]
+        # Here a net input of 0 gives the second class, but scikit-learn reads only > 0 that way.
+        return nets if nets.shape[1] > 1 else np.where(nets[:, 0] == 0, 1e-12, nets[:, 0])
+
+    @available_if(lambda self: self.rule in (None, "logistic"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        nets = self.decision_function(X)
+        if nets.ndim == 1:
+            return np.column_stack([sigmoid(-nets), sigmoid(nets)])
+        shares = np.exp(nets - nets.max(axis=1, keepdims=True))
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+class PerceptronRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, targets = validate_data(
+            self, X, y, dtype=np.float64, multi_output=True, y_numeric=True
+        )
+        table = np.asarray(targets, dtype=np.float64).reshape(len(values), -1)
+        names = ["y"] if table.shape[1] == 1 else [f"y{n + 1}" for n in range(table.shape[1])]
+        self._train(values, table, names, [])
+        self._flat = targets.ndim == 1
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        values = self._apply(X)[0]
+        return values[:, 0] if self._flat else values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags

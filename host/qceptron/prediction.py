@@ -1,0 +1,182 @@
+"""`predict`: applying a model to rows, on the host or on a device."""
+
+import csv
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import IO, Any
+
+from qceptron import inference
+from qceptron.data.dataset import Dataset, Floats
+from qceptron.data.load import load_like
+from qceptron.errors import DeviceError, InputError
+from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
+from qceptron.link.device import Device, connect
+from qceptron.link.packing import RowPacker
+from qceptron.lockstep import Lockstep
+from qceptron.mismatch import Mismatch
+from qceptron.model_files import load_model
+from qceptron.options import sort_keywords
+from qceptron.output_files import PathLike, check_outputs, csv_text, replacing
+from qceptron.plan import source_of
+from qceptron.scoring import Gates, Score, score
+from qceptron.training import Progress
+from qceptron.view import Words, columns_of, rows_of, schema_of
+from qceptron_core import UNSURE, Perceptron, configure
+
+
+@dataclass(frozen=True)
+class Prediction:
+    model: Perceptron
+    data: Dataset
+    # A column per target: values in its own units, or class indices with UNSURE for unsure.
+    values: Floats
+    # None if the data has no target.
+    score: Score | None
+    # For each feature that has any, how many of its values were clipped.
+    clipped: dict[str, int]
+    notes: tuple[str, ...]
+    failures: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def predictions(self) -> list[Any]:
+        """Per row: a class name, None if unsure, or a number; a list of them for several targets."""
+        rows: list[list[Any]] = self.values.tolist()
+        if classes := schema_of(self.model).classes:
+            rows = [
+                [
+                    None if at == UNSURE else names[int(at)]
+                    for names, at in zip(classes, row, strict=True)
+                ]
+                for row in rows
+            ]
+        return rows if len(self.model.targets) > 1 else [row[0] for row in rows]
+
+    def write_csv(self, file: IO[str]) -> None:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["row", *map(csv_text, self.model.targets)])
+        for row, answer in zip(self.data.file_rows, self.predictions, strict=False):
+            cells = answer if isinstance(answer, list) else [answer]
+            writer.writerow([row, *("unsure" if c is None else csv_text(str(c)) for c in cells)])
+
+    def to_json(self) -> dict[str, Any]:
+        result = self.score
+        return {
+            "passed": self.passed,
+            "failures": list(self.failures),
+            "rows": {"used": len(self.data), "skipped": self.data.skipped},
+            "features": list(self.model.features),
+            "targets": list(self.model.targets),
+            "score": result and {"metric": result.metric, "fixed": result.value} | result.extras(),
+            "clipped": sum(self.clipped.values()),
+            "clipped_by_feature": self.clipped,
+            "notes": list(self.notes),
+            "file_rows": self.data.file_rows[: len(self.values)].tolist(),
+            "predictions": self.predictions,
+        }
+
+
+def predict(
+    model: Perceptron | PathLike | None,
+    data: Any,
+    y: Any = None,
+    *,
+    device: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    reject: float | None = None,
+    output: PathLike | None = None,
+    min_score: float | None = None,
+    max_error: float | None = None,
+    progress: Progress | None = None,
+    notify: Notify | None = None,
+    **reading: Any,
+) -> Prediction:
+    """Apply a model to a file, a DataFrame or an array. With no model, use the device's stored one."""
+    selection = sort_keywords(reading)[0]
+    check_outputs([output], [data, model])
+    if model is None and (device is None or reject is not None):
+        raise InputError("name a model file, or use a board's stored model as it is with --device")
+    source = source_of(data, y)
+    gates, mismatch = Gates(min_score, max_error), None
+    with ExitStack() as stack:
+        link = None
+        if model is None:
+            link = stack.enter_context(connect(device or "", timeout, notify))
+            core, kernel = _stored_model(link)
+        else:
+            core, kernel = _with_reject(load_model(model), reject), None
+        rows_read = load_like(source, schema_of(core), selection, keep_unlabelled=True)
+        gates.check_usable(rows_read)
+        rows = rows_of(core, rows_read, labelled=False)
+        if device is None:
+            values = inference.predict_rows(core, rows)[0]
+        else:
+            link = link or stack.enter_context(connect(device, timeout, notify))
+            mismatch, values = _on_device(link, core, kernel, rows_read, rows, progress)
+
+    result = None if mismatch else score(rows_read, values)
+    failures = [str(mismatch)] if mismatch else gates.missed(result)
+    notes = (*rows_read.notes, *_rounding_notes(core, rows_read))
+    clipped = inference.clipped_inputs(core, rows)
+    prediction = Prediction(core, rows_read, values, result, clipped, notes, tuple(failures))
+    if output is not None and not mismatch:
+        with replacing(output) as file:
+            prediction.write_csv(file)
+    return prediction
+
+
+def _with_reject(model: Perceptron, reject: float | None) -> Perceptron:
+    if reject is not None:
+        try:
+            configure.set_reject(model, reject)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+    return model
+
+
+def _stored_model(link: Device) -> tuple[Perceptron, str]:
+    data, kernel = link.persist(link.set_stored_model)
+    try:
+        return Perceptron.from_bytes(data), kernel
+    except ValueError as error:
+        raise DeviceError(f"the model on {link.connection.name}: {error}") from error
+
+
+def _on_device(
+    link: Device,
+    model: Perceptron,
+    loaded_kernel: str | None,
+    data: Dataset,
+    rows: Words,
+    progress: Progress | None,
+) -> tuple[Mismatch | None, Floats]:
+    lockstep = Lockstep(link, model, RowPacker(rows))
+    if loaded_kernel:
+        lockstep.adopt(loaded_kernel)
+    done = 0
+
+    def count_row() -> None:
+        nonlocal done
+        done += 1
+        if progress:
+            progress(done, len(rows))
+
+    return lockstep.predict(data, rows, count_row)
+
+
+def _rounding_notes(model: Perceptron, data: Dataset) -> list[str]:
+    """A column that was whole in training is read as whole, which matters if it is coarse."""
+    columns = columns_of(model)
+    coarse = [
+        name
+        for at, name in enumerate(model.features)
+        if columns.unit[at] == 1
+        and columns.factor[at] > 2.0 ** -model.settings["input_frac"]
+        and (data.values[:, at] % 1 != 0).any()
+    ]
+    if not coarse:
+        return []
+    return [f"Rounded {', '.join(coarse)} to whole numbers, as the model was trained on those."]
