@@ -10,12 +10,18 @@ from qceptron.errors import DeviceError, InputError, QceptronError
 from qceptron_core import __version__
 
 if TYPE_CHECKING:
+    from qceptron.analysis.checking import Check as Check
+    from qceptron.analysis.checking import check as check
+    from qceptron.analysis.sweeping import Sweep as Sweep
+    from qceptron.analysis.sweeping import sweep as sweep
     from qceptron.board.flashing import flash as flash
     from qceptron.board.pulling import pull as pull
     from qceptron.board.recording import record as record
     from qceptron.board.timing import bench as bench
     from qceptron.comparison import compare as compare
     from qceptron.comparison_result import Comparison as Comparison
+    from qceptron.demonstration.lessons import Demo as Demo
+    from qceptron.demonstration.lessons import demo as demo
     from qceptron.description import describe as describe
     from qceptron.estimators import PerceptronClassifier as PerceptronClassifier
     from qceptron.estimators import PerceptronRegressor as PerceptronRegressor
@@ -24,10 +30,18 @@ if TYPE_CHECKING:
     from qceptron.model_files import save_model as save_model
     from qceptron.prediction import Prediction as Prediction
     from qceptron.prediction import predict as predict
+    from qceptron.report.page import write_report as write_report
     from qceptron.training import Training as Training
     from qceptron.training import train as train
 
 _HOMES = {
+    "Check": "analysis.checking",
+    "check": "analysis.checking",
+    "Sweep": "analysis.sweeping",
+    "sweep": "analysis.sweeping",
+    "Demo": "demonstration.lessons",
+    "demo": "demonstration.lessons",
+    "write_report": "report.page",
     "flash": "board.flashing",
     "pull": "board.pulling",
     "record": "board.recording",

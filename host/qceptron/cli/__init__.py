@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from qceptron.cli import boards, learning
+from qceptron.cli import analysis, boards, learning
 from qceptron.cli.terminal import print_json, say, warn
 from qceptron.errors import DeviceError, QceptronError
 from qceptron_core import __version__
@@ -20,6 +20,9 @@ for command in (
     learning.train,
     learning.predict,
     learning.show,
+    analysis.check,
+    analysis.sweep,
+    analysis.demo,
     boards.record,
     boards.flash,
     boards.pull,
@@ -58,7 +61,8 @@ def run(arguments: list[str]) -> int:
         warn(f"error: {message}")
         if partial and "steps" in partial:
             warn(
-                f"Not a pass: only {partial['steps']} of {partial['planned_steps']} steps were checked."
+                f"Not a pass: only {partial['steps']} of {partial['planned_steps']} "
+                "steps were checked."
             )
         if "--json" in arguments:
             print_json({"error": message} | ({"partial": partial} if partial else {}))

@@ -17,10 +17,12 @@ from qceptron.cli.options import (
     Json,
     Keywords,
     ModelOutput,
+    Report,
     with_options,
 )
 from qceptron.cli.terminal import print_json, progress_bar, say, warn
 from qceptron.errors import InputError
+from qceptron.output_files import check_outputs
 
 
 @with_options(*TRAINING, *GATES, "kernel", "timeout")
@@ -30,11 +32,13 @@ def compare(
     device: Device = "sim",
     json: Json = False,
     output: ModelOutput = None,
+    report: Report = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write a row per step.")
     ] = None,
 ) -> None:
     """Train on a device, and check every weight update."""
+    check_outputs([trace, output, report], [data, options.get("test"), options.get("model")])
     with progress_bar("Comparing") as progress:
         result = qceptron.compare(
             data,
@@ -45,6 +49,8 @@ def compare(
             notify=warn,
             **options,
         )
+    if report is not None:
+        qceptron.write_report(result, report)
     warn(*result.plan.notes)
     if json:
         print_json(result.to_json())

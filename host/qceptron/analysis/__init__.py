@@ -1,0 +1,1 @@
+"""Answers before flashing: whether the rows can be learned, and in how few bits."""

@@ -1,0 +1,139 @@
+"""`check`: can a simple perceptron fit these rows at all?"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from qceptron.analysis.fitting import Fit, Fitter, within_reach
+from qceptron.analysis.separation import Separation, Separator
+from qceptron.data.dataset import Dataset
+from qceptron.data.load import load
+from qceptron.design import design
+from qceptron.errors import InputError
+from qceptron.options import Options, flag, sort_keywords
+from qceptron.output_files import PathLike, check_outputs
+from qceptron.plan import source_of
+from qceptron_core import Perceptron
+from qceptron_core.settings import ACTIVATIONS
+
+_TAKEN = ("bias", "activation", "scale", "ranges", "input_bits", "input_frac")
+_LARGEST = 1e100
+
+
+@dataclass(frozen=True)
+class Check:
+    data: Dataset
+    bias: bool
+    # An entry per target, in one of these two.
+    separations: tuple[Separation, ...] = ()
+    fits: tuple[Fit, ...] = ()
+    against_the_rest: tuple[Separation, ...] = ()
+    # Fits through the activations that were not asked for, where those reach the targets.
+    other_fits: tuple[Fit, ...] = ()
+    # Bits and fraction bits of the inputs that the rows were rounded to.
+    input_format: tuple[int, int] | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def separable(self) -> bool | None:
+        """None for real targets, and for classes that were too large to settle exactly."""
+        answers = {one.separable for one in self.separations}
+        return False if False in answers else True if answers == {True} else None
+
+    @property
+    def margin(self) -> float | None:
+        margins = [one.margin for one in self.separations if one.margin is not None]
+        return min(margins) if margins and self.separable else None
+
+    @property
+    def solvable(self) -> bool | None:
+        return all(fit.solvable for fit in self.fits) if self.fits else None
+
+    def to_json(self) -> dict[str, Any]:
+        """The first target that fails, or else the first, has its entries at the top as well."""
+        schema = self.data.schema
+        facts: dict[str, Any] = {
+            "rows": {"used": len(self.data), "skipped": self.data.skipped},
+            "features": list(schema.features),
+            "targets": list(schema.targets),
+            "task": schema.task,
+            "through_origin": not self.bias,
+            "notes": list(self.notes),
+        }
+        if self.fits:
+            facts["each_target"] = [fit.to_json() for fit in self.fits]
+            facts["other_activations"] = [fit.to_json() for fit in self.other_fits]
+            return min(self.fits, key=lambda fit: fit.solvable).to_json() | facts
+        bits, frac = self.input_format or (None, None)
+        first = min(self.separations, key=lambda one: bool(one.separable))
+        facts |= {
+            "separable": self.separable,
+            "margin": self.margin,
+            "classes": [name for classes in schema.classes for name in classes],
+            "format": {"input_bits": bits, "input_frac": frac},
+            "each_target": [one.to_json() for one in self.separations],
+            "against_the_rest": [one.to_json() for one in self.against_the_rest],
+        }
+        return first.to_json() | facts
+
+
+def check(data: Any, y: Any = None, *, report: PathLike | None = None, **options: Any) -> Check:
+    """Judge all rows of a file, a DataFrame or arrays `X, y`. Keywords are the CLI's options."""
+    selection, chosen = sort_keywords(options)
+    for name in options:
+        if hasattr(chosen, name) and name not in _TAKEN:
+            raise InputError(f"check trains nothing, so it takes no {flag(name)}")
+    if chosen.activation not in (None, *ACTIVATIONS):
+        raise InputError(f"--activation must be one of {', '.join(ACTIVATIONS)}")
+    check_outputs([report], [data])
+    if chosen.activation not in (None, "linear") and selection.task is None:
+        selection = replace(selection, task="regress")
+    result = check_rows(load(source_of(data, y), selection), chosen)
+    if report is not None:
+        from qceptron.report.page import write_report
+
+        write_report(result, report)
+    return result
+
+
+def check_rows(data: Dataset, options: Options) -> Check:
+    assert data.targets is not None
+    schema = data.schema
+    peaks = np.abs(np.c_[data.values, data.targets]).max(axis=0)
+    for name, peak in zip(schema.features + schema.targets, peaks, strict=True):
+        if peak and not 1 / _LARGEST <= peak <= _LARGEST:
+            raise InputError(f"{data.source}, column {name!r}: {peak:g} is too far from 1 to scale")
+    result = Check(data, options.bias, notes=data.notes)
+    if schema.task == "regress":
+        return _with_fits(result, options.activation or "linear")
+
+    model: Perceptron | None = None
+    try:
+        model = design(data, len(data), options).model
+    except InputError as error:
+        if options != Options(bias=options.bias):
+            raise
+        result = replace(result, notes=(*data.notes, f"Rounding is not checked: {error}."))
+    else:
+        settings = model.settings
+        result = replace(result, input_format=(settings["input_bits"], settings["input_frac"]))
+    separator, classes = Separator(data, options.bias, model), len(schema.classes[0])
+    if classes == 2:
+        each = map(separator.two_classes, range(len(schema.targets)))
+        return replace(result, separations=tuple(each))
+    singly = tuple(map(separator.against_the_rest, range(classes)))
+    return replace(result, separations=(separator.jointly(singly),), against_the_rest=singly)
+
+
+def _with_fits(result: Check, chosen: str) -> Check:
+    assert result.data.targets is not None
+    fitter, columns = Fitter(result.data, result.bias), result.data.targets.T
+    others = [
+        fitter.fit(target, activation)
+        for target, column in enumerate(columns)
+        for activation in ACTIVATIONS
+        if activation != chosen and within_reach(activation, column).all()
+    ]
+    fits = tuple(fitter.fit(target, chosen) for target in range(len(columns)))
+    return replace(result, fits=fits, other_fits=tuple(others))

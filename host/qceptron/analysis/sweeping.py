@@ -1,0 +1,195 @@
+"""`sweep`: train at many word lengths, and find the narrowest that keeps the float score."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from qceptron import inference
+from qceptron.data.load import load
+from qceptron.design import design
+from qceptron.errors import InputError
+from qceptron.options import flag, sort_keywords
+from qceptron.output_files import PathLike, check_outputs
+from qceptron.plan import Plan, plan_for, source_of
+from qceptron.reference.audit import Audit
+from qceptron.reference.float_model import FloatModel
+from qceptron.reference.setup import setup_for
+from qceptron.scoring import Score, score
+from qceptron.training import Progress
+from qceptron.view import rows_of, words_of
+
+INPUT_BITS = {"classify": (3, 4, 6, 8, 12), "regress": (4, 6, 8, 10, 14)}
+WEIGHT_BITS = (6, 8, 12, 16, 30)
+# A format's steps times the model's words, above which the default training is cut short.
+_WORDS_A_FORMAT = 2_500_000
+_BATCH_WORDS = 100_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    input_bits: int
+    weight_bits: int
+    input_frac: int | None = None
+    weight_frac: int | None = None
+    score: float | None = None
+    within_tolerance: bool = False
+    # Counted over the training steps.
+    clipped: int = 0
+    saturated: int = 0
+    lost_updates: int = 0
+    # Why no model could be built in this format.
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    # At the default format.
+    plan: Plan
+    float_score: Score
+    tolerance: float
+    trials: tuple[Trial, ...]
+    # Training was cut short of `train`'s default, which must then be told the number of epochs.
+    shortened: bool
+
+    @property
+    def narrowest(self) -> Trial | None:
+        """The fewest bits in an input and a weight together; of equals, the best score."""
+        return min(
+            (trial for trial in self.trials if trial.within_tolerance),
+            key=lambda trial: (trial.input_bits + trial.weight_bits, -(trial.score or 0)),
+            default=None,
+        )
+
+    @property
+    def keywords(self) -> dict[str, int]:
+        """What to add to the sweep's own training options for `train` to repeat the narrowest."""
+        if (best := self.narrowest) is None:
+            return {}
+        epochs = {"epochs": self.plan.epochs} if self.shortened else {}
+        return {"input_bits": best.input_bits, "weight_bits": best.weight_bits} | epochs
+
+    @property
+    def options(self) -> str:
+        return " ".join(f"{flag(name)} {value}" for name, value in self.keywords.items())
+
+    def to_json(self) -> dict[str, Any]:
+        best = self.narrowest
+        fixed, exact = best and best.score, self.float_score
+        return self.plan.facts() | {
+            "score": {"metric": exact.metric, "fixed": fixed, "float": exact.value},
+            "tolerance": self.tolerance,
+            "formats": [asdict(trial) for trial in self.trials],
+            "narrowest": best and asdict(best),
+            "options": self.options or None,
+        }
+
+
+def sweep(
+    data: Any,
+    y: Any = None,
+    *,
+    input_bits: int | Sequence[int] | None = None,
+    weight_bits: int | Sequence[int] | None = None,
+    tolerance: float = 0.01,
+    report: PathLike | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Sweep:
+    """Train on a file, a DataFrame or arrays `X, y` at each pair of word lengths.
+
+    `tolerance` is the accuracy or R2 that may be given up. Other keywords are those of `train`.
+    """
+    selection, chosen = sort_keywords(options)
+    for name in ("model", "input_frac", "weight_frac"):
+        if getattr(chosen, name) is not None:
+            raise InputError(f"sweep makes a new model for each format, so takes no {flag(name)}")
+    if not 0 <= tolerance < 1:
+        raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
+    check_outputs([report], [data, chosen.test])
+    rows = load(source_of(data, y), selection)
+    formats = [
+        replace(chosen, input_bits=inputs, weight_bits=weights)
+        for inputs, weights in product(
+            _lengths(input_bits, INPUT_BITS[rows.schema.task]), _lengths(weight_bits, WEIGHT_BITS)
+        )
+    ]
+    plan = plan_for(rows, selection, chosen)
+    affordable = max(2, _WORDS_A_FORMAT // (len(plan.train) * len(plan.model.words)))
+    if shortened := chosen.epochs is None and affordable < plan.epochs:
+        note = f"Cut training from {plan.epochs} to {affordable} epochs to be quick; see --epochs."
+        plan = plan_for(rows, selection, replace(chosen, epochs=affordable))
+        plan = replace(plan, notes=(*plan.notes, note))
+    baseline = _float_score(plan)
+    if baseline.value is None:
+        raise InputError(
+            "the float model has no score to keep: the scored targets do not vary, every answer is "
+            "unsure, or training diverged. See --holdout, --reject and --rate"
+        )
+    trials = []
+    for each in formats:
+        # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
+        trials.append(_trial(replace(plan, options=each), baseline.value - tolerance - 1e-12))
+        if progress:
+            progress(len(trials), len(formats))
+    result = Sweep(plan, baseline, tolerance, tuple(trials), shortened)
+    if report is not None:
+        from qceptron.report.page import write_report
+
+        write_report(result, report)
+    return result
+
+
+def _lengths(given: int | Sequence[int] | None, default: Sequence[int]) -> list[int]:
+    return [given] if isinstance(given, int) else sorted(set(given or default))
+
+
+def _float_score(plan: Plan) -> Score:
+    model = FloatModel(plan.model, setup_for(plan.model, plan.design))
+    for batch in plan.batches(1000):
+        model.learn(plan.train.take(batch))
+    result = score(plan.scored, model.predict(plan.scored))
+    assert result is not None
+    return result
+
+
+def _trial(plan: Plan, least_score: float) -> Trial:
+    options = plan.options
+    assert options.input_bits and options.weight_bits
+    trial = Trial(options.input_bits, options.weight_bits)
+    try:
+        made = design(plan.train, plan.steps, options)
+    except InputError as error:
+        return replace(trial, refusal=str(error))
+    model = made.model
+    lost = _train_counting_lost_updates(replace(plan, model=model, design=made))
+    scored = rows_of(model, plan.scored, labelled=False)
+    result = score(plan.scored, inference.predict_rows(model, scored)[0])
+    assert result is not None
+    return replace(
+        trial,
+        input_frac=model.settings["input_frac"],
+        weight_frac=model.settings["weight_frac"],
+        score=result.value,
+        within_tolerance=result.value is not None and result.value >= least_score,
+        clipped=model.clipped,
+        saturated=model.saturated,
+        lost_updates=lost,
+    )
+
+
+def _train_counting_lost_updates(plan: Plan) -> int:
+    model, lost = plan.model, 0
+    setup, words, rows = setup_for(model, plan.design), words_of(model), rows_of(model, plan.train)
+    for batch in plan.batches(max(8, _BATCH_WORDS // len(words))):
+        states, outputs = np.empty((len(batch) + 1, len(words)), dtype=np.int32), []
+        states[0] = words
+        for done, row in enumerate(rows[batch], 1):
+            inference.learn_rows(model, row)
+            states[done] = words
+            outputs.append(inference.latest_outputs(model))
+        audit = Audit(model, setup, states, rows[batch], plan.train.take(batch), np.array(outputs))
+        lost += int(audit.lost.sum())
+    return lost

@@ -1,0 +1,228 @@
+"""The findings of `check` and `sweep` in plain words, for the terminal and the report alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from qceptron.analysis.checking import Check
+from qceptron.analysis.fitting import CURVE_TOLERANCE, LINEAR_TOLERANCE, Fit
+from qceptron.analysis.separation import Separation, Witness
+from qceptron.analysis.sweeping import Sweep
+from qceptron.data.phrases import counted, listed, listed_rows, quoted
+from qceptron.design import OUTPUT_RANGES
+
+_ROWS_SHOWN = 12
+_WEIGHTS_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Section:
+    """Sentences, and then any table, whose first row is its heading."""
+
+    lines: Sequence[str]
+    table: Sequence[Sequence[object]] = ()
+
+
+def number(value: float | Fraction) -> str:
+    """Every digit that a float has, since a thin margin needs them."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def score_text(metric: str, value: float | None) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:.4f}"
+
+
+def check_verdict(result: Check) -> str:
+    rows = f"all {len(result.data):,} rows" if len(result.data) > 1 else "the only row"
+    model = "simple perceptron" + ("" if result.bias else " without a bias")
+    if result.fits:
+        if result.solvable:
+            return f"Solvable: a {model} can hit the target in {rows}."
+        return f"Not solvable: no {result.fits[0].activation} {model} hits the target in {rows}."
+    if result.separable is None:
+        return (
+            "Undecided: the problem is too large to settle exactly. Leave out columns with --drop."
+        )
+    if result.separable:
+        return f"Separable: a {model} can classify {rows} correctly."
+    return f"Not separable: no {model} classifies {rows} correctly, however it is trained."
+
+
+def check_sections(result: Check) -> list[Section]:
+    sections = [section for fit in result.fits for section in _fit(result, fit)]
+    if result.other_fits:
+        rows = [
+            (fit.target, fit.activation, _yes(fit.solvable), f"{fit.rmse:.4g}")
+            for fit in result.other_fits
+        ]
+        heading = ("Target", "activation", "solvable", "least RMSE")
+        sections.append(Section(["With another --activation:"], [heading, *rows]))
+    for one in result.separations:
+        if len(result.separations) > 1:
+            sections.append(
+                Section([f"Target {quoted(one.name)}: separable: {_yes(one.separable)}."])
+            )
+        if one.separable:
+            sections += [Section(_room(result, one)), _planes(result, one)]
+        elif one.witnesses:
+            sections.append(contradiction(one.witnesses, result.bias))
+    if result.against_the_rest:
+        sections.append(_against_the_rest(result.against_the_rest))
+    if result.separable is False:
+        advice = "A plane may still get most rows right: train shows how many."
+        sections.append(Section([advice, "For a boundary that bends, train with --hidden 16."]))
+    return sections
+
+
+def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
+    rows = sorted({one.row for one in witnesses})
+    lines = [f"No plane can split file {'rows' if len(rows) > 1 else 'row'} {listed(rows, 70)}."]
+    if len({name for one in witnesses for name in (one.label, one.rival)}) > 2:
+        lines.append("In these shares, their leads over the rival add up to 0 for any weights.")
+    elif not bias:
+        lines.append("In these shares, the rows of each side add up to exactly the same vector.")
+    elif len(rows) == 2:
+        lines.append("They have the same inputs but different classes.")
+    else:
+        lines.append("Mixed in these shares, the rows of each side give exactly the same point.")
+    table: list[Sequence[object]] = [("Class", "rival", "row", "share")]
+    table += [(w.label, w.rival, w.row, f"{float(w.share):.4g}") for w in witnesses[:_ROWS_SHOWN]]
+    if len(witnesses) > _ROWS_SHOWN:
+        table.append((f"and {len(witnesses) - _ROWS_SHOWN} more (see --json)", "", "", ""))
+    return Section(lines, table)
+
+
+def sweep_verdict(result: Sweep) -> str:
+    metric, best = result.float_score.metric, result.narrowest
+    exact = f"the float model's {score_text(metric, result.float_score.value)}"
+    name = "accuracy" if metric == "accuracy" else "R2"
+    if best is None:
+        return f"No format tried keeps {name} within {result.tolerance:g} of {exact}."
+    return (
+        f"{best.input_bits}-bit inputs and {best.weight_bits}-bit weights are enough: "
+        f"{name} {score_text(metric, best.score)}, against {exact}."
+    )
+
+
+def sweep_section(result: Sweep) -> Section:
+    plan, metric = result.plan, result.float_score.metric
+    table: list[Sequence[object]] = [
+        ("Input bits", "weight bits", "score", "clipped", "saturated", "lost updates", "")
+    ]
+    refusals = []
+    for trial in result.trials:
+        bits = trial.input_bits, trial.weight_bits
+        if trial.refusal:
+            table.append((*bits, "refused", "", "", "", ""))
+            refusals.append(f"Refused: {trial.refusal}.")
+            continue
+        mark = "narrowest" if trial is result.narrowest else "ok" * trial.within_tolerance
+        counts = (f"{count:,}" for count in (trial.clipped, trial.saturated, trial.lost_updates))
+        table.append((*bits, score_text(metric, trial.score), *counts, mark))
+    lines = [f"Give train the same options, and: {result.options}"]
+    if result.narrowest is None:
+        lines = ["Try longer words with --input-bits and --weight-bits, or a larger --tolerance."]
+    rows = counted(len(plan.scored), "training row" if plan.test is None else "unseen row")
+    lines.append(
+        f"Tolerance {result.tolerance:g}. Scores are of one run, on {rows}: "
+        "confirm with another --seed."
+    )
+    lines.append("Short words size an ADC, an FPGA or a port; here a weight always takes 32 bits.")
+    return Section([*lines, *dict.fromkeys(refusals)], table)
+
+
+def _yes(answer: bool | None) -> str:
+    return "undecided" if answer is None else "yes" if answer else "no"
+
+
+def _room(result: Check, one: Separation) -> list[str]:
+    if one.margin is None:
+        lines = ["All rows have one class, so there is nothing to tell apart and no margin."]
+    elif one.margin == 0:
+        lines = ["The margin is 0: some rows must lie on the plane, so mistakes have no bound."]
+    else:
+        least = "" if one.margin_is_widest else "at least "
+        lines = [f"The widest margin is {least}{one.margin:.4g} on standardised features."]
+    if result.input_format is None:
+        return lines
+    rounded = "Rounded to {}-bit inputs with {} fraction bits,".format(*result.input_format)
+    if one.separable_rounded is None:
+        lines.append(f"{rounded} the rows are too hard to settle exactly.")
+    elif one.separable_rounded:
+        lines.append(f"{rounded} the rows stay separable.")
+    else:
+        rows = listed_rows(sorted({witness.row for witness in one.rounded_witnesses}))
+        lines.append(
+            f"{rounded} they are NOT separable (file {rows}). See --input-bits and --range."
+        )
+    if one.mistake_bound is not None:
+        lines.append(
+            f"From zero weights at a constant rate, --rule perceptron then makes at most "
+            f"{counted(one.mistake_bound, 'mistake')} (Novikoff's bound)."
+        )
+    return lines
+
+
+def _planes(result: Check, one: Separation) -> Section:
+    schema = result.data.schema
+    if len(one.weights) > 1:
+        return _weights(result, "the highest sum wins", schema.classes[0], one.weights)
+    positive = schema.classes[schema.targets.index(one.name)][1]
+    return _weights(result, f"a sum of 0 or more means {quoted(positive)}", ["weight"], one.weights)
+
+
+def _weights(
+    result: Check, meaning: str, outputs: Sequence[str], rows: Sequence[Sequence[float | Fraction]]
+) -> Section:
+    if len(rows) * len(rows[0]) > _WEIGHTS_SHOWN:
+        return Section([f"--json gives the {len(rows) * len(rows[0]):,} weights."])
+    terms = zip(("(bias)", *result.data.schema.features), *rows, strict=True)
+    table = [(name, *map(number, weights)) for name, *weights in terms][not result.bias :]
+    return Section([f"Weights in the file's units; {meaning}:"], [("Column", *outputs), *table])
+
+
+def _against_the_rest(each: Sequence[Separation]) -> Section:
+    table = [("Class", "separable", "margin", "once rounded", "mistake bound", "evidence")]
+    for one in each:
+        margin = (
+            "" if one.margin is None else ">=" * (not one.margin_is_widest) + f"{one.margin:.4g}"
+        )
+        rounded = _yes(one.separable_rounded) if one.separable else ""
+        bound = "" if one.mistake_bound is None else f"{one.mistake_bound:,}"
+        rows = listed_rows([witness.row for witness in one.witnesses]) if one.witnesses else ""
+        table.append((one.name, _yes(one.separable), margin, rounded, bound, rows))
+    return Section(["Each class against the rest:"], table)
+
+
+def _fit(result: Check, fit: Fit) -> list[Section]:
+    name, unknowns = quoted(fit.target), len(fit.weights) + result.bias
+    lines = []
+    if fit.out_of_range:
+        low, high = OUTPUT_RANGES[fit.activation]
+        rows = listed([f"{value:g} in row {row}" for row, value in fit.out_of_range])
+        lines.append(
+            f"{fit.activation} stays strictly between {low:g} and {high:g}, but {name} is {rows}."
+        )
+    if fit.exact:
+        lines.append(f"{name} has an exact solution.")
+    elif fit.solvable:
+        linear = fit.activation == "linear"
+        within = f"{LINEAR_TOLERANCE:g} of its span" if linear else f"{CURVE_TOLERANCE:g}"
+        lines.append(f"{name} has a solution but for rounding: every miss is within {within}.")
+    else:
+        lines.append(
+            f"Least squares for {name} leaves an RMSE of {fit.rmse:.4g}; "
+            f"the largest miss is {fit.max_error:.4g}, in row {fit.worst_row}."
+        )
+        lines.append("If that is more than noise, train with --hidden 16.")
+    if fit.solvable:
+        free = f"It is not unique: the rows fix only {fit.rank} of {counted(unknowns, 'unknown')}."
+        lines.append("It is unique." if fit.unique else free)
+    meaning = (
+        "the sum is the output"
+        if fit.activation == "linear"
+        else f"{fit.activation} of the sum is the output"
+    )
+    return [Section(lines), _weights(result, meaning, ["weight"], [(fit.bias, *fit.weights)])]

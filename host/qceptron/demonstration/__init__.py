@@ -1,0 +1,1 @@
+"""Textbook examples, worked by hand and repeated on a device."""

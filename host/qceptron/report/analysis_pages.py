@@ -1,0 +1,81 @@
+"""The pages for `check` and `sweep`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from qceptron.analysis import wording
+from qceptron.analysis.checking import Check
+from qceptron.analysis.fitting import activate
+from qceptron.analysis.sweeping import Sweep, Trial
+from qceptron.report import boundary, charts
+from qceptron.report.comparison_page import TARGETS_DRAWN
+from qceptron.report.parts import Cell, HeatMap, Page
+
+# A score this far below float gets the darkest shade.
+_WORST_LOSS = 0.2
+
+
+def check_page(result: Check) -> Page:
+    data, drawn = result.data, []
+    assert data.targets is not None
+    for fit, truth in zip(result.fits[:TARGETS_DRAWN], data.targets.T, strict=False):
+        outputs = activate(fit.activation, data.values @ np.array(fit.weights) + fit.bias)
+        drawn.append(charts.residuals(fit.target, truth, {"best weights": outputs}))
+    first, *rest = wording.check_sections(result) or [wording.Section([])]
+    return Page(
+        command="check",
+        source=data.source,
+        verdict=wording.check_verdict(result),
+        good=bool(result.separable or result.solvable),
+        summary=() if first.table else first.lines,
+        boundary=boundary.of_check(result) if boundary.can_draw(data) else None,
+        charts=drawn,
+        sections=[first, *rest] if first.table else rest,
+        notes=result.notes,
+    )
+
+
+def sweep_page(result: Sweep) -> Page:
+    exact = result.float_score
+
+    def score_cell(trial: Trial) -> Cell:
+        loss = 1.0 if trial.score is None else (exact.value or 0) - trial.score
+        text = wording.score_text(exact.metric, trial.score) + " ✓" * trial.within_tolerance
+        return Cell(text, min(1, max(0, loss) / _WORST_LOSS) ** 0.5, trial is result.narrowest)
+
+    def counts(title: str, field: str) -> HeatMap:
+        most = max(1, *(getattr(trial, field) for trial in result.trials))
+
+        def cell(trial: Trial) -> Cell:
+            return Cell(f"{getattr(trial, field):,}", (getattr(trial, field) / most) ** 0.5)
+
+        return _grid(result, title, f"Counted over {result.plan.steps:,} steps.", cell)
+
+    legend = "Darker is worse. Ticks are within the tolerance, and the narrowest is framed."
+    return Page(
+        command="sweep",
+        source=result.plan.train.source,
+        verdict=wording.sweep_verdict(result),
+        good=result.narrowest is not None,
+        summary=wording.sweep_section(result).lines,
+        heat_maps=[
+            _grid(result, "Score", legend, score_cell),
+            counts("Updates lost to rounding", "lost_updates"),
+            counts("Clipped inputs", "clipped"),
+            counts("Saturated values", "saturated"),
+        ],
+        notes=result.plan.notes,
+    )
+
+
+def _grid(result: Sweep, title: str, caption: str, cell: Callable[[Trial], Cell]) -> HeatMap:
+    rows: dict[int, list[Cell]] = {}
+    for trial in result.trials:
+        rows.setdefault(trial.input_bits, []).append(
+            Cell("refused") if trial.refusal else cell(trial)
+        )
+    columns = sorted({trial.weight_bits for trial in result.trials})
+    return HeatMap(
+        title, f"Input bits down, weight bits across. {caption}", columns, [*rows.items()]
+    )

@@ -1,0 +1,154 @@
+"""Charts as SVG images, of a size that does not grow with the run."""
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import Any
+from warnings import catch_warnings, filterwarnings
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
+
+from qceptron.data.dataset import Floats, Ints
+from qceptron.history import History
+from qceptron.output_files import printable
+from qceptron.reference import audit
+from qceptron.report.parts import Chart
+
+BLUE, ORANGE, GREEN, RED, GREY = "#0b62a4", "#d97400", "#1b8a5a", "#c62828", "#666666"
+_CURVE_POINTS, _BOUND_POINTS, _RESIDUAL_POINTS = 100, 400, 1500
+_WEIGHTS_DRAWN = 8
+# Far enough for any run that has not diverged, and well inside what an axis can span.
+_FARTHEST = 1e30
+
+
+def learning_curves(history: History, regress: bool) -> Chart:
+    axes = _axes("step", "mean squared error (scaled)" if regress else "wrong answers")
+    starts = _bins(history.done, _CURVE_POINTS)
+    ends = np.append(starts[1:], history.done)
+    curves = [
+        _drawable(np.add.reduceat(loss[: history.done].astype(float), starts) / (ends - starts))
+        for loss in (history.fixed_loss, history.float_loss)
+    ]
+    marker = "o" if len(starts) < 10 else ""
+    axes.plot(ends, curves[0], color=BLUE, marker=marker, label="fixed")
+    axes.plot(ends, curves[1], color=ORANGE, marker=marker, linestyle="--", label="float")
+    if not regress:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    elif (curves[0] > 0).any():
+        axes.set_yscale("log")
+    axes.legend()
+    return _chart(axes, "Learning curves", "Each row is answered before it is learned from.")
+
+
+def weight_paths(history: History, names: Sequence[str], fork: int | None) -> Chart:
+    """`names` has an entry per output weight, in the snapshots' order."""
+    axes, shots = _axes("step", "weight"), history.snapshots
+    steps = [shot.step for shot in shots]
+    fixed = np.array([shot.fixed.ravel() for shot in shots])
+    exact = _drawable(np.array([shot.float.ravel() for shot in shots]))
+    drawn = np.argsort(-np.abs(fixed).max(axis=0), kind="stable")[:_WEIGHTS_DRAWN]
+    lines = []
+    for at in drawn:
+        lines += axes.plot(steps, fixed[:, at], linewidth=1.2)
+        axes.plot(steps, exact[:, at], color=lines[-1].get_color(), linestyle="--", linewidth=1)
+    caption = "Solid is fixed point, dashed is float."
+    if fork:
+        axes.axvline(fork, color=GREY, linestyle=":")
+        caption += " The dotted line is the first fork."
+    if len(drawn) < len(names):
+        caption += f" These are the {len(drawn)} largest of {len(names):,} output weights."
+    # The space keeps matplotlib from hiding a name that begins with an underscore.
+    labels = [" " + _short(names[at]) for at in drawn]
+    legend = axes.legend(
+        lines, labels, ncols=2, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.25)
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    return _chart(axes, "Weights", caption)
+
+
+def errors_against_bounds(history: History) -> Chart:
+    axes = _axes("step", "error / bound")
+    shares = np.nan_to_num(history.bound_share[: history.done], nan=_FARTHEST, posinf=_FARTHEST)
+    starts = _bins(history.done, _BOUND_POINTS)
+    for verdict, colour in enumerate((BLUE, ORANGE, GREEN, RED)):
+        own = np.where(history.verdicts[: history.done] == verdict, shares, -1)
+        worst = np.maximum.reduceat(own, starts)
+        if (found := worst >= 0).any():
+            label = audit.VERDICTS[verdict]
+            axes.plot(starts[found] + 1, worst[found], ".", color=colour, markersize=4, label=label)
+    axes.axhline(1, color=GREY, linewidth=1)
+    if shares.max() > 2:
+        axes.set_yscale("symlog", linthresh=1)
+    axes.set_ylim(bottom=-0.05)
+    axes.legend(ncols=2, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.25))
+    caption = (
+        "The distance from the float update, over what rounding allows. Above 1 it needs a cause."
+    )
+    if len(starts) < history.done:
+        caption += (
+            f" A dot is the worst of its kind in about {history.done / len(starts):,.0f} steps."
+        )
+    return _chart(axes, "Each update against its bound", caption)
+
+
+def residuals(name: str, truth: Floats, predictions: dict[str, Floats]) -> Chart:
+    axes = _axes(_short(name), "output - target")
+    worst = [np.abs(values - truth).argmax() for values in predictions.values()]
+    rows = np.union1d(_bins(len(truth), _RESIDUAL_POINTS), worst)
+    for (label, values), style in zip(
+        predictions.items(), (("o", BLUE), ("+", ORANGE)), strict=False
+    ):
+        misses = _drawable(values[rows] - truth[rows])
+        axes.plot(
+            truth[rows], misses, style[0], color=style[1], markersize=3, alpha=0.6, label=label
+        )
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.axhline(0, color=GREY, linewidth=1)
+    axes.legend()
+    caption = f"{len(rows):,} of {len(truth):,} rows, the worst among them."
+    return _chart(axes, f"Residuals of {name}", caption)
+
+
+def _axes(across: str, up: str) -> Axes:
+    axes = Figure(figsize=(4.8, 3.4), layout="constrained").add_subplot()
+    axes.set_xlabel(across, parse_math=False)
+    axes.set_ylabel(up)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    return axes
+
+
+def _chart(axes: Axes, title: str, caption: str) -> Chart:
+    image, figure = io.BytesIO(), axes.figure
+    assert isinstance(figure, Figure)
+    # Text stays text, so the browser's fonts draw any script. The salt makes pages repeatable.
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "qceptron"}),
+        catch_warnings(),
+    ):
+        filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(image, format="svg", metadata={"Date": None})
+    return Chart(
+        title, caption, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+    )
+
+
+def _bins(count: int, most: int) -> Ints:
+    return np.linspace(0, count, min(count, most), endpoint=False).astype(np.int64)
+
+
+def _drawable(values: NDArray[Any]) -> Floats:
+    return np.where(np.abs(values) < _FARTHEST, values, np.nan)
+
+
+def _short(name: str) -> str:
+    name = printable(name)
+    return name if len(name) <= 26 else name[:23] + "..."

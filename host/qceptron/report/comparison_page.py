@@ -1,0 +1,113 @@
+"""The page for `compare`."""
+
+import numpy as np
+
+from qceptron.analysis.wording import score_text
+from qceptron.comparison_result import Comparison, Cost
+from qceptron.data.dataset import Dataset
+from qceptron.data.phrases import counted
+from qceptron.design import output_names
+from qceptron.report import boundary, charts
+from qceptron.report.parts import Cell, Chart, HeatMap, Page
+from qceptron_core import UNSURE
+
+TARGETS_DRAWN = 4
+
+
+def comparison_page(result: Comparison) -> Page:
+    plan, cost = result.plan, result.cost
+    verdict = f"Pass: the device's {counted(result.steps, 'step')} agree with the float maths."
+    if result.failures:
+        verdict = f"Fail: {result.failures[0]}."
+    return Page(
+        command="compare",
+        source=plan.train.source,
+        verdict=verdict,
+        good=result.passed,
+        summary=[*(f"Also, {failure}." for failure in result.failures[1:]), *_summary(result)],
+        boundary=boundary.of_comparison(result) if boundary.can_draw(plan.train) else None,
+        charts=_charts(result),
+        heat_maps=_confusion(plan.scored, cost) if cost else (),
+        notes=plan.notes,
+    )
+
+
+def _summary(result: Comparison) -> list[str]:
+    identity, updates, cost = result.identity, result.updates, result.cost
+    device = f"The device ({result.device}: {identity.runtime} {identity.release})"
+    if not result.identical:
+        lines = [
+            f"{device} differed from the host after {counted(result.steps, 'identical step')}."
+        ]
+    elif identity.runtime == "cpython":
+        lines = [f"{device} matched the host. Both are CPython, so this tests only the link."]
+    else:
+        lines = [f"{device} matched the host bit for bit, with the {result.kernel} kernel."]
+    lines.append(
+        f"Updates: {updates['within_bound']:,} within their rounding bound, "
+        f"{updates['explained']:,} explained by a branch or a clip, "
+        f"{updates['unexplained']:,} unexplained."
+    )
+    if cost:
+        metric, plan = cost.fixed_score.metric, result.plan
+        rows = counted(len(plan.scored), "training row" if plan.test is None else "unseen row")
+        lines += [
+            f"{'Accuracy' if metric == 'accuracy' else 'R2'} on {rows}: "
+            f"{score_text(metric, cost.fixed_score.value)} in fixed point, "
+            f"{score_text(metric, cost.float_score.value)} in float; "
+            f"{cost.agreement:.1%} of their predictions agree.",
+            f"{counted(sum(cost.clipped.values()), 'input')} clipped, "
+            f"{counted(result.model.saturated, 'value')} saturated, "
+            f"{counted(result.lost_updates, 'update')} lost to rounding.",
+        ]
+    if fork := result.first_fork:
+        lines.append(
+            f"The first fork from float is at step {fork.step:,} (row {fork.row}): {fork.cause}."
+        )
+    elif result.model.classes:
+        lines.append("No fork: fixed point and float took the same decision at every step.")
+    return lines
+
+
+def _charts(result: Comparison) -> list[Chart]:
+    history, data, cost = result.history, result.plan.scored, result.cost
+    if not history.done:
+        return []
+    regress, fork = not result.model.classes, result.first_fork
+    drawn = [
+        charts.learning_curves(history, regress),
+        charts.weight_paths(history, _weight_names(result), fork.step if fork else None),
+        charts.errors_against_bounds(history),
+    ]
+    if regress and cost and data.targets is not None:
+        for at, name in enumerate(data.schema.targets[:TARGETS_DRAWN]):
+            both = {"fixed": cost.fixed_predictions[:, at], "float": cost.float_predictions[:, at]}
+            drawn.append(charts.residuals(name, data.targets[:, at], both))
+    return drawn
+
+
+def _weight_names(result: Comparison) -> list[str]:
+    schema, hidden = result.plan.train.schema, result.model.settings["hidden"]
+    terms = ["bias", *([f"unit {at + 1}" for at in range(hidden)] or schema.features)]
+    outputs = output_names(schema)
+    return [f"{out}: {term}" for out in outputs for term in terms] if len(outputs) > 1 else terms
+
+
+def _confusion(data: Dataset, cost: Cost) -> list[HeatMap]:
+    assert data.targets is not None
+    maps = []
+    for at, classes in enumerate(data.schema.classes[:TARGETS_DRAWN]):
+        # UNSURE is -1, so it lands in the spare last column.
+        counts = np.zeros((len(classes), len(classes) + 1), dtype=np.int64)
+        answers = cost.fixed_predictions[:, at].astype(int)
+        np.add.at(counts, (data.targets[:, at].astype(int), answers), 1)
+        columns = [*classes, *["(unsure)"] * bool((answers == UNSURE).any())]
+        rows = [
+            (name, [Cell(f"{count:,}", count / max(1, row.sum())) for count in row[: len(columns)]])
+            for name, row in zip(classes, counts, strict=True)
+        ]
+        caption = "True classes down, fixed-point answers across."
+        maps.append(
+            HeatMap(f"Confusion matrix of {data.schema.targets[at]}", caption, columns, rows)
+        )
+    return maps

@@ -1,0 +1,39 @@
+"""Writes the page."""
+
+from pathlib import PurePath
+
+import jinja2
+
+from qceptron.analysis.checking import Check
+from qceptron.analysis.sweeping import Sweep
+from qceptron.comparison_result import Comparison
+from qceptron.errors import InputError
+from qceptron.output_files import PathLike, check_outputs, printable, replacing
+from qceptron.report.analysis_pages import check_page, sweep_page
+from qceptron.report.comparison_page import comparison_page
+from qceptron_core import __version__
+
+
+def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
+    """Write what `compare`, `check` or `sweep` returned as one self-contained HTML file."""
+    if isinstance(result, Comparison):
+        page = comparison_page(result)
+    elif isinstance(result, Check):
+        page = check_page(result)
+    elif isinstance(result, Sweep):
+        page = sweep_page(result)
+    else:
+        raise InputError("a report is made from the result of compare, check or sweep")
+    check_outputs([path], [page.source])
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("qceptron.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    # A page is passed around, so it names the file but not its folders.
+    name = PurePath(page.source).name
+    text = templates.get_template("page.html").render(page=page, name=name, version=__version__)
+    with replacing(path, binary=True) as file:
+        file.write(printable(text).encode(errors="backslashreplace"))

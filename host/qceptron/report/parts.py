@@ -1,0 +1,47 @@
+"""What a page is made of. Text in these is plain: the template escapes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from qceptron.analysis.wording import Section
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    # A data URL.
+    image: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    # From 0 to 1.
+    shade: float = 0.0
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    caption: str
+    columns: Sequence[object]
+    rows: Sequence[tuple[object, Sequence[Cell]]]
+
+
+@dataclass(frozen=True)
+class Page:
+    command: str
+    source: str
+    verdict: str
+    good: bool
+    # Sentences under the verdict.
+    summary: Sequence[str] = ()
+    # For boundary.js.
+    boundary: dict[str, Any] | None = None
+    charts: Sequence[Chart] = ()
+    heat_maps: Sequence[HeatMap] = ()
+    sections: Sequence[Section] = ()
+    notes: Sequence[str] = field(default_factory=tuple)
