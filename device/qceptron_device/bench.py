@@ -74,6 +74,7 @@ def measure(job: int, inputs: int, repeats: int, kernel: "str | None" = None) ->
     if name == "free":
         return min(_free(), (1 << 28) - 1)
     x: Any = readings(inputs)
+    y: Any
     if name.startswith("float"):
         x, y = [value / 256 for value in x], 1.0
     else:

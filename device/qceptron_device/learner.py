@@ -41,7 +41,7 @@ class Learner:
         self._interval_ms = int(checkpoint_seconds * 1000)
         self._state = model.words[: model.regions["inputs"][0]]
         self._before = memoryview(array("i", bytes(self._state)))
-        self._unsaved_since: int | None = None
+        self._unsaved_since: Any = None
         self._stepping = False
         # Binding a method allocates, so it is done once.
         self._learn, self._teach = model.learn, model.teach

@@ -4,6 +4,7 @@ New bytes go to a second file, which is renamed once it is whole. On littlefs th
 atomic. On FAT it deletes the old file first, so a reader also looks at the second file.
 """
 
+import errno
 import os
 
 from qceptron_core import Perceptron
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 PATH = "model.qcp"
 _NEW = ".new"
-_NO_SUCH_FILE = const(2)
 
 
 def load_model(path: str = PATH) -> Perceptron:
@@ -82,7 +82,7 @@ def _exists(path: str) -> bool:
     try:
         os.stat(path)
     except OSError as error:
-        if error.args[0] != _NO_SUCH_FILE:
+        if error.args[0] != errno.ENOENT:
             raise
         return False
     return True
@@ -92,7 +92,8 @@ def _contents(path: str) -> "bytes | None":
     if not _exists(path):
         return None
     with open(path, "rb") as file:
-        return file.read(os.stat(path)[6])
+        data: bytes = file.read(os.stat(path)[6])  # a sized read needs no room to grow
+    return data
 
 
 def _is_whole(data: "bytes | None") -> bool:

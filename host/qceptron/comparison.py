@@ -167,9 +167,8 @@ class _Run:
             tolerance = 0 if model.classes else 0.01 * data.targets.std(axis=0)
             agreement = float(np.mean(np.abs(fixed - exact) <= tolerance))
             distance = np.linalg.norm(deciding_weights(model) - float_model.deciding_weights)
-            drift = finite(
-                float(distance and distance / np.linalg.norm(float_model.deciding_weights))
-            )
+            length = np.linalg.norm(float_model.deciding_weights)
+            drift = finite(float(distance and distance / length))
         clipped = inference.clipped_inputs(model, self._train)
         if self._plan.test is not None:
             for name, count in inference.clipped_inputs(model, self._scored).items():

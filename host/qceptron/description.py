@@ -161,7 +161,8 @@ class _Terms:
         elif activation != "linear":
             text = f"{activation}({text})"
             if (offset, gain) != (0, 1):
-                text = f"{_digits(offset, tolerance * gain)} + {_digits(gain, tolerance * gain)}*{text}"
+                shift, stretch = (_digits(number, tolerance * gain) for number in (offset, gain))
+                text = f"{shift} + {stretch}*{text}"
         by_name = dict(zip(self.names, factors.tolist(), strict=True))
         bound *= gain * (1 + _PRINTING_SHARE)
         return Equation(name, bias, by_name, activation, offset, gain, bound, f"{name} = {text}")

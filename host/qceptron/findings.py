@@ -39,7 +39,7 @@ class Findings:
         self._has_saturated = False
 
     def add(self, positions: Ints, rows: Words, states: Words, outputs: list[list[int]]) -> Audit:
-        """`positions` are in the training rows; the rest are what the integer model did with them."""
+        """`positions` are in the training rows; the rest is what the model did with them."""
         plan, rule = self._plan, self.setup.rule
         data = plan.train.take(positions)
         audit = Audit(plan.model, self.setup, states, rows, data, np.array(outputs))

@@ -43,7 +43,7 @@ def unscaled_inputs(values: Floats, options: Options, regress: bool) -> tuple[in
         return bits, options.input_frac
     if frac < 0 and needs_one:
         raise InputError(
-            f"values up to {peak:g} do not fit {bits}-bit inputs beside a bias: leave out --no-scale"
+            f"values up to {peak:g} do not fit {bits} bits beside a bias: leave out --no-scale"
         )
     if 0 < peak * 2.0**frac < 0.5:
         raise InputError(

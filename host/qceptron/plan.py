@@ -86,8 +86,8 @@ def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
     for known, found in zip(schema_of(model).classes, data.schema.classes, strict=True):
         if len(found) > len(known):
             raise InputError(
-                f"{data.source}: the model has no class {found[len(known)]!r}, and cannot gain one: "
-                "train a new model"
+                f"{data.source}: the model has no class {found[len(known)]!r}, "
+                "and cannot gain one: train a new model"
             )
     return plan_for(data, selection, options, model)
 

@@ -43,7 +43,7 @@ class Prediction:
 
     @property
     def predictions(self) -> list[Any]:
-        """Per row: a class name, None if unsure, or a number; a list of them for several targets."""
+        """Per row: a class name, None if unsure, or a number; a list for several targets."""
         rows: list[list[Any]] = self.values.tolist()
         if classes := schema_of(self.model).classes:
             rows = [
@@ -94,7 +94,7 @@ def predict(
     notify: Notify | None = None,
     **reading: Any,
 ) -> Prediction:
-    """Apply a model to a file, a DataFrame or an array. With no model, use the device's stored one."""
+    """Apply a model, or else the device's stored one, to a file, a DataFrame or an array."""
     selection = sort_keywords(reading)[0]
     check_outputs([output], [data, model])
     if model is None and (device is None or reject is not None):

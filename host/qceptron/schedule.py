@@ -35,7 +35,7 @@ def choose(rule: str, terms: int, energy: float, steps: int, options: Options) -
 
 
 def spanning(rate: float, halvings: int, steps: int, options: Options) -> Schedule:
-    """A schedule that gives each of its rates an equal share of the steps, unless told otherwise."""
+    """A schedule that by default gives each of its rates an equal share of the steps."""
     if not halvings:
         return Schedule(rate)
     return Schedule(rate, options.interval or min(2**24, max(1, steps // (halvings + 1))), halvings)

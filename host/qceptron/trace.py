@@ -52,13 +52,10 @@ class TraceWriter:
         nets = np.concatenate([audit.nets, audit.exact_nets], axis=1)
         for at, row in enumerate(data.file_rows):
             self._steps += 1
-            self._writer.writerow(
-                [self._steps, row, VERDICTS[audit.verdicts[at]]]
-                + _numbers(audit.inputs[at, 1:].tolist())
-                + self._answers(data.targets[at].tolist())
-                + self._answers(outputs[at].tolist())
-                + _numbers(nets[at].tolist() + weights[at].tolist())
-            )
+            cells = [self._steps, row, VERDICTS[audit.verdicts[at]]]
+            cells += _numbers(audit.inputs[at, 1:].tolist())
+            cells += self._answers(data.targets[at].tolist()) + self._answers(outputs[at].tolist())
+            self._writer.writerow(cells + _numbers(nets[at].tolist() + weights[at].tolist()))
 
     def _answers(self, values: list[float]) -> list[str]:
         if not self._schema.classes:

@@ -69,7 +69,7 @@ def schema_of(model: Perceptron) -> Schema:
 
 
 def weights_in(model: Perceptron, words: Words, region: str) -> Floats:
-    """A region's real weights, a row per unit with the bias first. `words` may have a row a step."""
+    """A region's real weights, a row per unit, bias first. `words` may have a row a step."""
     units = model.settings["hidden" if region == "hidden_weights" else "outputs"]
     part = words[..., slice(*model.regions[region])]
     return part.reshape(*part.shape[:-1], units, -1) * 2.0 ** -int(model.settings["word_frac"])

@@ -23,7 +23,8 @@ def decay(distance: int, frac: int) -> int:
     """exp(-distance) for distance >= 0, with 15 fraction bits, within 0.00025."""
     if distance >> frac >= _FAR:
         return 0
-    halvings = (distance >> (frac - 12) if frac > 12 else distance << (12 - frac)) * _LOG2_E >> 10
+    distance = ((distance >> (frac - 13)) + 1) >> 1 if frac > 12 else distance << (12 - frac)
+    halvings = distance * _LOG2_E >> 10
     index = halvings >> 11 & 31
     power = _POWERS[index]
     power -= (power - _POWERS[index + 1]) * (halvings & 2047) >> 11

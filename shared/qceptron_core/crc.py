@@ -25,12 +25,12 @@ def _table() -> "array[int]":
     return table
 
 
-_TABLE = _table()
+_REMAINDERS = _table()
 
 
 def crc24(data: "Bytes", end: int) -> int:
     """The CRC of data[:end]."""
-    table, remainder = _TABLE, _INITIAL
+    table, remainder = _REMAINDERS, _INITIAL
     for index in range(end):
         remainder = (remainder & 0xFFFF) << 8 ^ table[remainder >> 16 ^ data[index]]
     return remainder

@@ -89,14 +89,14 @@ class Receiver(Frame):
         if not isinstance(data, _BYTE_TYPES) or not 0 <= position <= end <= len(data):
             raise ValueError("feed takes a range of a bytes or bytearray")
         frame = self._bytes
-        position = _wire.collect(frame, data, position, end)
+        stop: int = _wire.collect(frame, data, position, end)
         self.ready = False
         if not self.needed():
             frame[FRAME_BYTES] = 0
             self.size, self.kind, self.sequence = frame[1] & 127, frame[2] & 127, frame[3] & 127
             end = _PAYLOAD + self.size
             self.ready = _wire.get(frame, end) == _wire.crc24(frame, end)
-        return position
+        return stop
 
 
 class RowReader:

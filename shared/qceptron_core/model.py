@@ -82,7 +82,7 @@ class Perceptron:
     def learn(self, x: "Readings", y: "int | Readings") -> None:
         """One step towards y: a class index, a whole value, or a buffer with one per target."""
         if x is self._vetted[0]:
-            self._sample[WHOLE] = x
+            self._sample[WHOLE] = x  # type: ignore[call-overload]
         else:
             self._take(x)
         if self._direct and -_READING_LIMIT <= y <= _READING_LIMIT:  # type: ignore[operator]
@@ -161,7 +161,7 @@ class Perceptron:
         """Copy a sample in, so that kernels only see a buffer of the model's own."""
         try:
             # The copy refuses a wrong length or item size, and `|` refuses an array of floats.
-            self._sample[WHOLE] = x
+            self._sample[WHOLE] = x  # type: ignore[assignment]
             x[0] | 0
         except Exception:
             pass

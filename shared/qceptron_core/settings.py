@@ -45,7 +45,7 @@ def resolve(given: "Settings") -> "Settings":
         value = given.get(name)
         if value is None:
             value = _default(name, settings, "offset" in given)
-        if not isinstance(value, int) or not low <= value <= high:
+        if not isinstance(value, (int, bool)) or not low <= value <= high:
             raise ValueError("%s is %s, but must be from %d to %d" % (name, value, low, high))
         settings[name] = int(value)
     for name in given:

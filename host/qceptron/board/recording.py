@@ -52,7 +52,7 @@ def record(
     progress: Callable[[int], None] | None = None,
     notify: Notify | None = None,
 ) -> Recording:
-    """Listen until `count` rows, `seconds` or Ctrl-C. Nothing is sent unless `run` names a script."""
+    """Listen until `count` rows, `seconds` or Ctrl-C. Nothing is sent but a script to `run`."""
     if device in SIMULATORS:
         raise InputError(f"--device {device} prints no readings: name a board's port")
     if (count is not None and count < 1) or (seconds is not None and not seconds > 0):
@@ -163,7 +163,7 @@ def _readings(
 
 
 def _lines(port: serial.SerialBase, at_line_start: bool) -> Iterator[bytes]:
-    """Whole lines, and an empty one whenever the port is quiet. The first may be cut, so it goes."""
+    """Whole lines, and an empty one when the port is quiet. The first may be cut, so it goes."""
     quiet_until, pending = time.monotonic() + _QUIET_SECONDS, b""
     discard = not at_line_start
     while True:

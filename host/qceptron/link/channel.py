@@ -52,7 +52,7 @@ class _Sent:
 
 
 def _land(flight: deque[_Sent], number: int, unanswered: set[int]) -> bool:
-    """Take a frame that the agent has heard out of flight, with all before it. True on a new loss."""
+    """Take an answered frame out of flight, with all before it. True on a new loss."""
     if all(sent.number != number for sent in flight):
         return False
     lost = False

@@ -13,6 +13,7 @@ from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError
 _SAVE_AND_IDENTIFY = """import sys
 if 'qceptron_device.learner' in sys.modules: sys.modules['qceptron_device.learner'].checkpoint_all()
 print('platform', sys.platform)"""
+_HAS_MAIN = "import os, sys; print(sys.platform, 'main.py' in os.listdir())"
 # A soft reset ends the unix port's process, so there our modules are dropped by hand.
 _FORGET_MODULES = "[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]"
 _DESKTOPS = ("linux", "darwin", "win32")
@@ -77,10 +78,12 @@ class Console:
             repl.interrupt(0.2)
         try:
             repl.enter(_INTERRUPT_SECONDS if self._held else 0.2)
-            said = repl.run("import sys; print(sys.platform)", self._patience)
+            said = repl.run(_HAS_MAIN, self._patience)
         except (ReplSilentError, ScriptError):
             return
-        repl.leave(run_main=bool(self.stopped_a_program) and said.strip() not in _DESKTOPS)
+        # On a board the program may be frozen in. On a desktop, no main.py means no need to exit.
+        has_main = "True" in said or not any(name in said for name in _DESKTOPS)
+        repl.leave(run_main=bool(self.stopped_a_program) and has_main)
 
 
 def silence_message(name: str) -> str:

@@ -121,9 +121,9 @@ class Device:
         ]
 
     def _ask(self, kind: int, symbols: bytes = b"") -> Reply:
-        return list(
-            self._exchange([(kind, symbols)], self.connection.timeout * _SLOW_COMMAND_FACTOR)
-        )[0]
+        patience = self.connection.timeout * _SLOW_COMMAND_FACTOR
+        [reply] = self._exchange([(kind, symbols)], patience)
+        return reply
 
     def _exchange(self, requests: Iterable[Request], patience: float = 0) -> Iterator[Reply]:
         name = self.connection.name

@@ -36,7 +36,7 @@ class LayerUpdate:
 
 
 class Audit:
-    """The findings for a run of steps. `states` has the model's words before each, and at the end."""
+    """Findings for a run of steps. `states` has the model's words before each, and at the end."""
 
     def __init__(
         self,
@@ -197,7 +197,7 @@ class Audit:
         staged: tuple[Floats, Floats, Floats],
         end_to_end: tuple[Floats, Floats, Floats, Floats],
     ) -> None:
-        """Each tuple has errors, how far they may be off, and inputs; the second, their drift too."""
+        """Each tuple has errors, their slack and inputs; the second has the inputs' drift too."""
         form, last = self._format, region == "weights"
         before, after = (weights_in(self._model, at, region) for at in (self._before, self._after))
         learns = self._setup.learns if last else 1.0

@@ -35,11 +35,11 @@ class Dot:
     def bound(self, weights: Floats, inputs: Floats) -> Floats:
         """Each weight loses its low bits, and each product less than one step."""
         dropped = weights - np.floor(weights / self.weight_step) * self.weight_step
-        return dot(dropped, np.abs(inputs)) + weights.shape[-1] * self.step
+        return np.asarray(dot(dropped, np.abs(inputs)) + weights.shape[-1] * self.step)
 
 
 def dot(weights: Floats, inputs: Floats) -> Floats:
-    return np.matmul(weights, inputs[:, :, None])[:, :, 0]
+    return np.asarray(np.matmul(weights, inputs[:, :, None])[:, :, 0])
 
 
 class Format:
@@ -78,7 +78,7 @@ def error_rounding(rule: Rule, errors: Floats, step: float) -> Floats:
     if rule.name == "logistic":
         size = CURVE_ERROR["sigmoid"] if rule.independent else _SHARE_ERROR * errors.shape[1] + step
     elif rule.name in ("pa", "nlms"):
-        return _RATIO_ERROR * np.abs(errors) + step * (errors != 0)
+        return np.asarray(_RATIO_ERROR * np.abs(errors) + step * (errors != 0))
     elif rule.name == "lms":
         size = _CURVED_ERROR.get(rule.activation, step / 2)
     else:

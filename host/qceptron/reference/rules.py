@@ -10,7 +10,7 @@ from qceptron.data.dataset import Floats
 
 
 def sigmoid(net: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * net)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * net))
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ class Rule:
         direction, lead, loses_ties = self._contest(net, wanted)
         if self.name == "pa":
             needed = np.maximum(0, self.margin - lead) / (self.rows_per_step * rate)
-            return direction * np.minimum(1, needed / np.maximum(energy, 1e-300))
+            return np.asarray(direction * np.minimum(1, needed / np.maximum(energy, 1e-100)))
         short = lead <= self.margin if self.strict else lead < self.margin
-        return direction * (short | ((lead == 0) & loses_ties))
+        return np.asarray(direction * (short | ((lead == 0) & loses_ties)))
 
     def branch(self, net: Floats, wanted: Floats) -> Floats:
-        """What the rule decides by comparing. Its errors vary smoothly while this stays the same."""
+        """What the rule decides by comparing. Its errors are smooth while this stays the same."""
         if self.regresses or self.name == "logistic":
             return np.zeros_like(net)
         if self.name == "pa":
@@ -79,7 +79,7 @@ class Rule:
         return 1 if self.independent else 2
 
     def _contest(self, net: Floats, wanted: Floats) -> tuple[Floats, Floats, NDArray[Any]]:
-        """Which way a step moves each output, the right answer's lead, and whether a tie is wrong."""
+        """Which way a step moves each output, the right answer's lead, and whether a tie loses."""
         if self.independent:
             direction = 2 * wanted - 1
             return direction, direction * net, wanted == 0

@@ -35,11 +35,11 @@ class Setup:
             return self.targets.scale(self.targets.readings(data.targets))
         if self.rule.independent:
             return data.targets
-        return (data.targets == np.arange(self.outputs)) * 1.0
+        return np.asarray(data.targets == np.arange(self.outputs), dtype=np.float64)
 
     def energy(self, inputs: Floats) -> Floats:
         learning = inputs if self.trains_bias else inputs[:, 1:]
-        return np.einsum("sn,sn->s", learning, learning)[:, None]
+        return np.asarray(np.einsum("sn,sn->s", learning, learning)[:, None])
 
 
 def with_bias(inputs: Floats) -> Floats:

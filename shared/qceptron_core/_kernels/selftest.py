@@ -4,6 +4,7 @@ They catch a port or a compiler that gets native code wrong. The answers are the
 kernels', so those need not be in RAM to compare with.
 """
 
+import sys
 from array import array
 
 from qceptron_core.runtime import const, load, unload, verdicts
@@ -12,6 +13,9 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
+
+_FIRST_ARM = const(3)
+_LAST_ARM = const(8)
 
 _STEP_ANSWER = const(12896705)
 _STATE_ANSWER = const(515814)
@@ -29,6 +33,11 @@ def fastest(names: "tuple[str, ...]") -> "tuple[str, Any]":
 
 
 def _load_if_sound(name: str) -> "Any":
+    # Even a source file that fails to compile leaves its names in RAM, so skip the hopeless ones.
+    if hasattr(sys.implementation, "_mpy") and not name.endswith("portable"):
+        machine = sys.implementation._mpy >> 10 & 15
+        if not machine or (name.endswith("thumb") and not _FIRST_ARM <= machine <= _LAST_ARM):
+            return None
     try:
         kernel = load("_kernels." + name)
         if name.startswith("wire_"):

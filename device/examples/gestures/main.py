@@ -1,0 +1,15 @@
+from machine import Pin
+from sensor import next_window
+
+from qceptron_device.learner import Learner
+
+# A button for each class, in the order that `qceptron show` lists them.
+buttons = [Pin(number, Pin.IN, Pin.PULL_UP) for number in (13, 14, 15)]
+
+with Learner() as learner:
+    while True:
+        x = next_window()
+        for label, button in enumerate(buttons):
+            if not button.value():
+                learner.teach(x, label)
+        print(learner.model.classes[learner.predict(x)])

@@ -1,0 +1,58 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+import runtimes
+from support.commands import run_command
+from support.interpreters import needs
+from support.lines import Line, UnixBoard
+
+from qceptron.board.bundle import Target, write_bundle
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI installs every runtime, so there a skip for want of one is a failure."""
+    report = yield
+    required = os.environ.get("QCEPTRON_REQUIRE_RUNTIMES")
+    if required and report.skipped and "Skipped: needs " in str(report.longrepr):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture
+def micropython(monkeypatch):
+    """The unix port, which `--device micropython` then finds."""
+    program = runtimes.unix_port()
+    needs(program.exists(), "MicroPython's unix port: run tools/runtimes.py")
+    monkeypatch.setenv("QCEPTRON_MICROPYTHON", str(program))
+    return program
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a qceptron command line in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: run_command(capsys, *arguments)
+
+
+@pytest.fixture
+def bare_board(micropython, tmp_path):
+    """A line to the unix port, with nothing installed on it."""
+    needs(shutil.which("setsid"), "setsid, to give MicroPython a terminal")
+    flash = tmp_path / "flash"
+    flash.mkdir()
+    with Line(UnixBoard(micropython, flash)) as line:
+        yield line
+
+
+@pytest.fixture
+def board(bare_board):
+    """The same, with qceptron on it."""
+    write_bundle(bare_board.board.flash / "lib", Target(bytecode=True))
+    return bare_board

@@ -1,0 +1,34 @@
+import ast
+import functools
+import json
+
+import pytest
+
+from support.interpreters import MICROPYTHONS, ON_BOARD, UNIX, run_on
+
+CHECKS = [
+    node.name
+    for node in ast.parse((ON_BOARD / "core_checks.py").read_text()).body
+    if isinstance(node, ast.FunctionDef) and node.name.startswith("check_")
+]
+
+
+@functools.cache
+def result_of(check, interpreter):
+    script = f"import json, core_checks; print(json.dumps(core_checks.{check}()))"
+    return json.loads(run_on(interpreter, script))
+
+
+@pytest.mark.parametrize("interpreter", ["cpython", *MICROPYTHONS])
+@pytest.mark.parametrize("check", CHECKS)
+def test_core(check, interpreter):
+    assert result_of(check, interpreter) == result_of(check, "cpython")
+
+
+@pytest.mark.parametrize(
+    ("interpreter", "kernel"),
+    [("cpython", "portable"), ("wasm", "portable"), *((name, "viper") for name in UNIX)],
+)
+def test_the_fastest_kernel_that_loads_is_used(interpreter, kernel):
+    script = "from qceptron_core import Perceptron; print(Perceptron(3).kernel)"
+    assert run_on(interpreter, script).strip() == kernel

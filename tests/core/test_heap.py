@@ -1,0 +1,35 @@
+"""On the WebAssembly port, whose small ints have a board's 31 bits."""
+
+import pytest
+
+import qceptron
+from support.interpreters import run_on
+from support.samples import blobs
+
+
+def call(function):
+    return run_on("wasm", f"import heap_checks; print(heap_checks.{function}())").strip()
+
+
+def test_the_lock_can_fail():
+    assert call("lock_catches_a_big_int") == "True"
+
+
+@pytest.mark.parametrize(
+    ("function", "least"),
+    [("run_every_format", 200), ("run_odd_formats", 200), ("run_teaching_and_windows", 300)],
+)
+def test_nothing_allocates(function, least):
+    assert int(call(function)) >= least
+
+
+@pytest.mark.parametrize("source", ["built", "loaded"])
+def test_heap_limits(source, record_property):
+    import heap_use
+
+    model = qceptron.train(*blobs(inputs=16), epochs=1, rehearsal=0).model
+    scripts = heap_use.scripts(model.to_bytes() if source == "loaded" else None)
+    core, agent = heap_use.parse(run_on("wasm", *scripts))
+    print(f"heap: {core} bytes for the core, {agent} with the agent")
+    assert 4000 < core <= 14 * 1024
+    assert core < agent <= 28 * 1024

@@ -1,0 +1,162 @@
+import ast
+import importlib
+import shutil
+import subprocess
+from array import array
+
+import pytest
+
+import qemu_board
+from qceptron.board import bundle
+from qceptron_core import layout
+from qceptron_core._kernels import portable, state_portable
+from qceptron_core.crc import crc24
+from qceptron_device import protocol
+from support.interpreters import ON_BOARD, UNIX, needs, run_on
+
+SOURCES = bundle.sources()
+VIPER = [path for path in SOURCES.values() if path.stem.endswith("viper")]
+
+
+@pytest.mark.parametrize("interpreter", UNIX)
+def test_viper_equals_portable(interpreter):
+    script = "import kernel_checks as k; print(k.compare_models('viper', 80), k.compare_wire(500))"
+    saturated, _ = run_on(interpreter, script).split()
+    assert int(saturated) > 1000
+
+
+@pytest.fixture(scope="module")
+def microbit():
+    needs(
+        shutil.which(qemu_board.QEMU) and qemu_board.MICROBIT_FIRMWARE.exists(),
+        "QEMU and the micro:bit firmware",
+    )
+    with qemu_board.microbit() as repl:
+        yield repl
+
+
+def test_thumb_equals_portable(microbit, monkeypatch):
+    """Real models' kernel calls are recorded on the host, and replayed on the Cortex-M0."""
+    monkeypatch.syspath_prepend(ON_BOARD)
+    streams = importlib.import_module("streams")
+    random, saturated = streams.Random(1), 0
+    for shape in (streams.SHAPES[n] for n in (4, 8, 9, 13)):
+        model, calls = streams.model_of(shape, 2, rate=0.5), []
+
+        def record(arena, layer, source, job, calls=calls):
+            calls.append((list(layer), None if source is arena else list(source), job))
+            return portable.run(arena, layer, source, job)
+
+        for index in range(model.regions["clips"][1], model.regions["inputs"][0]):
+            model.words[index] = random.edgy(streams.LIMIT - 1)
+        model.words[layout.INTERVAL], model.clips[1] = 5, streams.LIMIT - 2
+        arena, model._run = array("i", model.words), record
+        for step in range(8):
+            x, y = streams.draw(model, random, streams.LIMIT if step % 2 else 2500)
+            x[0] = (x[0], 2**31 - 1, -(2**31))[step % 3]
+            model.learn(x, y)
+
+        microbit.run("a = array('i'); gc.collect()", 30)
+        for start in range(0, len(arena), 20):
+            microbit.run(f"a.extend(array('i', {list(arena[start : start + 20])}))", 30)
+        for layer, source, job in calls:
+            # The rules find the errors in bytecode, which is not replayed.
+            errors = random.edgy(2**14)
+            arena[model._errors] = errors
+            over = portable.run(arena, array("i", layer), array("i", source or arena), job)
+            said = microbit.run(
+                f"a[{model._errors}] = {errors}\n"
+                f"print(run(a, array('i', {layer}), {f'array({chr(34)}i{chr(34)}, {source})' if source else 'a'}, {job}),"
+                f" checksum(a, 0, {model.regions['errors'][1]}))".replace(", ", ","),
+                30,
+            )
+            expected = state_portable.checksum(arena, 0, model.regions["errors"][1])
+            assert said.split() == [str(int(over)), str(expected)], (shape, job)
+        state_portable.blend(arena, layout.HEADER_WORDS, 6, 3)
+        said = microbit.run(f"blend(a, {layout.HEADER_WORDS}, 6, 3)\nfor n in a: print(n)", 30)
+        assert list(map(int, said.split())) == list(arena)
+        saturated += arena[layout.SATURATED]
+    assert saturated > 20
+
+
+def test_thumb_allocates_nothing(microbit):
+    model = importlib.import_module("qceptron_core").Perceptron(2, rule="lms")
+    microbit.run(
+        f"a = array('i', {list(model.words)})\nl = array('i', {list(model._learning)})", 30
+    )
+    script = "x = array('i', (99, -7, 500))\nmicropython.heap_lock(); run(a, l, x, 3); micropython.heap_unlock()"
+    model.learn([99, -7], 500)
+    assert (
+        int(microbit.run(f"{script}\nprint(a[{model.regions['weights'][0] + 1}])", 30))
+        == model.words[model.regions["weights"][0] + 1]
+        != 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("module", "right", "wrong", "fallback"),
+    [
+        ("viper", "(gain >> 31 | 1) * value", "value", "portable wire_viper"),
+        (
+            "viper",
+            "saturated += 1\n                left",
+            "pass\n                left",
+            "portable wire_viper",
+        ),
+        (
+            "viper",
+            "value = 0\n                counter",
+            "pass\n                counter",
+            "portable wire_viper",
+        ),
+        ("viper", "+ 1\n            ) >> 1", "\n            ) >> 1", "portable wire_viper"),
+        ("wire_viper", "bits = 8", "bits = 7", "viper wire_portable"),
+    ],
+)
+def test_a_kernel_that_fails_its_self_test_is_not_used(
+    micropython, tmp_path, module, right, wrong, fallback
+):
+    bundle.write_bundle(tmp_path, bundle.Target())
+    path = tmp_path / f"qceptron_core/_kernels/{module}.py"
+    assert right in path.read_text()
+    path.write_text(path.read_text().replace(right, wrong))
+    script = "import qceptron_core.frames as f, qceptron_core as q; print(q.Perceptron(1).kernel, f._wire.__name__[23:])"
+    said = subprocess.run([micropython, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert said.stdout.strip() == fallback
+
+
+@pytest.mark.parametrize("path", VIPER, ids=lambda path: path.stem)
+def test_viper_avoids_the_known_miscompiles(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.UnaryOp):
+            assert isinstance(node.op, ast.Not), f"line {node.lineno} negates or inverts"
+        if isinstance(node, ast.Subscript):
+            index = node.slice
+            assert isinstance(index, ast.Constant) or index.id.isupper(), f"line {node.lineno}"
+
+
+@pytest.mark.parametrize("architecture", ["armv6m", "armv7emsp", "xtensa", "xtensawin", "rv32imc"])
+def test_board_code_compiles(tmp_path, architecture):
+    names = bundle.write_bundle(tmp_path, bundle.Target(True, architecture, True))
+    assert all((tmp_path / name).read_bytes()[:2] == b"M\x06" for name in names)
+    assert ("qceptron_core/_kernels/thumb.mpy" in names) == architecture.startswith("arm")
+
+
+def test_repeated_constants_equal_their_originals():
+    known = {
+        "_" + name: value
+        for module in (layout, protocol)
+        for name, value in vars(module).items()
+        if name.isupper()
+    }
+    checked = 0
+    for path in SOURCES.values():
+        for node in ast.parse(path.read_text()).body:
+            if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", None) in known:
+                assert node.value.args[0].value == known[node.targets[0].id], (path, node.lineno)
+                checked += 1
+    assert checked > 150
+
+
+def test_the_crc_is_openpgps():
+    assert crc24(b"123456789", 9) == 0x21CF02

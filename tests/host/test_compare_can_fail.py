@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import pytest
+from support.commands import ROOM
+from support.lines import HostedBoard, Line
+
+from qceptron_core import Perceptron, configure, layout
+from qceptron_core._kernels import portable
+from qceptron_device import commands
+
+
+def faulty_core(monkeypatch, fault):
+    """Gives the device alone a core that calls `fault` after each step."""
+
+    class Faulty(Perceptron):
+        def learn(self, x, y):
+            super().learn(x, y)
+            fault(self)
+
+    monkeypatch.setattr(commands, "Perceptron", Faulty)
+
+
+@pytest.mark.parametrize(("step", "bit"), [(1, 0), (137, 0), (137, 28), (2200, 11), (2400, 3)])
+def test_one_wrong_bit_is_caught_at_its_step_and_weight(cli, monkeypatch, step, bit):
+    def flip(model):
+        if model.steps == step:
+            model.words[model.regions["weights"][0] + 3] ^= 1 << bit
+
+    faulty_core(monkeypatch, flip)
+    with Line(HostedBoard()) as line:
+        done = cli("compare", ROOM, f"--device {line.url} --epochs 6 --holdout 0 --no-shuffle --json -o m.qcp")
+    found = done.json["first_mismatch"]
+    assert done.status == 1 and not done.json["identical"] and not Path("m.qcp").exists()
+    assert (found["step"], found["row"]) == (step, (step - 1) % 400 + 2)
+    assert (found["repeats"], found["output"], found["weight"]) == (True, 0, 2)
+    assert found["name"] == "light -> room" and found["device"] ^ found["host"] == 1 << bit
+
+
+def test_a_mismatch_that_does_not_repeat_still_fails(cli, monkeypatch):
+    flips = [1]
+
+    def flip_once(model):
+        if model.steps == 50 and flips:
+            model.words[model.regions["weights"][0]] ^= flips.pop()
+
+    faulty_core(monkeypatch, flip_once)
+    with Line(HostedBoard()) as line:
+        done = cli("compare", ROOM, f"--device {line.url} --epochs 1")
+    assert done.status == 1 and "at step 50" in done.out and "not when that is replayed" in done.out
+
+
+def test_a_wrong_prediction_is_caught(cli, monkeypatch):
+    class Faulty(Perceptron):
+        def predict(self, x):
+            return 1 - super().predict(x)
+
+    monkeypatch.setattr(commands, "Perceptron", Faulty)
+    with Line(HostedBoard()) as line:
+        done = cli("compare", ROOM, f"--device {line.url} --epochs 1 --json")
+    assert done.status == 1 and done.json["first_mismatch"]["what"] == "answer"
+
+
+def rewrite(monkeypatch, module, function, right, wrong):
+    """Changes the core on both sides: the hosted board shares this process."""
+    source = Path(module.__file__).read_text()
+    assert source.count(right) == 1
+    changed = {}
+    exec(source.replace(right, wrong), changed)
+    monkeypatch.setattr(module, function, changed[function])
+
+
+SHARED_FAULTS = {
+    "flipped sign": (portable, "run", "arena[index] + gain *", "arena[index] - gain *"),
+    "rate off by 1/16": (portable, "run", "* arena[_RATE] +", "* (arena[_RATE] * 17 >> 4) +"),
+    "rate set off by 1/16": (configure, "set_rate", "int(gain + 0.5)", "int(gain * 15 / 16)"),
+    "one skipped update": (portable, "run", "if not gain:", "if not gain or arena[_PHASE] == 0:"),
+    "skipped bias": (portable, "run", "arena[index] = weight", "arena[index] = weight * (term > first)"),
+    "truncating scaler": (portable, "run", "+ _SHIFT]) + 1) >> 1", "+ _SHIFT])) >> 1"),
+    "wrong scale": (configure, "set_scaling", "multiplier, shift - 1", "multiplier * 15 // 16, shift - 1"),
+}
+
+
+@pytest.mark.parametrize("options", ["--rule perceptron", "", "--target co2", "--hidden 4"])
+@pytest.mark.parametrize("fault", SHARED_FAULTS)
+def test_a_core_that_is_wrong_on_both_sides_is_unexplained(cli, monkeypatch, fault, options):
+    rewrite(monkeypatch, *SHARED_FAULTS[fault])
+    with Line(HostedBoard()) as line:
+        done = cli("compare", ROOM, f"--device {line.url} --epochs 3 --interval 60 --json {options}")
+    assert done.status == 1 and done.json["identical"] and done.json["updates"]["unexplained"] > 0
+
+
+def test_a_schedule_that_never_halves_is_unexplained(cli, monkeypatch):
+    def end_period(model):
+        model.words[layout.PHASE] = 0
+
+    monkeypatch.setattr(Perceptron, "_end_period", end_period)
+    with Line(HostedBoard()) as line:
+        done = cli("compare", ROOM, f"--device {line.url} --epochs 1 --json")
+    assert done.status == 1 and "schedule" in done.json["first_unexplained"]["cause"]

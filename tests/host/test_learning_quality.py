@@ -1,0 +1,214 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from sklearn import datasets, linear_model
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from support.samples import blobs, plane
+
+import qceptron
+from qceptron.view import deciding_weights
+from qceptron_core import Perceptron
+
+
+def score(train, test, **options):
+    return qceptron.train(*train, test=test, **options).score.value
+
+
+def halves(values, target, seed=0):
+    a, b, a_target, b_target = train_test_split(values, target, test_size=0.5, random_state=seed)
+    return (a, a_target), (b, b_target)
+
+
+@pytest.mark.parametrize("digit", range(10))
+def test_digits_equal_scikit_learns_perceptron_after_every_sample(micropython, digit):
+    values, labels = datasets.load_digits(return_X_y=True)
+    labels, ours = (labels == digit) * 1, []
+    result = qceptron.compare(
+        values,
+        labels,
+        device="micropython",
+        observer=lambda _, audit: ours.extend(audit.layers["weights"].weights[:, 0]),
+        rule="perceptron", zero_is_mistake=True, rate=1, scale=False, shuffle=False, epochs=1, holdout=0,
+    )  # fmt: skip
+    assert result.passed and result.kernel == "viper"
+    theirs = linear_model.Perceptron(shuffle=False)
+    for row, label, weights in zip(values, labels, ours, strict=True):
+        theirs.partial_fit(row[None], [label], classes=[0, 1])
+        assert np.array_equal(weights, np.concatenate([theirs.intercept_, theirs.coef_[0]]))
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])
+def test_the_defaults_match_scikit_learn(name):
+    values, target = getattr(datasets, f"load_{name}")(return_X_y=True)
+    regress = name == "diabetes"
+    baseline = linear_model.LinearRegression() if regress else linear_model.LogisticRegression()
+    gaps = []
+    for seed in range(3):
+        train, test = halves(values, target, seed)
+        theirs = make_pipeline(StandardScaler(), baseline).fit(*train).score(*test)
+        gaps.append(score(train, test) - theirs)
+    assert np.mean(gaps) > (-0.01 if regress else -0.02)
+
+
+AWKWARD = {
+    "24-bit counts": lambda v: np.round(v * 6e5 + 8e6),
+    "tiny spread on a large offset": lambda v: 1e9 + v * 1e-3,
+    "whole, past 2^29": lambda v: np.round(4e12 + v * 300),
+    "near 1e-9": lambda v: v * 1e-9,
+    "huge": lambda v: v * 1e30,
+    "constant columns": lambda v: np.column_stack([v, 0 * v[:, 0], 0 * v[:, 0] + 3.3]),
+    "a sparse column": lambda v: np.column_stack([v, np.arange(len(v)) % 50 == 0]),
+}
+
+
+@pytest.mark.parametrize("form", AWKWARD)
+@pytest.mark.parametrize("data", [blobs(1600), plane(1600)], ids=["classes", "values"])
+def test_awkward_columns_train_like_plain_ones(form, data):
+    values, target = data
+    result = qceptron.compare(AWKWARD[form](values), target, epochs=2)
+    plain = qceptron.train(values, target, epochs=2).score.value
+    assert result.passed and result.score.value >= plain - 0.015 and plain > 0.9
+
+
+@pytest.mark.parametrize("form", list(AWKWARD)[:5])
+def test_awkward_targets_come_back_in_their_own_units(form):
+    values, target = plane(noise=0)
+    target = AWKWARD[form](target - 20)
+    result = qceptron.train(values, target, epochs=20)
+    assert result.score.max_error < 0.005 * target.std()
+    assert result.model.predict_real(values[0]) == pytest.approx(target[0], abs=0.005 * target.std())
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])
+def test_one_glitch_per_column_costs_at_most_two_points(name):
+    values, target = getattr(datasets, f"load_{name}")(return_X_y=True)
+    costs = []
+    for seed in range(3):
+        (clean, labels), test = halves(values, target, seed)
+        glitched, random = clean.copy(), np.random.default_rng(seed)
+        glitched[random.integers(len(clean), size=clean.shape[1]), range(clean.shape[1])] = 65535
+        costs.append(score((clean, labels), test) - score((glitched, labels), test))
+    assert np.mean(costs) <= 0.02
+
+
+def test_a_sparse_column_that_decides_the_class_is_not_clipped_away():
+    flag = np.arange(400) % 100 == 0
+    values = np.column_stack([np.random.default_rng(0).normal(size=400), flag])
+    result = qceptron.train(values, flag * 1, holdout=0)
+    assert result.score.value == 1 and result.model.clipped == 0
+
+
+def test_scaling_comes_from_the_training_rows_alone():
+    train, (values, target) = halves(*plane())
+    models = [qceptron.train(*train, test=(values * k, target), epochs=1).model for k in (1, 1000)]
+    assert models[0].to_bytes() == models[1].to_bytes()
+
+
+@pytest.mark.parametrize(("label", "classes", "index"), [(1, "0 1", 1), (0, "0 1", 0), (-1, "-1 1", 0)])
+def test_a_lone_label_keeps_its_meaning(label, classes, index):
+    model = qceptron.train([[1.5], [2.5]], [label] * 2, epochs=20).model
+    assert model.classes == tuple(classes.split()) and model.predict(model.sample_from([2])) == index
+
+
+def test_eight_hidden_units_learn_xor():
+    rows, labels = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    solved = [qceptron.train(rows, labels, hidden=8, seed=seed).score.value == 1 for seed in range(20)]
+    assert sum(solved) >= 19 and qceptron.train(rows, labels).score.value < 1
+
+
+def test_a_hidden_layer_separates_rings_and_a_single_layer_cannot():
+    train, test = halves(*datasets.make_circles(800, noise=0.08, factor=0.5, random_state=0))
+    assert score(train, test, hidden=8) >= 0.97 and score(train, test) < 0.7
+
+
+@pytest.mark.parametrize("options", [{"bias": False}, {}, {"bias": False, "input_bits": 12}])
+def test_lms_identifies_eight_taps_to_65_db(options):
+    random = np.random.default_rng(0)
+    values = random.uniform(-0.25, 0.25, (60_000, 8))
+    wanted = values @ random.uniform(-0.5, 0.5, 8)
+    textbook = {"rate": 1 / 32, "scale": False, "shuffle": False, "epochs": 1, "holdout": 0}
+    result = qceptron.compare(values, wanted, **textbook, **options)
+    noise = result.history.fixed_loss[-5000:].mean()
+    assert result.passed and 10 * np.log10(np.mean(wanted[-5000:] ** 2) / noise) >= 65
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh"])
+def test_a_curved_output_recovers_its_weights(activation):
+    values = np.random.default_rng(0).uniform(-1, 1, (300, 2))
+    net = values @ [1.5, -0.75] + 0.25
+    target = np.tanh(net) if activation == "tanh" else 1 / (1 + np.exp(-net))
+    model = qceptron.train(values, target, activation=activation, scale=False).model
+    assert deciding_weights(model)[0] == pytest.approx([0.25, 1.5, -0.75], abs=0.005)
+
+
+@given(seed=st.integers(0, 10**6), inputs=st.integers(1, 6))
+@settings(max_examples=40)
+def test_the_perceptron_converges_within_novikoffs_bound(seed, inputs):
+    random = np.random.default_rng(seed)
+    readings = random.integers(-500, 500, (60, inputs))
+    rows = np.column_stack([readings / 256, np.ones(60)])
+    normal = random.normal(size=inputs + 1)
+    distance = rows @ normal / np.linalg.norm(normal)
+    kept = np.abs(distance) > 0.1
+    assume(kept.any())
+    bound = (np.linalg.norm(rows[kept], axis=1).max() / np.abs(distance[kept]).min()) ** 2
+    model, mistakes, clean = Perceptron(inputs, rule="perceptron", rate=0.125), 0, False
+    while not clean:
+        before = mistakes
+        for x, y in zip(readings[kept].tolist(), (distance[kept] > 0).tolist(), strict=True):
+            mistakes += model.predict(x) != y
+            model.learn(x, y)
+        assert mistakes <= bound
+        clean = mistakes == before
+
+
+@pytest.mark.parametrize(("inputs", "classes"), [(2, 2), (16, 2), (8, 3)])
+def test_the_default_model_recovers_from_an_abrupt_change(inputs, classes):
+    random = np.random.default_rng(1)
+    old, new = random.normal(size=(2, inputs, classes))
+
+    def draw(rows, boundary):
+        values = random.normal(size=(rows, inputs))
+        return values, (values @ boundary).argmax(axis=1)
+
+    earlier = qceptron.train(*draw(40_000, old), test=draw(3000, old), epochs=1)
+    after = draw(3000, new)
+    recovered = score(draw(5000, new), after, model=earlier.model, epochs=1)
+    frozen = qceptron.predict(earlier.model, *after).score.value
+    assert recovered >= earlier.score.value - 0.02 > frozen
+
+
+def test_a_finished_regression_follows_a_drifting_sensor():
+    values, target = plane(6000)
+    model = qceptron.train(values, target).model
+    drifted = target + np.linspace(0, 2, 6000)
+    latest = values[-200:], drifted[-200:]
+    followed = qceptron.train(values, drifted, model=model, shuffle=False, epochs=1, test=latest)
+    assert followed.score.rmse < 0.3 < 1.5 < qceptron.predict(model, *latest).score.rmse
+
+
+@pytest.fixture(scope="module")
+def digits():
+    train, test = halves(*datasets.load_digits(return_X_y=True))
+    return train, test, qceptron.train(*train, test=test)
+
+
+@pytest.mark.parametrize("taught", [1, 8])
+@pytest.mark.parametrize("blur", [0, 0.6], ids=["familiar", "unfamiliar"])
+def test_teaching_one_class_does_not_erase_the_others(digits, taught, blur):
+    (values, labels), test, trained = digits
+    random = np.random.default_rng(0)
+    rows = random.choice(values[labels == taught], 1000) * (1 - blur) + blur * random.choice(values, 1000)
+    after = {}
+    for method in ("teach", "learn"):
+        model = qceptron.load_model(trained.model)
+        for row in rows:
+            getattr(model, method)(model.sample_from(row), taught)
+        after[method] = qceptron.predict(model, *test).score.value
+    print(trained.score.value, after)
+    assert after["teach"] >= trained.score.value - 0.05
+    if blur:
+        assert after["learn"] < trained.score.value - 0.05

@@ -1,0 +1,103 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.commands import ROOM
+from support.samples import blobs
+
+import qceptron
+from qceptron.output_files import csv_text, printable
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_no_output_replaces_an_input(cli, link):
+    Path("d.csv").write_bytes(ROOM.read_bytes())
+    link("d.csv", "alias.csv")
+    cli("train d.csv --epochs 1 -o m.qcp")
+    model = Path("m.qcp").read_bytes()
+    for command in (
+        "train d.csv -o ./d.csv",
+        "compare d.csv --trace alias.csv",
+        f"compare {ROOM} --test d.csv -o alias.csv",
+        "predict m.qcp d.csv -o alias.csv",
+        "predict m.qcp d.csv -o m.qcp",
+    ):
+        assert cli(command).status == 2
+    assert Path("d.csv").read_bytes() == ROOM.read_bytes() and Path("m.qcp").read_bytes() == model
+
+
+def test_standard_input_is_an_input_too(tmp_path):
+    path = tmp_path / "d.csv"
+    path.write_bytes(ROOM.read_bytes())
+    statuses = []
+    for output in (path, tmp_path / "m.qcp"):
+        with path.open() as file:
+            command = [sys.executable, "-m", "qceptron", "train", "-", "--epochs", "1", "-o", output]
+            statuses.append(subprocess.run(command, stdin=file, capture_output=True).returncode)
+    assert statuses == [2, 0] and path.read_bytes() == ROOM.read_bytes()
+
+
+def test_ctrl_c_leaves_earlier_files_intact(tmp_path):
+    outputs = {"trace": tmp_path / "t.csv", "output": tmp_path / "m.qcp"}
+    for path in outputs.values():
+        path.write_text("earlier")
+
+    def interrupt(done, _):
+        if done > 2500:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        qceptron.compare(ROOM, progress=interrupt, **outputs)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 2
+
+
+def test_users_text_stays_text(cli):
+    values, labels = blobs(40, 2, 2)
+    names = np.array(["=HYPERLINK(1)", "@x\x1b[2J"])[labels]
+    with Path("d.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["+a", "[red]b\x1b]0;t\x07", "-y"], *zip(*values.T, names, strict=True)])
+    runs = [cli("compare d.csv --epochs 3 --trace t.csv -o m.qcp"), cli("show m.qcp"), cli("predict m.qcp d.csv")]
+    assert not any("\x1b" in run.out + run.err for run in runs) and "[red]b" in runs[1].out
+    cells = [c for text in (Path("t.csv").read_text(), runs[2].out) for row in csv.reader(text.splitlines()) for c in row]
+    assert "'=HYPERLINK(1)" in cells and "'-y" in cells
+    assert not any(cell.startswith(("=", "@", "+")) for cell in cells)
+
+
+def test_escaping():
+    assert [csv_text(text) for text in ("-1", "+1", "-1+2", " =a", "a=b")] == ["-1", "+1", "'-1+2", "' =a", "a=b"]
+    assert printable("a\x1b[0m\r\x9b\u202e\u00b0") == "a\\x1b[0m\\r\\x9b\\u202e\u00b0"
+
+
+# pyserial picks its Windows backend by itself there, so only its own import of termios is allowed.
+_LIKE_WINDOWS = """
+import os, sys, serial, serial.tools.list_ports
+for name in ("termios", "tty", "pty", "fcntl"): sys.modules[name] = None
+del os.openpty, os.fork
+from qceptron.cli import main
+main()
+"""
+
+
+def test_the_host_needs_no_termios_and_survives_a_cp1252_console(tmp_path):
+    (tmp_path / "d.csv").write_text(ROOM.read_text().replace("co2", "CO\u2082").replace("empty", "\u7a7a"), "utf-8")
+    python = [sys.executable, "-c", _LIKE_WINDOWS]
+    setting = {"cwd": tmp_path, "env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    with subprocess.Popen([*python, "sim"], stdout=subprocess.PIPE, **setting) as server:
+        try:
+            port = server.stdout.readline().strip()
+            assert port.startswith("socket://")
+            for command, expected in (
+                ("compare d.csv --epochs 1 --trace t.csv -o m.qcp", "PASS"),
+                (f"compare d.csv --epochs 1 --device {port}", "PASS"),
+                ("show m.qcp", "CO\\u2082"),
+                ("predict m.qcp d.csv", "\\u7a7a"),
+            ):
+                done = subprocess.run([*python, *command.split()], capture_output=True, **setting)
+                assert done.returncode == 0 and expected in done.stdout, done.stderr
+        finally:
+            server.terminate()
+    assert "CO\u2082" in (tmp_path / "t.csv").read_text("utf-8")

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from sklearn import datasets, linear_model, svm
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import qceptron
+from qceptron import PerceptronClassifier, PerceptronRegressor
+
+
+@parametrize_with_checks([PerceptronClassifier(epochs=12), PerceptronRegressor(epochs=12)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_fitted_estimator_gives_a_board_model():
+    values, labels = datasets.load_iris(return_X_y=True, as_frame=True)
+    fitted = PerceptronClassifier().fit(values, labels)
+    assert fitted.score(values, labels) > 0.95 and fitted.model_.features == tuple(values.columns)
+    assert [int(fitted.model_.predict_real(row)) for row in values.to_numpy()] == list(fitted.predict(values))
+
+
+@pytest.mark.parametrize("name", ["wine", "breast_cancer"])
+@pytest.mark.parametrize("kind", [linear_model.LogisticRegression, svm.LinearSVC])
+def test_an_imported_classifier_predicts_alike_and_goes_on_learning(name, kind):
+    values, labels = getattr(datasets, f"load_{name}")(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), kind()).fit(values, labels)
+    model = qceptron.from_sklearn(pipeline)
+    assert [int(model.predict_real(row)) for row in values] == list(pipeline.predict(values))
+    result = qceptron.compare(values, labels, model=model, epochs=1)
+    assert result.passed and result.score.value > 0.95 and result.model.steps > 0
+
+
+@pytest.mark.parametrize("with_mean", [True, False])
+def test_an_imported_regression_keeps_its_units(with_mean):
+    values, target = datasets.load_diabetes(return_X_y=True, scaled=False)
+    scaler = StandardScaler(with_mean=with_mean).fit(values)
+    fitted = linear_model.Ridge().fit(scaler.transform(values), target)
+    model = qceptron.from_sklearn(fitted, scaler, whole=["x1"])
+    ours = np.array([model.predict_real(row) for row in values])
+    assert np.abs(ours - fitted.predict(scaler.transform(values))).max() < 0.3
+    assert model.sample_from(values[0])[0] == values[0, 0]
+
+
+def test_models_that_are_not_a_plane_per_class_are_refused():
+    values, labels = datasets.load_iris(return_X_y=True)
+    for estimator in (svm.SVC(kernel="linear"), svm.SVC(), linear_model.PoissonRegressor()):
+        with pytest.raises(qceptron.InputError):
+            qceptron.from_sklearn(make_pipeline(StandardScaler(), estimator).fit(values, labels))

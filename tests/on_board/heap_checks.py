@@ -1,0 +1,104 @@
+"""With the heap locked, any allocation raises MemoryError."""
+
+from array import array
+
+import micropython
+from streams import LIMIT, SHAPES, Random, draw, model_of
+
+from qceptron_core import configure
+from qceptron_core.window import Window
+
+
+def _locked(call, *arguments):
+    micropython.heap_lock()
+    try:
+        call(*arguments)
+    finally:
+        micropython.heap_unlock()
+
+
+def lock_catches_a_big_int():
+    try:
+        _locked(lambda value: value * value, 32768)
+    except MemoryError:
+        return True
+    return False
+
+
+def _exercise(model, x, y):
+    model.predict(x)
+    model.learn(x, y)
+    model.predict(x)
+    model.checksum()
+    assert model.features and model.kernel and model.classes is not None
+
+
+def _at_extremes(model, random):
+    """Every weight and reading at an end of its range, with like signs and with mixed ones."""
+    for column in range(0, len(model.features), 2):
+        multiplier = random.between(1, 1 << random.between(0, 28))
+        configure.set_scaling(model, column, random.edgy(LIMIT), multiplier, random.between(1, 30))
+    model.checksum()
+    for weight, reading in ((1, 1), (1, -1), (-1, 1), (-1, -1), (0, 0)):
+        x, y = draw(model, random, LIMIT)
+        for index in range(model.regions["clips"][1], model.regions["inputs"][0]):
+            model.words[index] = weight * (LIMIT - 1) or random.edgy(LIMIT - 1)
+        for column in range(len(x)):
+            x[column] = reading * LIMIT or x[column]
+        _locked(_exercise, model, x, y)
+
+
+def run_every_format():
+    """Returns how many formats were accepted, and so tried."""
+    random, tried = Random(1), 0
+    for shape in SHAPES:
+        for inputs in (1, 3, 64, 1024):
+            for bits, weight_bits in ((2, 4), (2, 30), (12, 30), (16, 30), (16, 12)):
+                if inputs == 1024 and weight_bits < 30:
+                    continue
+                for exponent in range(10, -30, -2):  # the highest rate that the format accepts
+                    try:
+                        form = {"input_bits": bits, "weight_bits": weight_bits}
+                        model = model_of(shape, inputs, rate=2.0**exponent, **form)
+                    except ValueError:
+                        continue
+                    _at_extremes(model, random)
+                    tried += 1
+                    break
+    return tried
+
+
+def run_odd_formats():
+    random, tried = Random(2), 0
+    for _ in range(1500):
+        form = {"input_bits": random.between(2, 16), "input_frac": random.between(-4, 16)}
+        form.update(weight_frac=random.between(-4, 40), rate=2.0 ** random.between(-24, 8))
+        try:
+            model = model_of(
+                SHAPES[random.between(0, len(SHAPES) - 1)], random.between(1, 9), **form
+            )
+        except ValueError:
+            continue
+        _at_extremes(model, random)
+        tried += 1
+    return tried
+
+
+def run_teaching_and_windows():
+    from qceptron_device.learner import Learner
+
+    random, model = Random(3), model_of(SHAPES[7])
+    with open("/tmp/model.qcp", "wb") as file:
+        file.write(model.to_bytes())
+    learner = Learner(path="/tmp/model.qcp")
+    learner.teach(*draw(model, random))
+    for _ in range(300):
+        x, y = draw(model, random, LIMIT)
+        _locked(learner.teach, x, y)
+        _locked(learner.predict, x)
+    for length in (2, 7, 4096):
+        window = Window(2, length)
+        for step in range(length):
+            _locked(window.push, array("i", (LIMIT if step & 1 else -LIMIT, -LIMIT)))
+        assert window.features[2] == 2 * window.limit
+    return learner.model.steps

@@ -1,0 +1,61 @@
+"""Runs the modules of tests/on_board on each interpreter."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import runtimes
+from qceptron.board.bundle import Target, write_bundle
+
+ON_BOARD = Path(__file__).resolve().parents[1] / "on_board"
+UNIX = tuple(f"unix-{release}" for release in runtimes.UNIX_RELEASES)
+MICROPYTHONS = (*UNIX, "wasm")
+
+
+def needs(condition, what):
+    if not condition:
+        pytest.skip(f"needs {what}")
+
+
+@functools.cache
+def _library(compiled):
+    folder = tempfile.TemporaryDirectory()
+    write_bundle(Path(folder.name), Target(bytecode=compiled))
+    for module in ON_BOARD.glob("*.py"):
+        shutil.copy(module, folder.name)
+    return folder
+
+
+def run_on(interpreter, *scripts):
+    """What the scripts print. The 32-bit port runs the product from .mpy, the others from source."""
+    library = _library(interpreter == "wasm").name
+    if interpreter == "wasm":
+        needs(
+            shutil.which("node") and runtimes.WASM_MODULE.exists(), "Node and the WebAssembly port"
+        )
+        command = [
+            "node",
+            Path(__file__).with_name("wasm.mjs"),
+            runtimes.WASM_MODULE,
+            library,
+            *scripts,
+        ]
+    elif interpreter == "cpython":
+        command = [sys.executable, "-c", "\n".join(scripts)]
+    else:
+        program = runtimes.unix_port(interpreter.removeprefix("unix-"))
+        needs(program.exists(), "MicroPython's unix port: run tools/runtimes.py")
+        command = [program, "-X", "heapsize=32M", "-c", "\n".join(scripts)]
+    environment = os.environ | {"MICROPYPATH": library, "PYTHONPATH": library}
+    with tempfile.TemporaryDirectory() as scratch:
+        done = subprocess.run(
+            command, cwd=scratch, env=environment, capture_output=True, text=True, timeout=240
+        )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    return done.stdout
