@@ -1,5 +1,6 @@
 """Every verdict is checked here again from its evidence, in fractions and without the solvers."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -13,7 +14,8 @@ import qceptron
 from count_separable import count_separable
 from qceptron.analysis import proof, simplex
 from qceptron.analysis.checking import Check
-from qceptron.analysis.exact import whole_column
+from qceptron.analysis.exact import Points, whole_column
+from qceptron.analysis.inequalities import Inequalities
 from qceptron.analysis.separation import rounded_inputs
 from qceptron.analysis.solvers import Proposal
 from qceptron.view import rows_of, words_of
@@ -154,8 +156,8 @@ def test_lying_solvers_change_no_verdict(
     honest = [checked(x, y, bias=bias).separable for x, y in cases]
     assert set(honest) == {True, False}
 
-    def lies(system: Any, strict: Any) -> list[Proposal]:
-        return [Proposal(weights, np.arange(3)) for weights in (np.ones(system.unknowns), None)]
+    def lies(system: Any, strict: Any) -> Iterator[Proposal]:
+        return (Proposal(weights, np.arange(3)) for weights in (None, np.ones(system.unknowns)))
 
     monkeypatch.setattr(proof, "proposals", lies)
     assert [checked(x, y, bias=bias).separable for x, y in cases] == honest
@@ -194,3 +196,11 @@ def test_each_yes_or_no_target_gets_its_own_answer() -> None:
     result = qceptron.check(CORNERS, [[0, 0], [0, 1], [0, 1], [1, 0]])
     assert [one.separable for one in result.separations] == [True, False]
     assert result.separable is False and result.to_json()["name"] == "y2"
+
+
+def test_the_least_lead_is_exact_where_floats_rank_the_rows_wrongly() -> None:
+    x = np.array([[0.1, 0.2], [0.3, 1e-18], [5, 5]])
+    assert x[0].sum() > x[1].sum()
+    system = Inequalities.two_sides(Points(x, bias=True), np.arange(3), np.arange(0))
+    assert system.least_lead([Fraction(0), Fraction(1), Fraction(1)]) == Fraction("0.3")
+    assert system.least_lead([Fraction("-0.3"), Fraction(1), Fraction(1)]) is None

@@ -64,6 +64,7 @@ def test_too_few_epochs_are_told_from_an_impossible_table() -> None:
     [
         (["a", "b", "c", "a"], {}, "two classes"),
         ([0, 0, 0, 1], {"init": [1]}, "needs 2"),
+        ([0, 0, 0, 1], {"init": [1, 1], "rate": 1e-9}, "nearer in size"),
         ([0, 0, 0, 1], {"hidden": 3}, "--hidden"),
         ([0, 0, 0, 1], {"epochs": 10**6}, "at most"),
     ],

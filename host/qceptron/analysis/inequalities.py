@@ -3,7 +3,7 @@
 A lead must be above 0, or may be 0 where the model gives a tie to the right class.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
@@ -14,6 +14,9 @@ from qceptron.analysis.exact import Points, Wholes, over_one_denominator
 from qceptron.data.dataset import Ints
 
 Array = NDArray[Any]
+
+# Above the smallest float times any value or weight that `check` accepts.
+_UNDERFLOW = 1e-150
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,11 @@ class Inequalities:
         wholes, denominator = over_one_denominator(
             weight / scale for weight, scale in zip(weights, scales * self.outputs, strict=True)
         )
-        leads = self.leads(table, wholes)
-        return None if (leads < self.strict).any() else Fraction(leads.min(), denominator)
+        close = self._maybe_least(np.array(weights, dtype=np.float64))
+        rows, positions = np.unique(self.rows[close], return_inverse=True)
+        few = replace(self, rows=positions, winners=self.winners[close], losers=self.losers[close])
+        leads = few.leads(table[rows], wholes)
+        return None if (leads < few.strict).any() else Fraction(leads.min(), denominator)
 
     def cancel(self, chosen: Ints, amounts: Wholes) -> bool:
         """Whether these amounts of these leads add up to exactly 0, whatever the weights are."""
@@ -80,3 +86,12 @@ class Inequalities:
     def in_own_units(self, standard: Array, digits: int) -> list[Fraction]:
         rows = standard.reshape(self.outputs, -1)
         return [weight for row in rows for weight in self.points.in_own_units(row, digits)]
+
+    def _maybe_least(self, weights: Array) -> NDArray[np.bool_]:
+        """All but the leads that a bound on float rounding proves to be above the least one."""
+        values = self.points.values
+        leads = self.leads(values, weights)
+        # Each factor, product and sum is off by at most 2^-53 of its size, or by an underflow.
+        sizes = np.abs(values) @ np.abs(weights).reshape(self.outputs, -1).sum(axis=0)
+        errors = (values.shape[1] + 8) * 2.0**-52 * sizes[self.rows] + _UNDERFLOW
+        return ~(leads - errors > (leads + errors).min())

@@ -42,6 +42,15 @@ def prove(system: Inequalities) -> Solution | Contradiction | None:
     return found
 
 
+def refute(system: Inequalities) -> Contradiction | None:
+    """A contradiction if floats can find one. Quicker than `prove`, but None proves nothing."""
+    proposal = next(proposals(system, np.ones(len(system), dtype=bool)))
+    if proposal.weights is not None:
+        return None
+    found = _twins(system) or _cancelling(system, proposal.binding)
+    return found if found and system.strict[found.chosen].any() else None
+
+
 def verified(system: Inequalities, standard: Floats) -> Solution | None:
     """A solver's weights in as few digits as keep their lead, if they do get every row right."""
     lead = float(system.leads(system.points.standard, standard).min())

@@ -12,7 +12,7 @@ import numpy as np
 from qceptron.analysis import margins
 from qceptron.analysis.exact import Points
 from qceptron.analysis.inequalities import Inequalities
-from qceptron.analysis.proof import Contradiction, Solution, prove
+from qceptron.analysis.proof import Contradiction, Solution, prove, refute
 from qceptron.data.dataset import Dataset, Floats, Ints
 from qceptron.view import columns_of, rows_of
 from qceptron_core import Perceptron
@@ -97,7 +97,7 @@ class Separator:
         for pair in combinations(doubtful, 2):
             first, second = (np.flatnonzero(labels == label) for label in pair)
             system = Inequalities.two_sides(self._points, first, second)
-            if isinstance(found := prove(system), Contradiction):
+            if found := refute(system):
                 names = [classes[label] for label in pair]
                 return Separation(name, False, witnesses=self._witnesses(system, found, names))
         return self._answer(

@@ -86,7 +86,9 @@ def shortest_weights(system: Inequalities, table: Floats) -> Proposal | None:
         leads = system.leads(table, weights)
         if not len(wrong := _worst(system, leads - (1 - 1e-6), working)):
             break
-        working = np.concatenate([working[leads[working] < 1.5], wrong])
+        # Keeping every row makes each round slow, and keeping only the binding ones takes hundreds.
+        closest = working[np.argsort(leads[working])[: _batch(system)]]
+        working = np.concatenate([closest, wrong])
     return Proposal(weights, binding, ceiling)
 
 

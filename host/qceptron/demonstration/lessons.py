@@ -139,7 +139,16 @@ def demo(
 def _lesson(title: str, data: Dataset, options: Options, link: dict[str, Any]) -> Lesson:
     exercise = _exercise(data, options)
     working = work_out(exercise)
-    run = repeat(exercise, working, **link)
+    try:
+        run = repeat(exercise, working, **link)
+    except InputError as error:
+        if not isinstance(error.__cause__, ValueError):
+            raise
+        # The core's own message would quote the rate and weights in the device's units.
+        raise InputError(
+            f"{data.source}: no fixed-point format holds these inputs, weights and rate together. "
+            "Bring the columns, --rate, --init and --offset nearer in size"
+        ) from error
     separation = hidden = None
     if working.ending != "converged":
         has_bias = exercise.bias or bool(exercise.threshold)

@@ -112,7 +112,7 @@ def _ending(lesson: Lesson) -> list[str]:
         lines = [f"It never converges: epoch {working.epochs} ends where {began} began, and so on."]
     if lesson.separation and lesson.separation.separable:
         if lesson.exercise.threshold:
-            lines.append("The rows are separable with a trained bias: try leaving out --offset.")
+            lines.append("The rows are separable with a trained bias: leave out --offset.")
         elif lesson.separation.margin == 0:
             lines.append(
                 "The rows are separable, but only with some of them on the boundary itself."

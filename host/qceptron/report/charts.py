@@ -20,7 +20,8 @@ from qceptron.reference import audit
 from qceptron.report.parts import Chart
 
 BLUE, ORANGE, GREEN, RED, GREY = "#0b62a4", "#d97400", "#1b8a5a", "#c62828", "#666666"
-_CURVE_POINTS, _BOUND_POINTS, _RESIDUAL_POINTS = 100, 400, 1500
+_CURVE_POINTS, _BOUND_POINTS, _RESIDUAL_POINTS = 24, 400, 1500
+_FIRST_SPAN = 10
 _WEIGHTS_DRAWN = 8
 # Far enough for any run that has not diverged, and well inside what an axis can span.
 _FARTHEST = 1e30
@@ -28,8 +29,15 @@ _FARTHEST = 1e30
 
 def learning_curves(history: History, regress: bool) -> Chart:
     axes = _axes("step", "mean squared error (scaled)" if regress else "wrong answers")
-    starts = _bins(history.done, _CURVE_POINTS)
-    ends = np.append(starts[1:], history.done)
+    # Most is learned early, and later changes show only in long means: so the spans keep growing.
+    first = min(_FIRST_SPAN, -(-history.done // _CURVE_POINTS))
+    ends = np.unique(np.rint(np.geomspace(1, history.done / first, _CURVE_POINTS))) * first
+    ends = np.append(ends[:-1], history.done).astype(np.int64)
+    starts = np.append(0, ends[:-1])
+    if history.done > 100:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.xaxis.set_minor_formatter("")
     curves = [
         _drawable(np.add.reduceat(loss[: history.done].astype(float), starts) / (ends - starts))
         for loss in (history.fixed_loss, history.float_loss)
@@ -39,10 +47,16 @@ def learning_curves(history: History, regress: bool) -> Chart:
     axes.plot(ends, curves[1], color=ORANGE, marker=marker, linestyle="--", label="float")
     if not regress:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    elif (curves[0] > 0).any():
+    if regress and curves[0].min() > 0 and curves[0].max() > 30 * curves[0].min():
         axes.set_yscale("log")
+    else:
+        axes.set_ylim(bottom=0)
     axes.legend()
-    return _chart(axes, "Learning curves", "Each row is answered before it is learned from.")
+    return _chart(
+        axes,
+        "Learning curves",
+        "Means since the point before. A row is answered before it is learned.",
+    )
 
 
 def weight_paths(history: History, names: Sequence[str], fork: int | None) -> Chart:
@@ -113,6 +127,8 @@ def residuals(name: str, truth: Floats, predictions: dict[str, Floats]) -> Chart
     axes.axhline(0, color=GREY, linewidth=1)
     axes.legend()
     caption = f"{len(rows):,} of {len(truth):,} rows, the worst among them."
+    if len(rows) == len(truth):
+        caption = "A point for each row."
     return _chart(axes, f"Residuals of {name}", caption)
 
 
