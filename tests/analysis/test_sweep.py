@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import qceptron
+from qceptron.analysis import sweeping
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 VALUES = X @ [1, -2, 0.5]
@@ -15,7 +16,8 @@ def test_every_format_is_what_train_and_compare_give(y: Any) -> None:
     result = qceptron.sweep(X, y, **GRID)
     assert len(result.trials) == 4
     for trial in result.trials:
-        options = GRID | {"input_bits": trial.input_bits, "weight_bits": trial.weight_bits}
+        options = dict(GRID)
+        options.update(input_bits=trial.input_bits, weight_bits=trial.weight_bits)
         trained = qceptron.train(X, y, **options)
         assert trial.score == trained.score.value
         assert (trial.clipped, trial.saturated) == (trained.model.clipped, trained.model.saturated)
@@ -58,3 +60,10 @@ def test_a_format_that_cannot_be_built_does_not_stop_the_others() -> None:
 def test_bad_options(options: dict[str, Any], message: str) -> None:
     with pytest.raises(qceptron.InputError, match=message):
         qceptron.sweep(X, VALUES, **options)
+
+
+def test_a_slow_model_gets_a_coarser_grid(monkeypatch: pytest.MonkeyPatch) -> None:
+    assert len(qceptron.sweep(X, VALUES, epochs=1).trials) == 25
+    monkeypatch.setattr(sweeping, "_WORDS_A_FORMAT", 100)
+    result = qceptron.sweep(X, VALUES, input_bits=(4, 5), epochs=1)
+    assert len(result.trials) == 2 * 3 and "fewer word lengths" in result.plan.notes[-1]

@@ -94,4 +94,4 @@ class Inequalities:
         # Each factor, product and sum is off by at most 2^-53 of its size, or by an underflow.
         sizes = np.abs(values) @ np.abs(weights).reshape(self.outputs, -1).sum(axis=0)
         errors = (values.shape[1] + 8) * 2.0**-52 * sizes[self.rows] + _UNDERFLOW
-        return ~(leads - errors > (leads + errors).min())
+        return np.asarray(~(leads - errors > (leads + errors).min()))

@@ -23,7 +23,7 @@ def widest(system: Inequalities, known: Solution) -> tuple[Solution, float, bool
     if points.bias:
         stretch[0] = _FREE_BIAS * np.linalg.norm(points.standard, axis=1).max()
     candidates = [known]
-    found = shortest_weights(system, points.standard * stretch)
+    found = shortest_weights(system, points.standard * stretch, np.array(known.weights, float))
     if found and found.weights is not None:
         ceiling = found.ceiling
         if solution := verified(system, found.weights * np.tile(stretch, system.outputs)):
@@ -46,7 +46,7 @@ def mistake_bound(system: Inequalities, known: Solution, bias_input: Fraction) -
     longest = Fraction(float((table**2).sum(axis=1).max()))  # far below 2^53, so exact
     sizes *= system.outputs
     candidates = [known]
-    found = shortest_weights(system, table / math.sqrt(longest))
+    found = shortest_weights(system, table / math.sqrt(longest), np.array(known.weights, float))
     if found and found.weights is not None:
         weights = [Fraction(w) * size for w, size in zip(found.weights, sizes, strict=True)]
         if least := system.least_lead(weights):

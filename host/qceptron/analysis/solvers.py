@@ -61,12 +61,17 @@ def linear_program(system: Inequalities, strict: NDArray[np.bool_]) -> Proposal:
     return Proposal(None, working)
 
 
-def shortest_weights(system: Inequalities, table: Floats) -> Proposal | None:
+def shortest_weights(
+    system: Inequalities, table: Floats, known: Floats | None = None
+) -> Proposal | None:
     """The shortest weights that give every lead at least 1.
 
-    This is least-distance programming, whose dual is non-negative least squares.
+    This is least-distance programming, whose dual is non-negative least squares. `known`
+    has separating weights in the points' own units, whose closest rows make a good start.
     """
     working, goal = _first_rows(system), np.append(np.zeros(system.unknowns), 1)
+    if known is not None:
+        working = np.argsort(system.leads(system.points.values, known))[: _batch(system)]
     for _ in range(_MOST_ROUNDS):
         matrix = system.matrix(table, working)
         try:

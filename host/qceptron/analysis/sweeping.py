@@ -23,7 +23,7 @@ from qceptron.view import rows_of, words_of
 
 INPUT_BITS = {"classify": (3, 4, 6, 8, 12), "regress": (4, 6, 8, 10, 14)}
 WEIGHT_BITS = (6, 8, 12, 16, 30)
-# A format's steps times the model's words, above which the default training is cut short.
+# A format's steps times the model's words, above which training and then the grid are cut short.
 _WORDS_A_FORMAT = 2_500_000
 _BATCH_WORDS = 100_000
 
@@ -110,18 +110,21 @@ def sweep(
         raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
     check_outputs([report], [data, chosen.test])
     rows = load(source_of(data, y), selection)
-    formats = [
-        replace(chosen, input_bits=inputs, weight_bits=weights)
-        for inputs, weights in product(
-            _lengths(input_bits, INPUT_BITS[rows.schema.task]), _lengths(weight_bits, WEIGHT_BITS)
-        )
-    ]
     plan = plan_for(rows, selection, chosen)
     affordable = max(2, _WORDS_A_FORMAT // (len(plan.train) * len(plan.model.words)))
     if shortened := chosen.epochs is None and affordable < plan.epochs:
         note = f"Cut training from {plan.epochs} to {affordable} epochs to be quick; see --epochs."
         plan = plan_for(rows, selection, replace(chosen, epochs=affordable))
         plan = replace(plan, notes=(*plan.notes, note))
+    stride = 2 if plan.steps * len(plan.model.words) > _WORDS_A_FORMAT else 1
+    if stride > 1 and not (input_bits and weight_bits):
+        note = "Trying fewer word lengths to be quick; see --input-bits and --weight-bits."
+        plan = replace(plan, notes=(*plan.notes, note))
+    lengths = product(
+        _lengths(input_bits, INPUT_BITS[rows.schema.task][::stride]),
+        _lengths(weight_bits, WEIGHT_BITS[::stride]),
+    )
+    formats = [replace(chosen, input_bits=each[0], weight_bits=each[1]) for each in lengths]
     baseline = _float_score(plan)
     if baseline.value is None:
         raise InputError(

@@ -4,6 +4,7 @@ Nothing heavy is imported until a command runs, so that `--help` is quick.
 """
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -70,6 +71,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # The matrices are small, and on a busy machine BLAS threads only wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A Windows console may lack some of a column name's characters.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
