@@ -5,11 +5,10 @@ import pytest
 from hypothesis import settings
 
 import runtimes
+from qceptron.board.bundle import Target, write_bundle
 from support.commands import run_command
 from support.interpreters import needs
 from support.lines import Line, UnixBoard
-
-from qceptron.board.bundle import Target, write_bundle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -39,23 +39,33 @@ REGRESSION = dict.fromkeys(("winequality-red", "power-plant", "airfoil"), Select
 
 def scores(path: Path, selection: Selection) -> list[float]:
     """The baseline, fixed and float; and for classes, the MLP and fixed with 16 hidden units."""
-    warnings.simplefilter("ignore")  # the MLP stops short of converging with its defaults
+    warnings.simplefilter("ignore")  # the MLP does not always converge
     data = load(path, selection)
     assert data.targets is not None
     target, task = data.targets[:, 0], data.schema.task
-    results = []
+    results: list[Any] = []
     for seed in range(5):
         strata = target if task == "classify" else None
-        a, b, a_y, b_y = train_test_split(data.values, target, test_size=0.25, random_state=seed, stratify=strata)
+        a, b, a_y, b_y = train_test_split(
+            data.values, target, test_size=0.25, random_state=seed, stratify=strata
+        )
         baselines: list[Any] = [LinearRegression()]
         if task == "classify":
-            baselines = [LogisticRegression(), MLPClassifier((16,), random_state=seed)]
-        theirs = [make_pipeline(StandardScaler(), model).fit(a, a_y).score(b, b_y) for model in baselines]
+            baselines = [
+                LogisticRegression(),
+                MLPClassifier((16,), max_iter=2000, random_state=seed),
+            ]
+        theirs = [
+            make_pipeline(StandardScaler(), model).fit(a, a_y).score(b, b_y) for model in baselines
+        ]
         run = qceptron.compare(a, a_y, test=(b, b_y), task=task)
         assert run.passed and run.cost
         row = [theirs[0], run.cost.fixed_score.value, run.cost.float_score.value]
         if task == "classify":
-            row += [theirs[1], qceptron.train(a, a_y, test=(b, b_y), task=task, hidden=16).score.value]
+            row += [
+                theirs[1],
+                qceptron.train(a, a_y, test=(b, b_y), task=task, hidden=16).score.value,
+            ]
         results.append(row)
     return list(np.mean(results, axis=0))
 

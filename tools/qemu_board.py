@@ -55,7 +55,6 @@ def _boot(*machine: str) -> Iterator[RawRepl]:
                 repl = RawRepl(port)
                 for attempts_left in reversed(range(10)):
                     try:
-                        repl.interrupt(1)
                         repl.enter(2)
                         break
                     except ReplSilentError:

@@ -14,6 +14,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Checked one by one, as each example has a main.py of its own.
+_BOARD_PROGRAMS = (
+    ("shared", "device", "host/qceptron/board_scripts", "--exclude", "examples/gestures"),
+    ("device/examples/gestures",),
+)
 
 
 def python(*arguments: str) -> None:
@@ -45,7 +50,8 @@ def test(options: list[str]) -> None:
         python("-m", "ruff", "check", ".")
         python("-m", "ruff", "format", "--check", ".")
         python("-m", "mypy")
-        python("-m", "mypy", "--config-file", "tools/board-mypy.ini")
+        for program in _BOARD_PROGRAMS:
+            python("-m", "mypy", "--config-file", "tools/board-mypy.ini", *program)
     python("-m", "pytest", *(options or ["--numprocesses", "3", "--dist", "worksteal"]))
 
 

@@ -7,10 +7,10 @@ try:
 except ImportError:
 
     def ticks_us() -> int:  # type: ignore[misc]
-        return time.perf_counter_ns() // 1000  # type: ignore[attr-defined]
+        return time.perf_counter_ns() // 1000  # type: ignore[attr-defined,no-any-return]
 
     def ticks_ms() -> int:  # type: ignore[misc]
-        return ticks_us() // 1000  # type: ignore[operator,no-any-return]
+        return ticks_us() // 1000  # type: ignore[operator]
 
     def ticks_diff(later: int, earlier: int) -> int:  # type: ignore[no-redef]
         return later - earlier

@@ -1,7 +1,8 @@
 """The model's file on the board, kept safe from a power cut.
 
-New bytes go to a second file, which is renamed once it is whole. On littlefs the rename is
-atomic. On FAT it deletes the old file first, so a reader also looks at the second file.
+It is written twice, a backup first, so one of the two is always whole. Renaming a new file into
+place would not do: on FAT a cut can leave both names on the same clusters, and the next save
+would then destroy the only copy.
 """
 
 import errno
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from qceptron_core.hints import Bytes
 
 PATH = "model.qcp"
-_NEW = ".new"
+_BACKUP = ".bak"
 
 
 def load_model(path: str = PATH) -> Perceptron:
@@ -27,16 +28,16 @@ def load_model(path: str = PATH) -> Perceptron:
 
 def save_model(model: Perceptron, path: str = PATH) -> None:
     """A cut at any point leaves the old model or the new one. Flash wears: do not save often."""
-    _write(model.to_bytes(), path)
+    _save(model.to_bytes(), path)
 
 
 def read(path: str = PATH) -> "bytes | None":
     """The stored model's bytes, damaged or not, or None if there is none."""
     data = _contents(path)
-    if not _is_whole(data):
-        new = _contents(path + _NEW)
-        if _is_whole(new):
-            return new
+    if data is not None and not _is_whole(data):
+        backup = _contents(path + _BACKUP)
+        if _is_whole(backup):
+            return backup
     return data
 
 
@@ -46,61 +47,56 @@ def replace(data: "Bytes", path: str = PATH) -> str:
     old, copy = read(path), ""
     if old is not None and old != data:
         number = 1
-        while _exists("%s.%d" % (path, number)):
+        while _size("%s.%d" % (path, number)) is not None:
             number += 1
         copy = "%s.%d" % (path, number)
         _write(old, copy)
-    _write(data, path)
+    _save(data, path)
     return copy
 
 
+def _save(data: "Bytes", path: str) -> None:
+    order = (path + _BACKUP, path)
+    current = _contents(path)
+    if current is not None and not _is_whole(current):
+        order = (path, path + _BACKUP)  # after a cut, the backup is the only good copy
+    del current
+    for name in order:
+        _write(data, name)
+
+
 def _write(data: "Bytes", path: str) -> None:
-    # After a cut on FAT the second file can be the only copy, and opening it would empty it.
-    if _exists(path + _NEW) and not _is_whole(_contents(path)):  # noqa: SIM102
-        if _is_whole(_contents(path + _NEW)):
-            _rename_new(path)
-    with open(path + _NEW, "wb") as file:
+    # Writing in place leaves FAT's allocation table alone.
+    with open(path, "r+b" if _size(path) == len(data) else "wb") as file:
         file.write(data)
-    _sync()
-    if _contents(path + _NEW) != data:
-        raise OSError("%s could not be written: is the flash full?" % path)
-    _rename_new(path)
-
-
-def _rename_new(path: str) -> None:
-    getattr(os, "replace", os.rename)(path + _NEW, path)
-    _sync()
-
-
-def _sync() -> None:
-    # stm32 caches flash writes in RAM. Under CPython this would flush every disk of the machine.
+    # stm32 holds flash writes in RAM. Under CPython, which has fsync, this would flush every disk.
     if hasattr(os, "sync") and not hasattr(os, "fsync"):
         os.sync()
+    if _contents(path) != data:
+        raise OSError("%s could not be written: is the flash full?" % path)
 
 
-def _exists(path: str) -> bool:
+def _size(path: str) -> "int | None":
     try:
-        os.stat(path)
+        return os.stat(path)[6]
     except OSError as error:
         if error.args[0] != errno.ENOENT:
             raise
-        return False
-    return True
+        return None
 
 
 def _contents(path: str) -> "bytes | None":
-    if not _exists(path):
+    size = _size(path)
+    if size is None:
         return None
     with open(path, "rb") as file:
-        data: bytes = file.read(os.stat(path)[6])  # a sized read needs no room to grow
+        data: bytes = file.read(size)  # a sized read needs no room to grow
     return data
 
 
 def _is_whole(data: "bytes | None") -> bool:
-    if data is None:
-        return False
     try:
-        load("envelope").verify(data)
+        load("envelope").verify(data or b"")
     except ValueError:
         return False
     finally:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+import qceptron
 from qceptron import inference
 from qceptron.comparison_result import Comparison, Cost
 from qceptron.data.dataset import Dataset
@@ -42,6 +43,7 @@ def compare(
     kernel: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     trace: PathLike | None = None,
+    report: PathLike | None = None,
     output: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
@@ -56,7 +58,7 @@ def compare(
     """
     selection, chosen = sort_keywords(options)
     check_kernel(kernel)
-    check_outputs([trace, output], [data, chosen.test, chosen.model])
+    check_outputs([trace, report, output], [data, chosen.test, chosen.model])
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
@@ -74,6 +76,8 @@ def compare(
     # A model that the device or the reference disputes must not replace a good file.
     if output is not None and result.identical and not result.first_unexplained:
         save_model(result.model, output)
+    if report is not None:
+        qceptron.write_report(result, report)
     return result
 
 
@@ -131,7 +135,7 @@ class _Run:
 
     def partial(self) -> dict[str, object]:
         return {
-            "steps": min(self._done, self._plan.steps),
+            "steps": self._findings.history.done,
             "planned_steps": self._plan.steps,
             "updates": self._findings.counts(),
         }
@@ -148,6 +152,8 @@ class _Run:
                 )
                 for observer in observers:
                     observer(plan.train.take(positions[:agreed]), audit)
+            if outcome.error:
+                raise outcome.error
             if outcome.mismatched:
                 row = int(plan.train.file_rows[positions[agreed]])
                 return Mismatch(self._done + 1, row, lockstep.replay(outcome, rows, True))

@@ -8,6 +8,7 @@ import numpy as np
 
 from qceptron import inference
 from qceptron.data.dataset import Dataset, Floats
+from qceptron.errors import DeviceError
 from qceptron.link.device import Device
 from qceptron.link.packing import RowPacker
 from qceptron.mismatch import Difference, Mismatch, first_difference
@@ -27,6 +28,8 @@ class Outcome:
     # When learning: the model's words before each step, and after the last.
     states: Words
     mismatched: bool
+    # Why it ended early, if the device was lost.
+    error: DeviceError | None = None
 
 
 class Lockstep:
@@ -65,7 +68,10 @@ class Lockstep:
                 on_row()
             return False
 
-        mismatched = self.device.persist(resume)
+        try:
+            mismatched = self.device.persist(resume)
+        except DeviceError as error:
+            return Outcome(outputs, states[: len(outputs) + 1], False, error)
         return Outcome(outputs, states[: len(outputs) + 1], mismatched)
 
     def predict(
@@ -76,6 +82,8 @@ class Lockstep:
         for start in range(0, len(rows), _BATCH_ROWS):
             batch = rows[start : start + _BATCH_ROWS]
             outcome = self.run(batch, False, on_row)
+            if outcome.error:
+                raise outcome.error
             parts.append(inference.as_predictions(self.model, outcome.outputs))
             if outcome.mismatched:
                 row = int(data.file_rows[start + len(outcome.outputs)])

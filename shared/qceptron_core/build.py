@@ -194,7 +194,8 @@ def _wire_ends(model: "Perceptron") -> None:
     settings = model.settings
     if settings["regress"]:
         module = load("regression")
-        model._answer, model._take_targets = module.unscale, module.take_value
+        model._answer = module.unscale_one if settings["outputs"] == 1 else module.unscale_each
+        model._take_targets = module.take_value
         name = settings["activation"]
         model._curve = None if name == "linear" else getattr(load("curves"), name)
     else:

@@ -95,7 +95,10 @@ class Perceptron:
 
     def predict(self, x: "Readings") -> "Any":
         """A class index, UNSURE or a whole value; for several targets, a reused buffer of them."""
-        self._take(x)
+        if x is self._vetted[0]:
+            self._sample[WHOLE] = x  # type: ignore[call-overload]
+        else:
+            self._take(x)
         self._run(self._arena, self._reading, self._row, _FORWARD)
         if self.settings["hidden"]:
             self._before_update[0](self, self._row, 0)

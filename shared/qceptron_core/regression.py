@@ -15,15 +15,16 @@ _SHIFT = const(4)
 _SCALER_WORDS = const(5)
 
 
-def unscale(model: "Perceptron") -> "int | Words":
+def unscale_one(model: "Perceptron") -> int:
+    # The targets' entries end the scaler table, which ends the arena.
+    return _whole(model._arena, -_SCALER_WORDS, output(model, 0))
+
+
+def unscale_each(model: "Perceptron") -> "Words":
     answers = model._answers
-    index = len(answers)
-    entry = len(model._arena)  # the targets' entries end the scaler table, which ends the arena
-    while index:
-        index -= 1
-        entry -= _SCALER_WORDS
-        answers[index] = _whole(model._arena, entry, output(model, index))
-    return answers if len(answers) > 1 else answers[0]
+    for index in range(-len(answers), 0):
+        answers[index] = _whole(model._arena, index * _SCALER_WORDS, output(model, index))
+    return answers
 
 
 def output(model: "Perceptron", index: int) -> int:

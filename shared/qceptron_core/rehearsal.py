@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from qceptron_core.hints import Readings
     from qceptron_core.model import Perceptron
 
+_RESTART = const(12)
+
 _MOST_ROWS = const(16)
 _FEWEST_ROWS = const(4)
 _BUDGET_WORDS = const(6144)
@@ -61,8 +63,18 @@ def remember(model: "Perceptron", x: "Readings", y: int) -> None:
 def teach(model: "Perceptron", x: "Readings", y: int) -> None:
     if not model.memory:
         reserve(model)
-    model.learn(x, y)
+    # A run of one class is no sign that the world has changed, so it must not raise the rate.
+    restart = model.words[_RESTART]
+    try:
+        model.words[_RESTART] = 0
+        model.learn(x, y)
+        _rehearse(model, y)
+    finally:
+        model.words[_RESTART] = restart
     remember(model, x, y)
+
+
+def _rehearse(model: "Perceptron", y: int) -> None:
     memory, classes, rows = model.memory, len(model.classes), capacity(model)
     left = min(classes - 1, _MOST_REHEARSALS)
     for _ in range(classes):

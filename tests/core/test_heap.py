@@ -7,8 +7,8 @@ from support.interpreters import run_on
 from support.samples import blobs
 
 
-def call(function):
-    return run_on("wasm", f"import heap_checks; print(heap_checks.{function}())").strip()
+def call(function, interpreter="wasm"):
+    return run_on(interpreter, f"import heap_checks; print(heap_checks.{function}())").strip()
 
 
 def test_the_lock_can_fail():
@@ -23,8 +23,14 @@ def test_nothing_allocates(function, least):
     assert int(call(function)) >= least
 
 
+@pytest.mark.parametrize("function", ["run_odd_formats", "run_teaching_and_windows"])
+def test_no_call_allocates(function):
+    """The WebAssembly port keeps calls on a stack of its own, which a board does not."""
+    assert int(call(function, "unix-1.28")) >= 200
+
+
 @pytest.mark.parametrize("source", ["built", "loaded"])
-def test_heap_limits(source, record_property):
+def test_heap_limits(source):
     import heap_use
 
     model = qceptron.train(*blobs(inputs=16), epochs=1, rehearsal=0).model

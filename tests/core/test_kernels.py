@@ -8,7 +8,7 @@ import pytest
 
 import qemu_board
 from qceptron.board import bundle
-from qceptron_core import layout
+from qceptron_core import Perceptron, layout
 from qceptron_core._kernels import portable, state_portable
 from qceptron_core.crc import crc24
 from qceptron_device import protocol
@@ -64,13 +64,11 @@ def test_thumb_equals_portable(microbit, monkeypatch):
             errors = random.edgy(2**14)
             arena[model._errors] = errors
             over = portable.run(arena, array("i", layer), array("i", source or arena), job)
-            said = microbit.run(
-                f"a[{model._errors}] = {errors}\n"
-                f"print(run(a, array('i', {layer}), {f'array({chr(34)}i{chr(34)}, {source})' if source else 'a'}, {job}),"
-                f" checksum(a, 0, {model.regions['errors'][1]}))".replace(", ", ","),
-                30,
-            )
-            expected = state_portable.checksum(arena, 0, model.regions["errors"][1])
+            rows = f"array('i', {source})" if source else "a"
+            microbit.run(f"a[{model._errors}] = {errors}; l = array('i', {layer})", 30)
+            end = model.regions["errors"][1]
+            said = microbit.run(f"print(run(a, l, {rows}, {job}), checksum(a, 0, {end}))", 30)
+            expected = state_portable.checksum(arena, 0, end)
             assert said.split() == [str(int(over)), str(expected)], (shape, job)
         state_portable.blend(arena, layout.HEADER_WORDS, 6, 3)
         said = microbit.run(f"blend(a, {layout.HEADER_WORDS}, 6, 3)\nfor n in a: print(n)", 30)
@@ -80,17 +78,13 @@ def test_thumb_equals_portable(microbit, monkeypatch):
 
 
 def test_thumb_allocates_nothing(microbit):
-    model = importlib.import_module("qceptron_core").Perceptron(2, rule="lms")
-    microbit.run(
-        f"a = array('i', {list(model.words)})\nl = array('i', {list(model._learning)})", 30
-    )
-    script = "x = array('i', (99, -7, 500))\nmicropython.heap_lock(); run(a, l, x, 3); micropython.heap_unlock()"
+    model = Perceptron(2, rule="lms")
+    microbit.run(f"a = array('i', {list(model.words)})", 30)
+    microbit.run(f"l = array('i', {list(model._learning)}); x = array('i', (99, -7, 500))", 30)
+    microbit.run("micropython.heap_lock(); run(a, l, x, 3); micropython.heap_unlock()", 30)
     model.learn([99, -7], 500)
-    assert (
-        int(microbit.run(f"{script}\nprint(a[{model.regions['weights'][0] + 1}])", 30))
-        == model.words[model.regions["weights"][0] + 1]
-        != 0
-    )
+    weight = model.regions["weights"][0] + 1
+    assert int(microbit.run(f"print(a[{weight}])", 30)) == model.words[weight] != 0
 
 
 @pytest.mark.parametrize(
@@ -120,7 +114,8 @@ def test_a_kernel_that_fails_its_self_test_is_not_used(
     path = tmp_path / f"qceptron_core/_kernels/{module}.py"
     assert right in path.read_text()
     path.write_text(path.read_text().replace(right, wrong))
-    script = "import qceptron_core.frames as f, qceptron_core as q; print(q.Perceptron(1).kernel, f._wire.__name__[23:])"
+    script = "from qceptron_core import Perceptron, frames\n"
+    script += "print(Perceptron(1).kernel, frames._wire.__name__.split('.')[-1])"
     said = subprocess.run([micropython, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert said.stdout.strip() == fallback
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support.commands import ROOM
-from support.samples import blobs, plane, write_csv
 
 import qceptron
 from qceptron_core import envelope
+from support.commands import ROOM
+from support.samples import blobs, plane, write_csv
 
 
 @pytest.fixture
@@ -24,12 +24,17 @@ def test_predict_matches_columns_by_name_and_scores_itself(cli, room_model):
     plain = cli("predict room.qcp", ROOM, "--json").json
     frame = pd.read_csv(ROOM)
     assert plain["score"]["fixed"] == np.mean(frame.room == plain["predictions"]) > 0.9
-    frame[["co2", "light", "humidity", "temperature"]].rename(columns=str.upper).to_csv("new.csv", index=False)
+    frame[["co2", "light", "humidity", "temperature"]].rename(columns=str.upper).to_csv(
+        "new.csv", index=False
+    )
     unlabelled = cli("predict room.qcp new.csv")
     rows = list(csv.reader(unlabelled.out.splitlines()))
     assert rows[:2] == [["row", "room"], ["2", plain["predictions"][0]]]
     assert [row[1] for row in rows[1:]] == plain["predictions"] and "accuracy" not in unlabelled.err
-    assert cli("predict room.qcp new.csv --device sim --json").json["predictions"] == plain["predictions"]
+    assert (
+        cli("predict room.qcp new.csv --device sim --json").json["predictions"]
+        == plain["predictions"]
+    )
     assert cli("predict room.qcp new.csv --min-score 0.5").status == 2
 
 
@@ -89,7 +94,8 @@ def evaluate(texts, row):
 
 
 @pytest.mark.parametrize(
-    "options", ["", "--activation sigmoid", "--activation tanh", "--hidden 3", "--no-bias", "--rule nlms"]
+    "options",
+    ["", "--activation sigmoid", "--activation tanh", "--hidden 3", "--no-bias", "--rule nlms"],
 )
 def test_the_printed_equation_reproduces_predict(cli, options):
     values, target = plane()
@@ -110,10 +116,17 @@ def test_show_describes_a_classifier(cli):
     write_csv("d.csv", values, np.array(["a", "b", "c"])[labels])
     cli("train d.csv --epochs 2 --holdout 0 -o m.qcp")
     facts = cli("show m.qcp --json").json
-    assert (facts["steps"], facts["classes"], facts["format"]["input_bits"]) == (240, ["a", "b", "c"], 12)
+    assert (facts["steps"], facts["classes"], facts["format"]["input_bits"]) == (
+        240,
+        ["a", "b", "c"],
+        12,
+    )
     assert facts["counters"] == {"clipped": 0, "saturated": 0}
     scores = [values @ list(e["weights"].values()) + e["bias"] for e in facts["equations"]]
-    assert list(np.array(facts["classes"])[np.argmax(scores, axis=0)]) == qceptron.predict("m.qcp", "d.csv").predictions
+    assert (
+        list(np.array(facts["classes"])[np.argmax(scores, axis=0)])
+        == qceptron.predict("m.qcp", "d.csv").predictions
+    )
 
 
 def recordings(path):
@@ -128,7 +141,9 @@ def test_whole_recordings_are_held_out_by_default(cli):
     result = qceptron.train(recordings("r.csv"), epochs=3)
     assert not set(result.plan.train.groups) & set(result.plan.test.groups)
     assert len(result.plan.test) == 90 and "recording" not in result.model.features
-    assert result.score.value < 0.85 < qceptron.train("r.csv", split="shuffle", epochs=3).score.value
+    assert (
+        result.score.value < 0.85 < qceptron.train("r.csv", split="shuffle", epochs=3).score.value
+    )
 
 
 def test_splits_by_a_group_column_and_by_time(cli):
@@ -136,7 +151,9 @@ def test_splits_by_a_group_column_and_by_time(cli):
     write_csv("d.csv", values, labels, who=list("abcd") * 25, t=np.arange(100)[::-1] * 1.5)
     by_group = qceptron.train("d.csv", group="who", drop="t", epochs=1).plan.test
     assert len(by_group) == 25 and len(set(by_group.file_rows % 4)) == 1
-    assert list(qceptron.train("d.csv", time="t", epochs=1).plan.test.file_rows) == list(range(2, 27))
+    assert list(qceptron.train("d.csv", time="t", epochs=1).plan.test.file_rows) == list(
+        range(2, 27)
+    )
     assert qceptron.train("d.csv", split="time", epochs=1).plan.test.file_rows.min() == 77
 
 
@@ -144,7 +161,10 @@ def test_rare_and_unseen_classes_are_handled_and_reported(cli):
     values, labels = blobs(60, classes=2)
     write_csv("train.csv", values, ["rare", *np.array(["a", "b"])[labels[1:]]])
     done = cli("train train.csv --epochs 9 --json -o m.qcp")
-    assert "rare" in done.json["classes"] and "held-out rows have no example of class 'rare'" in done.err
+    assert (
+        "rare" in done.json["classes"]
+        and "held-out rows have no example of class 'rare'" in done.err
+    )
     write_csv("test.csv", values[2:6], ["a", "b", "a", "new"])
     done = cli("compare train.csv --test test.csv --epochs 9 --json")
     assert done.json["score"]["fixed"] == 0.75 and "'new'" in done.err
@@ -192,7 +212,9 @@ def test_bad_options_exit_2_with_their_cause(cli, room_model, options, cause):
 def test_a_bad_cell_is_named_by_file_row_and_column(tmp_path):
     path = tmp_path / "typo.csv"
     path.write_text(ROOM.read_text().replace("\n", "\n2O.5,40,1,500,empty\n", 1))
-    done = subprocess.run([sys.executable, "-m", "qceptron", "compare", path], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "qceptron", "compare", path], capture_output=True, text=True
+    )
     assert done.returncode == 2 and "Traceback" not in done.stderr and not done.stdout
     assert all(part in done.stderr for part in ("typo.csv", "row 2", "temperature", "2O.5"))
 

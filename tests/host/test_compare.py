@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.commands import ROOM, ROOT
-from support.samples import blobs, plane, write_csv
 
 import qceptron
 from qceptron.data.selection import Selection
@@ -17,9 +15,13 @@ from qceptron.inference import latest_outputs
 from qceptron.options import Options
 from qceptron.plan import make_plan
 from qceptron.view import rows_of, words_of
+from support.commands import ROOM, ROOT
+from support.samples import blobs, plane, write_csv
 
 STEP = ROOT / "examples/step.csv"
-BY_HAND = "--rule perceptron --init 0.1,-0.4 --rate 0.1 --no-scale --no-shuffle --epochs 1 --holdout 0"
+BY_HAND = (
+    "--rule perceptron --init 0.1,-0.4 --rate 0.1 --no-scale --no-shuffle --epochs 1 --holdout 0"
+)
 
 
 @pytest.fixture(params=["sim", "micropython"])
@@ -111,7 +113,9 @@ def test_several_targets_and_a_mask(cli):
 
 
 def test_a_fork_is_reported_but_does_not_fail():
-    result = qceptron.compare(*blobs(400, 8, 2, spread=3), rule="perceptron", input_bits=7, epochs=5)
+    result = qceptron.compare(
+        *blobs(400, 8, 2, spread=3), rule="perceptron", input_bits=7, epochs=5
+    )
     assert result.passed and result.first_fork.step > 1 and result.cost.drift > 0.01
     assert result.updates["explained"] > 0
 
@@ -154,7 +158,9 @@ def test_a_right_core_is_never_unexplained(seed, rule, classes, options):
         options.pop("activation", None)
     task = "regress" if "lms" in rule else "classify"
     try:
-        plan = make_plan((values, target), Selection(task=task), Options(rule=rule, epochs=3, **options))
+        plan = make_plan(
+            (values, target), Selection(task=task), Options(rule=rule, epochs=3, **options)
+        )
     except qceptron.InputError:
         return
     findings, model = Findings(plan), plan.model
@@ -175,7 +181,9 @@ def test_sim_serves_other_programs(flag):
         try:
             port = server.stdout.readline().strip()
             assert port.startswith("socket://127.0.0.1:") or not flag
-            digests = {qceptron.compare(ROOM, device=name, epochs=1).digest for name in (port, port, "sim")}
+            digests = {
+                qceptron.compare(ROOM, device=name, epochs=1).digest for name in (port, port, "sim")
+            }
         finally:
             server.terminate()
     assert len(digests) == 1

@@ -1,12 +1,12 @@
 from pathlib import Path
 
 import pytest
-from support.commands import ROOM
-from support.lines import HostedBoard, Line
 
 from qceptron_core import Perceptron, configure, layout
 from qceptron_core._kernels import portable
 from qceptron_device import commands
+from support.commands import ROOM
+from support.lines import HostedBoard, Line
 
 
 def faulty_core(monkeypatch, fault):
@@ -28,7 +28,11 @@ def test_one_wrong_bit_is_caught_at_its_step_and_weight(cli, monkeypatch, step, 
 
     faulty_core(monkeypatch, flip)
     with Line(HostedBoard()) as line:
-        done = cli("compare", ROOM, f"--device {line.url} --epochs 6 --holdout 0 --no-shuffle --json -o m.qcp")
+        done = cli(
+            "compare",
+            ROOM,
+            f"--device {line.url} --epochs 6 --holdout 0 --no-shuffle --json -o m.qcp",
+        )
     found = done.json["first_mismatch"]
     assert done.status == 1 and not done.json["identical"] and not Path("m.qcp").exists()
     assert (found["step"], found["row"]) == (step, (step - 1) % 400 + 2)
@@ -74,9 +78,19 @@ SHARED_FAULTS = {
     "rate off by 1/16": (portable, "run", "* arena[_RATE] +", "* (arena[_RATE] * 17 >> 4) +"),
     "rate set off by 1/16": (configure, "set_rate", "int(gain + 0.5)", "int(gain * 15 / 16)"),
     "one skipped update": (portable, "run", "if not gain:", "if not gain or arena[_PHASE] == 0:"),
-    "skipped bias": (portable, "run", "arena[index] = weight", "arena[index] = weight * (term > first)"),
+    "skipped bias": (
+        portable,
+        "run",
+        "arena[index] = weight",
+        "arena[index] = weight * (term > first)",
+    ),
     "truncating scaler": (portable, "run", "+ _SHIFT]) + 1) >> 1", "+ _SHIFT])) >> 1"),
-    "wrong scale": (configure, "set_scaling", "multiplier, shift - 1", "multiplier * 15 // 16, shift - 1"),
+    "wrong scale": (
+        configure,
+        "set_scaling",
+        "multiplier, shift - 1",
+        "multiplier * 15 // 16, shift - 1",
+    ),
 }
 
 
@@ -85,7 +99,9 @@ SHARED_FAULTS = {
 def test_a_core_that_is_wrong_on_both_sides_is_unexplained(cli, monkeypatch, fault, options):
     rewrite(monkeypatch, *SHARED_FAULTS[fault])
     with Line(HostedBoard()) as line:
-        done = cli("compare", ROOM, f"--device {line.url} --epochs 3 --interval 60 --json {options}")
+        done = cli(
+            "compare", ROOM, f"--device {line.url} --epochs 3 --interval 60 --json {options}"
+        )
     assert done.status == 1 and done.json["identical"] and done.json["updates"]["unexplained"] > 0
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import ROOM
-from support.samples import blobs
 
 import qceptron
 from qceptron.output_files import csv_text, printable
+from support.commands import ROOM
+from support.samples import blobs
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
@@ -36,7 +36,17 @@ def test_standard_input_is_an_input_too(tmp_path):
     statuses = []
     for output in (path, tmp_path / "m.qcp"):
         with path.open() as file:
-            command = [sys.executable, "-m", "qceptron", "train", "-", "--epochs", "1", "-o", output]
+            command = [
+                sys.executable,
+                "-m",
+                "qceptron",
+                "train",
+                "-",
+                "--epochs",
+                "1",
+                "-o",
+                output,
+            ]
             statuses.append(subprocess.run(command, stdin=file, capture_output=True).returncode)
     assert statuses == [2, 0] and path.read_bytes() == ROOM.read_bytes()
 
@@ -59,16 +69,33 @@ def test_users_text_stays_text(cli):
     values, labels = blobs(40, 2, 2)
     names = np.array(["=HYPERLINK(1)", "@x\x1b[2J"])[labels]
     with Path("d.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([["+a", "[red]b\x1b]0;t\x07", "-y"], *zip(*values.T, names, strict=True)])
-    runs = [cli("compare d.csv --epochs 3 --trace t.csv -o m.qcp"), cli("show m.qcp"), cli("predict m.qcp d.csv")]
+        csv.writer(file).writerows(
+            [["+a", "[red]b\x1b]0;t\x07", "-y"], *zip(*values.T, names, strict=True)]
+        )
+    runs = [
+        cli("compare d.csv --epochs 3 --trace t.csv -o m.qcp"),
+        cli("show m.qcp"),
+        cli("predict m.qcp d.csv"),
+    ]
     assert not any("\x1b" in run.out + run.err for run in runs) and "[red]b" in runs[1].out
-    cells = [c for text in (Path("t.csv").read_text(), runs[2].out) for row in csv.reader(text.splitlines()) for c in row]
+    cells = [
+        c
+        for text in (Path("t.csv").read_text(), runs[2].out)
+        for row in csv.reader(text.splitlines())
+        for c in row
+    ]
     assert "'=HYPERLINK(1)" in cells and "'-y" in cells
     assert not any(cell.startswith(("=", "@", "+")) for cell in cells)
 
 
 def test_escaping():
-    assert [csv_text(text) for text in ("-1", "+1", "-1+2", " =a", "a=b")] == ["-1", "+1", "'-1+2", "' =a", "a=b"]
+    assert [csv_text(text) for text in ("-1", "+1", "-1+2", " =a", "a=b")] == [
+        "-1",
+        "+1",
+        "'-1+2",
+        "' =a",
+        "a=b",
+    ]
     assert printable("a\x1b[0m\r\x9b\u202e\u00b0") == "a\\x1b[0m\\r\\x9b\\u202e\u00b0"
 
 
@@ -83,9 +110,15 @@ main()
 
 
 def test_the_host_needs_no_termios_and_survives_a_cp1252_console(tmp_path):
-    (tmp_path / "d.csv").write_text(ROOM.read_text().replace("co2", "CO\u2082").replace("empty", "\u7a7a"), "utf-8")
+    (tmp_path / "d.csv").write_text(
+        ROOM.read_text().replace("co2", "CO\u2082").replace("empty", "\u7a7a"), "utf-8"
+    )
     python = [sys.executable, "-c", _LIKE_WINDOWS]
-    setting = {"cwd": tmp_path, "env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    setting = {
+        "cwd": tmp_path,
+        "env": os.environ | {"PYTHONIOENCODING": "cp1252"},
+        "encoding": "cp1252",
+    }
     with subprocess.Popen([*python, "sim"], stdout=subprocess.PIPE, **setting) as server:
         try:
             port = server.stdout.readline().strip()

@@ -18,7 +18,9 @@ def test_a_fitted_estimator_gives_a_board_model():
     values, labels = datasets.load_iris(return_X_y=True, as_frame=True)
     fitted = PerceptronClassifier().fit(values, labels)
     assert fitted.score(values, labels) > 0.95 and fitted.model_.features == tuple(values.columns)
-    assert [int(fitted.model_.predict_real(row)) for row in values.to_numpy()] == list(fitted.predict(values))
+    assert [int(fitted.model_.predict_real(row)) for row in values.to_numpy()] == list(
+        fitted.predict(values)
+    )
 
 
 @pytest.mark.parametrize("name", ["wine", "breast_cancer"])

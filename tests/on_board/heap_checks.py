@@ -9,10 +9,16 @@ from qceptron_core import configure
 from qceptron_core.window import Window
 
 
-def _locked(call, *arguments):
+def _locked(call, first, second=None, third=None):
+    """Spelled out, since a call with `*` allocates."""
     micropython.heap_lock()
     try:
-        call(*arguments)
+        if second is None:
+            call(first)
+        elif third is None:
+            call(first, second)
+        else:
+            call(first, second, third)
     finally:
         micropython.heap_unlock()
 
@@ -33,7 +39,7 @@ def _exercise(model, x, y):
     assert model.features and model.kernel and model.classes is not None
 
 
-def _at_extremes(model, random):
+def at_extremes(model, random):
     """Every weight and reading at an end of its range, with like signs and with mixed ones."""
     for column in range(0, len(model.features), 2):
         multiplier = random.between(1, 1 << random.between(0, 28))
@@ -62,7 +68,7 @@ def run_every_format():
                         model = model_of(shape, inputs, rate=2.0**exponent, **form)
                     except ValueError:
                         continue
-                    _at_extremes(model, random)
+                    at_extremes(model, random)
                     tried += 1
                     break
     return tried
@@ -79,7 +85,7 @@ def run_odd_formats():
             )
         except ValueError:
             continue
-        _at_extremes(model, random)
+        at_extremes(model, random)
         tried += 1
     return tried
 
@@ -88,9 +94,9 @@ def run_teaching_and_windows():
     from qceptron_device.learner import Learner
 
     random, model = Random(3), model_of(SHAPES[7])
-    with open("/tmp/model.qcp", "wb") as file:
+    with open("model.qcp", "wb") as file:
         file.write(model.to_bytes())
-    learner = Learner(path="/tmp/model.qcp")
+    learner = Learner()
     learner.teach(*draw(model, random))
     for _ in range(300):
         x, y = draw(model, random, LIMIT)

@@ -33,7 +33,7 @@ def _library(compiled):
 
 
 def run_on(interpreter, *scripts):
-    """What the scripts print. The 32-bit port runs the product from .mpy, the others from source."""
+    """What the scripts print. The 32-bit port runs the product from .mpy."""
     library = _library(interpreter == "wasm").name
     if interpreter == "wasm":
         needs(

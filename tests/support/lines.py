@@ -30,7 +30,11 @@ class NoisyCable(Cable):
     """Flips, drops and repeats bytes, stalls, adds log lines and stray Ctrl-Cs, and overflows."""
 
     def __init__(self, seed, one_in=500, interrupt_one_in=None):
-        self._random, self._one_in, self._interrupt_one_in = random.Random(seed), one_in, interrupt_one_in
+        self._random, self._one_in, self._interrupt_one_in = (
+            random.Random(seed),
+            one_in,
+            interrupt_one_in,
+        )
         self._held, self._stalled_until = b"", 0.0
         self.faults = Counter()
 
@@ -115,7 +119,8 @@ class UnixBoard:
         # A real board shows main.py's traceback and then offers its REPL.
         main = (
             "import sys\ntry:\n import main\nexcept BaseException as e:\n sys.print_exception(e)"
-            if (self.flash / "main.py").exists() else "pass"
+            if (self.flash / "main.py").exists()
+            else "pass"
         )
         self.boots += 1
         self._process = subprocess.Popen(
@@ -198,6 +203,8 @@ class Line:
                 elif source in ready:
                     with suppress(OSError):
                         data = source.recv(4096)
+                        # mpremote holds small writes back until the last one is acknowledged.
+                        source.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
                     if not data:
                         self._client = source.close()
                 if data := self.cable.to_board(data):

@@ -8,5 +8,10 @@ thermometer = ADC(Pin(35), atten=ADC.ATTN_11DB)
 
 def read() -> "tuple[float, float]":
     """The sensor's resistance in kilohms, and the temperature in degrees Celsius."""
-    volts = max(gas.read_uv() / 1e6, 0.01)
-    return 10 * (3.3 - volts) / volts, thermometer.read_uv() / 1e4 - 50
+    volts = max(_volts(gas), 0.01)
+    return 10 * (3.3 - volts) / volts, 100 * _volts(thermometer) - 50
+
+
+def _volts(adc: ADC) -> float:
+    # read_uv is the ESP32's calibrated reading, which the Pico's stubs do not know.
+    return float(adc.read_uv() / 1e6)  # type: ignore[attr-defined]

@@ -167,7 +167,9 @@ def _lines(port: serial.SerialBase, at_line_start: bool) -> Iterator[bytes]:
     quiet_until, pending = time.monotonic() + _QUIET_SECONDS, b""
     discard = not at_line_start
     while True:
-        data = port.read(4096)
+        data = port.read(
+            max(1, getattr(port, "in_waiting", 0))
+        )  # a longer read is lost with the port
         if discard and not (data or pending) and time.monotonic() > quiet_until:
             discard = False
         *lines, pending = (

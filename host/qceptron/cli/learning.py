@@ -22,7 +22,6 @@ from qceptron.cli.options import (
 )
 from qceptron.cli.terminal import print_json, progress_bar, say, warn
 from qceptron.errors import InputError
-from qceptron.output_files import check_outputs
 
 
 @with_options(*TRAINING, *GATES, "kernel", "timeout")
@@ -38,19 +37,17 @@ def compare(
     ] = None,
 ) -> None:
     """Train on a device, and check every weight update."""
-    check_outputs([trace, output, report], [data, options.get("test"), options.get("model")])
     with progress_bar("Comparing") as progress:
         result = qceptron.compare(
             data,
             device=device,
             trace=trace,
+            report=report,
             output=output,
             progress=progress,
             notify=warn,
             **options,
         )
-    if report is not None:
-        qceptron.write_report(result, report)
     warn(*result.plan.notes)
     if json:
         print_json(result.to_json())

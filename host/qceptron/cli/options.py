@@ -33,7 +33,9 @@ def _option(kind: Any, flags: str, metavar: str | None, text: str) -> Any:
 
 # In the order of --help: the common ones first.
 SHARED = {
-    "target": _option(list[str], "--target", "COL", "The column to learn (default: the last). Repeat for several."),
+    "target": _option(
+        list[str], "--target", "COL", "The column to learn (default: the last). Repeat for several."
+    ),
     "drop": _option(list[str], "--drop", "COL", "Leave a column out."),
     "keep": _option(list[str], "--keep", "COL", "Use a column that looks like an id or a time."),
     "task": _option(str, "--task", "classify|regress", "Default: judged from the target."),
@@ -41,30 +43,48 @@ SHARED = {
     "holdout": _option(float, "--holdout", "FRACTION", "The share of rows to score on (0.25)."),
     "epochs": _option(int, "--epochs", "N", "Passes over the rows (default: enough to converge)."),
     "seed": _option(int, "--seed", "N", "Seeds the holdout, the order and hidden weights (0)."),
-    "hidden": _option(int, "--hidden", "UNITS", "Add a hidden layer, for data that no line separates."),
+    "hidden": _option(
+        int, "--hidden", "UNITS", "Add a hidden layer, for data that no line separates."
+    ),
     "model": _option(Path, "--model", "FILE", "Go on from a saved model."),
     "min_score": _option(float, "--min-score", "S", "Exit 1 below this accuracy or R2."),
-    "max_error": _option(float, "--max-error", "E", "Exit 1 if any error is larger, in the target's units."),
-    "ranges": _option(list[str], "--range", "COL=LO:HI", "Values that a column must hold without clipping."),
+    "max_error": _option(
+        float, "--max-error", "E", "Exit 1 if any error is larger, in the target's units."
+    ),
+    "ranges": _option(
+        list[str], "--range", "COL=LO:HI", "Values that a column must hold without clipping."
+    ),
     "reject": _option(float, "--reject", "T", "Answer 'unsure' when the lead is at most T."),
     "group": _option(str, "--group", "COL", "Hold out whole groups of this column."),
     "time": _option(str, "--time", "COL", "Hold out the latest rows by this column."),
-    "split": _option(str, "--split", "shuffle|group|time", "How to hold out; time alone means file order."),
-    "rule": _option(str, "--rule", "NAME", "logistic, perceptron, margin, averaged, pa; lms, nlms."),
+    "split": _option(
+        str, "--split", "shuffle|group|time", "How to hold out; time alone means file order."
+    ),
+    "rule": _option(
+        str, "--rule", "NAME", "logistic, perceptron, margin, averaged, pa; lms, nlms."
+    ),
     "rate": _option(float, "--rate", "R", "A constant learning rate."),
     "halvings": _option(int, "--halvings", "N", "Halve the rate this many times."),
     "interval": _option(int, "--interval", "STEPS", "Steps between halvings."),
     "init": _option(str, "--init", "W1,W2,...", "Starting weights, each output's in turn."),
-    "activation": _option(str, "--activation", "NAME", "A regression's output: linear, sigmoid or tanh."),
+    "activation": _option(
+        str, "--activation", "NAME", "A regression's output: linear, sigmoid or tanh."
+    ),
     "offset": _option(float, "--offset", "T", "A fixed threshold instead of a trained bias."),
     "bias": _option(bool, "--bias/--no-bias", None, "No bias: a plane through the origin."),
     "scale": _option(bool, "--scale/--no-scale", None, "No scaling: use values as they are."),
     "shuffle": _option(bool, "--shuffle/--no-shuffle", None, "No shuffling: train in file order."),
     "margin": _option(float, "--margin", "M", "The lead that margin, averaged and pa aim for."),
-    "zero_is_mistake": _option(bool, "--zero-is-mistake", None, "A net input of 0 is wrong for both classes."),
+    "zero_is_mistake": _option(
+        bool, "--zero-is-mistake", None, "A net input of 0 is wrong for both classes."
+    ),
     "damping": _option(float, "--damping", "D", "Added to |x|^2 by nlms."),
-    "connect": _option(list[str], "--connect", "OUTPUT=COL,...", "Let an output see only these columns."),
-    "rehearsal": _option(int, "--rehearsal", "ROWS", "Training rows a class that the model keeps for teaching."),
+    "connect": _option(
+        list[str], "--connect", "OUTPUT=COL,...", "Let an output see only these columns."
+    ),
+    "rehearsal": _option(
+        int, "--rehearsal", "ROWS", "Training rows a class that the model keeps for teaching."
+    ),
     "input_bits": _option(int, "--input-bits", "N", "Word length of scaled inputs, 2 to 16."),
     "input_frac": _option(int, "--input-frac", "N", "Their fraction bits."),
     "weight_bits": _option(int, "--weight-bits", "N", "Word length of weights, 4 to 30."),
@@ -74,7 +94,7 @@ SHARED = {
     "header": _option(bool, "--header/--no-header", None, "Whether the first row has names."),
     "kernel": _option(str, "--kernel", "NAME", "Insist on thumb, viper or portable."),
     "timeout": _option(float, "--timeout", "SECONDS", "How long a device may be silent (8)."),
-}  # fmt: skip
+}
 
 FILE_FORM = ("separator", "decimal", "header")
 COLUMNS = ("target", "drop", "keep", "task", *FILE_FORM)

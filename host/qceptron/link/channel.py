@@ -92,7 +92,7 @@ class Channel:
         hello = self._encode(protocol.HELLO, 0, nonce)
         deadline, again, pause = time.monotonic() + seconds, 0.0, 0.1
         self.noise = b""
-        while time.monotonic() < deadline and not self._at_prompt():
+        while time.monotonic() < deadline and not self.at_prompt():
             if time.monotonic() >= again:
                 self._write(_FILLER * bool(again) + hello)
                 again, pause = time.monotonic() + pause, min(2 * pause, _LONGEST_WAIT)
@@ -130,10 +130,11 @@ class Channel:
             self._write(burst)
 
             answer, now = self._receive(), time.monotonic()
-            if self._at_prompt() or (answer and answer[1].kind == protocol.NO_SESSION):
+            if self.at_prompt() or (answer and answer[1].kind == protocol.NO_SESSION):
                 raise SessionLostError("the agent stopped")
             lost = False
-            if answer:
+            # A slow agent greets each HELLO that was sent while it started.
+            if answer and answer[1].kind != protocol.GREETING:
                 sequence, reply = answer
                 number = oldest + ((sequence - oldest + 64) & 127) - 64
                 if number in frames and reply.kind != protocol.EARLY:
@@ -189,5 +190,5 @@ class Channel:
                 return None
         return self._received.popleft()
 
-    def _at_prompt(self) -> bool:
+    def at_prompt(self) -> bool:
         return self.noise.rstrip(b" ").endswith(_PROMPTS)

@@ -21,6 +21,8 @@ DEFAULT_TIMEOUT = 8.0
 Notify = Callable[[str], None]
 
 _START_AGENT = "import qceptron_device.agent as a; a.main(True)"
+# Importing the agent is slow on a slow board, but by then it has shown that it is there.
+_START_FACTOR = 3
 _FIRST_GREETING_SECONDS = 0.35
 
 
@@ -83,7 +85,7 @@ class Connection:
         found = tracebacks_in(self.channel.noise)
         for traceback in found:
             self._notify(f"{self.name} printed:\n{traceback}")
-        self.channel.noise = b""
+        self.channel.noise = self.channel.noise[-8:]  # enough to show a prompt
         return found
 
     def detach(self) -> None:
@@ -91,18 +93,16 @@ class Connection:
         if self.simulator:
             return
         with suppress(OSError):
-            stopped = self._port_lost or self._stop_agent()
             if not self._port_lost and (self._at_repl or not self._greeted):
-                self.console.give_back(self.channel.port, interrupt=not stopped)
+                self._stop_agent()
+                self.console.give_back(self.channel.port)
         close_port(self.channel.port)
 
-    def _stop_agent(self) -> bool:
-        if not self._at_repl or not self.channel.greet(1.0):
-            return False
-        with suppress(SessionLostError):
-            list(self.channel.exchange([(protocol.QUIT, b"")], 1.0))
-            return True
-        return False
+    def _stop_agent(self) -> None:
+        """Ctrl-C would do, but it prints a traceback, and the unix port may not see it."""
+        if self._at_repl and self.channel.greet(1.0):
+            with suppress(SessionLostError):
+                list(self.channel.exchange([(protocol.QUIT, b"")], 1.0))
 
     def _greet_or_start(self, crashes: list[str]) -> Reply | None:
         channel = self.channel
@@ -110,11 +110,12 @@ class Connection:
             return None
         if self.simulator:
             return channel.greet(self.timeout)
-        greeting = channel.greet(_FIRST_GREETING_SECONDS)
+        greeting = None if channel.at_prompt() else channel.greet(_FIRST_GREETING_SECONDS)
         if greeting:
             return greeting
+        channel.noise = b""
         self.console.take(channel.port).start(_START_AGENT, self.timeout)
-        greeting = channel.greet(3 * self.timeout)
+        greeting = channel.greet(_START_FACTOR * self.timeout)
         crashes += [] if greeting else tracebacks_in(channel.noise)[-1:]
         return greeting
 

@@ -17,7 +17,7 @@ _HAS_MAIN = "import os, sys; print(sys.platform, 'main.py' in os.listdir())"
 # A soft reset ends the unix port's process, so there our modules are dropped by hand.
 _FORGET_MODULES = "[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]"
 _DESKTOPS = ("linux", "darwin", "win32")
-_INTERRUPT_SECONDS = 1.5
+_INTERRUPT_SECONDS = 2.5
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*\w.*")
 
 
@@ -26,28 +26,30 @@ class Console:
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
-        self.stopped_a_program: bool | None = None
+        self._stopped_a_program = False
         self._held = False
 
     def take(self, port: serial.SerialBase) -> RawRepl:
         """Stop what runs, and leave a raw REPL with a clean heap. May raise ReplSilentError."""
         repl = RawRepl(port)
-        was_idle = repl.interrupt(_INTERRUPT_SECONDS)
-        if not self.stopped_a_program and not self._held:
-            self.stopped_a_program = not was_idle
-        repl.enter(_INTERRUPT_SECONDS)
+        try:
+            was_idle = repl.enter(min(_INTERRUPT_SECONDS, self._patience))
+        except ReplSilentError:
+            self._stopped_a_program |= not self._held  # it may yet have been stopped
+            raise
+        self._stopped_a_program |= not (was_idle or self._held)
         self._held = True
         try:
             said = repl.run(_SAVE_AND_IDENTIFY, 3 * self._patience)
         except ScriptError as error:
             if "checkpoint" not in str(error) or "KeyboardInterrupt" in str(error):
                 raise ReplSilentError from error  # the line damaged our code
-            self.stopped_a_program = False  # starting it again would reset the board
+            self._stopped_a_program = False  # starting it again would reset the board
             raise DeviceError(
                 f"the board could not save what it has learned, so it was not reset:\n{error}"
             ) from error
         if "platform" not in said:
-            raise ReplSilentError(said)
+            raise ReplSilentError
         if said.split()[-1] in _DESKTOPS:
             with suppress(ScriptError):
                 repl.run(_FORGET_MODULES, self._patience)
@@ -67,23 +69,21 @@ class Console:
     def inherit(self) -> None:
         """An earlier run left its agent going, and may have stopped main.py."""
         if not self._held:
-            self._held = self.stopped_a_program = True
+            self._held = self._stopped_a_program = True
 
-    def give_back(self, port: serial.SerialBase, interrupt: bool) -> None:
+    def give_back(self, port: serial.SerialBase) -> None:
         """Leave the friendly REPL, running main.py again if we stopped a program."""
-        if not (self._held or self.stopped_a_program):
+        if not self._held:
             return
         repl = RawRepl(port)
-        if interrupt:
-            repl.interrupt(0.2)
         try:
-            repl.enter(_INTERRUPT_SECONDS if self._held else 0.2)
+            repl.enter(min(_INTERRUPT_SECONDS, self._patience))
             said = repl.run(_HAS_MAIN, self._patience)
         except (ReplSilentError, ScriptError):
             return
         # On a board the program may be frozen in. On a desktop, no main.py means no need to exit.
         has_main = "True" in said or not any(name in said for name in _DESKTOPS)
-        repl.leave(run_main=bool(self.stopped_a_program) and has_main)
+        repl.leave(run_main=self._stopped_a_program and has_main)
 
 
 def silence_message(name: str) -> str:

@@ -4,10 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qceptron.link.channel import Request
+from qceptron.link.channel import WINDOW_BYTES, Request
 from qceptron.view import Words
-from qceptron_core.frames import PAYLOAD_SYMBOLS
+from qceptron_core.frames import OVERHEAD, PAYLOAD_SYMBOLS
 from qceptron_device import protocol
+
+# Frames this short fit the window four at a time, so a lost one is nearly always followed by
+# another that shows the loss.
+_SHARED_SYMBOLS = WINDOW_BYTES // protocol.KEPT_REPLIES - OVERHEAD
 
 
 class RowPacker:
@@ -27,7 +31,7 @@ class RowPacker:
         """Several narrow rows share a frame, and a wide one spans several."""
         size, symbols = self.row_symbols, self.pack(rows)
         if size <= PAYLOAD_SYMBOLS:
-            step = size * min(protocol.ROWS_PER_FRAME, PAYLOAD_SYMBOLS // size)
+            step = size * min(protocol.ROWS_PER_FRAME, max(1, _SHARED_SYMBOLS // size))
             for start in range(0, len(symbols), step):
                 yield kind, symbols[start : start + step]
             return

@@ -5,18 +5,23 @@ from collections.abc import Callable
 
 import serial
 
-INTERRUPT = b"\x03"
+_INTERRUPT = b"\x03"
 _ENTER_RAW, _LEAVE_RAW, _END = b"\x01", b"\x02", b"\x04"
 _PROMPT = b">>> "
 _RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
 # Small pieces with pauses fit the smallest console, which drops what it cannot hold.
 _PIECE_BYTES = 32
 _PIECE_PAUSE = 0.01
+_ASKING_SECONDS = 0.25
 _KEPT_BYTES = 1 << 16
 
 
 class ReplSilentError(Exception):
     """The REPL did not say what it should have in time."""
+
+    def __init__(self, heard: bytes = b"") -> None:
+        super().__init__(heard)
+        self.heard = heard
 
 
 class ScriptError(Exception):
@@ -26,21 +31,23 @@ class ScriptError(Exception):
 class RawRepl:
     def __init__(self, port: serial.SerialBase) -> None:
         self._port = port
-        self.heard = b""
 
-    def interrupt(self, timeout: float) -> bool:
-        """Send Ctrl-C, and say whether the board was idle at its prompt rather than running."""
-        self._port.write(INTERRUPT)
-        try:
-            said = self._read_until(lambda text: text.endswith((_PROMPT, b"\x04>")), timeout)
-        except ReplSilentError:
-            return False
-        # The prompt may first echo the `#` that starts each of our frames.
-        return said.strip(b"#\r\n> ") == b""
-
-    def enter(self, timeout: float) -> None:
-        self._port.write(_ENTER_RAW)
-        self._read_until(lambda text: text.endswith(_RAW_PROMPT), timeout)
+    def enter(self, timeout: float) -> bool:
+        """Send one Ctrl-C and get the raw prompt. True if the board was idle."""
+        self._port.write(_INTERRUPT)
+        deadline, said = time.monotonic() + timeout, b""
+        while _RAW_PROMPT not in said:
+            if time.monotonic() > deadline:
+                raise ReplSilentError
+            # Asked again and again, since a program that is still ending may swallow it.
+            self._port.write(_ENTER_RAW)
+            try:
+                said += self._read_until(lambda text: text.endswith(_RAW_PROMPT), _ASKING_SECONDS)
+            except ReplSilentError as silence:
+                said = said[-_KEPT_BYTES:] + silence.heard
+        before = said.partition(_RAW_PROMPT)[0]
+        # The prompt echoes the `#` that starts each of our frames.
+        return _PROMPT in before and not before.strip(b"#\r\n> ")
 
     def soft_reset(self, timeout: float) -> None:
         """Clear the heap. From the raw REPL this runs boot.py but not main.py."""
@@ -72,8 +79,6 @@ class RawRepl:
         said = b""
         while not done(said):
             if time.monotonic() > deadline:
-                raise ReplSilentError(said.decode(errors="replace"))
-            byte = self._port.read(1)
-            said = said[-_KEPT_BYTES:] + byte
-            self.heard = self.heard[-_KEPT_BYTES:] + byte
+                raise ReplSilentError(said)
+            said = said[-_KEPT_BYTES:] + self._port.read(1)
         return said

@@ -77,8 +77,8 @@ class Audit:
             [UNEXPLAINED, BRANCH, SATURATION],
             WITHIN_BOUND,
         ).astype(np.int8)
-        word = self._format.word_step
-        wanted = np.any([_any(abs(layer.exact) >= word) for layer in self.layers.values()], axis=0)
+        least = self._format.gain_step
+        wanted = np.any([_any(abs(layer.exact) >= least) for layer in self.layers.values()], axis=0)
         self.lost = wanted & ~moved & (self.verdicts == WITHIN_BOUND)
 
     def first_fault(self, step: int) -> str:

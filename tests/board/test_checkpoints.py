@@ -1,0 +1,90 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from qceptron_core import Perceptron, rehearsal
+from qceptron_device import clock, learner, storage
+from qceptron_device.learner import Learner
+from support.interpreters import run_on
+
+
+@pytest.fixture(autouse=True)
+def flash(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(learner, "_open", {})
+
+
+@pytest.mark.parametrize("filesystem", ["VfsLfs2", "VfsFat"])
+def test_a_cut_at_any_write_leaves_the_old_model_or_the_new(filesystem):
+    old, new = json.loads(
+        run_on("unix-1.29", f"import power_cuts; print(power_cuts.run({filesystem!r}))")
+    )
+    assert old > 10 and new > 0
+
+
+def test_checkpoints_spare_the_flash(monkeypatch):
+    now, saves = [0], []
+    monkeypatch.setattr(clock, "ticks_ms", lambda: now[0])
+    monkeypatch.setattr(storage, "save_model", lambda model, path: saves.append(model.steps))
+    with Learner(Perceptron(1)) as learning:
+        for second in range(3600):
+            now[0] = 1000 * second
+            learning.learn([5], 1) if second < 2000 else learning.predict([5])
+    assert saves == [901, 1802, 2000]
+
+
+def test_the_stored_model_wins_and_a_damaged_one_is_never_overwritten():
+    with Learner(Perceptron(1)) as learning:
+        learning.learn([5], 1)
+    assert Learner(Perceptron(1)).model.steps == 1
+    damaged = Path("model.qcp").read_bytes()[:-1]
+    Path("model.qcp").write_bytes(damaged)
+    assert Learner(Perceptron(1)).model.steps == 1
+    Path("model.qcp.bak").unlink()
+    with pytest.raises(ValueError, match="damaged"):
+        Learner(Perceptron(1))
+    assert storage.replace(Perceptron(2).to_bytes()) == "model.qcp.1"
+    assert Path("model.qcp.1").read_bytes() == damaged
+
+
+def interrupt_after(lines):
+    """Raises KeyboardInterrupt once that many lines have run."""
+
+    def trace(frame, event, argument):
+        nonlocal lines
+        lines -= event == "line"
+        if lines < 0:
+            sys.settrace(None)
+            raise KeyboardInterrupt
+        return trace
+
+    sys.settrace(trace)
+
+
+def test_an_interrupt_at_any_line_checkpoints_a_whole_step():
+    start = Perceptron(2, 2, rate=0.5, interval=2, halvings=1)
+    rehearsal.reserve(start, 2)
+    start.teach([100, -200], 0)
+    whole = Perceptron.from_bytes(start.to_bytes())
+    whole.teach([300, 400], 1)
+    size, outcomes = start.regions["inputs"][0], []
+    for lines in range(10**4):
+        storage.save_model(start)
+        learning = Learner()
+        try:
+            interrupt_after(lines)
+            learning.teach([300, 400], 1)
+        except KeyboardInterrupt:
+            learner.checkpoint_all()
+        else:
+            break
+        finally:
+            sys.settrace(None)
+        stored = storage.load_model()
+        outcomes.append(
+            [list(m.words[:size]) for m in (start, whole)].index(list(stored.words[:size]))
+        )
+        assert list(stored.memory[-6:]) in ([0] * 6, [300, 400, 1, 0, 0, 0])
+    assert outcomes.count(0) > 200 and outcomes[-1] == 1

@@ -1,0 +1,94 @@
+import socket
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+import qceptron
+
+BOOT = b"ets Jun  8 2016 00:22:57\r\nrst:0x1 (POWERON_RESET)\r\nmode:2\r\n\xff\xfe 115200\r\n42\r\n"
+
+
+@contextmanager
+def printing(data, then_close=False, wait=0.02):
+    """A board that prints this soon after its port opens."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+
+        def serve():
+            with suppress(OSError), server.accept()[0] as client:
+                time.sleep(wait)
+                client.sendall(data)
+                if not then_close:
+                    client.recv(1)
+
+        thread = threading.Thread(target=serve, daemon=True)
+        thread.start()
+        yield f"socket://127.0.0.1:{server.getsockname()[1]}"
+
+
+def rows(count, start=0):
+    return b"".join(b"%d,-%d.5\r\n" % (n, n) for n in range(start + 1, start + count + 1))
+
+
+def test_recordings_are_appended_with_their_number(cli):
+    with printing(b"7,-77.5\r\n" + BOOT + rows(2) + b"3\r\n" + rows(9, 2), wait=0.3) as url:
+        done = cli(f"record --device {url} --label wave --count 3 --columns a,b -o d.csv --json")
+    assert (done.json["rows"], done.json["number"]) == (3, 1)
+    with printing(b"\nb:1 a:2\r\nc:1 a:2\r\n1,2,3\r\n5,6\r\n8,-8") as url:
+        done = cli(f"record --device {url} --label '=tap' --seconds 1 -o d.csv --json")
+    assert (done.json["rows"], done.json["refused"]) == (2, 2)
+    assert Path("d.csv").read_text().splitlines() == [
+        "recording,a,b,label",
+        "1,7,-77.5,wave", "1,1,-1.5,wave", "1,2,-2.5,wave",
+        "2,2,1,'=tap", "2,5,6,'=tap",
+    ]  # fmt: skip
+
+
+def test_boot_noise_and_a_cut_first_line_do_not_set_the_columns(cli, monkeypatch):
+    monkeypatch.setattr("qceptron.board.recording._QUIET_SECONDS", 60)
+    with printing(b"7,-77.5\r\n" + rows(3) + BOOT + rows(1, 3)) as url:
+        cli(f"record --device {url} --label a --count 4 -o d.csv")
+    with printing(BOOT + rows(5)) as url:
+        cli(f"record --device {url} --label a --count 4 -o e.csv")
+    expected = ["recording,x1,x2,label", *(f"1,{n},-{n}.5,a" for n in range(1, 5))]
+    assert (
+        Path("d.csv").read_text().splitlines() == Path("e.csv").read_text().splitlines() == expected
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_by_a_spreadsheet_keeps_its_form(cli, encoding):
+    Path("d.csv").write_text("Recording;a;b;Label\n4;1,5;2,25;x", encoding)
+    with printing(b"\n" + rows(1)) as url:
+        assert cli(f"record --device {url} --label y --count 1 -o d.csv").status == 0
+    assert Path("d.csv").read_text(encoding) == "Recording;a;b;Label\n4;1,5;2,25;x\n5;1;-1,5;y\n"
+
+
+def test_rows_of_other_columns_are_refused(cli):
+    earlier = "recording,a,b,c,label\n1,1,2,3,x\n"
+    Path("d.csv").write_text(earlier)
+    with printing(rows(20)) as url:
+        done = cli(f"record --device {url} --label y -o d.csv")
+    assert done.status == 2 and "2 numbers" in done.err and Path("d.csv").read_text() == earlier
+
+
+def test_a_lost_port_and_ctrl_c_keep_the_rows_so_far(cli):
+    with printing(b"\n" + rows(5), then_close=True) as url:
+        done = cli(f"record --device {url} --label a -o d.csv --json")
+    assert done.status == 3 and done.json["partial"] == {"rows": 5}
+
+    def interrupt(count):
+        if count == 2:
+            raise KeyboardInterrupt
+
+    with printing(b"\n" + rows(5)) as url:
+        assert qceptron.record("d.csv", device=url, label="b", progress=interrupt).rows == 2
+    assert len(Path("d.csv").read_text().splitlines()) == 1 + 5 + 2
+
+
+def test_a_script_that_crashes_shows_its_traceback(cli, bare_board):
+    Path("log.py").write_text("import no_such_sensor")
+    done = cli(f"record --device {bare_board.url} --label a --run log.py -o d.csv")
+    assert done.status == 3 and "no_such_sensor" in done.err and not Path("d.csv").exists()

@@ -1,0 +1,186 @@
+"""The manual's board pages and the examples, on the unix port with simulated sensors."""
+
+import json
+import math
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import qceptron
+from qceptron.board import bundle, discovery
+from support.commands import ROOT
+from support.interpreters import ON_BOARD
+from support.manual import command_blocks
+
+
+class Bench:
+    """A user at a board, typing the manual's commands."""
+
+    def __init__(self, cli, line):
+        self._cli, self._line, self.board = cli, line, line.board
+        shutil.copy(ON_BOARD / "simulated_machine.py", self.board.flash / "machine.py")
+        for folder in ("examples", "device/examples"):
+            shutil.copytree(ROOT / folder, folder)
+
+    def scene(self, **what):
+        draft = self.board.flash / "scene.new"
+        draft.write_text(json.dumps(what))
+        draft.replace(self.board.flash / "scene.json")
+
+    def type(self, *lines):
+        """Returns what the last command printed."""
+        for line in lines:
+            program, _, arguments = line.replace("/dev/ttyUSB0", self._line.url).partition(" ")
+            if program == "qceptron":
+                done = self._cli(arguments)
+                assert done.status == 0, (line, done.out, done.err)
+                printed = done.out
+            else:
+                printed = self._run_other(program, shlex.split(arguments))
+        return printed
+
+    def _run_other(self, program, words):
+        environment, reset = dict(os.environ), words[-2:] == ["+", "reset"]
+        if program == "mpremote":
+            # The unix port has no machine.reset(), and a soft reset ends it.
+            words = [
+                "-m",
+                "mpremote",
+                "connect",
+                self._line.url,
+                "resume",
+                *words[: -2 if reset else None],
+            ]
+        elif program != "python":
+            environment.update([program.split("=")])
+            words = ["-m", *words]
+        done = subprocess.run(
+            [sys.executable, *words], env=environment, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        if reset:
+            self.board.reset()
+        return done.stdout
+
+    def run_as_main(self, example):
+        shutil.copy(ROOT / "device/examples" / example, self.board.flash / "main.py")
+        self.board.reset()
+
+    def wait_for_lines(self, text, count):
+        for _ in range(count):
+            self.board.wait_for(text)
+
+
+@pytest.fixture
+def bench(cli, bare_board, monkeypatch):
+    # Installed already, so that each page's `flash` only has to verify it.
+    word = subprocess.check_output(
+        [os.environ["QCEPTRON_MICROPYTHON"], "-c", "import sys; print(sys.implementation._mpy)"]
+    )
+    bundle.write_bundle(bare_board.board.flash / "lib", bundle.Target.from_mpy_word(int(word)))
+    monkeypatch.setattr(discovery, "only_board", lambda: bare_board.url)
+    return Bench(cli, bare_board)
+
+
+def test_the_board_page(bench):
+    install, come_back = command_blocks("boards.md")
+    assert bench.type(*install).endswith("PASS\n")
+    assert "viper kernel" in bench.type(*come_back)
+    assert Path("learned.qcp").read_bytes() == Path("room.qcp").read_bytes()
+    assert len(Path("answers.csv").read_text().splitlines()) == 401
+
+
+def test_the_adc_examples(bench):
+    states = [[10_000, 50_000], [50_000, 20_000]]
+    bench.scene(levels=states[0])
+    bench.run_as_main("learn_from_adc.py")
+    for label, levels in enumerate(states):
+        bench.scene(levels=levels, pressed=[14 + label])
+        bench.wait_for_lines(b"pin 25", 20)
+    for label, levels in enumerate(states):
+        bench.scene(levels=levels)
+        bench.wait_for_lines(b"pin 25 %d" % label, 3)
+    bench.type("qceptron pull -o m.qcp")
+    bench.run_as_main("predict_only.py")
+    for label, levels in enumerate(states):
+        bench.scene(levels=levels)
+        bench.board.wait_for(b"%d clipped: 0" % label)
+    assert (bench.board.flash / "model.qcp").read_bytes() == Path("m.qcp").read_bytes()
+
+
+LONG_LESSON = """
+from sensor import next_window
+from qceptron_device.learner import Learner
+import sensor
+class NoWait: sleep_ms = lambda _: None
+sensor.time = NoWait
+with Learner() as learner:
+    for _ in range(1000):
+        learner.teach(next_window(), 2)
+print("lesson over")
+"""
+
+
+def test_the_gesture_page(bench):
+    setup, deploy, fetch = command_blocks("gestures.md")
+    bench.type(*setup[:2])
+    for vigour in (0.8, 1.2, 1):
+        for line in setup[2:]:
+            bench.scene(gesture=re.search(r"--label (\w+)", line)[1], vigour=vigour)
+            bench.type(line)
+    rows = pd.read_csv("gestures.csv")
+    assert rows.shape == (108, 14) and rows.recording.nunique() == 9
+    bench.type(*deploy)
+    for gesture in ("wave", "rest", "shake"):
+        bench.scene(gesture=gesture, vigour=0.9)
+        bench.wait_for_lines(gesture.encode(), 6)
+
+    bench.scene(gesture="wave", vigour=0.4, pressed=[15])
+    bench.wait_for_lines(b"\n", 20)
+    bench.type(*fetch)
+    before, taught = (qceptron.load_model(name) for name in ("gestures.qcp", "taught.qcp"))
+    assert taught.steps >= before.steps + 3 * 15
+
+    (bench.board.flash / "main.py").write_text(LONG_LESSON)
+    bench.board.reset()
+    bench.board.wait_for(b"lesson over")
+    after = qceptron.pull()
+    scores = [qceptron.predict(model, "gestures.csv").score.value for model in (before, after)]
+    assert after.steps >= taught.steps + 3000 and scores[1] >= scores[0] - 0.05
+
+
+def test_the_gas_sensor_page(bench):
+    setup, train, deploy, fetch, test = command_blocks("gas-sensor.md")
+    bench.type(*setup[:2])
+    for celsius in (12, 22, 33):
+        for ppm in (100, 400, 1000, 3000):
+            bench.scene(ppm=ppm, celsius=celsius)
+            bench.type(setup[2].replace("400", str(ppm)))
+    slope = re.search(r"log_ppm = \S+ - ([\d.]+)\*log_kilohms", bench.type(*train))[1]
+    assert float(slope) == pytest.approx(1 / 0.4, rel=0.01)
+
+    def reading():
+        bench.wait_for_lines(b" clipped", 2)
+        return int(re.findall(rb"(\d+) ppm, 0 clipped", bench.board.printed)[-1])
+
+    bench.scene(ppm=700, celsius=-10)
+    bench.type(*deploy)
+    assert reading() == pytest.approx(700, rel=0.04)
+    bench.scene(ppm=400, celsius=22, age=1.2, pressed=[0])
+    aged = reading()
+    bench.wait_for_lines(b" clipped", 30)
+    assert aged < reading() < 400 and aged == pytest.approx(400 * 1.2**-2.5, rel=0.1)
+
+    bench.type(*fetch)
+    values = [math.log10(10), 22]
+    assert qceptron.load_model("trimmed.qcp").predict_real(values) > qceptron.load_model(
+        "gas.qcp"
+    ).predict_real(values)
+    assert "1 passed" in bench.type(*test)
