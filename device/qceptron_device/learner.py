@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _DEFAULT_SECONDS = const(900)
 _LONGEST_SECONDS = const(86400)
 
+# Every Learner since the last reset, by its path.
 _open: "dict[str, Learner]" = {}
 
 
@@ -35,8 +36,15 @@ class Learner:
         """`model` is the one to start from if none is stored yet."""
         if not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
-        if not model or storage.read(path) is not None:
-            model = storage.load_model(path)
+        data = storage.read(path)
+        # The stored file's CRC, which tells whether there is anything new to save.
+        self._saved = data[-4:] if data else None
+        if not model or data is not None:
+            del data
+            stored = storage.load_model(path)
+            if model and _shape(model) != _shape(stored):
+                raise ValueError("%s has other inputs or outputs: delete it to start afresh" % path)
+            model = stored
         self.model, self._path = model, path
         self._interval_ms = int(checkpoint_seconds * 1000)
         self._state = model.words[: model.regions["inputs"][0]]
@@ -52,7 +60,6 @@ class Learner:
 
     def __exit__(self, *_: object) -> None:
         self.checkpoint()
-        _open.pop(self._path, None)
 
     def learn(self, x: "Readings", y: "int | Readings") -> None:
         self._step(self._learn, x, y)
@@ -72,11 +79,14 @@ class Learner:
         return self.model.predict_real(values)
 
     def checkpoint(self) -> None:
-        """Save now, if anything has been learned since the last time."""
+        """Save now, if anything has changed since the last time."""
         self._undo_broken_step()
-        if self._unsaved_since is not None:
+        # The flag alone would miss a program that changes `model` directly.
+        crc = self.model.to_bytes()[-4:]
+        if self._unsaved_since is not None or crc != self._saved:
             storage.save_model(self.model, self._path)
-            self._unsaved_since = None
+        self._saved = crc
+        self._unsaved_since = None
 
     def _step(self, step: "Callable[[Any, Any], None]", x: "Any", y: "Any") -> None:
         self._undo_broken_step()
@@ -101,7 +111,12 @@ class Learner:
                 self.checkpoint()
 
 
-def checkpoint_all() -> None:
-    """The host calls this after it has stopped main.py, and before any reset."""
+def _shape(model: "Perceptron") -> "tuple[int, ...]":
+    return len(model.features), len(model.targets), len(model.classes)
+
+
+def checkpoint_all() -> "tuple[str, ...]":
+    """The host calls this after it has stopped main.py, and before any reset. Returns the paths."""
     for learner in _open.values():
         learner.checkpoint()
+    return tuple(_open)

@@ -18,7 +18,7 @@ from qceptron.link.device import connect
 from qceptron.link.packing import RowPacker
 from qceptron.lockstep import Lockstep, without_memory
 from qceptron.mismatch import Difference, Mismatch
-from qceptron.model_files import save_model
+from qceptron.model_files import check_model_output, save_model
 from qceptron.options import check_kernel, sort_keywords
 from qceptron.output_files import PathLike, check_outputs, replacing
 from qceptron.plan import Plan, make_plan, source_of
@@ -59,6 +59,7 @@ def compare(
     selection, chosen = sort_keywords(options)
     check_kernel(kernel)
     check_outputs([trace, report, output], [data, chosen.test, chosen.model])
+    check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)

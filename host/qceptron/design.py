@@ -3,18 +3,19 @@
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from qceptron import number_format, scaling, schedule
+from qceptron.convergence import standardised
 from qceptron.data.dataset import Dataset, Floats, Schema
 from qceptron.errors import InputError
 from qceptron.options import Options
 from qceptron.scaling import ColumnScaling, Range
 from qceptron.schedule import Schedule
-from qceptron.spread import Spread, measure
+from qceptron.spread import Spread, survey
 from qceptron_core import Perceptron, configure
 from qceptron_core import settings as core_settings
 
@@ -30,16 +31,36 @@ class Design:
     model: Perceptron
     schedule: Schedule
     columns: tuple[ColumnScaling, ...]
-    notes: tuple[str, ...]
+    spreads: tuple[Spread, ...]
 
 
-def design(data: Dataset, steps: int, options: Options) -> Design:
+def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
+    """For each input, and then each regression target. A `--range` vouches for its values."""
+    names, values = _columns(data)
+    _check_magnitudes(data.source, names, values)
+    # Centring would move a plane that must pass through the origin, or a fixed threshold.
+    spreads = list(survey(data, centred=options.trains_bias))
+    for at, span in enumerate(_ranges(names, options)):
+        if span and spreads[at].glitches:
+            column, spread = values[at], spreads[at]
+            kept = column[
+                (column >= min(spread.low, span[0])) & (column <= max(spread.high, span[1]))
+            ]
+            low, high, glitches = float(kept.min()), float(kept.max()), len(column) - len(kept)
+            spreads[at] = replace(spread, low=low, high=high, glitches=glitches)
+    return tuple(spreads)
+
+
+def design(
+    data: Dataset, steps: int, options: Options, spreads: Sequence[Spread] | None = None
+) -> Design:
     try:
-        return _design(data, steps, options)
+        return _design(data, steps, options, spreads or spreads_of(data, options))
     except InputError:
         raise
     except ValueError as error:
-        raise InputError(f"cannot build this model: {error}") from error
+        hint = " (change --rate, or the --input and --weight options)" * ("format" in str(error))
+        raise InputError(f"cannot build this model: {error}{hint}") from error
 
 
 def output_names(schema: Schema) -> tuple[str, ...]:
@@ -48,16 +69,19 @@ def output_names(schema: Schema) -> tuple[str, ...]:
     return schema.classes[0] if several else schema.targets
 
 
-def _design(data: Dataset, steps: int, options: Options) -> Design:
+def _columns(data: Dataset) -> tuple[tuple[str, ...], list[Floats]]:
+    """The names and values of all that is scaled."""
+    if data.schema.classes or data.targets is None:
+        return data.schema.features, list(data.values.T)
+    return data.schema.features + data.schema.targets, [*data.values.T, *data.targets.T]
+
+
+def _design(data: Dataset, steps: int, options: Options, spreads: Sequence[Spread]) -> Design:
     schema, regress = data.schema, data.schema.task == "regress"
     assert data.targets is not None
     rule = _rule(options, regress)
-    names = schema.features + (schema.targets if regress else ())
-    values = [*data.values.T, *(data.targets.T if regress else ())]
-    _check_magnitudes(data.source, names, values)
+    names, values = _columns(data)
     wanted = _ranges(names, options)
-    # Centring would move a plane that must pass through the origin, or a fixed threshold.
-    spreads = [measure(column, centred=options.trains_bias) for column in values]
     inputs = len(schema.features)
 
     if options.scale:
@@ -72,14 +96,17 @@ def _design(data: Dataset, steps: int, options: Options) -> Design:
 
     every = max(1, len(data) // _SIZING_ROWS)
     seen = _as_weights_see_them(data.values[::every], columns, bits, frac, options.trains_bias)
-    energy = float(np.mean(np.sum(seen**2, axis=1))) or 1.0
-    rates = schedule.choose(rule, seen.shape[1], energy, steps, options)
+    energies = np.sum(seen**2, axis=1)
+    energy = float(energies.mean()) or 1.0
+    rates = schedule.choose(rule, seen.shape[1], energies, steps, options)
     linear = regress and options.activation in (None, "linear")
-    targets = _sized_targets(data.targets[::every], spreads[inputs:], options) if linear else None
+    targets = data.targets[::every] if linear else None
+    if targets is not None and options.scale:
+        targets = standardised(targets, spreads[inputs:])
 
     settings = _settings(schema, rule, options)
     settings.update(input_bits=bits, input_frac=frac)
-    settings["weight_frac"] = number_format.weight_frac(rule, rates.rate, seen, targets, options)
+    settings["weight_frac"] = number_format.weight_frac(rule, rates, steps, seen, targets, options)
     if rule == "nlms":
         settings["damping"] = options.damping or energy / 16
     if targets is not None:
@@ -93,7 +120,7 @@ def _design(data: Dataset, steps: int, options: Options) -> Design:
     apply_scaling(model, columns)
     if options.init is not None:
         _initialise(model, options.init)
-    return Design(model, rates, tuple(columns), _glitch_notes(names, spreads, options))
+    return Design(model, rates, tuple(columns), tuple(spreads))
 
 
 def apply_scaling(model: Perceptron, columns: Sequence[ColumnScaling]) -> None:
@@ -117,6 +144,8 @@ def _rule(options: Options, regress: bool) -> str:
         raise InputError(f"--activation must be one of {', '.join(core_settings.ACTIVATIONS)}")
     if options.activation in OUTPUT_RANGES and not regress:
         raise InputError("--activation shapes a regression's output; hidden units are always ReLU")
+    if regress and options.offset and options.scale:
+        raise InputError("in a regression --offset needs --no-scale, to be in the target's units")
     if options.damping is not None and rule != "nlms":
         raise InputError("--damping goes with --rule nlms")
     return rule
@@ -183,21 +212,9 @@ def _as_weights_see_them(
     return np.column_stack([np.ones(len(values))] * bias + seen)
 
 
-def _sized_targets(targets: Floats, spreads: Sequence[Spread], options: Options) -> Floats:
-    """Roughly the targets as the model will see them, for sizing its format."""
-    if not options.scale:
-        return targets
-    return np.column_stack(
-        [
-            (np.clip(column, spread.low, spread.high) - spread.centre) / (spread.deviation or 1.0)
-            for column, spread in zip(targets.T, spreads, strict=True)
-        ]
-    )
-
-
 def _error_frac(settings: dict[str, Any], targets: Floats, energy: float, options: Options) -> int:
     """An error has 17 bits. These hold the largest that an untrained model makes."""
-    largest = 8.0 if options.scale else 2 * float(np.abs(targets).max()) or 1.0
+    largest = max(8.0 * options.scale, 2 * float(np.abs(targets).max())) or 1.0
     if not options.scale and options.init is not None:
         largest += float(np.linalg.norm(options.init)) * math.sqrt(energy)
     if settings["rule"] == "nlms":
@@ -239,14 +256,3 @@ def _initialise(model: Perceptron, numbers: Sequence[float]) -> None:
     rows = np.reshape(numbers, (outputs, -1))
     biases = rows[:, inputs].tolist() if rows.shape[1] > inputs else None
     configure.set_weights(model, rows[:, :inputs].tolist(), biases)
-
-
-def _glitch_notes(
-    names: Sequence[str], spreads: Sequence[Spread], options: Options
-) -> tuple[str, ...]:
-    glitched = [name for name, spread in zip(names, spreads, strict=True) if spread.glitches]
-    if not glitched or not options.scale:
-        return ()
-    count = sum(spread.glitches for spread in spreads)
-    shown = ", ".join(glitched[:6]) + (", ..." if len(glitched) > 6 else "")
-    return (f"Clipped {count} far-off values in {shown} as glitches; --range widens a column.",)

@@ -92,7 +92,7 @@ def _build(
     weights, biases = weights * per_scaled, biases + weights @ centres
 
     rule = "logistic" if classes else "lms"
-    rates = schedule.choose(rule, len(features) + 1, len(features) + 1, 0, Options())
+    rates = schedule.choose(rule, len(features) + 1, np.array([len(features) + 1.0]), 0, Options())
     # A regression's outputs are scaled to a deviation of about 1, so its weights stay small.
     largest = max(np.abs(weights).max(), np.abs(biases).max()) if classes else 0
     room = max(32 if classes else 16, 2 * float(largest))

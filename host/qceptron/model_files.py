@@ -6,6 +6,7 @@ from qceptron.errors import InputError
 from qceptron.output_files import PathLike, replacing
 from qceptron_core import Perceptron
 
+_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".xlsx", ".py")
 _MOST_BYTES = 1 << 27
 
 
@@ -22,6 +23,13 @@ def load_model(source: PathLike | Perceptron) -> Perceptron:
         raise InputError(f"{source}: {error}") from error
 
 
+def check_model_output(path: PathLike | None) -> None:
+    """`record -o data.csv` appends, so `-o data.csv` is an easy slip elsewhere."""
+    if path is not None and Path(path).suffix.lower() in _DATA_SUFFIXES and Path(path).exists():
+        raise InputError(f"a model would replace the data in {path}: name a .qcp file with -o")
+
+
 def save_model(model: Perceptron, path: PathLike) -> None:
+    check_model_output(path)
     with replacing(path, binary=True) as file:
         file.write(model.to_bytes())

@@ -9,20 +9,24 @@ from qceptron.data.dataset import Floats
 from qceptron.errors import InputError
 from qceptron.options import Options
 from qceptron.scaling import is_whole
+from qceptron.schedule import Schedule
 from qceptron.spread import Spread
 
 MISTAKE_DRIVEN = ("perceptron", "margin", "averaged")
+_HEAVY_TAIL = 10
 _SIZING_ROWS = 5000
 
 
 def scaled_inputs(spreads: Sequence[Spread], options: Options, regress: bool) -> tuple[int, int]:
     """Bits and fraction bits for standardised inputs."""
-    bits = options.input_bits or (14 if regress else 12)
-    room = 8.0 if bits > 6 else 4.0
-    if regress and bits > 10:
+    room, bits = 8.0, 12
+    if regress:
         # Clipping a heavy tail leaves a class as it was, but spoils a real value.
         tail = max(spread.reach / (spread.deviation or math.inf) for spread in spreads)
-        room = min(64.0, max(room, 2 * tail))
+        room = min(256.0, 8 * tail) if tail > _HEAVY_TAIL else max(room, 2 * tail)
+        bits = 16 if tail > _HEAVY_TAIL else 14
+    bits = options.input_bits or bits
+    room = min(room, 4 if bits <= 6 else max(8, 2 ** (bits - 8)))
     frac = max(0, bits - 1 - math.ceil(math.log2(room)))
     return bits, frac if options.input_frac is None else options.input_frac
 
@@ -53,7 +57,7 @@ def unscaled_inputs(values: Floats, options: Options, regress: bool) -> tuple[in
 
 
 def weight_frac(
-    rule: str, rate: float, inputs: Floats, targets: Floats | None, options: Options
+    rule: str, rates: Schedule, steps: int, inputs: Floats, targets: Floats | None, options: Options
 ) -> int:
     """The finest binary point that leaves the weights room to grow.
 
@@ -62,12 +66,12 @@ def weight_frac(
     """
     if options.weight_frac is not None:
         return options.weight_frac
-    bits = options.weight_bits or 30
+    bits, rate = options.weight_bits or 30, rates.rate
     peak = 2.0 if options.scale else float(np.abs(inputs).max()) or 1.0
     # A short word cannot afford the room that a long one keeps for rare cases.
     thrift = 1 if bits >= 16 else 2 if bits >= 10 else 4
     if targets is not None and not options.hidden:
-        room = _regression_room(inputs, targets) / thrift
+        room = _regression_room(inputs, targets, rates.mean_rate * steps) / thrift
         room = max(room, 16 / thrift**2) if options.scale else room
     elif rule in MISTAKE_DRIVEN:
         # These rules are unchanged when the rate and the weights are scaled together.
@@ -80,10 +84,15 @@ def weight_frac(
     return bits - 1 - math.ceil(math.log2(room))
 
 
-def _regression_room(inputs: Floats, targets: Floats) -> float:
-    """Four times the weights of least squares, leaving out directions too weak for LMS to learn."""
+def _regression_room(inputs: Floats, targets: Floats, effort: float) -> float:
+    """Four times the weights of least squares, but for directions too weak to be learned.
+
+    `effort` is the sum of the rate over all steps.
+    """
     every = max(1, len(inputs) // _SIZING_ROWS)
     inputs, targets = inputs[::every], targets[::every]
-    weights = np.linalg.lstsq(inputs, targets, rcond=1e-2)[0]
+    largest = float(np.linalg.norm(inputs, 2)) / math.sqrt(len(inputs)) or 1.0
+    weakest = min(1e-2, 0.3 / (largest * math.sqrt(effort)))
+    weights = np.linalg.lstsq(inputs, targets, rcond=weakest)[0]
     least = float(np.abs(targets).max() / (np.abs(inputs).max() or 1.0))
     return 4 * max(float(np.abs(weights).max()), least / 2) or 1.0

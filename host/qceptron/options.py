@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from qceptron.data.selection import Selection
@@ -55,6 +56,8 @@ class Options:
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
+            if name in _WHOLE and value is not None and not isinstance(value, Integral):
+                raise InputError(f"{flag(name)} is {value!r}, but must be a whole number")
             if value is not None and not low <= value <= high:
                 raise InputError(f"{flag(name)} is {value}, but must be from {low} to {high}")
         for name in ("rate", "damping"):
@@ -101,6 +104,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "weight_bits": (4, 30),
     "weight_frac": (-64, 96),
 }
+_WHOLE = _RANGES.keys() - {"holdout", "reject", "offset", "margin"}
 _DEFAULTS = Options()
 _FLAGS = {"scale": "--no-scale", "bias": "--no-bias", "ranges": "--range"}
 

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import schedule
+from qceptron import convergence, schedule
 from qceptron.data.dataset import Dataset, Ints
 from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection
-from qceptron.design import Design, design
+from qceptron.design import Design, design, spreads_of
 from qceptron.errors import InputError
 from qceptron.holdout import hold_out
 from qceptron.model_files import load_model
 from qceptron.options import Options
+from qceptron.spread import Spread
 from qceptron.view import rate_in, schema_of, words_of
 from qceptron_core import Perceptron, configure, layout
 
@@ -104,19 +105,48 @@ def plan_for(
     else:
         train, test = data, _labelled(load_like(options.test, data.schema, selection))
         notes += [f"{test.source}: {note}" for note in test.notes]
-    regress = data.schema.task == "regress"
-    epochs = options.epochs or schedule.default_epochs(len(train), regress, bool(options.hidden))
+    spreads = None if model else spreads_of(train, options)
+    if spreads and options.scale:
+        train = _without_glitches(train, spreads, notes)
+    epochs, enough = options.epochs, True
+    if not epochs:
+        epochs, enough = convergence.default_epochs(train, spreads, options)
+    if not enough:
+        notes.append(
+            "Some columns move almost as one, which slows learning: more --epochs may help."
+        )
     steps = epochs * len(train)
 
     made = None
     if model is None:
-        made = design(train, steps, options)
+        made = design(train, steps, options, spreads)
         model = made.model
-        notes += made.notes
     else:
         _retune(model, steps, options)
     notes.append(_training_note(model, len(train), epochs, options))
     return Plan(model, made, train, test, epochs, options, len(data), data.skipped, tuple(notes))
+
+
+def _without_glitches(train: Dataset, spreads: tuple[Spread, ...], notes: list[str]) -> Dataset:
+    """A classifier can learn from a clipped glitch, but one would bend a regression's line."""
+    names = train.schema.features + train.schema.targets
+    glitched = [name for name, spread in zip(names, spreads, strict=False) if spread.glitches]
+    if not glitched:
+        return train
+    count = sum(spread.glitches for spread in spreads)
+    shown = ", ".join(glitched[:6]) + (", ..." if len(glitched) > 6 else "")
+    action = "clipped them"
+    if train.targets is not None and not train.schema.classes:
+        pairs = zip([*train.values.T, *train.targets.T], spreads, strict=True)
+        sound = np.all([(s.low <= column) & (column <= s.high) for column, s in pairs], axis=0)
+        if sound.mean() >= 0.5:
+            action = f"left their {np.sum(~sound)} rows out of training"
+            train = train.take(np.flatnonzero(sound))
+    notes.append(
+        f"Took {count} far-off values in {shown} for glitches, and {action}. "
+        "If they are real, cover them with --range."
+    )
+    return train
 
 
 def _labelled(data: Dataset) -> Dataset:

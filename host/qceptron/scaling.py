@@ -90,7 +90,7 @@ def _unit_and_origin(
     if largest < READING_LIMIT and is_whole(column):
         return 1.0, 0.0
     unit = float(f"1e{math.floor(math.log10(deviation / _READINGS_PER_DEVIATION))}")
-    if (largest + 64 * deviation) / unit < READING_LIMIT:
+    if (largest + 256 * deviation) / unit < READING_LIMIT:
         return unit, 0.0
     return unit, round(spread.centre / (1000 * unit)) * 1000 * unit
 

@@ -1,11 +1,14 @@
-"""The default length of training, and the rate over it."""
+"""The rate over the course of training."""
 
 import math
 from dataclasses import dataclass
 
+from qceptron.data.dataset import Floats
 from qceptron.options import Options
 
-_ONE_EPOCH_ROWS = 100_000
+# With a rate above this over |x|^2, the rows of a heavy tail throw lms too far to recover.
+_PEAK_GAIN = 16
+_LONG_RUNS = (40_000, 80_000)
 
 
 @dataclass(frozen=True)
@@ -16,21 +19,24 @@ class Schedule:
     interval: int = 0
     halvings: int = 0
 
+    @property
+    def mean_rate(self) -> float:
+        """If each of its rates has an equal share of the steps."""
+        return self.rate * (2 - 2.0**-self.halvings) / (self.halvings + 1)
 
-def default_epochs(rows: int, regress: bool, hidden: bool) -> int:
-    """Enough steps to converge, since ten epochs of four rows teach nothing."""
-    steps = 24_000 if regress else 18_000 if hidden else 12_000
-    return max(math.ceil(steps / rows), 2 if rows < _ONE_EPOCH_ROWS else 1)
 
-
-def choose(rule: str, terms: int, energy: float, steps: int, options: Options) -> Schedule:
-    """`energy` is the mean |x|^2 of the `terms` inputs, which is `terms` once they are scaled."""
+def choose(rule: str, terms: int, energy: Floats, steps: int, options: Options) -> Schedule:
+    """`energy` is each row's |x|^2 over the `terms` inputs; once scaled, its mean is `terms`."""
     regress = rule in ("lms", "nlms")
     if options.rate is not None:
         rate, halvings = options.rate, options.halvings or 0
     else:
-        rate = _default_rate(rule, terms, energy, options)
-        halvings = (6 if regress else 4) if options.halvings is None else options.halvings
+        rate = _default_rate(rule, terms, float(energy.mean()) or 1.0, options)
+        if rule == "lms" and options.activation in (None, "linear"):
+            rate = min(rate, _PEAK_GAIN / (float(energy.max()) or 1.0))
+        # A long run can afford a lower floor, which leaves less noise in the weights.
+        usual = 6 if regress else 4 + sum(steps > length for length in _LONG_RUNS)
+        halvings = usual if options.halvings is None else options.halvings
     return spanning(rate, halvings, steps, options)
 
 

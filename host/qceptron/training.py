@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qceptron import inference
-from qceptron.model_files import save_model
+from qceptron.model_files import check_model_output, save_model
 from qceptron.options import sort_keywords
 from qceptron.output_files import PathLike, check_outputs
 from qceptron.plan import Plan, make_plan, source_of
@@ -59,6 +59,7 @@ def train(
     """Train on a file, a DataFrame or arrays `X, y`. The keywords are the CLI's options."""
     selection, chosen = sort_keywords(options)
     check_outputs([output], [data, chosen.test, chosen.model])
+    check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)

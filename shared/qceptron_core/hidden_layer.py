@@ -60,7 +60,7 @@ def insert(
     net_surplus = settings["word_frac"] - first[_WEIGHT_SHIFT] - first[_PRODUCT_SHIFT]
     surplus = settings["word_frac"] - back[_WEIGHT_SHIFT] - back[_PRODUCT_SHIFT]
     if net_surplus < 0 or not 0 <= surplus <= 20:
-        raise ValueError("a hidden layer needs weights with more fraction bits or fewer")
+        raise ValueError("this number format has the wrong weight_frac for a hidden layer")
     first[_ROWS], first[_FIXED_TERMS] = units, 0
     first[_WEIGHTS], first[_NETS] = at["hidden_weights"], at["hidden_nets"]
     first[_ERRORS], first[_ERROR_SHIFT] = at["blame"], surplus

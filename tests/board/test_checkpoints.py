@@ -49,6 +49,20 @@ def test_the_stored_model_wins_and_a_damaged_one_is_never_overwritten():
     assert Path("model.qcp.1").read_bytes() == damaged
 
 
+def test_changes_made_through_the_model_are_saved_but_a_finished_learner_saves_no_more():
+    with Learner(Perceptron(1)) as learning:
+        learning.model.learn([5], 1)
+    assert storage.load_model().steps == 1
+    storage.save_model(Perceptron(1))
+    assert learner.checkpoint_all() == ("model.qcp",) and storage.load_model().steps == 0
+
+
+def test_a_stored_model_of_another_shape_is_not_trained_on_the_wrong_sensors():
+    storage.save_model(Perceptron(4))
+    with pytest.raises(ValueError, match="other inputs"):
+        Learner(Perceptron(2))
+
+
 def interrupt_after(lines):
     """Raises KeyboardInterrupt once that many lines have run."""
 

@@ -77,6 +77,62 @@ def test_the_journey(cli, bare_board):
     bare_board.board.wait_for(b"learned")
 
 
+@pytest.fixture
+def learning_board(board):
+    qceptron.train(ROOM, epochs=1, rehearsal=0, output=board.board.flash / "model.qcp")
+    (board.board.flash / "main.py").write_text(LEARNING)
+    board.board.reset()
+    board.board.wait_for(b"learned 320")
+    return board
+
+
+class Damaging(Cable):
+    """Changes one passage, once."""
+
+    def __init__(self, direction, right, wrong):
+        self.left = 1
+
+        def damage(data):
+            if self.left and right in data:
+                self.left -= 1
+                return data.replace(right, wrong)
+            return data
+
+        setattr(self, direction, damage)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        ("to_board", b"qceptron", b"pceptron"),
+        ("to_board", b"\x04", b""),
+        ("to_board", b"listdir", b"listdiz"),
+        ("to_host", b"OK", b"O"),
+        ("to_host", b"linux", b"minux"),
+        ("to_host", b"\x04", b""),
+    ],
+    ids=str,
+)
+def test_a_damaged_handshake_loses_no_learning_and_restarts_main(learning_board, damage):
+    learning_board.cable = cable = Damaging(*damage)
+    assert qceptron.pull(learning_board.url, timeout=4).steps >= 320 and not cable.left
+    learning_board.board.wait_for(b"learned")
+
+
+def test_pull_does_not_pass_off_a_stale_model_or_replace_data(cli, learning_board):
+    Path("data.csv").write_text("mine")
+    assert cli(f"pull -o data.csv --device {learning_board.url}").status == 2
+    assert Path("data.csv").read_text() == "mine"
+    flash = learning_board.board.flash
+    (flash / "mine.qcp").write_bytes((flash / "model.qcp").read_bytes())
+    (flash / "main.py").write_text(LEARNING.replace("Learner()", "Learner(path='mine.qcp')"))
+    learning_board.board.reset()
+    learning_board.board.wait_for(b"learned 310")
+    done = cli(f"pull -o m.qcp --device {learning_board.url}")
+    assert done.status == 3 and "mpremote cp :mine.qcp" in done.err
+    assert qceptron.load_model(flash / "mine.qcp").steps >= 310
+
+
 def test_flash_mends_an_install_and_removes_only_its_own_stale_files(cli, bare_board, monkeypatch):
     device, core = f"--device {bare_board.url}", bare_board.board.flash / "lib/qceptron_core"
     assert not cli("flash --source --json", device).json["compiled"]

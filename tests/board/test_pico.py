@@ -123,6 +123,7 @@ def test_the_journey(cli, power_on):
     with power_on() as port:
         assert next_number_after(port, b"learned") > pulled
         assert cli(f"predict d.csv --json --device {port}").json["passed"]
+        assert next_number_after(port, b"learned") > pulled
         mpremote(port, "ls")
 
 

@@ -58,6 +58,16 @@ def test_boot_noise_and_a_cut_first_line_do_not_set_the_columns(cli, monkeypatch
     )
 
 
+def test_status_lines_between_rows_and_very_short_takes(cli):
+    lines = b"".join(row + b"\nbattery:3.3\n" for row in rows(4).split())
+    with printing(b"\n" + lines) as url:
+        assert cli(f"record --device {url} --count 4 -o d.csv --json").json["rows"] == 4
+    with printing(b"\n" + rows(2)) as url:
+        assert cli(f"record --device {url} --seconds 1 -o e.csv --json").json["rows"] == 2
+    with printing(b"\nall is well\n") as url:
+        assert "'all is well'" in cli(f"record --device {url} --seconds 1 -o f.csv").err
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_by_a_spreadsheet_keeps_its_form(cli, encoding):
     Path("d.csv").write_text("Recording;a;b;Label\n4;1,5;2,25;x", encoding)

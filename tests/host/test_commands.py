@@ -185,6 +185,7 @@ def test_rare_and_unseen_classes_are_handled_and_reported(cli):
         ("--rule lms", "classes"),
         ("--target co2 --rule pa", "--task classify"),
         ("--rule pa --hidden 4", "hidden"),
+        ("--target co2 --offset 3", "--no-scale"),
         ("--init 1,2", "needs 4"),
         ("--init a,b", "--init"),
         ("--input-bits 40", "--input-bits"),

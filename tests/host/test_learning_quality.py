@@ -102,6 +102,46 @@ def test_one_glitch_per_column_costs_at_most_two_points(name):
     assert np.mean(costs) <= 0.02
 
 
+def test_a_glitch_does_not_bend_a_line():
+    values = np.linspace(0.1, 5, 30)[:, None]
+    glitched, target = values.copy(), 2 * values[:, 0] + 1
+    glitched[2] = 65535
+    assert score((glitched, target), (values, target)) > 0.9999
+    # Nor do failed reads that fill whole rows.
+    values, target = plane(400)
+    rows = np.column_stack([values, target])
+    rows[::50] = 65535
+    assert score((rows[:, :-1], rows[:, -1]), (values, target)) > 0.99
+
+
+def rare_events(kind):
+    random = np.random.default_rng(0)
+    noise, state = random.normal(size=2000), random.choice(3, 2000, p=[0.92, 0.04, 0.04])
+    return {
+        "a heater that is seldom on": (
+            np.column_stack([noise, state == 1]),
+            noise + 100 * (state == 1),
+        ),
+        "bursts": ((burst := noise + 150 * state)[:, None], 2 * burst),
+        "two alarm levels": ((400 + 5 * noise + 600 * state)[:, None], state),
+        "a heavy tail": (tail := random.lognormal(0, 2, (2000, 5)), tail @ [1, -2, 1, 3, -1]),
+    }[kind]
+
+
+@pytest.mark.parametrize(
+    "kind", ["a heater that is seldom on", "bursts", "two alarm levels", "a heavy tail"]
+)
+def test_rare_real_events_are_not_taken_for_glitches(kind):
+    assert score(*halves(*rare_events(kind))) > 0.99
+
+
+@pytest.mark.parametrize("classify", [False, True])
+def test_the_difference_of_two_like_sensors_is_learned(classify):
+    common, first, second = np.random.default_rng(0).normal(size=(3, 3000))
+    values = np.column_stack([common + 0.05 * first, common + 0.05 * second])
+    assert score(*halves(values, first > second if classify else first - second)) > 0.98
+
+
 def test_a_sparse_column_that_decides_the_class_is_not_clipped_away():
     flag = np.arange(400) % 100 == 0
     values = np.column_stack([np.random.default_rng(0).normal(size=400), flag])

@@ -163,7 +163,7 @@ def _trial(plan: Plan, least_score: float) -> Trial:
     assert options.input_bits and options.weight_bits
     trial = Trial(options.input_bits, options.weight_bits)
     try:
-        made = design(plan.train, plan.steps, options)
+        made = design(plan.train, plan.steps, options, plan.design.spreads if plan.design else None)
     except InputError as error:
         return replace(trial, refusal=str(error))
     model = made.model

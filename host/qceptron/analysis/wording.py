@@ -81,6 +81,10 @@ def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
     lines = [f"No plane can split file {'rows' if len(rows) > 1 else 'row'} {listed(rows, 70)}."]
     if len({name for one in witnesses for name in (one.label, one.rival)}) > 2:
         lines.append("In these shares, their leads over the rival add up to 0 for any weights.")
+    elif not bias and len(rows) == 1:
+        lines.append(
+            "Its inputs are all 0, so with no bias its net input is 0 whatever the weights."
+        )
     elif not bias:
         lines.append("In these shares, the rows of each side add up to exactly the same vector.")
     elif len(rows) == 2:

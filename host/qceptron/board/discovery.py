@@ -8,11 +8,12 @@ from serial.tools.list_ports_common import ListPortInfo
 from qceptron.errors import DeviceError
 
 _MICROPYTHON_VENDOR = 0xF055
+_CP210X_VENDOR = 0x10C4
 # A Pico, and an ESP32-S2 or S3, when they run MicroPython.
 _MICROPYTHON_IDS = {(0x2E8A, 0x0005), (0x303A, 0x4001)}
 # Espressif's USB-Serial-JTAG, and the CP210x, CH340 and FTDI adapters. They are on most ESP boards,
 # and on printers and much else, so nothing is written to one unless the user names it.
-_ADAPTER_VENDORS = {0x303A, 0x10C4, 0x1A86, 0x0403}
+_ADAPTER_VENDORS = {0x303A, _CP210X_VENDOR, 0x1A86, 0x0403}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ def only_board() -> str:
         else ("plug one in with a cable that carries data")
     )
     raise DeviceError(f"no port looks like a MicroPython board: {hint}")
+
+
+def is_cp210x(name: str) -> bool:
+    return any((info.device, info.vid) == (name, _CP210X_VENDOR) for info in list_ports.comports())
 
 
 def serial_number_of(name: str) -> str | None:

@@ -87,6 +87,8 @@ def flash(
             keystone = next(name for name in wanted if name.startswith(_KEYSTONE))
             changed = [name for name in changed if name != keystone] + [keystone]
             notify(f"Writing {len(changed)} files to {survey.lib} on {board.name}.")
+            # An earlier, interrupted install will have left main.py dead for want of its files.
+            board.console.run_main_after = True
             _clear(board, survey, [keystone] * (keystone in survey.files) + stale, changed)
             _copy(board, Path(folder), survey.lib, changed)
             _verify(board, wanted)
@@ -165,6 +167,9 @@ def _copy(board: Connection, folder: Path, lib: str, names: list[str]) -> None:
             (done.stderr or done.stdout).decode(errors="replace").strip() if done.returncode else ""
         )
         failure = said.splitlines()[-1] if said else done.returncode
+    except KeyboardInterrupt:
+        board.notify("The install is not whole: run `qceptron flash` again to finish it.")
+        raise
     except subprocess.TimeoutExpired:
         failure = "it stopped answering"
     finally:

@@ -3,7 +3,7 @@
 from qceptron.errors import DeviceError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
-from qceptron.model_files import save_model
+from qceptron.model_files import check_model_output, save_model
 from qceptron.output_files import PathLike, check_outputs
 from qceptron_core import Perceptron
 
@@ -17,6 +17,7 @@ def pull(
 ) -> Perceptron:
     """A running Learner checkpoints first, and its main.py is started again afterwards."""
     check_outputs([output], [])
+    check_model_output(output)
     with connect(device, timeout, notify) as agent:
         data = agent.persist(agent.stored_model)
     try:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,6 @@ from qceptron.link.processes import SIMULATORS
 from qceptron.link.repl import ReplSilentError
 from qceptron.output_files import PathLike, check_outputs
 
-# Boot noise has numbers in it too, but never this many lines alike.
 _LINES_TO_AGREE = 3
 _LINES_TO_GIVE_UP = 10
 # After this much silence, what comes next is the start of a line.
@@ -36,6 +36,7 @@ class Recording:
     # Lines that were not whole rows of numbers, and rows that did not match the columns.
     skipped: int = 0
     refused: int = 0
+    last_skipped: str = ""
 
 
 def record(
@@ -80,7 +81,12 @@ def record(
             lost.partial = {"rows": result.rows}
             raise lost from error
     if not result.rows:
-        raise DeviceError(f"{board.name} printed no rows of numbers: is its program running?")
+        hint = "is its program running?"
+        if result.refused:
+            hint = "too few lines were alike to tell the columns, so name them with --columns"
+        elif result.last_skipped:
+            hint = f"its last line was {result.last_skipped!r}, but a row is like 1,2,3 or x:1 y:2"
+        raise DeviceError(f"{board.name} printed no rows of numbers: {hint}")
     result.columns = file.columns
     return result
 
@@ -99,29 +105,46 @@ def _take_rows(
     count: int | None,
     progress: Callable[[int], None] | None,
 ) -> None:
-    alike: list[Reading] = []
-    for reading in readings:
-        ready = [reading]
-        if not file.columns or file.cells_of(reading) is None:
-            result.refused += 1
-            alike = (
-                [*alike, reading] if alike and _shape(alike[-1]) == _shape(reading) else [reading]
-            )
-            if file.columns and not result.rows and len(alike) >= _LINES_TO_GIVE_UP:
-                _refuse(file, reading)
-            if file.columns or len(alike) < _LINES_TO_AGREE:
-                continue
-            file.set_columns(reading.names or [f"x{n + 1}" for n in range(len(reading.numbers))])
-            ready, result.refused = alike, result.refused - len(alike)
-        for row in ready:
-            file.append(file.cells_of(row) or {})
+    def add(readings: list[Reading]) -> bool:
+        """True once there are enough."""
+        for reading in readings:
+            file.append(file.cells_of(reading) or {})
             result.rows += 1
             if progress:
                 progress(result.rows)
             if result.rows == count:
+                return True
+        return False
+
+    def adopt(alike: list[Reading]) -> bool:
+        file.set_columns(alike[0].names or [f"x{n + 1}" for n in range(len(alike[0].numbers))])
+        result.refused -= len(alike)
+        return add(alike)
+
+    # Until a row is taken: the lines that might be rows, by their shape.
+    waiting: defaultdict[object, list[Reading]] = defaultdict(list)
+    for reading in readings:
+        if file.columns and file.cells_of(reading) is not None:
+            if add([reading]):
                 return
-    if alike and not result.rows and file.columns:
-        _refuse(file, alike[-1])
+            continue
+        result.refused += 1
+        if result.rows:
+            continue
+        alike = waiting[_shape(reading)]
+        alike.append(reading)
+        if file.columns and len(alike) >= _LINES_TO_GIVE_UP:
+            _refuse(file, reading)
+        # Boot noise has lone numbers in it, so those must come more often to be believed.
+        needed = _LINES_TO_AGREE if len(reading.numbers) > 1 else _LINES_TO_GIVE_UP
+        if not file.columns and len(alike) >= needed and adopt(alike):
+            return
+    if waiting and not result.rows:
+        alike = max(waiting.values(), key=len)
+        if file.columns:
+            _refuse(file, alike[0])
+        if len(alike) > 1:
+            adopt(alike)
 
 
 def _shape(reading: Reading) -> object:
@@ -154,6 +177,9 @@ def _readings(
             yield reading
         elif line.strip():
             result.skipped += 1
+            result.last_skipped = (
+                line.decode(errors="replace").strip("\x04> ")[:80] or result.last_skipped
+            )
             noise = (noise + line + b"\n")[-MAX_LINE_CHARS:]
             for traceback in tracebacks_in(noise):
                 notify(f"{board.name} printed:\n{traceback}")

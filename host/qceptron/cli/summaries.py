@@ -101,7 +101,11 @@ def description(result: "Description") -> list[str]:
         rows.append(("Unsure", f"when the lead is at most {facts['reject']:.4g}"))
     columns = [("Column", "from", "to", "unit", "clipped")] + [
         (c["name"], *_ends(c["low"], c["high"]), f"{c['unit']:g}", f"{c['clipped']:,}")
-        for c in facts["columns"]
+        for c in facts["columns"][: len(facts["features"])]
+    ]
+    columns += [
+        (c["name"], "", "", f"{c['unit']:g}", f"{c['clipped']:,}")
+        for c in facts["columns"][len(facts["features"]) :]
     ]
     lines = [*table(rows, 2), "", *table(columns), "", *(entry.text for entry in result.equations)]
     lines += [f"The answer is {result.decision}."] * bool(result.decision)

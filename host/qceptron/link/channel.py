@@ -17,7 +17,7 @@ _FIRST_WAIT, _LEAST_WAIT, _LONGEST_WAIT = 0.5, 0.03, 2.0
 # Completes the read of an agent that took a damaged size at its word.
 _FILLER = b" " * PAYLOAD_SYMBOLS
 _FRAME_BYTES = bytes([ord("#"), *range(128, 256)])
-_PROMPTS = (b"\n>>>", b"\x04>")
+_PROMPTS = (b"\n>>>", b"\x04>", b"to exit\r\n>")
 _KEPT_NOISE = 4096
 _SEVEN_BITS = bytes(range(128)) * 2
 
@@ -86,15 +86,18 @@ class Channel:
         self._sent = 0
         self._slowest = _FIRST_WAIT / 4
 
-    def greet(self, seconds: float) -> Reply | None:
-        """Start a session. None if no agent answers in time, or a REPL shows that none will."""
+    def greet(self, seconds: float, prod: bytes = b"") -> Reply | None:
+        """Start a session. None if no agent answers in time, or a REPL shows that none will.
+
+        `prod` goes with each repeat: an agent ignores it, and a REPL shows its prompt.
+        """
         nonce = symbols_of(secrets.randbits(28))
         hello = self._encode(protocol.HELLO, 0, nonce)
         deadline, again, pause = time.monotonic() + seconds, 0.0, 0.1
         self.noise = b""
         while time.monotonic() < deadline and not self.at_prompt():
             if time.monotonic() >= again:
-                self._write(_FILLER * bool(again) + hello)
+                self._write((prod + _FILLER) * bool(again) + hello)
                 again, pause = time.monotonic() + pause, min(2 * pause, _LONGEST_WAIT)
             answer = self._receive()
             if answer and answer[1].kind == protocol.GREETING and answer[1].symbols[:4] == nonce:

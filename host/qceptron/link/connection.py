@@ -10,10 +10,10 @@ import serial
 from qceptron.board import discovery
 from qceptron.errors import DeviceError, InputError
 from qceptron.link.channel import Channel, Reply, SessionLostError
-from qceptron.link.console import Console, silence_message, tracebacks_in
+from qceptron.link.console import Console, tracebacks_in
 from qceptron.link.ports import close_port, open_port
 from qceptron.link.processes import SIMULATORS, Simulator, start_simulator
-from qceptron.link.repl import RawRepl, ReplSilentError
+from qceptron.link.repl import RawRepl, ReplSilentError, guarded
 from qceptron_core import __version__
 from qceptron_device import protocol
 
@@ -23,6 +23,7 @@ Notify = Callable[[str], None]
 _START_AGENT = "import qceptron_device.agent as a; a.main(True)"
 # Importing the agent is slow on a slow board, but by then it has shown that it is there.
 _START_FACTOR = 3
+_MOST_VISITS = 20
 _FIRST_GREETING_SECONDS = 0.35
 
 
@@ -38,7 +39,7 @@ class Connection:
     def __init__(
         self, name: str, simulator: Simulator | None, timeout: float, notify: Notify
     ) -> None:
-        self.name, self.timeout, self._notify = name, timeout, notify
+        self.name, self.timeout, self.notify = name, timeout, notify
         self.simulator = simulator
         self.console = Console(timeout)
         self.channel = Channel(simulator.port if simulator else open_port(name))
@@ -47,9 +48,8 @@ class Connection:
 
     def attach(self) -> Identity:
         """Greet an agent, starting one if need be."""
-        deadline = time.monotonic() + self.timeout
         crashes: list[str] = []
-        while time.monotonic() < deadline:
+        for _ in self._attempts():
             try:
                 greeting = self._greet_or_start(crashes)
             except ReplSilentError:
@@ -62,17 +62,47 @@ class Connection:
             # Said twice, it is not the line's noise.
             if len(crashes) > 1 and crashes[-1] == crashes[-2]:
                 raise DeviceError(_diagnosis(self.name, crashes[-1]))
-            if len(crashes) == 1:
-                deadline = max(deadline, time.monotonic() + 1)
-        if self._port_lost:
-            raise DeviceError(f"lost {self.name}: its cable was pulled, or the board lost power")
-        if self._greeted:
-            raise DeviceError(f"{self.name} stopped answering: check its cable and its power")
-        raise DeviceError(silence_message(self.name))
+        raise self._silence()
 
     def take_console(self) -> RawRepl:
         """Stop whatever runs, an earlier run's agent included, and get a raw REPL."""
-        return self.console.take_patiently(self.channel.port, self.name)
+        try:
+            if not self.console.visits and (
+                greeting := self.channel.greet(_FIRST_GREETING_SECONDS)
+            ):
+                self._note_agent(greeting)
+                self._stop_agent()
+            for _ in self._attempts():
+                with suppress(ReplSilentError):
+                    return self.console.take(self.channel.port)
+        except OSError as error:
+            self.lose_port(error)
+        if self._greeted and not self._at_repl:
+            raise DeviceError(f"{self.name} runs an agent with no REPL, as `qceptron sim` does")
+        raise self._silence()
+
+    def _attempts(self) -> Iterator[None]:
+        """Until the timeout. A REPL that answers is only on a noisy line, and earns more time."""
+        deadline, visits = time.monotonic() + self.timeout, self.console.visits
+        last_visit = visits + _MOST_VISITS
+        while time.monotonic() < deadline and visits < last_visit:
+            yield
+            if self.console.visits > visits:
+                deadline, visits = (
+                    max(deadline, time.monotonic() + self.timeout / 2),
+                    self.console.visits,
+                )
+
+    def _silence(self) -> DeviceError:
+        if self._port_lost:
+            return DeviceError(f"lost {self.name}: its cable was pulled, or the board lost power")
+        if self._greeted:
+            return DeviceError(f"{self.name} stopped answering: check its cable and its power")
+        return DeviceError(
+            f"{self.name} does not answer: check that it is a MicroPython board, that the cable "
+            "carries data, and that its main.py lets Ctrl-C through. Its reset button may help, "
+            "but loses what it has learned since its last checkpoint"
+        )
 
     def lose_port(self, error: OSError) -> None:
         if self.simulator:
@@ -84,7 +114,7 @@ class Connection:
     def report_tracebacks(self) -> list[str]:
         found = tracebacks_in(self.channel.noise)
         for traceback in found:
-            self._notify(f"{self.name} printed:\n{traceback}")
+            self.notify(f"{self.name} printed:\n{traceback}")
         self.channel.noise = self.channel.noise[-8:]  # enough to show a prompt
         return found
 
@@ -92,10 +122,13 @@ class Connection:
         """Leave the board usable. Best effort, since the cable may be gone."""
         if self.simulator:
             return
+        given_back = self._greeted and not self._at_repl and not self.console.visits
         with suppress(OSError):
-            if not self._port_lost and (self._at_repl or not self._greeted):
+            if not self._port_lost and not given_back:
                 self._stop_agent()
-                self.console.give_back(self.channel.port)
+                given_back = self.console.give_back(self.channel.port)
+        if self.console.run_main_after and not given_back:
+            self.notify(f"Could not start main.py on {self.name} again: reset the board.")
         close_port(self.channel.port)
 
     def _stop_agent(self) -> None:
@@ -114,9 +147,10 @@ class Connection:
         if greeting:
             return greeting
         channel.noise = b""
-        self.console.take(channel.port).start(_START_AGENT, self.timeout)
-        greeting = channel.greet(_START_FACTOR * self.timeout)
-        crashes += [] if greeting else tracebacks_in(channel.noise)[-1:]
+        self.console.take(channel.port).start(guarded(_START_AGENT), self.timeout / 4)
+        greeting = channel.greet(_START_FACTOR * self.timeout, prod=b"\x01")
+        # One that does not pass through `exec` is the guard's, and so the line's doing.
+        crashes += [found for found in tracebacks_in(channel.noise) if "<string>" in found][-1:]
         return greeting
 
     def _reopen(self) -> bool:
@@ -130,13 +164,15 @@ class Connection:
         self._port_lost = False
         return True
 
-    def _identify(self, greeting: Reply) -> Identity:
-        flags = greeting.numbers()[1]
-        self._at_repl, self._greeted = bool(flags & 1), True
+    def _note_agent(self, greeting: Reply) -> None:
+        self._at_repl, self._greeted = bool(greeting.numbers()[1] & 1), True
         if self._at_repl:
             self.console.inherit()
+
+    def _identify(self, greeting: Reply) -> Identity:
+        self._note_agent(greeting)
         identity = Identity(*[*greeting.text(8).split(), "?", "?", "?", "?"][:4])
-        if flags >> 1 != protocol.PROTOCOL or identity.version != __version__:
+        if greeting.numbers()[1] >> 1 != protocol.PROTOCOL or identity.version != __version__:
             raise DeviceError(
                 f"{self.name} has qceptron {identity.version}, but this is {__version__}: "
                 f"run `qceptron flash --device {self.name}`"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from qceptron.errors import DeviceError
 from qceptron.link.channel import Reply, Request, SessionLostError, symbols_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
-from qceptron_device import protocol
+from qceptron_device import protocol, storage
 
 if TYPE_CHECKING:
     from qceptron.link.packing import RowPacker
@@ -86,6 +86,12 @@ class Device:
         return self._download(protocol.GET_WORDS)
 
     def stored_model(self) -> bytes:
+        paths = self.connection.console.learner_paths
+        if paths and storage.PATH not in paths:
+            raise DeviceError(
+                f"the program on {self.connection.name} learns into {paths[0]}, not {storage.PATH}."
+                f" That file is saved now: fetch it with `mpremote cp :{paths[0]} .`"
+            )
         data = self._download(protocol.GET_STORED)
         if not data:
             raise DeviceError(
@@ -132,8 +138,8 @@ class Device:
         ):
             if reply.kind == protocol.NO_MEMORY:
                 raise DeviceError(
-                    f"the model is too big for the free RAM of {name}: use fewer inputs, classes "
-                    "or hidden units, or a smaller --rehearsal"
+                    f"the model is too big for the free RAM of {name}: use fewer inputs, "
+                    "classes or hidden units; a stored model's --rehearsal rows count too"
                 )
             if reply.kind != protocol.DONE:
                 raise DeviceError(f"{name} refused: {reply.text()}")

@@ -1,6 +1,7 @@
 """Opening a serial port or a pyserial URL, with a cure for each way that fails."""
 
 import errno
+import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from contextlib import contextmanager, suppress
 import serial
 from serial.urlhandler import protocol_socket
 
+from qceptron.board.discovery import is_cp210x
 from qceptron.errors import DeviceError
 
 BAUD_RATE = 115200
@@ -34,13 +36,23 @@ def open_port(name: str) -> serial.SerialBase:
     try:
         if name.startswith("socket://"):
             return _SocketPort(name, timeout=READ_SECONDS, write_timeout=_WRITE_SECONDS)
-        return serial.serial_for_url(
+        port = serial.serial_for_url(
             name,
             BAUD_RATE,
             timeout=READ_SECONDS,
             write_timeout=None if name.startswith("rfc2217://") else _WRITE_SECONDS,
             exclusive=True,
+            do_not_open=True,
         )
+        # Windows' CP210x driver raises RTS before DTR on opening, and that resets an ESP32.
+        in_order = os.name == "nt" and is_cp210x(name)
+        if in_order:
+            port.dtr = port.rts = False
+        port.open()
+        if in_order:
+            port.dtr = True
+            port.rts = True
+        return port
     except (OSError, ValueError) as error:
         raise DeviceError(_why_not(name, error)) from error
 

@@ -1,5 +1,6 @@
 """MicroPython's raw REPL, as far as stopping a program and starting ours needs it."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -28,9 +29,16 @@ class ScriptError(Exception):
     """Code raised on the board. The message is its traceback."""
 
 
+def guarded(code: str) -> str:
+    """Code that fails, rather than runs as something else, if the line changes a byte of it."""
+    data = code.encode()
+    return f"_={data!r}\nassert sum(_)=={sum(data)}\nexec(_)"
+
+
 class RawRepl:
-    def __init__(self, port: serial.SerialBase) -> None:
-        self._port = port
+    def __init__(self, port: serial.SerialBase, start_seconds: float = math.inf) -> None:
+        """A board accepts code within `start_seconds`, however long that code then runs."""
+        self._port, self._start_seconds = port, start_seconds
 
     def enter(self, timeout: float) -> bool:
         """Send one Ctrl-C and get the raw prompt. True if the board was idle."""
@@ -52,10 +60,15 @@ class RawRepl:
     def soft_reset(self, timeout: float) -> None:
         """Clear the heap. From the raw REPL this runs boot.py but not main.py."""
         self._port.write(_END)
-        self._read_until(lambda text: b"soft reboot" in text and _RAW_PROMPT in text, timeout)
+        self._await(lambda text: b"soft reboot" in text and _RAW_PROMPT in text, timeout)
 
-    def leave(self, run_main: bool) -> None:
-        self._port.write(_LEAVE_RAW + _END * run_main)
+    def leave(self, run_main: bool, timeout: float) -> None:
+        """Waits until the board has acted, as closing a port can drop what is still unsent."""
+        self._port.write(_LEAVE_RAW)
+        self._read_until(lambda text: text.endswith(_PROMPT), timeout)
+        if run_main:
+            self._port.write(_END)
+            self._read_until(lambda text: b"\n" in text, timeout)
 
     def start(self, code: str, timeout: float) -> None:
         """Run code without waiting for it to end."""
@@ -67,12 +80,35 @@ class RawRepl:
 
     def run(self, code: str, timeout: float) -> str:
         """Run code to its end, and return what it printed."""
-        self.start(code, timeout)
-        said = self._read_until(lambda text: text.endswith(b"\x04>") and text.count(4) > 1, timeout)
+        self.start(code, min(timeout, self._start_seconds))
+        said = self._await(lambda text: text.endswith(b"\x04>") and text.count(4) > 1, timeout)
         printed, traceback, _ = said.decode(errors="replace").rsplit("\x04", 2)
         if traceback:
             raise ScriptError(traceback.strip())
         return printed.replace("\r\n", "\n")
+
+    def _await(self, done: Callable[[bytes], bool], timeout: float) -> bytes:
+        """Wait out a long job, but not an answer that the line has damaged.
+
+        A busy board ignores Ctrl-A until it is done, while an idle one prompts at once.
+        """
+        deadline, pause, said = time.monotonic() + timeout, _ASKING_SECONDS * 4, b""
+        while True:
+            try:
+                said += self._read_until(
+                    lambda more, said=said: done(said + more) or more.endswith(_RAW_PROMPT),  # type: ignore[misc]
+                    min(pause, timeout),
+                )
+            except ReplSilentError as silence:
+                said = said[-_KEPT_BYTES:] + silence.heard
+                if time.monotonic() > deadline:
+                    raise
+                self._port.write(_ENTER_RAW)
+                pause *= 2
+                continue
+            if not done(said):
+                raise ReplSilentError(said)
+            return said
 
     def _read_until(self, done: Callable[[bytes], bool], timeout: float) -> bytes:
         deadline = time.monotonic() + timeout
