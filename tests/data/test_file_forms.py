@@ -74,6 +74,9 @@ FORMS = {
     "joined exports": inserted("\ufeff" + HEADER),
     "total": CLEAN + "Total,2596,\n",
     "footnote": CLEAN + "Source: our lab,,\n",
+    "label with a full stop": CLEAN.replace("45,on", "45,on."),
+    "full-width label": CLEAN.replace("45,on", "45,\uff4f\uff4e"),
+    "remarks": HEADER.replace("\n", ",Remarks\n") + ROWS.replace("\n", ",checked\n"),
     "label spellings": CLEAN.replace("45,on", "45, ON "),
 }
 

@@ -9,6 +9,7 @@ from qceptron.data.cells import (
     is_comment,
     is_missing,
     is_number,
+    is_switch,
     is_word,
     name_key,
     trimmed,
@@ -38,6 +39,7 @@ class Body:
         self.damaged: list[int] = []
         self._not_data: list[int] = []
         self._headers: list[int] = []
+        self._tagged: list[int] = []
 
     def batches(self, records: Iterable[Record]) -> Iterator[list[Record]]:
         samples = self._samples(records)
@@ -58,6 +60,7 @@ class Body:
         accounts = (
             (self._not_data, "Ignored {} without data, such as a title, message or total", "line"),
             (self._headers, "Ignored {}", "repeated header"),
+            (self._tagged, "Read {} starting with '#' as data; '# ' starts a comment", "row"),
             (self.damaged, "Skipped {} with cells cut off or run together", "row"),
         )
         return [
@@ -95,7 +98,9 @@ class Body:
             return None
         if self._is_header(row, filled):
             self._headers.append(row)
-        elif cells is CUT_OFF or is_comment(cells[0]) or self._is_units(row, filled):
+        elif (
+            cells is CUT_OFF or self._layout.tags.is_comment(record) or self._is_units(row, filled)
+        ):
             self._set_aside(record)
         elif len(filled) > self._width:
             self._refuse_if_too_long(row, filled)
@@ -103,6 +108,8 @@ class Body:
         elif len(cells) < self._layout.usual_width or self._is_remark(filled):
             self._set_aside(record)
         else:
+            if is_comment(cells[0]):
+                self._tagged.append(row)
             return filled + [""] * (self._width - len(filled))
         return None
 
@@ -140,7 +147,8 @@ class Body:
         """A row of units or a footnote. One word where one number belongs is a typo instead."""
         if any(map(is_number, cells)):
             return False
-        words = sum(is_word(cells[index]) for index in self._layout.numeric if index < len(cells))
+        over_numbers = [cells[index] for index in self._layout.numeric if index < len(cells)]
+        words = sum(is_word(cell) and not is_switch(cell) for cell in over_numbers)
         return words > 1 or (words == 1 and len(cells) == 1 < self._width)
 
     def _refuse_if_too_long(self, row: int, cells: list[str]) -> None:

@@ -20,6 +20,8 @@ _PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0b\uff0e", "--+.")
 
 # Gaps in a column of numbers, but fair names for a class. Arduino prints "ovf" on overflow.
 GAP_WORDS = ("none", "null", "na", "-", "--", ".", "ovf", "missing")
+# Numbers in a feature, but names of classes in a target.
+SWITCH_WORDS = {"false": 0, "true": 1, "no": 0, "yes": 1, "off": 0, "on": 1}
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -73,8 +75,17 @@ def is_word(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell) or cell.strip().lower() in GAP_WORDS)
 
 
+def is_switch(cell: str) -> bool:
+    return cell.strip().lower() in SWITCH_WORDS
+
+
 def is_comment(text: str) -> bool:
     return bool(_COMMENT.match(text))
+
+
+def is_tag(text: str) -> bool:
+    """Whether text that looks like a comment could also open with a label, such as #ff0000."""
+    return bool(re.match(r"\s*#(?! )", text)) and is_comment(text)
 
 
 def trimmed(cells: list[str]) -> list[str]:

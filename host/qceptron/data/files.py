@@ -26,7 +26,7 @@ def read_file(
     preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
-    with open_sheet(path, selection.separator) as sheet:
+    with open_sheet(path, selection.separator, _named_mark(selection)) as sheet:
         head = take_head(sheet.records)
         layout = find_layout(sheet, head, selection)
         if not layout.numeric:
@@ -55,11 +55,17 @@ def column_marks(
     sheet: Sheet, layout: Layout, batch: list[Record], selection: Selection
 ) -> list[str | None]:
     """The decimal mark of each column."""
+    if mark := _named_mark(selection):
+        return [mark] * len(layout.names)
+    return decimal_marks(sheet, take_head(iter(batch)), unique_names(layout.names))
+
+
+def _named_mark(selection: Selection) -> str | None:
     if selection.decimal is None:
-        return decimal_marks(sheet, take_head(iter(batch)), unique_names(layout.names))
+        return None
     if selection.decimal not in _MARK_NAMES:
         raise InputError(f"--decimal takes . or , and not {quoted(selection.decimal)}.")
-    return [_MARK_NAMES[selection.decimal]] * len(layout.names)
+    return _MARK_NAMES[selection.decimal]
 
 
 def _builders(
@@ -75,7 +81,7 @@ def _builders(
 def _table(
     sheet: Sheet, layout: Layout, body: Body, builders: list[ColumnBuilder], rows: "array[int]"
 ) -> Table:
-    notes = sheet.notes + body.notes()
+    notes = (sheet.lines.notes() if sheet.lines else []) + sheet.notes + body.notes()
     notes += [
         f"Took the mark in {quoted(builder.grouped_example)}, column {quoted(builder.name)}, for "
         "a thousands mark; --decimal changes that."

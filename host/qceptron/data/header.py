@@ -26,6 +26,8 @@ from qceptron.errors import InputError
 LABEL_NAMES = ("label", "class", "category", "species", "target", "y", "output")
 # How far down a header may stand below export details that look like data.
 PREAMBLE_ROWS = 30
+# A column whose values come this often on average has shown them all.
+REPEATS = 5
 
 
 @dataclass
@@ -161,18 +163,54 @@ class HeaderSearch:
         numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
         steps = {second - first for first, second in pairwise(numbers)}
         in_digits = all(cell.strip().isdigit() for cell in cells if is_number(cell))
-        if len(numbers) < 3 or not in_digits or len(steps) != 1 or min(steps) <= 0:
+        if not below or not in_digits or len(steps) != 1 or min(steps) <= 0:
             return False
-        # An even run of whole numbers stands out only above rows that have fractions.
-        fractional = sum(any(re.search(r"\d[.,]\d", cell) for cell in other) for other in below)
-        if fractional < len(below):
-            return False
-        if numbers[0] == 0 and steps == {1}:
-            return True  # as pandas writes a frame without names
+        fractional = all(any(re.search(r"\d[.,]\d", cell) for cell in other) for other in below)
+        if numbers[0] == 0 and steps == {1}:  # as pandas writes a frame without names
+            if (fractional and len(numbers) > 2) or _stands_out(cells, below):
+                self.sheet.notes.append(
+                    f"Took the numbers in row {row} for column names; --no-header keeps them."
+                )
+                return True
+            if len(numbers) == 2 and _blends_in(cells, below):
+                return False
+        elif len(numbers) < 3 or not fractional:
+            return False  # any other even run stands out only above rows that have fractions
         raise InputError(
             f"{self.sheet.source}, row {row}: these evenly spaced numbers may be column names "
             "or data. Pass --header or --no-header."
         )
+
+
+def _stands_out(cells: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a row of 0, 1, 2, ... has a cell that cannot belong to the column below it."""
+    columns = [[cell.strip() for cell in column] for column in zip(*below, strict=True)]
+    if not cells[0].strip() and all(columns[0]):
+        return True  # the blank above the index
+    for cell, column in zip(cells, columns, strict=True):
+        if is_number(cell) and all(map(is_word, column)):
+            return True
+        values = {_value(other) for other in column}
+        if _value(cell) not in values and len(column) >= REPEATS * max(2, len(values)):
+            return True
+    return False
+
+
+def _blends_in(cells: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a row's 0 and 1 lie within their columns, or start a rising curve."""
+    within: list[bool] = []
+    for cell, column in zip(cells, zip(*below, strict=True), strict=True):
+        if (number := parse_number(cell)) is not None:
+            values = [value for value in map(_value, column) if isinstance(value, float)]
+            if values == sorted(values) and not within:
+                return True
+            within.append(len(values) < REPEATS or min(values) <= number <= max(values))
+    return all(within)
+
+
+def _value(cell: str) -> float | str:
+    number = parse_number(cell.replace(",", "."))
+    return name_key(cell) if number is None else number
 
 
 def _rank(record: Record) -> tuple[bool, int, int]:

@@ -20,6 +20,8 @@ CLASS_NAMES = ("label", "class", "category")
 # (negative, positive). These mean the same in every file, so one of a pair implies the other.
 BINARY_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"))
 
+_NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -38,7 +40,7 @@ def distinct_labels(column: Column, rows: Mask, with_words: bool) -> Labels:
     if with_words:
         chosen = rows[column.word_rows]
         word_codes, spellings = pd.factorize(column.words[chosen].astype(object))
-        keys = [name_key(spelling) for spelling in spellings]
+        keys = [_word_key(spelling) for spelling in spellings]
         usual: dict[str, str] = {}
         for index in np.argsort(-np.bincount(word_codes), kind="stable"):
             usual.setdefault(keys[index], spellings[index])
@@ -131,4 +133,10 @@ def known_classes(labels: Labels, classes: Sequence[str]) -> tuple[tuple[str, ..
 
 def _label_key(name: str) -> str:
     number = parse_number(name)
-    return name_key(name) if number is None else number_name(number)
+    return _word_key(name) if number is None else number_name(number)
+
+
+def _word_key(word: str) -> str:
+    """Also equal for full-width letters, and for a word with a full stop typed after it."""
+    key = name_key(word).translate(_NARROW)
+    return key.removesuffix(".") if key[-3:-1].isalpha() else key

@@ -4,10 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qceptron.data.cells import CUT_OFF, Record, is_comment, is_number, is_word, tidy, trimmed
+from qceptron.data.cells import (
+    CUT_OFF,
+    Record,
+    is_comment,
+    is_number,
+    is_switch,
+    is_tag,
+    is_word,
+    tidy,
+    trimmed,
+)
 from qceptron.data.header import HeaderSearch
 from qceptron.data.records import Sheet
 from qceptron.data.selection import Selection
+from qceptron.data.tags import Tags
 from qceptron.errors import InputError
 
 
@@ -23,17 +34,23 @@ class Layout:
     numeric: list[int]
     # Less than the number of names when most rows leave off their empty last cells.
     usual_width: int
+    tags: Tags
 
 
 def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> Layout:
     filled = [(row, cells) for row, cells in head if trimmed(cells) and cells is not CUT_OFF]
-    plain = [(row, cells) for row, cells in filled if not is_comment(cells[0])]
+    uncommented = (cells for _, cells in filled if is_tag(cells[0]) or not is_comment(cells[0]))
+    if not any(any(map(is_number, cells)) for cells in uncommented):
+        # A truth table: its switches stand in for the numbers that show where a table is.
+        filled = [(row, ["1" if is_switch(c) else c for c in cells]) for row, cells in filled]
+    tags = Tags(filled, sheet.separator)
+    plain = [record for record in filled if not tags.is_comment(record)]
     if not plain:
         raise InputError(f"{sheet.source} has no rows of data.")
     with_numbers = [(row, cells) for row, cells in plain if any(map(is_number, cells))]
     if not with_numbers:
         names = [tidy(cell) for cell in trimmed(plain[0][1])]
-        return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names))
+        return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names), tags)
 
     widths = Counter(len(cells) for _, cells in with_numbers)
     raw_width = max(widths, key=lambda width: (widths[width], width))
@@ -41,15 +58,15 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
     width = max(len(trimmed(cells)) for _, cells in rows)
     numeric = [index for index in range(width) if _mostly_numbers(rows, index)]
     if sheet.names is not None:
-        return Layout(sheet.names, None, 1, numeric, len(sheet.names))
+        return Layout(sheet.names, None, 1, numeric, len(sheet.names), tags)
 
     search = HeaderSearch(sheet, selection, filled, rows, numeric, width)
     header = search.find(head)
     if header is None:
-        return Layout([""] * width, None, search.first_record()[0], numeric, width)
+        return Layout([""] * width, None, search.first_record()[0], numeric, width, tags)
     names = [tidy(cell) for cell in trimmed(header[1])]
     names += [""] * (width - len(names))
-    return Layout(names, header[1], header[0] + 1, numeric, min(raw_width, len(names)))
+    return Layout(names, header[1], header[0] + 1, numeric, min(raw_width, len(names)), tags)
 
 
 def _mostly_numbers(rows: Sequence[Record], index: int) -> bool:

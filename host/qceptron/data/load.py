@@ -41,6 +41,7 @@ def load(source: Source, selection: Selection = _DEFAULTS) -> Dataset:
     if selection.task not in (None, "classify", "regress"):
         raise InputError(f"--task takes classify or regress, not {selection.task!r}.")
     table = _read(source, selection, preview=partial(_refuse_early, selection))
+    table = table.switches_as_numbers()
     roles = choose_roles(table, selection)
     for column in roles.features:
         table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
@@ -85,7 +86,7 @@ def load_like(
     `targets` is None if the source has none. With `keep_unlabelled`, a row that lacks only its
     target stays, with NaN there. New classes are appended to those of the returned schema.
     """
-    table = _read(source, selection)
+    table = _read(source, selection).switches_as_numbers()
     roles = match_roles(table, schema, selection)
     if all(column.is_empty for column in roles.targets):
         roles = replace(roles, targets=[])

@@ -45,7 +45,7 @@ def match_roles(table: Table, schema: Schema, selection: Selection) -> Roles:
         if not table.from_arrays and names != list(schema.features):
             target = f", and {listed_names(c.name for c in targets)} as target" if targets else ""
             notes.append(f"Matched by position: {listed_names(names)} as features{target}.")
-    return Roles(features, targets, group, time, notes)
+    return Roles(features, [column.as_written for column in targets], group, time, notes)
 
 
 def _optional(table: Table, name: str | None) -> Column | None:
@@ -198,6 +198,7 @@ def _may_be_target(
     table: Table, column: Column, schema: Schema, selection: Selection, expected: bool = False
 ) -> bool:
     """Whether the cells suit the model. Words may all be new where a target is `expected`."""
+    column = column.as_written
     if column.is_empty:
         return expected
     if schema.task == "regress":

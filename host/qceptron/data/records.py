@@ -12,16 +12,20 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
-from qceptron.data.cells import CUT_OFF, Record, is_comment
+from qceptron.data.cells import CUT_OFF, Record, is_comment, is_tag
 from qceptron.data.delimited import find_separator, named_separator, split_lines
 from qceptron.data.serial_lines import bare_line
 from qceptron.data.serial_logs import (
+    has_decimal_commas,
+    line_form,
     lost_its_prefix,
     pair_names,
     pair_records,
+    pair_units,
     tuple_records,
     usual_form,
 )
+from qceptron.data.spaced_commas import has_commas_in_numbers, quote_numbers
 from qceptron.data.text import Lines
 from qceptron.data.workbook import ZIP_SIGNATURE, workbook_rows
 from qceptron.errors import InputError
@@ -71,7 +75,9 @@ def take_head(items: Iterator[tuple[int, Content]]) -> list[tuple[int, Content]]
 
 
 @contextmanager
-def open_sheet(path: str | os.PathLike[str], separator: str | None) -> Iterator[Sheet]:
+def open_sheet(
+    path: str | os.PathLike[str], separator: str | None, decimal: str | None = None
+) -> Iterator[Sheet]:
     name = os.fspath(path)
     source = "standard input" if name == "-" else name
     try:
@@ -82,12 +88,12 @@ def open_sheet(path: str | os.PathLike[str], separator: str | None) -> Iterator[
                 shutil.copyfileobj(stream, spool)
                 spool.seek(0)
                 stream = cast(BinaryIO, spool)
-            yield _sheet(stream, source, separator)
+            yield _sheet(stream, source, separator, decimal)
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
 
 
-def _sheet(stream: BinaryIO, source: str, separator: str | None) -> Sheet:
+def _sheet(stream: BinaryIO, source: str, separator: str | None, decimal: str | None) -> Sheet:
     start = stream.read(8)
     stream.seek(0)
     if start.startswith(ZIP_SIGNATURE):
@@ -96,10 +102,10 @@ def _sheet(stream: BinaryIO, source: str, separator: str | None) -> Sheet:
     for signature, kind in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise InputError(f"{source} is {kind}. Save its table as CSV or .xlsx.")
-    return _text_sheet(Lines(stream, source), source, separator)
+    return _text_sheet(Lines(stream, source), source, separator, decimal)
 
 
-def _text_sheet(lines: Lines, source: str, separator: str | None) -> Sheet:
+def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str | None) -> Sheet:
     remaining = iter(lines)
     head = take_head(remaining)
     cut: list[Record] = []
@@ -109,13 +115,27 @@ def _text_sheet(lines: Lines, source: str, separator: str | None) -> Sheet:
     if len(head) > 2 and lost_its_prefix(head):
         cut.append((head.pop(0)[0], CUT_OFF))
     bare = ((row, bare_line(text)) for row, text in chain(head, remaining))
-    sample = [bare_line(text) for _, text in head if text.strip() and not is_comment(text)]
+    sample = _sample([bare_line(text) for _, text in head if text.strip()])
 
     form = usual_form(sample) if separator is None else "plain"
     if form == "tuple":
         return Sheet(source, chain(cut, tuple_records(bare)), lines)
     if form == "pairs":
-        names = pair_names(sample, source)
-        return Sheet(source, chain(cut, pair_records(bare, names)), lines, names=names)
+        commas = has_decimal_commas(sample, decimal, source)
+        names = pair_names(sample, source, commas)
+        records = pair_records(bare, names, pair_units(sample, commas), commas)
+        return Sheet(source, chain(cut, records), lines, names=names)
+    marks = decimal or (".," if separator is None else "")
     separator = find_separator(sample) if separator is None else named_separator(separator)
+    if separator == "," and has_commas_in_numbers(sample, marks, source):
+        bare = ((row, quote_numbers(text, marks)) for row, text in bare)
     return Sheet(source, chain(cut, split_lines(bare, separator, source)), lines, separator)
+
+
+def _sample(texts: list[str]) -> list[str]:
+    """The lines that show the file's form: no comments, unless they may be its only rows."""
+    plain = [text for text in texts if not is_comment(text)]
+    tagged = sum(map(is_tag, texts))
+    if sum(line_form(text) is not None for text in plain) < min(2, tagged):
+        return [text for text in texts if is_tag(text) or not is_comment(text)]
+    return plain

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
+from qceptron.data.cells import name_key
 from qceptron.data.identifiers import identifier_kind
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
+
+# Not "note", which may be a musical one.
+REMARK_NAMES = ("remark", "remarks", "comment", "comments", "notes")
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,11 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
             f"{table.source}: {len(features):,} features exceed the limit of {MAX_INPUTS:,} "
             "inputs. Leave some out with --drop."
         )
-    return Roles(features, targets, group, time, notes)
+    if switches := [column.name for column in features if column.worded]:
+        notes.append(
+            f"Read true, yes and on as 1, and their opposites as 0, in {listed_names(switches)}."
+        )
+    return Roles(features, [column.as_written for column in targets], group, time, notes)
 
 
 def _refuse_overlap(table: Table, options: str, columns: set[Column]) -> None:
@@ -66,10 +74,17 @@ def _default_targets(table: Table, candidates: list[Column], notes: list[str]) -
         raise InputError("Training needs targets, but y is None.")
     if table.given_targets:
         return table.columns[-table.given_targets :]
+    place = "the last column"
+    if len(candidates) > 2 and _holds_remarks(candidates[-1]):
+        candidates, place = candidates[:-1], "the last column before the remarks"
     if candidates:
         name = quoted(candidates[-1].name)
-        notes.append(f"The target is the last column, {name}; --target picks another.")
+        notes.append(f"The target is {place}, {name}; --target picks another.")
     return candidates[-1:]
+
+
+def _holds_remarks(column: Column) -> bool:
+    return name_key(column.name) in REMARK_NAMES and not column.is_numeric
 
 
 def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> str | None:

@@ -1,17 +1,19 @@
 """Turns a log of tuples or name:value lines into rows of cells."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from qceptron.data.cells import CUT_OFF, Record, is_comment, is_number
-from qceptron.data.phrases import listed_names
-from qceptron.data.serial_lines import PREFIX, split_pairs, split_tuple
+from qceptron.data.cells import CUT_OFF, Record, is_comment, is_missing, is_number
+from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.serial_lines import PREFIX, split_pairs, split_tuple, split_unit
 from qceptron.data.text import Line
 from qceptron.errors import InputError
 
 Form = Literal["plain", "tuple", "pairs"]
+
+_COMMA_NUMBER = re.compile(r"[:=]\s*[-+\u2212]?\d+,\d+(?![.,]?\d)")
 
 
 def lost_its_prefix(head: Sequence[Line]) -> bool:
@@ -24,12 +26,12 @@ def lost_its_prefix(head: Sequence[Line]) -> bool:
 
 def usual_form(sample: Sequence[str]) -> Form:
     """The form of most lines with numbers. Messages have no vote, however many there are."""
-    votes = Counter(map(_form, sample))
+    votes = Counter(map(line_form, sample))
     forms: tuple[Form, ...] = ("plain", "tuple", "pairs")
     return max(forms, key=lambda form: votes[form])
 
 
-def _form(text: str) -> Form | None:
+def line_form(text: str) -> Form | None:
     # "[12:00:01] 3,4" has brackets too, but only one item in them.
     if re.search(r"[(\[][^)\]]{0,40}[,\s]", text) and any(map(is_number, split_tuple(text) or [])):
         return "tuple"
@@ -54,9 +56,10 @@ def tuple_records(lines: Iterable[Line]) -> Iterator[Record]:
         yield row, cells or _other_line(text)
 
 
-def pair_names(sample: Sequence[str], source: str) -> list[str]:
+def pair_names(sample: Sequence[str], source: str, commas: bool) -> list[str]:
     """The names on most lines."""
-    spelled = [[name for name, _ in pairs] for text in sample if (pairs := split_pairs(text))]
+    lines = (split_pairs(text, commas) for text in sample)
+    spelled = [[name for name, _ in pairs] for pairs in lines if pairs]
     counts = Counter(tuple(sorted(names)) for names in spelled)
     (usual, count), *others = sorted(counts.items(), key=lambda item: (-item[1], -len(item[0])))
     if others and others[0][1] > max(2, count / 2):
@@ -67,13 +70,57 @@ def pair_names(sample: Sequence[str], source: str) -> list[str]:
     return next(names for names in spelled if tuple(sorted(names)) == usual)
 
 
-def pair_records(lines: Iterable[Line], names: list[str]) -> Iterator[Record]:
+def has_decimal_commas(sample: Sequence[str], decimal: str | None, source: str) -> bool:
+    """Whether "T:23,5" holds one number. Raises if it may, and no mark was named."""
+    suspects = [text for text in sample if _COMMA_NUMBER.search(text) and split_pairs(text)]
+    if decimal is None and 2 * len(suspects) > len(sample):
+        raise InputError(
+            f"{source}: in {quoted(suspects[0])}, a comma may be a decimal comma or a separator. "
+            "Name the decimal mark with --decimal , or --decimal ."
+        )
+    return decimal == "," and bool(suspects)
+
+
+def pair_units(sample: Sequence[str], commas: bool) -> dict[str, str]:
+    """The unit that nearly all cells of a name end in. Labels like 1A and 2C have none."""
+    endings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for text in sample:
+        for name, cell in split_pairs(text, commas) or []:
+            if not is_missing(cell):
+                endings[name][split_unit(cell)[1]] += 1
+    usual = {name: counts.most_common(1)[0] for name, counts in endings.items()}
+    return {
+        name: unit
+        for name, (unit, count) in usual.items()
+        if name and unit and count >= 0.8 * endings[name].total()
+    }
+
+
+def pair_records(
+    lines: Iterable[Line], names: list[str], units: dict[str, str], commas: bool
+) -> Iterator[Record]:
     for row, text in lines:
-        pairs = (None if is_comment(text) else split_pairs(text)) or []
+        pairs = (None if is_comment(text) else split_pairs(text, commas)) or []
         found = [name for name, _ in pairs]
+        if pairs and found[-1] in units and _lost_its_unit(pairs[-1][1], units[found[-1]]):
+            yield row, CUT_OFF
+            continue
+        pairs = [(name, _bare_number(cell, units.get(name))) for name, cell in pairs]
         if found == names:
             yield row, [cell for _, cell in pairs]
         elif len(set(found)) == len(found) and sorted(found) == sorted(names):
             yield row, [dict(pairs)[name] for name in names]
         else:
             yield row, _other_line(text)
+
+
+def _bare_number(cell: str, usual_unit: str | None) -> str:
+    number, unit = split_unit(cell) if usual_unit else (cell, "")
+    return number if unit == usual_unit else cell
+
+
+def _lost_its_unit(cell: str, unit: str) -> bool:
+    return any(
+        cell.endswith(unit[:kept]) and is_number(cell[: len(cell) - kept])
+        for kept in range(len(unit))
+    )

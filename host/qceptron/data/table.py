@@ -3,14 +3,14 @@
 import re
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qceptron.data.cells import GAP_WORDS, is_missing, name_key, parse_number, tidy
+from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, is_missing, name_key, parse_number, tidy
 from qceptron.data.dataset import Floats, Ints
 from qceptron.data.decimals import proven_mark
 from qceptron.data.phrases import listed_names, quoted
@@ -38,6 +38,8 @@ class Column:
     words: Words
     # Where each word stands, as an index into `numbers`.
     word_rows: Ints
+    # The column as it was written, if words like "true" have been turned into numbers.
+    worded: "Column | None" = None
 
     @classmethod
     def of_numbers(cls, name: str, named: bool, numbers: Floats) -> "Column":
@@ -62,6 +64,28 @@ class Column:
     @property
     def is_empty(self) -> bool:
         return self.number_count == 0 and len(self.words) == 0
+
+    @property
+    def as_written(self) -> "Column":
+        return self.worded or self
+
+    def switches_as_numbers(self) -> "Column":
+        """With 1 and 0 for true and false, yes and no or on and off, if it is a column of those."""
+        if not len(self.words) or not np.isin(self.numbers[~np.isnan(self.numbers)], (0, 1)).all():
+            return self
+        lowered = np.strings.lower(self.words)
+        values = np.full(len(lowered), np.nan)
+        for word, value in SWITCH_WORDS.items():
+            values[lowered == word] = value
+        others = np.isnan(values)
+        switches = int(np.count_nonzero(~others))
+        # A few other words are typos, and are refused as such. More make it a column of text.
+        if not switches or len(self.odd_words) - switches > max(switches > 2, switches // 20):
+            return self
+        numbers = self.numbers.copy()
+        numbers[self.word_rows] = values
+        words, word_rows = self.words[others], self.word_rows[others]
+        return Column(self.name, self.named, numbers, words, word_rows, self)
 
     def present(self, words_count: bool) -> Mask:
         mask = ~np.isnan(self.numbers)
@@ -145,6 +169,9 @@ class Table:
     given_targets: int | None = None
     skipped: int = 0
     notes: tuple[str, ...] = ()
+
+    def switches_as_numbers(self) -> "Table":
+        return replace(self, columns=[column.switches_as_numbers() for column in self.columns])
 
     def find(self, wanted: str) -> Column | None:
         """The column with this name; an exact spelling wins over one in another case."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
-from qceptron.data.cells import Record
+from qceptron.data.cells import Record, is_switch
 from qceptron.data.phrases import quoted
 from qceptron.errors import InputError
 
@@ -14,7 +14,7 @@ HEAD_ROWS = 1000
 
 
 def workbook_rows(stream: BinaryIO, source: str, notes: list[str]) -> Iterator[Record]:
-    """The rows of the first visible sheet that holds a digit, padded to one width."""
+    """The rows of the first visible sheet that holds a digit or a switch, padded to one width."""
     import openpyxl  # slow to import, and most files are text
 
     try:
@@ -28,7 +28,7 @@ def workbook_rows(stream: BinaryIO, source: str, notes: list[str]) -> Iterator[R
                 for values in sheet.iter_rows(values_only=True)
             )
             head = list(islice(rows, HEAD_ROWS))
-            if not any(cell[-1:].isdigit() for cells in head[1:] for cell in cells):
+            if not any(c[-1:].isdigit() or is_switch(c) for cells in head[1:] for c in cells):
                 continue
             if len(sheets) > 1:
                 notes.append(f"Read sheet {quoted(sheet.title)}, the first with numbers.")

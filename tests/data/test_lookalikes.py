@@ -1,0 +1,177 @@
+"""Files that look like something else, and would train happily if they were misread."""
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from qceptron.data.load import load, load_like
+from qceptron.data.selection import Selection
+from qceptron.data.serial_lines import Reading, parse_line
+from qceptron.errors import InputError
+
+FIRST = Selection(target=("1",))
+
+
+@pytest.mark.parametrize("name", ["CO₂", "μT", "ΔP", "R (kΩ)", "T ℃", "温度", "coding: latin-1 é"])
+@pytest.mark.parametrize("repeats", [1, 200])
+def test_valid_utf8_always_wins(write, name, repeats):
+    data = load(write(f"{name},y\n" + "\u22121.5,à\n2e\u22122,é\n" * repeats))
+    assert (data.schema.features, data.schema.classes) == ((name,), (("à", "é"),))
+    assert data.values[:2].tolist() == [[-1.5], [0.02]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_first_accent_far_down_the_file(write, monkeypatch, encoding, end):
+    text = "x,y\n" + "1.5,hiver\n" * 30 + "2.5,été\n" + "1.5,hiver\n" * 9
+    path = write(text.replace("\n", end).encode(encoding))
+    for size in range(40, 70, 2):
+        monkeypatch.setattr("qceptron.data.text.HEAD_BYTES", size)
+        assert load(path).schema.classes == (("hiver", "été"),)
+
+
+def test_change_of_encoding_is_reported(write, monkeypatch):
+    monkeypatch.setattr("qceptron.data.text.HEAD_BYTES", 64)
+    data = load(write(("x,y\n" + "1.5,été\n" * 30).encode() + "2.5,été\n".encode("cp1252")))
+    assert any("could not be decoded (row 32)" in note for note in data.notes)
+
+
+SPACED = "23,59, 53,6, 100,78\n-1,5, 40,2, 7,25\n19,25, 61,0, 99,5\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "selection"),
+    [
+        (SPACED, Selection(decimal=",")),
+        (SPACED, Selection(decimal=",", separator=",")),
+        (SPACED.replace("61,0", "61").replace(" ", "\t"), Selection(decimal=",")),
+        ("a, b, y\n" + SPACED, Selection()),
+        (
+            "a:23,59, b:53,6, y:100,78\na:-1,5, b:40,2, y:7,25\na:19,25, b:61, y:99,5\n",
+            Selection(decimal=","),
+        ),
+    ],
+)
+def test_decimal_commas_between_spaced_commas(write, text, selection):
+    data = load(write(text), selection)
+    assert data.values.tolist() == [[23.59, 53.6], [-1.5, 40.2], [19.25, 61]]
+    assert data.targets.ravel().tolist() == [100.78, 7.25, 99.5]
+
+
+@pytest.mark.parametrize("text", [SPACED, "T: 23,5 H: 40,1\nT: 21,5 H: 44,2\n"])
+def test_comma_that_may_be_either_is_refused(write, text):
+    with pytest.raises(InputError, match=r"decimal comma or a separator.*--decimal ,"):
+        load(write(text))
+
+
+@pytest.mark.parametrize(("above", "separator"), [("a,b,y\n", None), ("", ",")])
+def test_unevenly_spaced_separators(write, above, separator):
+    data = load(write(above + "512,30, up\n498,41, down\n"), Selection(separator=separator))
+    assert data.values.tolist() == [[512, 30], [498, 41]]
+
+
+@pytest.mark.parametrize("above", ["", "colour,r,g\n", "#rate,100,2\ncolour,r,g\n", "# note\n"])
+@pytest.mark.parametrize("other", ["blue", "#0000ff"])
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_labels_that_start_with_a_hash(write, above, other, separator):
+    text = above + f"#ff0000,250,3\n{other},4,9\n# red,7,7\n#ff0000,241,8\n{other},6,2\n"
+    data = load(write(text.replace(",", separator)), FIRST)
+    assert data.values.tolist() == [[250, 3], [4, 9], [241, 8], [6, 2]]
+    assert set(data.schema.classes[0]) == {"#ff0000", other}
+
+
+def test_hash_key_of_a_keypad(write):
+    text = "key,volts\n" + "1,0.5\n2,1.5\n#,2.5\n" * 2
+    data = load(write(text), Selection(target=("key",), task="classify"))
+    assert data.schema.classes == (("1", "2", "#"),)
+
+
+@pytest.mark.parametrize("text", ["up,5\n#up,9\ndown,7\n", "1.5,5\n#2.5,9\n3.5,7\n"])
+def test_rows_commented_out_stay_out(write, text):
+    assert load(write(text), FIRST).values.tolist() == [[5], [7]]
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("labels", [(0, 1), ("down", "up")])
+def test_default_header_of_pandas(write, index, labels):
+    rows = [[100 + 37 * row % 91, row * row % 23, labels[row % 2]] for row in range(12)]
+    data = load(write(pd.DataFrame(rows).to_csv(index=index)))
+    assert data.values.tolist() == [row[:2] for row in rows]
+    assert data.schema.classes == (tuple(map(str, labels)),)
+
+
+def test_first_row_that_may_be_the_default_header(write):
+    path = write("0,1,2\n5,3,9\n2,0,4\n7,8,1\n")
+    with pytest.raises(InputError, match="--header or --no-header"):
+        load(path)
+    assert [len(load(path, Selection(header=flag))) for flag in (True, False)] == [3, 4]
+
+
+@pytest.mark.parametrize("text", ["0,1\n1,0\n0,1\n1,0\n", "0,1\n1,3\n2,5\n3,7\n4,9\n5,11\n"])
+def test_first_row_of_zero_and_one_is_data(write, text):
+    assert load(write(text)).values[0].tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("form", "names"),
+    [
+        ("Temp: {} C  Light: {} lx", ("Temp", "Light")),
+        ("Temp: {} °C Air pressure: {} hPa", ("Temp", "Air pressure")),
+        ("Raw: {} counts  Light: {}", ("Raw", "Light")),
+        ("max temp: {} min temp: {}", ("max temp", "min temp")),
+        ("T in: {} T out: {}", ("T in", "T out")),
+        ("a: {}  G force: {}", ("a", "G force")),
+        ("T={}C H={}%", ("T", "H")),
+        ("T:{}°C,P:{}hPa", ("T", "P")),
+    ],
+)
+def test_units_in_pairs(write, form, names):
+    assert parse_line(form.format(1.5, 40)) == Reading(names, (1.5, 40))
+    text = f"{form.format(1.5, 40)}  State: hot\n{form.format(-2.5, 7)}  State: cold\n"
+    data = load(write(text))
+    assert (data.schema.features, data.schema.targets) == (names, ("State",))
+    assert data.values.tolist() == [[1.5, 40], [-2.5, 7]]
+
+
+def test_endings_that_differ_are_not_units(write):
+    assert load(write("x:1.5 room:1A\nx:2.5 room:1C\n")).schema.classes == (("1A", "1C"),)
+    with pytest.raises(InputError, match="'900mV' is not a number"):
+        load(write("u=1.5V y=0\nu=2.5V y=1\n" * 3 + "u=900mV y=0\n"))
+
+
+def test_line_cut_before_its_unit(write):
+    data = load(write("T=1.5C H=40%\nT=2.5C H=45%\n" * 3 + "T=2.5C H=4"))
+    assert (len(data), data.skipped) == (6, 1)
+
+
+@pytest.mark.parametrize(("one", "zero"), [("True", "FALSE"), ("yes", "No"), ("ON", "off")])
+def test_switches_are_features_of_one_and_zero(write, one, zero):
+    rows = f"2.5,{one},{zero}\n1.5,{zero},{one}\n3.5,NA,{one}\n"
+    data = load(write("x,door,y\n" + rows))
+    assert data.values.tolist() == [[2.5, 1], [1.5, 0]]
+    assert data.schema.classes == ((zero, one),)
+    for text in ("x,door,y\n" + rows, rows):
+        again = load_like(write(text), data.schema)
+        assert (again.values.tolist(), again.targets.tolist()) == (data.values.tolist(), [[0], [1]])
+
+
+def test_truth_table_of_booleans(write, tmp_path):
+    frame = pd.DataFrame(
+        [(a, b, a and b) for a in (False, True) for b in (False, True)], columns=["a", "b", "y"]
+    )
+    book = openpyxl.Workbook()
+    for row in [list(frame.columns), *frame.to_numpy().tolist()]:
+        book.active.append(row)
+    book.save(tmp_path / "and.xlsx")
+    texts = [write(frame.to_csv(index=False, header=header)) for header in (True, False)]
+    for source in (tmp_path / "and.xlsx", *texts):
+        data = load(source)
+        assert data.values.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
+        assert data.targets.ravel().tolist() == [0, 0, 0, 1]
+
+
+def test_typo_among_switches_is_refused_but_a_third_answer_is_text(write):
+    rows = "x,door,y\n" + "1.5,yes,a\n2.5,no,b\n" * 3
+    with pytest.raises(InputError, match="row 8, column 'door': 'yse'"):
+        load(write(rows + "3.5,yse,a\n"))
+    assert load(write(rows + "3.5,maybe,a\n" * 3)).schema.features == ("x",)
