@@ -55,9 +55,10 @@ def _stretched(
     explained /= eigenvalues * total
     # Every direction explains this much by chance.
     explained = np.maximum(0, explained - 2 * (1 - explained.sum()) / len(inputs))
-    # With few rows, the weakest directions hold more noise than a classifier should learn.
+    # With few rows an input, the weakest directions hold more noise than a classifier should learn.
     curvature = eigenvalues * (1 if regress else _LOGISTIC_SLOPE)
-    wanted = 1 if regress else curvature / (curvature + 0.1 / len(data))
+    penalty = max(0.1, 20 * count / len(data)) / len(data)
+    wanted = 1 if regress else curvature / (curvature + penalty)
 
     energy = np.sum(inputs**2, axis=1) + options.trains_bias
     rule, weights = "lms" if regress else "logistic", (count + 1) * targets.shape[1]
