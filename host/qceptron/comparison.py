@@ -17,6 +17,7 @@ from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
 from qceptron.link.packing import RowPacker
 from qceptron.lockstep import Lockstep, without_memory
+from qceptron.memory import fill_memory
 from qceptron.mismatch import Difference, Mismatch
 from qceptron.model_files import check_model_output, save_model
 from qceptron.options import check_kernel, sort_keywords
@@ -25,7 +26,7 @@ from qceptron.plan import Plan, make_plan, source_of
 from qceptron.reference.audit import Audit
 from qceptron.scoring import Gates, finite, score
 from qceptron.trace import TraceWriter
-from qceptron.training import Progress, fill_memory
+from qceptron.training import Progress
 from qceptron.view import deciding_weights, rows_of, words_of
 from qceptron_core import Perceptron
 

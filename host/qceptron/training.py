@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from qceptron import inference
+from qceptron.memory import fill_memory
 from qceptron.model_files import check_model_output, save_model
 from qceptron.options import sort_keywords
 from qceptron.output_files import PathLike, check_outputs
 from qceptron.plan import Plan, make_plan, source_of
 from qceptron.scoring import Gates, Score, score
-from qceptron.view import Words, deciding_weights, rows_of
-from qceptron_core import Perceptron, rehearsal
+from qceptron.view import deciding_weights, rows_of
+from qceptron_core import Perceptron
 
 # Called with the steps done and their total.
 Progress = Callable[[int, int], None]
@@ -82,21 +81,3 @@ def run_plan(plan: Plan, progress: Progress | None = None) -> Score:
     result = score(plan.scored, inference.predict_rows(plan.model, scored)[0])
     assert result is not None
     return result
-
-
-def fill_memory(plan: Plan, rows: Words) -> None:
-    """Give a classifier some training rows of each class to rehearse when it is taught."""
-    model, wanted = plan.model, plan.options.rehearsal
-    if not model.classes or len(model.targets) > 1:
-        return
-    if wanted == 0:
-        del model.memory[:]
-        return
-    if model.memory and wanted in (None, rehearsal.capacity(model)):
-        return
-    rehearsal.reserve(model, wanted)
-    random = np.random.default_rng([plan.options.seed, 3])
-    for label in range(len(model.classes)):
-        members = np.flatnonzero(rows[:, -1] == label)
-        for row in random.permutation(members)[: rehearsal.capacity(model)]:
-            rehearsal.remember(model, rows[row].tolist(), label)

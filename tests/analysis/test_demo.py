@@ -1,5 +1,3 @@
-import os
-import shutil
 from fractions import Fraction
 from typing import Any
 
@@ -13,9 +11,9 @@ TENTH = Fraction(1, 10)
 
 
 @pytest.mark.parametrize("device", ["sim", "micropython"])
-def test_the_built_in_lessons(device: str) -> None:
-    if device != "sim" and not (os.environ.get("QCEPTRON_MICROPYTHON") or shutil.which(device)):
-        pytest.skip("needs a unix MicroPython")
+def test_the_built_in_lessons(request: pytest.FixtureRequest, device: str) -> None:
+    if device == "micropython":
+        request.getfixturevalue("micropython")
     result = qceptron.demo(device=device)
     one_step, both, either = result.lessons
     assert result.passed

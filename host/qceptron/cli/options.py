@@ -83,7 +83,7 @@ SHARED = {
         list[str], "--connect", "OUTPUT=COL,...", "Let an output see only these columns."
     ),
     "rehearsal": _option(
-        int, "--rehearsal", "ROWS", "Training rows a class that the model keeps for teaching."
+        int, "--rehearsal", "ROWS", "Samples a class that the model keeps for teaching."
     ),
     "input_bits": _option(int, "--input-bits", "N", "Word length of scaled inputs, 2 to 16."),
     "input_frac": _option(int, "--input-frac", "N", "Their fraction bits."),
