@@ -5,9 +5,9 @@ Each runs on its own: the WebAssembly port collects garbage only between scripts
 
 import struct
 
-from qceptron.link.channel import symbols_of
+from qceptron.link.channel import encode, symbols_of
+from qceptron.link.device import writes_of
 from qceptron_core import Perceptron
-from qceptron_core.frames import OVERHEAD, Frame
 from qceptron_device import protocol
 
 _MEASURE = ("gc.collect()", "print(gc.mem_alloc())")
@@ -41,24 +41,15 @@ def parse(printed: str) -> tuple[int, int]:
 
 def _session(model: bytes, kernel: str | None) -> bytes:
     """The frames that load a model and teach it one row."""
-    requests = [(protocol.HELLO, symbols_of(1))]
     columns = struct.pack("<2i", 0, 7) * 17
-    for blob, use in (
-        (model, (protocol.SET_MODEL, (kernel or "").encode())),
-        (columns, (protocol.SET_COLUMNS, b"")),
-    ):
-        requests.append((protocol.BEGIN, symbols_of(len(blob), 0)))
-        numbers = [int.from_bytes(blob[at : at + 3], "little") for at in range(0, len(blob), 3)]
-        requests += [
-            (protocol.WRITE, symbols_of(*numbers[at : at + 13]))
-            for at in range(0, len(numbers), 13)
-        ]
-        requests.append(use)
-    requests.append((protocol.LEARN, bytes(17)))
-    line = b""
-    for number, (kind, symbols) in enumerate(requests):
-        frame = Frame()
-        frame.kind, frame.sequence = kind, max(0, number - 1) & 127
-        frame.add_symbols(symbols)
-        line += frame.seal()[: frame.size + OVERHEAD]
-    return line
+    requests = [
+        (protocol.BEGIN, symbols_of(len(model), 0)),
+        *writes_of(model),
+        (protocol.SET_MODEL, (kernel or "").encode()),
+        (protocol.BEGIN, symbols_of(len(columns), 0)),
+        *writes_of(columns),
+        (protocol.SET_COLUMNS, b""),
+        (protocol.LEARN, bytes(17)),
+    ]
+    frames = (encode(kind, number, symbols) for number, (kind, symbols) in enumerate(requests))
+    return encode(protocol.HELLO, 0, symbols_of(1)) + b"".join(frames)

@@ -41,14 +41,14 @@ class Lockstep:
         self.device, self.model, self.kernel = device, model, kernel
         self._packer, self._wanted_kernel = packer, kernel
         self._words = words_of(model)[: model.regions["errors"][1]]
-        # How many recoveries the device had been through when it got the model, and the columns.
-        self._has_model_at: int | None = None
+        self._adopted = False
+        # How many recoveries the device had been through when it was last set up.
         self._loaded_at: int | None = None
 
     def adopt(self, kernel: str) -> None:
         """The device has just loaded this same model by itself."""
         self.kernel = kernel
-        self._has_model_at = self.device.recoveries
+        self._adopted = True
 
     def run(self, rows: Words, learn: bool, on_row: Callable[[], None] = lambda: None) -> Outcome:
         outputs: list[list[int]] = []
@@ -106,7 +106,7 @@ class Lockstep:
 
         def attempt() -> Difference | None:
             self._words[:] = outcome.states[0]
-            self._loaded_at = self._has_model_at = None
+            self._loaded_at = None
             self._load_if_lost()
             kind = protocol.LEARN if learn else protocol.PREDICT
             theirs = list(self.device.stream(kind, self._packer, rows))[-1]
@@ -121,18 +121,16 @@ class Lockstep:
         return self.device.persist(attempt)
 
     def _load_if_lost(self) -> None:
-        if self._loaded_at != self.device.recoveries:
-            if self._has_model_at != self.device.recoveries:
-                data = without_memory(self.model)
-                self.kernel = self.device.set_model(data, self._wanted_kernel)
-            self.device.set_columns(self._packer)
-            # A loaded model has nothing left over from a step, and checksums cover that too.
-            start = self.model.regions["inputs"][0] + 1
-            one = self.model.regions.get("hidden", (0,))[0]
-            kept = self._words[one]
-            self._words[start:] = 0
-            self._words[one] = kept
-            self._loaded_at = self.device.recoveries
+        if self._loaded_at == self.device.recoveries:
+            return
+        adopted, self._adopted = self._adopted, False
+        if not adopted:
+            data = without_memory(self.model)
+            self.kernel = self.device.set_model(data, self._wanted_kernel)
+            # Checksums cover what a step leaves behind, so the host starts from the same bytes.
+            words_of(self.model)[:] = words_of(Perceptron.from_bytes(data))
+        self.device.set_columns(self._packer)
+        self._loaded_at = self.device.recoveries
 
     def _step(self, row: Words, learn: bool) -> tuple[int, int]:
         model, inputs = self.model, len(self.model.features)

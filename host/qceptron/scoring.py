@@ -23,6 +23,9 @@ class Score:
     rmse: float | None = None
     max_error: float | None = None
 
+    def __str__(self) -> str:
+        return score_text(self.metric, self.value)
+
     def extras(self) -> dict[str, float | None]:
         if self.metric == "accuracy":
             return {"coverage": self.coverage}
@@ -50,6 +53,12 @@ def score(data: Dataset, predicted: Floats) -> Score | None:
             rmse=finite(np.sqrt(squares.max())),
             max_error=finite(np.abs(predicted - truth).max()),
         )
+
+
+def score_text(metric: str, value: float | None) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:.4f}"
 
 
 def finite(value: float) -> float | None:

@@ -45,8 +45,8 @@ def build(model: "Perceptron", given: "Settings") -> None:
         raise ValueError("kernel must be one of %s" % ", ".join(_KERNELS))
     model.kernel, module = fastest(kernel) if kernel else fastest(*_KERNELS)
     model._run = module.run
+    regions = model.regions = _lay_out(settings)  # first, as it refuses a model that is too large
     _name(model, given)
-    regions = model.regions = _lay_out(settings)
     # Made from a range, as making it from bytes would need room for it twice.
     arena = model._arena = array("i", range(regions["table"][1]))
     for index in range(len(arena)):

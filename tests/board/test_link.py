@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron.link.channel import symbols_of
+from qceptron.link.channel import encode, symbols_of
 from qceptron.link.packing import RowPacker
 from qceptron_core import Perceptron
-from qceptron_core.frames import OVERHEAD, Frame, Receiver, RowReader
+from qceptron_core.frames import Receiver, RowReader
 from qceptron_device import protocol
 from qceptron_device.agent import Agent
 from support.commands import ROOM
@@ -141,13 +141,6 @@ def test_rows_survive_packing_at_every_width():
         assert list(reader.row) == list(row)
 
 
-def sealed(kind, sequence, symbols=b""):
-    frame = Frame()
-    frame.kind, frame.sequence = kind, sequence & 127
-    frame.add_symbols(symbols)
-    return bytes(frame.seal()[: frame.size + OVERHEAD])
-
-
 @pytest.fixture
 def agent(tmp_path, monkeypatch):
     """In a session, with a model that takes rows of two symbols, and its latest reply's kind."""
@@ -155,20 +148,20 @@ def agent(tmp_path, monkeypatch):
     receiver = Receiver()
     agent = Agent(lambda data, count: receiver.feed(data, 0, count))
     agent.feed = lambda data: (agent.receive(data, len(data)), receiver.kind)[1]
-    agent.feed(sealed(protocol.HELLO, 0, symbols_of(1)))
+    agent.feed(encode(protocol.HELLO, 0, symbols_of(1)))
     agent.commands.model = Perceptron(1)
     agent.commands._set_columns(RowReader(np.array([0, 13, 0, 1], "<i4").tobytes()))
     return agent
 
 
 def test_a_frame_trains_once_and_only_in_its_turn(agent):
-    kinds = [agent.feed(sealed(protocol.LEARN, n, b"ab")) for n in (0, 0, 2, 1, 0, 1, 2)]
+    kinds = [agent.feed(encode(protocol.LEARN, n, b"ab")) for n in (0, 0, 2, 1, 0, 1, 2)]
     assert kinds.count(protocol.DONE) == 6 and kinds[2] == protocol.EARLY
     assert agent.commands.model.steps == 3
 
 
 def test_fuzzed_bytes_change_nothing_and_allocate_no_more(agent):
-    generator, good = random.Random(0), sealed(protocol.LEARN, 0, b"ab")
+    generator, good = random.Random(0), encode(protocol.LEARN, 0, b"ab")
     before = agent.commands.model.to_bytes()
     tracemalloc.start()
     for _ in range(3000):
@@ -193,5 +186,5 @@ def test_sound_frames_of_nonsense_are_answered_and_never_crash_it(agent):
         if sequence % 10 == 0:
             agent.commands.model = model
             agent.commands._set_columns(reader)
-        kinds.add(agent.feed(sealed(kind, sequence, symbols)))
+        kinds.add(agent.feed(encode(kind, sequence, symbols)))
     assert kinds == {protocol.DONE, protocol.REFUSED, protocol.NO_MEMORY}

@@ -171,7 +171,7 @@ def check_values_saturate_and_are_counted():
     model = Perceptron(1, rule="lms", rate=0.5, bias=False)
     for _ in range(300):
         model.learn([8], LIMIT)
-    assert 31.99 < weights_of(model)[1] < 32 and model.saturated > 600
+    assert model.words[model.regions["weights"][0] + 1] == LIMIT - 1 and model.saturated > 600
     model.predict([2047])
     assert model.clipped == 0
     model.predict([2048])
@@ -287,3 +287,29 @@ def check_frames_survive_any_chunking_and_junk():
     raises(ValueError, receiver.feed, b"ab", 0, 3)
     raises(ValueError, frames.RowReader(struct.pack("<2i", 0, 30)).read, bytearray(4), 0)
     return list(line[-12:])
+
+
+def check_fuzzed_bytes_leave_the_agent_and_its_model_alone():
+    from qceptron_device.agent import Agent
+
+    def sealed(kind, symbols):
+        frame = frames.Frame()
+        frame.kind = kind
+        frame.add_symbols(symbols)
+        return bytes(frame.seal()[: frame.size + 8])
+
+    random, replies = Random(10), []
+    agent = Agent(lambda data, count: replies.append(count))
+    agent.receive(sealed(1, bytes(4)), 12)
+    model = agent.commands.model = Perceptron(1)
+    agent.commands._set_columns(frames.RowReader(struct.pack("<4i", 0, 13, 0, 1)))
+    before, good = model.to_bytes(), sealed(2, b"ab")
+    for _ in range(300):
+        bad = bytearray(good)
+        bad[random.between(0, 9)] ^= random.between(1, 255)
+        line = bytes(random.between(0, 255) for _ in range(20)) + bad + b"#"
+        line += bytes(random.between(128, 190) for _ in range(66))
+        agent.receive(line, len(line))
+    assert model.to_bytes() == before and len(replies) == 1
+    agent.receive(good, 10)
+    assert model.steps == 1

@@ -10,6 +10,7 @@ from qceptron.analysis.separation import Separation, Witness
 from qceptron.analysis.sweeping import Sweep
 from qceptron.data.phrases import counted, listed, listed_rows, quoted
 from qceptron.design import OUTPUT_RANGES
+from qceptron.scoring import score_text
 
 _ROWS_SHOWN = 12
 _WEIGHTS_SHOWN = 200
@@ -26,12 +27,6 @@ class Section:
 def number(value: float | Fraction) -> str:
     """Every digit that a float has, since a thin margin needs them."""
     return repr(float(value) + 0.0).removesuffix(".0")
-
-
-def score_text(metric: str, value: float | None) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:.1%}" if metric == "accuracy" else f"{value:.4f}"
 
 
 def check_verdict(result: Check) -> str:

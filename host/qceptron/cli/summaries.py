@@ -37,7 +37,7 @@ def comparison(result: "Comparison") -> list[str]:
         ),
     ]
     if cost:
-        scores = f"{_value(cost.fixed_score)} fixed, {_value(cost.float_score)} float"
+        scores = f"{cost.fixed_score} fixed, {cost.float_score} float"
         rows.append(("Score", f"{_metric(cost.fixed_score)} {scores}, on {_scored(result.plan)}"))
         rows += _extras(cost.fixed_score)
         drift = "undefined" if cost.drift is None else f"{cost.drift:.1%}"
@@ -60,7 +60,7 @@ def comparison(result: "Comparison") -> list[str]:
 def training(result: "Training", output: Path | None) -> list[str]:
     score, model = result.score, result.model
     rows = [
-        ("Score", f"{_metric(score)} {_value(score)} on {_scored(result.plan)}"),
+        ("Score", f"{_metric(score)} {score} on {_scored(result.plan)}"),
         *_extras(score),
     ]
     counts = f"{model.clipped:,} inputs clipped, {model.saturated:,} values saturated"
@@ -73,7 +73,7 @@ def prediction(result: "Prediction") -> list[str]:
     rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
     if result.score:
         rows += [
-            ("Score", f"{_metric(result.score)} {_value(result.score)}"),
+            ("Score", f"{_metric(result.score)} {result.score}"),
             *_extras(result.score),
         ]
     return table(rows, 2) + _failures(result.failures)
@@ -131,12 +131,6 @@ def _scored(plan: "Plan") -> str:
 
 def _metric(score: "Score") -> str:
     return "accuracy" if score.metric == "accuracy" else "R2"
-
-
-def _value(score: "Score") -> str:
-    if score.value is None:
-        return "undefined"
-    return f"{score.value:.1%}" if score.metric == "accuracy" else f"{score.value:.4f}"
 
 
 def _extras(score: "Score") -> list[tuple[str, str]]:

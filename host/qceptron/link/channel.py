@@ -70,6 +70,14 @@ def symbols_of(*numbers: int) -> bytes:
     return bytes(number >> shift & 127 for number in numbers for shift in (0, 7, 14, 21))
 
 
+def encode(kind: int, sequence: int, symbols: bytes = b"") -> bytes:
+    """A frame as it goes on the line."""
+    frame = Frame()
+    frame.kind, frame.sequence = kind, sequence & 127
+    frame.add_symbols(symbols)
+    return bytes(frame.seal()[: frame.size + OVERHEAD])
+
+
 class Channel:
     """Go-back-N. The agent answers every frame that reaches it, so a loss shows at the next reply.
 
@@ -81,7 +89,7 @@ class Channel:
         self.resent = 0
         # What came that was not a frame: banners, logs and tracebacks.
         self.noise = b""
-        self._receiver, self._frame = Receiver(), Frame()
+        self._receiver = Receiver()
         self._received: deque[tuple[int, Reply]] = deque()
         self._sent = 0
         self._slowest = _FIRST_WAIT / 4
@@ -92,7 +100,7 @@ class Channel:
         `prod` goes with each repeat: an agent ignores it, and a REPL shows its prompt.
         """
         nonce = symbols_of(secrets.randbits(28))
-        hello = self._encode(protocol.HELLO, 0, nonce)
+        hello = encode(protocol.HELLO, 0, nonce)
         deadline, again, pause = time.monotonic() + seconds, 0.0, 0.1
         self.noise = b""
         while time.monotonic() < deadline and not self.at_prompt():
@@ -120,7 +128,7 @@ class Channel:
                     request = next(waiting, None)
                     if request is None:
                         break
-                    frames[cursor] = self._encode(request[0], cursor & 127, request[1])
+                    frames[cursor] = encode(request[0], cursor, request[1])
                     self._sent += 1
                 if cursor not in replies:
                     if sum(sent.size for sent in flight) + len(frames[cursor]) > WINDOW_BYTES:
@@ -164,12 +172,6 @@ class Channel:
     def _wait(self, timeouts: int) -> float:
         usual = max(_LEAST_WAIT, 4 * self._slowest)
         return max(usual, min(_LONGEST_WAIT, usual * 2.0 ** min(timeouts, 8)))
-
-    def _encode(self, kind: int, sequence: int, symbols: bytes) -> bytes:
-        frame = self._frame
-        frame.kind, frame.sequence, frame.size = kind, sequence, 0
-        frame.add_symbols(symbols)
-        return bytes(frame.seal()[: frame.size + OVERHEAD])
 
     def _write(self, data: bytes) -> None:
         if data:

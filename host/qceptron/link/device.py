@@ -111,12 +111,7 @@ class Device:
 
     def _upload(self, data: bytes, drop_model: bool) -> None:
         self._ask(protocol.BEGIN, symbols_of(len(data), drop_model))
-        numbers = [int.from_bytes(data[at : at + 3], "little") for at in range(0, len(data), 3)]
-        count = protocol.BYTES_PER_FRAME // 3
-        starts = range(0, len(numbers), count)
-        list(
-            self._exchange((protocol.WRITE, symbols_of(*numbers[at : at + count])) for at in starts)
-        )
+        list(self._exchange(writes_of(data)))
 
     def _download(self, kind: int) -> bytes:
         size = self._ask(kind).numbers()[0]
@@ -144,6 +139,14 @@ class Device:
             if reply.kind != protocol.DONE:
                 raise DeviceError(f"{name} refused: {reply.text()}")
             yield reply
+
+
+def writes_of(data: bytes) -> Iterator[Request]:
+    """The requests that fill a blob, three bytes to a number."""
+    for start in range(0, len(data), protocol.BYTES_PER_FRAME):
+        part = data[start : start + protocol.BYTES_PER_FRAME]
+        numbers = (int.from_bytes(part[at : at + 3], "little") for at in range(0, len(part), 3))
+        yield protocol.WRITE, symbols_of(*numbers)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from qceptron.analysis.sweeping import Sweep, Trial
 from qceptron.report import boundary, charts
 from qceptron.report.comparison_page import TARGETS_DRAWN
 from qceptron.report.parts import Cell, HeatMap, Page
+from qceptron.scoring import score_text
 
 # A score this far below float gets the darkest shade.
 _WORST_LOSS = 0.2
@@ -41,7 +42,7 @@ def sweep_page(result: Sweep) -> Page:
 
     def score_cell(trial: Trial) -> Cell:
         loss = 1.0 if trial.score is None else (exact.value or 0) - trial.score
-        text = wording.score_text(exact.metric, trial.score) + " ✓" * trial.within_tolerance
+        text = score_text(exact.metric, trial.score) + " ✓" * trial.within_tolerance
         return Cell(text, min(1, max(0, loss) / _WORST_LOSS) ** 0.5, trial is result.narrowest)
 
     def counts(title: str, field: str) -> HeatMap:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from qceptron.analysis.wording import score_text
 from qceptron.comparison_result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import counted
 from qceptron.design import output_names
 from qceptron.report import boundary, charts
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
+from qceptron.scoring import score_text
 from qceptron_core import UNSURE
 
 TARGETS_DRAWN = 4
