@@ -30,6 +30,7 @@ STEPS_HIGH = 8
 MARGIN = 9  # a right answer with less lead than this still learns
 REJECT = 10  # an answer with less lead than this is unsure
 DAMPING = 11  # added to the sample's energy by nlms
+RUN = 11  # in its place for logistic: the latest label << 4, plus its steps in a row, up to 8
 RESTART = 12  # halvings to undo when the misses jump; 0 never restarts
 RECENT_MISS = 13  # running means of a step's largest error, with 24 fraction bits
 USUAL_MISS = 14

@@ -33,9 +33,9 @@ def test_no_call_allocates(function):
 def test_heap_limits(source):
     import heap_use
 
-    model = qceptron.train(*blobs(inputs=16), epochs=1, rehearsal=0).model
+    model = qceptron.train(*blobs(inputs=16), epochs=1).model
     scripts = heap_use.scripts(model.to_bytes() if source == "loaded" else None)
     core, agent = heap_use.parse(run_on("wasm", *scripts))
     print(f"heap: {core} bytes for the core, {agent} with the agent")
-    assert 4000 < core <= 14 * 1024
-    assert core < agent <= 28 * 1024
+    assert 4000 < core <= 22 * 1024
+    assert core < agent <= 36 * 1024

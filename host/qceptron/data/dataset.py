@@ -1,6 +1,7 @@
 """Rows that are ready to learn from, and the choices that select them from a file."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -8,7 +9,28 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Task = Literal["classify", "regress"]
+
+
+class Verdict(Enum):
+    """What far values are taken for."""
+
+    REAL = auto()
+    DOUBT = auto()
+    GLITCH = auto()
+    CODE = auto()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Values of one column that lie far from its others."""
+
+    column: str
+    low: float
+    high: float
+    file_rows: Ints
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -38,13 +60,33 @@ class Dataset:
     # Sorts the rows from first to last, when a time column was asked for.
     times: Floats | None = None
     skipped: int = 0
+    far: tuple[Finding, ...] = ()
+    # The numbers that were found to mean "no reading", each with its column.
+    codes: tuple[tuple[str, float], ...] = ()
     # What was chosen or left out, and why, as sentences for the user.
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: Ints) -> Self:
+    @property
+    def columns(self) -> list[Floats]:
+        """The inputs, and then the targets if there are any."""
+        return [*self.values.T, *(() if self.targets is None else self.targets.T)]
+
+    @property
+    def labelled(self) -> Flags:
+        """Which rows have all their targets."""
+        if self.targets is None:
+            return np.zeros(len(self), np.bool_)
+        return np.asarray(~np.isnan(self.targets).any(axis=1))
+
+    def marked(self, *verdicts: Verdict) -> Flags:
+        """Which rows hold a far value with one of these verdicts."""
+        rows = [found.file_rows for found in self.far if found.verdict in verdicts]
+        return np.isin(self.file_rows, np.concatenate(rows) if rows else [])
+
+    def take(self, rows: Ints | Flags) -> Self:
         """The same data set with only these rows, in this order."""
         return replace(
             self,
@@ -54,3 +96,14 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
         )
+
+    def joined(self, other: Self) -> Self:
+        """With more rows of the same source after its own."""
+        if not len(other):
+            return self
+        columns: dict[str, Any] = {
+            name: np.concatenate([rows, getattr(other, name)])
+            for name, rows in vars(self).items()
+            if isinstance(rows, np.ndarray)
+        }
+        return replace(self, **columns)

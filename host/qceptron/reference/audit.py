@@ -9,16 +9,13 @@ unless the two took different branches.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qceptron.data.dataset import Dataset, Floats, Ints
+from qceptron.data.dataset import Dataset, Flags, Floats, Ints
 from qceptron.reference import bounds, pace
 from qceptron.reference.bounds import Format, dot
 from qceptron.reference.setup import Setup, with_bias
 from qceptron.view import Words, rate_in, weights_in
 from qceptron_core import Perceptron, layout
-
-Flags = NDArray[np.bool_]
 
 WITHIN_BOUND, BRANCH, SATURATION, UNEXPLAINED = range(4)
 VERDICTS = ("within bound", "branch", "saturation", "unexplained")
@@ -59,7 +56,7 @@ class Audit:
 
         self._check_step(rows, data)
         self._check_outputs(outputs)
-        self._check_pace()
+        self._check_pace(data)
         if "means" in model.regions:
             self._check_means()
 
@@ -232,7 +229,7 @@ class Audit:
         else:
             self._require("output", self.outputs, rule.decide(self.nets, self._setup.reject), 0.0)
 
-    def _check_pace(self) -> None:
+    def _check_pace(self, data: Dataset) -> None:
         before, after = self._before, self._after
         phase = before[:, layout.PHASE] + 1
         ended = phase >= before[:, layout.INTERVAL]
@@ -240,9 +237,17 @@ class Audit:
         left = before[:, layout.HALVINGS] - halved
         undone = np.zeros_like(left)
         if before[0, layout.RESTART]:
-            miss = np.abs(self._read("errors", self._format.error_step)).max(axis=1)
             was, was_usual = before[:, [layout.RECENT_MISS, layout.USUAL_MISS]].T * pace.MISS_STEP
             recent, usual = after[:, [layout.RECENT_MISS, layout.USUAL_MISS]].T * pace.MISS_STEP
+            assert data.targets is not None
+            labels = np.array([pace.label_of(targets) for targets in data.targets.tolist()])
+            run = before[:, layout.RUN] % 16 * (before[:, layout.RUN] // 16 == labels)
+            counted = run < pace.COUNTED_IN_A_RUN
+            self._require(
+                "schedule", after[:, layout.RUN] * 1.0, 16.0 * labels + run + counted, 0.0
+            )
+            errors = np.abs(self._read("errors", self._format.error_step))
+            miss = np.where(counted, errors.max(axis=1), was_usual)
             self._require(
                 "schedule", recent, was + (miss - was) / pace.RECENT_STEPS, pace.MISS_STEP
             )

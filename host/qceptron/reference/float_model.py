@@ -27,6 +27,7 @@ class FloatModel:
             *words[[layout.INTERVAL, layout.PHASE, layout.HALVINGS, layout.RESTART]].tolist(),
             *(words[[layout.RECENT_MISS, layout.USUAL_MISS]] * MISS_STEP).tolist(),
         )
+        self.pace.label, self.pace.run = divmod(int(words[layout.RUN]), 16)
 
     @property
     def deciding_weights(self) -> Floats:
@@ -34,6 +35,7 @@ class FloatModel:
 
     def learn(self, data: Dataset, history: Floats | None = None) -> Floats:
         """A step per row. Returns the net inputs before each, and fills `history` with weights."""
+        assert data.targets is not None
         setup = self.setup
         inputs, wanted = setup.scaled(data), setup.wanted(data)
         energy = setup.energy(inputs)
@@ -52,7 +54,7 @@ class FloatModel:
                     self.hidden += (rate * blame)[:, None] * x
                 self.weights += (rate * errors)[:, None] * seen * setup.learns
                 self.steps += 1
-                self.pace.step(errors)
+                self.pace.step(errors, data.targets[at])
                 if self.means is not None:
                     self.means += (self.weights - self.means) * averaging_share(self.steps)
                 if history is not None:

@@ -11,10 +11,13 @@ if TYPE_CHECKING:
 
 _ONE = const(16384)
 _RESTART_INTERVAL = const(1024)
+# So few steps of one run cannot lift the recent miss by the 1/32 that a restart needs.
+_COUNTED_IN_A_RUN = const(8)
 
 _INTERVAL = const(0)
 _RATE_SHIFT = const(3)
 _HALVINGS = const(6)
+_RUN = const(11)
 _RESTART = const(12)
 _RECENT_MISS = const(13)
 _USUAL_MISS = const(14)
@@ -44,15 +47,25 @@ def watch_for_change(model: "Perceptron", row: "Words", target: int) -> None:
     """Run a finished schedule again, quickly, when the model starts to miss much more than usual.
 
     A floor low enough for the best accuracy would take far too long to follow an abrupt change.
+    A long run of one label shows only that its class is hard, so its later steps count as usual.
     """
     arena = model._arena
     if not arena[_RESTART]:
         return
-    miss = 0
-    for index in range(model._errors, model._errors + len(model.scores)):
-        miss = max(miss, abs(arena[index]) << 10)
-    recent = arena[_RECENT_MISS] = arena[_RECENT_MISS] + ((miss - arena[_RECENT_MISS]) >> 8)
-    usual = arena[_USUAL_MISS] + ((miss - arena[_USUAL_MISS]) >> 12)
+    label = 0
+    for index in range(target, target + len(model.targets)):
+        label = (label * 2 + row[index]) % 16777213  # several targets fold into 24 bits
+    if arena[_RUN] >> 4 != label:
+        arena[_RUN] = label << 4
+    miss = usual = arena[_USUAL_MISS]
+    if arena[_RUN] & 15 < _COUNTED_IN_A_RUN:
+        arena[_RUN] += 1
+        miss = 0
+        for index in range(model._errors, model._errors + len(model.scores)):
+            miss = max(miss, abs(arena[index]) << 10)
+    recent = arena[_RECENT_MISS]
+    recent = arena[_RECENT_MISS] = recent + ((miss - recent) >> 8)
+    usual += (miss - usual) >> 12
     if arena[_HALVINGS]:
         usual = recent
     elif recent > usual + (usual >> 2) + (1 << 19):
