@@ -78,6 +78,9 @@ class Learner:
         self._checkpoint_if_due()
         return self.model.predict_real(values)
 
+    def name_of(self, y: "Any") -> "Any":
+        return self.model.name_of(y)
+
     def checkpoint(self) -> None:
         """Save now, if anything has changed since the last time."""
         self._undo_broken_step()

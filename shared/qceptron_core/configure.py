@@ -1,7 +1,7 @@
 """Sets a model's rate, scaling, thresholds and weights from real numbers. These calls allocate."""
 
 from qceptron_core.runtime import const, load, unload
-from qceptron_core.settings import holds_one, scaled_limit
+from qceptron_core.settings import holds_one, scaled_limit, whole
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def start(model: "Perceptron", given: "Settings") -> None:
         damping = _to_word("damping", given.get("damping", 1), settings["energy_frac"], 0)
         model.words[_DAMPING] = max(1, damping)
     if settings["hidden"]:
-        load("randomness").seed_weights(model, given.get("seed", 0))
+        load("randomness").seed_weights(model, whole("seed", given.get("seed", 0)))
         unload("randomness")
     if given.get("offset"):
         if settings["bias"] or not holds_one(settings):
@@ -67,9 +67,12 @@ def start(model: "Perceptron", given: "Settings") -> None:
 def set_rate(model: "Perceptron", rate: float, interval: int = 0, halvings: int = 0) -> None:
     """Start at `rate`, and halve it every `interval` steps, `halvings` times."""
     settings, words = model.settings, model.words
+    interval, halvings = whole("interval", interval), whole("halvings", halvings)
     if halvings < 0 or not bool(halvings) <= interval <= _INTERVAL_LIMIT:
         raise ValueError("a schedule needs an interval from 1 to %d steps" % _INTERVAL_LIMIT)
-    gain = rate * 2.0 ** (settings["word_frac"] - settings["input_frac"] - settings["error_frac"])
+    gain = float(rate) * 2.0 ** (
+        settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
+    )
     # A mistake-driven rule gets a whole gain, so that its updates are exact.
     finest = min(
         29 - halvings, settings["error_frac"] if settings["rule"] in _MISTAKE_DRIVEN else 29
@@ -115,6 +118,10 @@ def set_scaling(
     Readings clip to low..high, which is narrowed to what the number format holds. Regression
     targets are the columns after the inputs.
     """
+    column, centre, multiplier, shift, low, high = (
+        whole("a part of the scaling", value)
+        for value in (column, centre, multiplier, shift, low, high)
+    )
     start, end = model.regions["table"]
     entry = start + column * _SCALER_WORDS
     bound = _READING_LIMIT
@@ -139,6 +146,7 @@ def set_target_scaling(
     high: int = _READING_LIMIT,
 ) -> None:
     """Scale a regression target as (y - centre) * 2^exponent, in steps of 2^-target_frac."""
+    exponent = whole("exponent", exponent)
     shift = max(1, -exponent)
     column = len(model.features) + target
     set_scaling(model, column, centre, 1 << (exponent + shift), shift, low, high)
@@ -173,7 +181,7 @@ def _set_weight(model: "Perceptron", row: int, term: int, value: float) -> None:
 
 
 def _to_word(name: str, value: float, frac: int, low: int, high: int = _WORD_LIMIT) -> int:
-    step = 2.0**-frac
+    value, step = float(value), 2.0**-frac
     if not low <= value / step <= high:
         raise ValueError("%s %s is outside %s..%s" % (name, value, low * step, high * step))
     return int(max(low, min(high, round(value / step))))

@@ -120,11 +120,15 @@ class Perceptron:
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
         """`learn` from values in the units of the training file, and a class name or a value."""
-        self.learn(self.sample_from(values), load("real").target_from(self, target))
+        load("real").learn(self, values, target)
 
     def predict_real(self, values: "Sequence[float]") -> "Any":
         """A class name (None if unsure) or a value in the target's units; a list for several."""
-        return load("real").describe(self, self.predict(self.sample_from(values)))
+        return load("real").predict(self, values)
+
+    def name_of(self, y: "Any") -> "Any":
+        """The class that `predict` answered, or "unsure"; a list for several targets."""
+        return load("real").name_of(self, y)
 
     @property
     def steps(self) -> int:

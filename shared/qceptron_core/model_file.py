@@ -112,8 +112,11 @@ def _load_column(model: "Perceptron", column: int, table: memoryview, units: mem
     for index, word in enumerate(entry):
         model.words[model.regions["table"][0] + column * _SCALER_WORDS + index] = word
     if len(units):
-        unit, origin = struct.unpack_from("<dd", units, 16 * column)
-        _require(unit >= 0 and unit - unit == 0 and origin - origin == 0, "malformed unit")
+        # Judged by their exponents, as a board's floats may not hold them. A unit is positive, and
+        # within 2^500 of 1, and an origin is below 2^501: their ratio cannot overflow.
+        tops = struct.unpack_from("<8H", units, 16 * column)
+        unit, origin = tops[3] >> 4, tops[7] >> 4 & 2047
+        _require(523 <= unit <= 1523 and origin <= 1523, "malformed unit")
 
 
 def _load_state(model: "Perceptron", state: memoryview) -> None:

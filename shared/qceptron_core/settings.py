@@ -4,6 +4,8 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from qceptron_core.hints import Settings
 
 _TARGET_LIMIT = const(268435455)
@@ -45,9 +47,9 @@ def resolve(given: "Settings") -> "Settings":
         value = given.get(name)
         if value is None:
             value = _default(name, settings, "offset" in given)
-        if not isinstance(value, (int, bool)) or not low <= value <= high:
+        value = settings[name] = whole(name, value)
+        if not low <= value <= high:
             raise ValueError("%s is %s, but must be from %d to %d" % (name, value, low, high))
-        settings[name] = int(value)
     for name in given:
         if name not in settings and name not in _STARTING:
             raise ValueError("unknown setting %s" % name)
@@ -63,6 +65,14 @@ def resolve(given: "Settings") -> "Settings":
         settings["energy_frac"] = 2 * settings["input_frac"] - max(0, bits - 28)
     _check(settings)
     return settings
+
+
+def whole(name: str, value: "Any") -> int:
+    """A whole number of any type as an int: numpy's would overflow in the arithmetic."""
+    try:
+        return int(value | 0)  # `|` refuses floats and text
+    except TypeError:
+        raise ValueError("%s is %r, but must be a whole number" % (name, value))
 
 
 def bits_to_count(count: int) -> int:

@@ -23,10 +23,10 @@ class Window:
 
     def __init__(self, axes: "int | Sequence[str]", length: int, hop: "int | None" = None) -> None:
         """`axes` is their number or their names. A window ends every `hop` readings."""
-        if isinstance(axes, int):
-            axes = ["axis%d" % (axis + 1) for axis in range(axes)]
-        hop = length if hop is None else hop
-        if not axes or not 2 <= length <= _LENGTH_LIMIT or hop < 1:
+        if isinstance(axes, int) or hasattr(axes, "is_integer"):  # as numpy's whole numbers have
+            axes = ["axis%d" % (axis + 1) for axis in range(axes)]  # type: ignore[arg-type]
+        length, hop = int(length | 0), int((length if hop is None else hop) | 0)
+        if not len(axes) or not 2 <= length <= _LENGTH_LIMIT or hop < 1:
             raise ValueError("a window needs an axis, a hop and 2 to %d readings" % _LENGTH_LIMIT)
         self.names = tuple(axis + "_" + kind for axis in axes for kind in _KINDS)
         self.features = array("i", bytes(4 * len(self.names)))

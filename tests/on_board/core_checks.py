@@ -74,7 +74,7 @@ def check_saving_and_continuing_equals_never_stopping():
 
 def check_names_units_and_memory_are_saved():
     model = Perceptron(2, 3, features=("t \u00b0C", "a,b"), classes=("\u00e9", "", "=1"), rate=0.5)
-    model.units = struct.pack("<4d", 0.25, 0, 1, 1e300 if 1e300 < 2e300 else 0)
+    model.units = struct.pack("<4d", 0.25, 0, 1, 1e150 if 1e150 < 2e150 else 0)
     model.teach([300, -5], 2)
     loaded = Perceptron.from_bytes(model.to_bytes())
     assert (loaded.features, loaded.classes) == (model.features, model.classes)
@@ -233,6 +233,52 @@ def check_real_units():
     assert abs(model.predict_real([23.5]) - 80.5) < 0.25
     raises(ValueError, model.predict_real, [float("nan")])
     raises(ValueError, Perceptron(1).learn_real, [1], "maybe")
+
+
+def check_real_values_between_whole_readings():
+    model = Perceptron(1, rule="lms", rate=0.125)
+    configure.set_scaling(model, 0, 2, 512, 1)  # a volt is 256 steps
+    configure.set_target_scaling(model, 0, 20, model.settings["target_frac"] - 3)
+    for step in range(600):
+        volts = step % 4 + 0.25
+        model.learn_real([volts], 10 * volts)
+    assert abs(model.predict_real([0.5]) - 5) < 0.02 and abs(model.predict_real([1.4]) - 14) < 0.02
+    assert model.predict([2]) == 20 and list(model.sample_from([1.4])) == [1]
+    assert model.clipped == 0
+    assert model.predict_real([99.5]) == model.predict_real([99]) and model.clipped == 2
+
+
+def check_answers_have_names():
+    model = Perceptron(1, reject=0.5, classes=("no", "yes"))
+    configure.set_weights(model, [[1]])
+    assert [model.name_of(model.predict([x])) for x in (-300, 0, 300)] == ["no", "unsure", "yes"]
+    several = Perceptron(1, 2, independent=True, classes=("a", "b", "c", "d"))
+    assert several.name_of([1, UNSURE]) == ["b", "unsure"] and several.name_of([0, 0])[1] == "c"
+    for wrong in (2, -2):
+        raises(ValueError, model.name_of, wrong)
+    raises(ValueError, Perceptron(1, rule="lms").name_of, UNSURE)
+
+
+def check_units_that_cannot_be_computed_with_are_refused():
+    model, one = Perceptron(1), struct.pack("<d", 1)
+    for top in (0x0000, 0x0001, 0x0010, 0x7FE0, 0x7FF0, 0xBFF0):  # from zero to infinity, and -1
+        model.units = struct.pack("<4H", 0, 0, 0, top) + one
+        assert "unit" in raises(ValueError, Perceptron.from_bytes, model.to_bytes())
+    model.units = one + struct.pack("<4H", 0, 0, 0, 0xFFE0)
+    assert "unit" in raises(ValueError, Perceptron.from_bytes, model.to_bytes())
+
+
+def check_a_run_of_one_label_is_no_changed_world():
+    rates = []
+    for run in (1, 300):
+        model = Perceptron(1, rate=2**-9, interval=1, halvings=2)
+        configure.set_weights(model, [[4]])
+        model.words[13] = 0  # it has been missing nothing
+        for step in range(600):
+            label = step // run & 1
+            model.learn([256 - 512 * label], label)  # every answer is wrong
+        rates.append(model.words[13] > 1 << 23)
+    assert rates == [True, False]
 
 
 def check_identity_scaling_learns_raw_numbers():

@@ -12,4 +12,4 @@ with Learner() as learner:
         for label, button in enumerate(buttons):
             if not button.value():
                 learner.teach(x, label)
-        print(learner.model.classes[learner.predict(x)])
+        print(learner.name_of(learner.predict(x)))
