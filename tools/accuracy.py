@@ -33,6 +33,7 @@ CLASSIFICATION = {
     "optdigits-test": Selection(),
     "occupancy-train": Selection(),
     "penguins": Selection(target=("species",)),
+    "watch-activities": Selection(),
 }
 REGRESSION = dict.fromkeys(("winequality-red", "power-plant", "airfoil"), Selection(task="regress"))
 

@@ -1,6 +1,7 @@
 """`compare`: stream rows to a device, and check every update."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -13,8 +14,9 @@ from qceptron.comparison_result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.errors import DeviceError
 from qceptron.findings import Findings
+from qceptron.gates import Gates
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
-from qceptron.link.device import connect
+from qceptron.link.device import Device, connect
 from qceptron.link.packing import RowPacker
 from qceptron.lockstep import Lockstep, without_memory
 from qceptron.memory import fill_memory
@@ -24,9 +26,10 @@ from qceptron.options import check_kernel, sort_keywords
 from qceptron.output_files import PathLike, check_outputs, replacing
 from qceptron.plan import Plan, make_plan, source_of
 from qceptron.reference.audit import Audit
-from qceptron.scoring import Gates, finite, score
+from qceptron.refining import reading_finely
+from qceptron.scores import finite
 from qceptron.trace import TraceWriter
-from qceptron.training import Progress
+from qceptron.training import Progress, score_trained
 from qceptron.view import deciding_weights, rows_of, words_of
 from qceptron_core import Perceptron
 
@@ -64,14 +67,14 @@ def compare(
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
-    run = _Run(plan, progress)
+    run = _Run(plan, progress, kernel)
     with ExitStack() as stack:
         observers = [observer] if observer else []
         if trace is not None:
             observers.append(TraceWriter(stack.enter_context(replacing(trace)), plan.model).write)
         link = stack.enter_context(connect(device, timeout, notify))
         try:
-            result = run.on(Lockstep(link, plan.model, run.packer, kernel), observers, gates)
+            result = run.on(link, observers, gates)
         except DeviceError as error:
             error.partial = run.partial()
             raise
@@ -88,34 +91,35 @@ def digest_of(model: Perceptron) -> str:
     return hashlib.sha256(weights.astype("<i4").tobytes()).hexdigest()[:32]
 
 
+def _final_mismatch(lockstep: Lockstep) -> Mismatch | None:
+    theirs, ours = lockstep.final_model(), without_memory(lockstep.model)
+    if theirs == ours:
+        return None
+    at = next(n for n in range(len(ours)) if theirs[n : n + 1] != ours[n : n + 1])
+    byte = theirs[at] if at < len(theirs) else -1
+    return Mismatch(None, None, Difference(f"byte {at} of the model", byte, ours[at]))
+
+
 class _Run:
-    def __init__(self, plan: Plan, progress: Progress | None) -> None:
-        self._plan, self._progress = plan, progress
-        self._findings = Findings(plan)
-        self._train = rows_of(plan.model, plan.train)
-        self._scored = rows_of(plan.model, plan.scored, labelled=False)
-        self._scored[:, len(plan.model.features) :] = self._train[0, len(plan.model.features) :]
-        self.packer = RowPacker(self._train, self._scored)
+    def __init__(self, plan: Plan, progress: Progress | None, kernel: str | None) -> None:
+        self._plan, self._progress, self._kernel = plan, progress, kernel
+        with reading_finely(plan.model, plan.train):
+            self._findings = Findings(plan)
+            self._train = rows_of(plan.model, plan.train)
+            self._clipped = Counter(inference.clipped_inputs(plan.model, self._train))
         self._batch = min(_MOST_BATCH_STEPS, max(8, _BATCH_WORDS // len(plan.model.words)))
         self._done = 0
 
-    def on(self, lockstep: Lockstep, observers: list[Observer], gates: Gates) -> Comparison:
+    def on(self, device: Device, observers: list[Observer], gates: Gates) -> Comparison:
         plan, findings = self._plan, self._findings
         cost = digest = None
-        mismatch = self._learn(lockstep, observers)
+        lockstep = Lockstep(device, plan.model, RowPacker(self._train), self._kernel)
+        with reading_finely(plan.model, plan.train) as refined:
+            mismatch = self._learn(lockstep, observers) or _final_mismatch(lockstep)
         if not mismatch:
-            theirs, ours = lockstep.final_model(), without_memory(plan.model)
-            if theirs == ours:
-                digest = digest_of(Perceptron.from_bytes(theirs))
-                mismatch, cost = self._test(lockstep)
-                fill_memory(plan, self._train)
-            else:
-                at = next(n for n in range(len(ours)) if theirs[n : n + 1] != ours[n : n + 1])
-                byte = theirs[at] if at < len(theirs) else -1
-                mismatch = Mismatch(
-                    None, None, Difference(f"byte {at} of the model", byte, ours[at])
-                )
-        device = lockstep.device
+            digest = digest_of(plan.model)
+            mismatch, cost = self._test(lockstep, refined)
+            fill_memory(plan)
         return Comparison(
             plan=plan,
             model=plan.model,
@@ -161,10 +165,15 @@ class _Run:
                 return Mismatch(self._done + 1, row, lockstep.replay(outcome, rows, True))
         return None
 
-    def _test(self, lockstep: Lockstep) -> tuple[Mismatch | None, Cost | None]:
+    def _test(self, lockstep: Lockstep, reload: bool) -> tuple[Mismatch | None, Cost | None]:
         model, data = self._plan.model, self._plan.scored
         trained = words_of(model).copy()
-        mismatch, fixed = lockstep.predict(data, self._scored, self._count_row)
+        with reading_finely(model, data) as refined:
+            rows = rows_of(model, data, labelled=False)
+            if self._plan.test is not None:
+                self._clipped.update(inference.clipped_inputs(model, rows))
+            lockstep.switch_to(RowPacker(rows), reload or refined)
+            mismatch, fixed = lockstep.predict(data, rows, self._count_row)
         words_of(model)[:] = trained  # the scored rows' clips are not the model's
         if mismatch:
             return mismatch, None
@@ -177,15 +186,10 @@ class _Run:
             distance = np.linalg.norm(deciding_weights(model) - float_model.deciding_weights)
             length = np.linalg.norm(float_model.deciding_weights)
             drift = finite(float(distance and distance / length))
-        clipped = inference.clipped_inputs(model, self._train)
-        if self._plan.test is not None:
-            for name, count in inference.clipped_inputs(model, self._scored).items():
-                clipped[name] = clipped.get(name, 0) + count
-        fixed_score, float_score = score(data, fixed), score(data, exact)
-        assert fixed_score and float_score
-        return None, Cost(fixed_score, float_score, fixed, exact, agreement, drift, clipped)
+        scores = score_trained(self._plan, fixed), self._plan.score(exact)
+        return None, Cost(*scores, fixed, exact, agreement, drift, dict(self._clipped))
 
     def _count_row(self) -> None:
         self._done += 1
         if self._progress:
-            self._progress(self._done, self._plan.steps + len(self._scored))
+            self._progress(self._done, self._plan.steps + len(self._plan.scored))

@@ -9,7 +9,7 @@ from qceptron.history import History
 from qceptron.link.connection import Identity
 from qceptron.mismatch import Mismatch
 from qceptron.plan import Plan
-from qceptron.scoring import Score
+from qceptron.scores import Score
 from qceptron.view import deciding_weights, weights_in, words_of
 from qceptron_core import Perceptron
 
@@ -93,7 +93,7 @@ class Comparison:
             "first_mismatch": self.first_mismatch and self.first_mismatch.to_json(),
             "updates": self.updates,
             "first_unexplained": self.first_unexplained and asdict(self.first_unexplained),
-            "score": scores | (cost.fixed_score.extras() if cost else {}),
+            "score": scores | (cost.fixed_score.to_json() if cost else {}),
             "cost": {
                 "agreement": cost and cost.agreement,
                 "drift": cost and cost.drift,

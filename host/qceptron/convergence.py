@@ -1,83 +1,81 @@
-"""How long default training must run. Columns that move together make it slow."""
+"""Forecasts how close to the best linear model a schedule will get.
 
-import math
-from collections.abc import Sequence
+Near its best weights the loss is a bowl. Along a direction of curvature c, a step at rate r takes
+2rc of what is still unlearned, and the rows' own scatter keeps the weights about r/2 from rest.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron import schedule
-from qceptron.data.dataset import Dataset, Floats
-from qceptron.options import Options
-from qceptron.spread import Spread
+from qceptron.data.dataset import Floats
 
-_ONE_EPOCH_ROWS = 100_000
-_SIZING_ROWS = 10_000
-# Training may be this many times its usual length, while steps times weights stay in budget.
-_MOST_STRETCH, _WORK_BUDGET = 32, 3e7
-# The share of the target's variance that may be left unlearned.
-_TOLERANCE = 0.002
-# About the slope of a sigmoid over the rows near a boundary, which do the teaching.
-_LOGISTIC_SLOPE = 0.15
+# Loss that may be left on top of the best model's, in nats a row. Accuracy is within about a
+# tenth of a point by then. Few rows leave far more error anyway, and a tenth of that is allowed.
+_TOLERANCE, _SHARE_OF_SAMPLING_ERROR = 1e-3, 0.1
 
 
-def default_epochs(
-    data: Dataset, spreads: Sequence[Spread] | None, options: Options
-) -> tuple[int, bool]:
-    """The epochs, and whether they are expected to be enough. Ten of four rows teach nothing."""
-    regress = data.schema.task == "regress"
-    steps, enough = 24_000 if regress else 18_000 if options.hidden else 12_000, True
-    defaults = options.scale and options.rate is None and options.rule in (None, "lms", "logistic")
-    if spreads and defaults and not options.hidden:
-        steps, enough = _stretched(steps, data, spreads, options)
-    return max(math.ceil(steps / len(data)), 2 if len(data) < _ONE_EPOCH_ROWS else 1), enough
+@dataclass(frozen=True)
+class Forecast:
+    """Each array has an entry per direction of the weights."""
+
+    curvature: Floats
+    # The squared distance from weights of zero to the best ones.
+    distance: Floats
+    # The variance of a row's error, relative to the curvature.
+    scatter: float
+    tolerance: float
+
+    def shortfall(self, rate: float, interval: int, halvings: int) -> float:
+        """The expected loss beyond the best model's, over the tolerance."""
+        left = self.distance
+        for stage in range(halvings + 1):
+            step = rate / 2**stage
+            kept = np.exp(-2 * step * interval * self.curvature)
+            left = left * kept + (1 - kept) * self.scatter * step / 2
+        return float(self.curvature @ left / 2 / self.tolerance)
 
 
-def _stretched(
-    steps: int, data: Dataset, spreads: Sequence[Spread], options: Options
-) -> tuple[int, bool]:
-    """Along an eigenvector, what is left to learn decays as exp(-eigenvalue * sum of rates)."""
-    assert data.targets is not None
-    every, count = max(1, len(data) // _SIZING_ROWS), len(data.schema.features)
-    inputs, targets = standardised(data.values[::every], spreads[:count]), data.targets[::every]
-    regress = not data.schema.classes
-    if regress:
-        targets = standardised(targets, spreads[count:])
-    elif targets.shape[1] == 1:
-        targets = (targets == np.unique(targets)) * 1.0
-    if options.trains_bias:
-        inputs, targets = inputs - inputs.mean(axis=0), targets - targets.mean(axis=0)
-
-    _, sizes, directions = np.linalg.svd(inputs / math.sqrt(len(inputs)), full_matrices=False)
-    kept = sizes > 1e-4
-    eigenvalues = sizes[kept] ** 2
-    explained = np.sum((directions[kept] @ inputs.T @ targets / len(inputs)) ** 2, axis=1)
-    total = float(np.mean(np.sum(targets**2, axis=1))) or 1.0
-    explained /= eigenvalues * total
-    # Every direction explains this much by chance.
-    explained = np.maximum(0, explained - 2 * (1 - explained.sum()) / len(inputs))
-    # With few rows an input, the weakest directions hold more noise than a classifier should learn.
-    curvature = eigenvalues * (1 if regress else _LOGISTIC_SLOPE)
-    penalty = max(0.1, 20 * count / len(data)) / len(data)
-    wanted = 1 if regress else curvature / (curvature + penalty)
-
-    energy = np.sum(inputs**2, axis=1) + options.trains_bias
-    rule, weights = "lms" if regress else "logistic", (count + 1) * targets.shape[1]
-    rates = schedule.choose(rule, count + options.trains_bias, energy, 0, options)
-    most = steps * _MOST_STRETCH
-    while True:
-        reached = 1 - np.exp(-curvature * rates.mean_rate * steps)
-        if explained @ np.maximum(0, wanted - reached) ** 2 <= _TOLERANCE:
-            return steps, True
-        if 2 * steps > min(most, _WORK_BUDGET / weights):
-            return steps, False
-        steps *= 2
+def for_values(inputs: Floats, targets: Floats, rows: int) -> Forecast:
+    """Least squares on a sample of the `rows` training rows. Targets have a deviation of 1."""
+    weights = np.linalg.lstsq(inputs, targets)[0]
+    scatter = float(np.mean((targets - inputs @ weights) ** 2))
+    curvature, directions = _bowl(inputs)
+    distance = np.mean((directions @ weights) ** 2, axis=1)
+    return Forecast(curvature, distance, scatter, _tolerance(scatter * len(weights), rows))
 
 
-def standardised(values: Floats, spreads: Sequence[Spread]) -> Floats:
-    """Roughly the columns as a scaling model will see them."""
-    return np.column_stack(
-        [
-            (np.clip(column, spread.low, spread.high) - spread.centre) / (spread.deviation or 1.0)
-            for column, spread in zip(values.T, spreads, strict=True)
-        ]
-    )
+def for_classes(inputs: Floats, wanted: Floats, independent: bool, rows: int) -> Forecast:
+    """Logistic regression with scikit-learn's default penalty. `wanted` is 0 or 1 per output."""
+    from scipy.optimize import minimize
+    from scipy.special import expit, log_expit, log_softmax, softmax
+
+    shape = inputs.shape[1], wanted.shape[1]
+    # As on standardised inputs. A bias, whose input never varies, is free.
+    penalty = inputs.var(axis=0)[:, None] / rows
+
+    def shares(nets: Floats) -> Floats:
+        return np.asarray(expit(nets) if independent else softmax(nets, axis=1))
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(shape)
+        nets = inputs @ weights
+        fit = log_expit(nets * (2 * wanted - 1)) if independent else wanted * log_softmax(nets, 1)
+        slope = inputs.T @ (shares(nets) - wanted) / len(inputs) + penalty * weights
+        return float(np.sum(penalty * weights**2) / 2 - fit.sum() / len(inputs)), slope.ravel()
+
+    weights = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B").x.reshape(shape)
+    doubts = np.sqrt(shares(inputs @ weights) * (1 - shares(inputs @ weights)))
+    bowls = [_bowl(inputs * doubt[:, None]) for doubt in doubts.T]
+    distance = [(bowl[1] @ own) ** 2 for bowl, own in zip(bowls, weights.T, strict=True)]
+    curvature = np.concatenate([bowl[0] for bowl in bowls])
+    return Forecast(curvature, np.concatenate(distance), 1.0, _tolerance(weights.size, rows))
+
+
+def _bowl(inputs: Floats) -> tuple[Floats, Floats]:
+    _, sizes, directions = np.linalg.svd(inputs, full_matrices=False)
+    return sizes**2 / len(inputs), directions
+
+
+def _tolerance(freedom: float, rows: int) -> float:
+    return max(_TOLERANCE, _SHARE_OF_SAMPLING_ERROR * freedom / (2 * rows))

@@ -3,19 +3,18 @@
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from qceptron import number_format, scaling, schedule
-from qceptron.convergence import standardised
 from qceptron.data.dataset import Dataset, Floats, Schema
 from qceptron.errors import InputError
 from qceptron.options import Options
 from qceptron.scaling import ColumnScaling, Range
-from qceptron.schedule import Schedule
-from qceptron.spread import Spread, survey
+from qceptron.schedule import Course, Schedule
+from qceptron.spread import Spread, standardised, survey
 from qceptron_core import Perceptron, configure
 from qceptron_core import settings as core_settings
 
@@ -29,33 +28,25 @@ class Design:
     """A model, and what it was asked to be: the float reference works from the latter."""
 
     model: Perceptron
+    course: Course
     schedule: Schedule
     columns: tuple[ColumnScaling, ...]
     spreads: tuple[Spread, ...]
 
 
 def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
-    """For each input, and then each regression target. A `--range` vouches for its values."""
+    """For each input, and then each regression target."""
     names, values = _columns(data)
     _check_magnitudes(data.source, names, values)
     # Centring would move a plane that must pass through the origin, or a fixed threshold.
-    spreads = list(survey(data, centred=options.trains_bias))
-    for at, span in enumerate(_ranges(names, options)):
-        if span and spreads[at].glitches:
-            column, spread = values[at], spreads[at]
-            kept = column[
-                (column >= min(spread.low, span[0])) & (column <= max(spread.high, span[1]))
-            ]
-            low, high, glitches = float(kept.min()), float(kept.max()), len(column) - len(kept)
-            spreads[at] = replace(spread, low=low, high=high, glitches=glitches)
-    return tuple(spreads)
+    return survey(data, centred=options.trains_bias)
 
 
 def design(
-    data: Dataset, steps: int, options: Options, spreads: Sequence[Spread] | None = None
+    data: Dataset, course: Course, options: Options, spreads: Sequence[Spread] | None = None
 ) -> Design:
     try:
-        return _design(data, steps, options, spreads or spreads_of(data, options))
+        return _design(data, course, options, spreads or spreads_of(data, options))
     except InputError:
         raise
     except ValueError as error:
@@ -76,7 +67,7 @@ def _columns(data: Dataset) -> tuple[tuple[str, ...], list[Floats]]:
     return data.schema.features + data.schema.targets, [*data.values.T, *data.targets.T]
 
 
-def _design(data: Dataset, steps: int, options: Options, spreads: Sequence[Spread]) -> Design:
+def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[Spread]) -> Design:
     schema, regress = data.schema, data.schema.task == "regress"
     assert data.targets is not None
     rule = _rule(options, regress)
@@ -95,10 +86,16 @@ def _design(data: Dataset, steps: int, options: Options, spreads: Sequence[Sprea
         columns = [scaling.unscaled(column, frac) for column in values[:inputs]]
 
     every = max(1, len(data) // _SIZING_ROWS)
-    seen = _as_weights_see_them(data.values[::every], columns, bits, frac, options.trains_bias)
-    energies = np.sum(seen**2, axis=1)
-    energy = float(energies.mean()) or 1.0
-    rates = schedule.choose(rule, seen.shape[1], energies, steps, options)
+    seen, extremes = (
+        _as_weights_see_them(rows, columns, bits, frac, options.trains_bias)
+        for rows in (data.values[::every], schedule.extreme_rows(data))
+    )
+    energy, steps = float(np.mean(np.sum(seen**2, axis=1))) or 1.0, course.epochs * len(data)
+    rate = options.rate or schedule.default_rate(rule, seen, extremes, options)
+    usual = 0 if options.rate else course.halvings
+    rates = schedule.spanning(
+        rate, usual if options.halvings is None else options.halvings, steps, options
+    )
     linear = regress and options.activation in (None, "linear")
     targets = data.targets[::every] if linear else None
     if targets is not None and options.scale:
@@ -120,14 +117,12 @@ def _design(data: Dataset, steps: int, options: Options, spreads: Sequence[Sprea
     apply_scaling(model, columns)
     if options.init is not None:
         _initialise(model, options.init)
-    return Design(model, rates, tuple(columns), tuple(spreads))
+    return Design(model, course, rates, tuple(columns), tuple(spreads))
 
 
 def apply_scaling(model: Perceptron, columns: Sequence[ColumnScaling]) -> None:
     for at, column in enumerate(columns):
-        configure.set_scaling(
-            model, at, column.centre, column.multiplier, column.shift, column.low, column.high
-        )
+        configure.set_scaling(model, at, column.centre, column.multiplier, column.shift)
     if any((column.unit, column.origin) != (1, 0) for column in columns):
         model.units = b"".join(struct.pack("<dd", column.unit, column.origin) for column in columns)
 
@@ -206,7 +201,7 @@ def _as_weights_see_them(
 ) -> Floats:
     seen = []
     for column, how in zip(values.T, columns, strict=True):
-        readings = np.clip((column - how.origin) / how.unit, how.low, how.high)
+        readings = (column - how.origin) / how.unit
         scaled = (readings - how.centre) * how.multiplier / 2.0**how.shift
         seen.append(np.clip(scaled, -(2 ** (bits - 1)), 2 ** (bits - 1)) / 2.0**frac)
     return np.column_stack([np.ones(len(values))] * bias + seen)

@@ -1,6 +1,7 @@
 """The integer perceptron as scikit-learn estimators. Needs the `sklearn` extra."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,13 +13,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qceptron import inference
-from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.data.dataset import Dataset, Floats, Schema, Verdict
+from qceptron.data.far import judge
 from qceptron.data.selection import Selection
 from qceptron.options import Options
 from qceptron.plan import plan_for
 from qceptron.reference.rules import sigmoid
 from qceptron.training import run_plan
-from qceptron.view import rows_of, schema_of
+from qceptron.view import schema_of
 from qceptron_core import Perceptron
 
 
@@ -64,9 +66,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         schema = Schema(tuple(features), tuple(names), task, (tuple(classes),) if classes else ())
         options = self.get_params()
         seed = options.pop("random_state")
-        if not isinstance(seed, int):
+        if not isinstance(seed, int | np.integer):
             seed = int(check_random_state(seed).randint(2**31))
         data = Dataset("X", schema, values, targets, np.arange(len(values)) + 1)
+        # `fit` has no option that could settle a doubt, so doubtful rows stay.
+        data = replace(data, far=tuple(judge(data, {})) if self.scale else ())
+        data = replace(data.take(~data.marked(Verdict.GLITCH, Verdict.CODE)), far=())
         plan = plan_for(data, Selection(), Options(**options, seed=seed, holdout=0))
         run_plan(plan)
         self.model_bytes_, self.n_iter_ = plan.model.to_bytes(), plan.epochs
@@ -75,7 +80,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         model = self.model_
         values = validate_data(self, X, dtype=np.float64, reset=False)
         data = Dataset("X", schema_of(model), values, None, np.arange(len(values)) + 1)
-        return inference.predict_rows(model, rows_of(model, data))
+        return inference.predict_data(model, data)
 
 
 class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Ints
+from qceptron.copies import originals
+from qceptron.data.dataset import Dataset, Ints, Verdict
+from qceptron.data.phrases import counted
 from qceptron.errors import InputError
 from qceptron.options import Options
 
@@ -32,21 +34,46 @@ def hold_out(data: Dataset, options: Options) -> tuple[Dataset, Dataset | None, 
     elif split == "group":
         held, how = _by_group(data, share, random)
     else:
-        strata = _strata(data)
-        held = np.concatenate([_last(random.permutation(rows), share) for rows in _parts(strata)])
-        how = "at random" + (" from each class" if data.schema.classes else "")
+        held, how = _at_random(data, share, random)
     if not len(held):
         return data, None, ["Too few rows to hold any out: the score is on the training rows."]
 
     is_held = np.zeros(len(data), dtype=bool)
     is_held[held] = True
-    train, test = data.take(np.flatnonzero(~is_held)), data.take(np.flatnonzero(is_held))
+    train, test = data.take(~is_held), data.take(is_held)
     notes = [f"Held out {len(test)} of {len(data)} rows, {how}."]
     return (
         train,
         test,
         notes + _lopsided(train, test, "held-out") + _lopsided(test, train, "training"),
     )
+
+
+def keep_unseen(train: Dataset, test: Dataset) -> tuple[Dataset, bool, list[str]]:
+    """The training rows without copies of test rows; whether those are then unseen; and a note."""
+    is_copy = originals(test, train)[len(test) :] < len(test)
+    if train.source == test.source and np.array_equal(train.values, test.values):
+        is_copy[:] = True
+    copies = counted(int(is_copy.sum()), "training row")
+    if is_copy.mean() > 0.5:
+        return train, False, [f"The scored rows repeat {copies}, so they do not count as unseen."]
+    if is_copy.any():
+        return train.take(~is_copy), True, [f"Left out {copies} that the scored rows repeat."]
+    return train, True, []
+
+
+def _at_random(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
+    original, strata = originals(data), _strata(data)
+    if not data.schema.classes:
+        # Like a rare class, a calibration's few far points must be learned as well as scored.
+        real = (found for found in data.far if found.verdict is Verdict.REAL)
+        for number, found in enumerate(real, 1):
+            strata[np.isin(data.file_rows, found.file_rows)] = number
+    firsts = np.unique(original)
+    drawn = [_last(random.permutation(firsts[rows]), share) for rows in _parts(strata[firsts])]
+    how = "at random" + " from each class" * bool(data.schema.classes)
+    how += ", keeping copies of a row together" * (len(firsts) < len(data))
+    return np.flatnonzero(np.isin(original, np.concatenate(drawn))), how
 
 
 def _strata(data: Dataset) -> Ints:

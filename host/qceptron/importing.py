@@ -6,116 +6,142 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import scaling, schedule
-from qceptron.data.dataset import Floats
+from qceptron import inference, scaling, schedule
+from qceptron.data.dataset import Dataset, Floats
 from qceptron.design import apply_scaling
 from qceptron.errors import InputError
+from qceptron.fitted import Fitted, centres_and_deviations, made_up_rows, spread_about
 from qceptron.options import Options
-from qceptron.spread import Spread
-from qceptron.view import columns_of
+from qceptron.spread import Spread, spread_of
+from qceptron.view import columns_of, schema_of
 from qceptron_core import Perceptron, configure
 
-_INPUT_BITS, _INPUT_FRAC = 15, 9
+_INPUT_BITS, _INPUT_FRAC = 16, 10
 # Stands for a column whose values are not known, and so cannot be taken to be whole.
 _UNKNOWN = np.array([0.5])
+# A value agrees if it is within this share of the answers' deviation, as in `compare`.
+_LEAST_AGREEMENT, _CLOSE = 0.99, 0.01
+# A classifier's answers do not change with the size of its weights, so it is brought into these.
+_WEIGHT_SIZES = (0.5, 64)
+_MOST_ROWS = 5000
+_CANCELLING = (
+    "its weights are large and cancel out, as on columns that are nearly equal, so it rests on "
+    f"differences that {_INPUT_BITS}-bit inputs lose. Fit it on such columns' difference"
+)
 
 
 def from_sklearn(
     estimator: Any,
     scaler: Any = None,
     *,
+    rows: Any = None,
     features: Sequence[str] | None = None,
     whole: Sequence[str] = (),
 ) -> Perceptron:
     """`estimator` is a linear model fitted on `scaler`'s output, or a pipeline of the two.
 
-    The features named in `whole` are read by the board as they are, like ADC counts. The others
-    get a unit, and go through `sample_from` or `predict_real`.
+    `rows` are unscaled samples. They set the ranges, and the result must answer them as the
+    estimator does. The features named in `whole` are read by the board as they are, like ADC
+    counts. The others get a unit, and go through `sample_from` or `predict_real`.
     """
-    if hasattr(estimator, "steps"):
-        *before, estimator = (step for _, step in estimator.steps)
-        if len(before) != 1:
-            raise InputError("the pipeline must be a StandardScaler and then a linear model")
-        scaler = before[0]
-    weights, biases = _raw_plane(estimator, scaler)
-    count = weights.shape[1]
-    features = features or getattr(scaler, "feature_names_in_", [f"x{n + 1}" for n in range(count)])
-    if len(features) != count or not set(whole) <= set(features):
-        raise InputError(f"`features` must name all {count} inputs, and `whole` only those")
-    spreads = [_spread(*pair) for pair in zip(scaler.mean_, np.sqrt(scaler.var_), strict=True)]
-    classes = [str(name) for name in getattr(estimator, "classes_", ())]
+    if scaler is not None and not hasattr(scaler, "transform"):
+        scaler, rows = None, scaler
+    fitted = Fitted(estimator, scaler)
+    names = list(fitted.features if features is None else features)
+    if len(names) != len(fitted.features) or not set(whole) <= set(names):
+        raise InputError(
+            f"`features` must name all {len(fitted.features)} inputs, and `whole` only those"
+        )
+    values = None if rows is None else fitted.table(rows)
+    spreads = fitted.spreads() if values is None else [spread_of(column) for column in values.T]
+    plane = fitted.plane(spreads)
     try:
-        return _build(weights, biases, spreads, list(features), whole, classes)
+        model = _build(fitted, plane, spreads, values, [str(name) for name in names], whole)
     except ValueError as error:
         raise InputError(f"cannot import this model: {error}") from error
-
-
-def _raw_plane(estimator: Any, scaler: Any) -> tuple[Floats, Floats]:
-    """Weights and biases that apply to unscaled values."""
-    if getattr(scaler, "var_", None) is None:
+    if values is None and fitted.may_cancel(plane[1:], 2.0**-_INPUT_FRAC):
         raise InputError(
-            "pass the fitted StandardScaler (with_std=True) that the model was fitted on"
+            f"cannot vouch for this model, as {_CANCELLING}, or pass `rows` to check it on"
         )
-    if not hasattr(estimator, "coef_") or hasattr(estimator, "_base_loss"):
-        raise InputError(f"{type(estimator).__name__} is not a fitted model of the form w.x + b")
-    weights = np.atleast_2d(np.asarray(estimator.coef_, dtype=np.float64))
-    classes = len(getattr(estimator, "classes_", ()))
-    one_against_one = hasattr(estimator, "support_") and classes > 2
-    if one_against_one or (classes and len(weights) != (classes if classes > 2 else 1)):
-        raise InputError("only a classifier with one row of weights per class can be imported")
-    if weights.shape[1] != len(scaler.scale_):
-        raise InputError("the scaler and the model have different numbers of features")
-    weights = weights / scaler.scale_
-    return weights, estimator.intercept_ - weights @ (scaler.mean_ * scaler.with_mean)
+    agreement = _agreement(fitted, model, made_up_rows(spreads) if values is None else values)
+    if agreement < _LEAST_AGREEMENT:
+        raise InputError(
+            f"in integers this model agrees on only {agreement:.0%} of rows: {_CANCELLING}"
+        )
+    return model
 
 
-def _spread(mean: float, deviation: float) -> Spread:
-    return Spread(float(mean), float(deviation), mean - 8 * deviation, mean + 8 * deviation, 0)
+def _agreement(fitted: Fitted, model: Perceptron, rows: Floats) -> float:
+    rows = rows[:: math.ceil(len(rows) / _MOST_ROWS)]
+    data = Dataset("rows", schema_of(model), rows, None, np.arange(len(rows)))
+    ours, theirs = inference.predict_data(model, data)[0], fitted.answers(rows)
+    close = (
+        0
+        if model.classes
+        else _CLOSE * np.where(np.ptp(theirs, axis=0), theirs.std(axis=0), np.abs(theirs[0]) + 1e-9)
+    )
+    return float(np.mean(np.abs(ours - theirs) <= close))
 
 
 def _build(
-    weights: Floats,
-    biases: Floats,
+    fitted: Fitted,
+    plane: Floats,
     spreads: list[Spread],
+    rows: Floats | None,
     features: list[str],
     whole: Sequence[str],
-    classes: list[str],
 ) -> Perceptron:
     columns = [
         scaling.standardising(
-            _UNKNOWN * (name not in whole), spread, None, _INPUT_FRAC, _INPUT_BITS
+            _UNKNOWN * (name not in whole),
+            spread,
+            (spread.low, spread.high),
+            _INPUT_FRAC,
+            _INPUT_BITS,
         )
         for name, spread in zip(features, spreads, strict=True)
     ]
-    centres = np.array([column.origin + column.unit * column.centre for column in columns])
+    centres, deviations = centres_and_deviations(spreads)
+    slopes = plane[1:].T / deviations
+    moved = np.array([column.origin + column.unit * column.centre for column in columns]) - centres
     per_scaled = np.array([c.unit * 2.0 ** (c.shift + _INPUT_FRAC) / c.multiplier for c in columns])
-    weights, biases = weights * per_scaled, biases + weights @ centres
+    weights = np.c_[plane[0] + slopes @ moved, slopes * per_scaled]
 
-    rule = "logistic" if classes else "lms"
-    rates = schedule.choose(rule, len(features) + 1, np.array([len(features) + 1.0]), 0, Options())
-    # A regression's outputs are scaled to a deviation of about 1, so its weights stay small.
-    largest = max(np.abs(weights).max(), np.abs(biases).max()) if classes else 0
-    room = max(32 if classes else 16, 2 * float(largest))
+    if fitted.classes:
+        largest = float(np.abs(weights).max()) or 1.0
+        weights *= np.clip(largest, *_WEIGHT_SIZES) / largest
+    else:
+        # Outputs are scaled to a deviation of about 1, unless the weights would then be too large.
+        sizes = np.linalg.norm(weights[:, 1:], axis=1)
+        if rows is not None:
+            sizes = np.maximum(sizes / 8, fitted.answers(rows).std(axis=0))
+        outputs = [spread_about(*pair) for pair in zip(weights[:, 0], sizes, strict=True)]
+    rule, options = "logistic" if fitted.classes else "lms", Options()
+    ones = np.ones((1, len(features) + 1))
     model = Perceptron(
         len(features),
         len(weights),
         rule,
         input_bits=_INPUT_BITS,
         input_frac=_INPUT_FRAC,
-        weight_frac=29 - math.ceil(math.log2(room)),
-        rate=rates.rate / 2**rates.halvings,  # the floor: the model is trained already
+        weight_frac=29
+        - math.ceil(math.log2(max(8, 2 * np.abs(weights).max() * bool(fitted.classes)))),
+        # The floor, as the model is trained already.
+        rate=schedule.default_rate(rule, ones, ones, options) / 2 ** schedule.FEWEST_HALVINGS[rule],
         features=features,
-        classes=classes,
+        classes=fitted.classes,
     )
-    if not classes:
-        for row, bias in zip(weights, biases, strict=True):
-            spread = _spread(bias, float(np.linalg.norm(row)))
-            frac = model.settings["target_frac"]
-            columns.append(scaling.standardising_target(_UNKNOWN, spread, None, frac))
+    if not fitted.classes:
+        frac = model.settings["target_frac"]
+        columns += [
+            scaling.standardising_target(_UNKNOWN, spread, None, frac) for spread in outputs
+        ]
     apply_scaling(model, columns)
-    if not classes:
+    if not fitted.classes:
         targets = columns_of(model)[len(features) :]
-        gain = targets.factor / targets.unit
-        weights, biases = weights * gain[:, None], (biases - targets.unscale(0 * biases)) * gain
-    configure.set_weights(model, weights.tolist(), biases.tolist())
+        weights[:, 0] -= targets.unscale(np.zeros(len(weights)))
+        weights *= (targets.factor / targets.unit)[:, None]
+    # A net input uses only a weight's top bits, so half of their step makes that a rounding.
+    weights += 2.0 ** (_INPUT_BITS - 2 - model.settings["weight_frac"]) * (weights != 0)
+    configure.set_weights(model, weights[:, 1:].tolist(), weights[:, 0].tolist())
     return model

@@ -4,8 +4,9 @@ from array import array
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
-from qceptron.view import Words, columns_of
+from qceptron.data.dataset import Dataset, Floats
+from qceptron.refining import reading_finely
+from qceptron.view import Words, columns_of, rows_of
 from qceptron_core import Perceptron, regression
 
 
@@ -40,6 +41,12 @@ def predict_rows(model: Perceptron, rows: Words) -> tuple[Floats, Floats]:
         nets[at] = model.scores
     model.clips[:] = array("i", clips)
     return as_predictions(model, outputs), nets * 2.0 ** -int(model.settings["score_frac"])
+
+
+def predict_data(model: Perceptron, data: Dataset) -> tuple[Floats, Floats]:
+    """`predict_rows` for values in the units of the training file."""
+    with reading_finely(model, data):
+        return predict_rows(model, rows_of(model, data, labelled=False))
 
 
 def clipped_inputs(model: Perceptron, rows: Words) -> dict[str, int]:

@@ -50,6 +50,11 @@ class Lockstep:
         self.kernel = kernel
         self._adopted = True
 
+    def switch_to(self, packer: RowPacker, reload: bool) -> None:
+        """Other rows follow. With `reload`, the model has changed on the host too."""
+        self._adopted = not reload and self._loaded_at == self.device.recoveries
+        self._packer, self._loaded_at = packer, None
+
     def run(self, rows: Words, learn: bool, on_row: Callable[[], None] = lambda: None) -> Outcome:
         outputs: list[list[int]] = []
         states = np.empty((len(rows) + 1 if learn else 1, len(self._words)), dtype=np.int32)

@@ -9,14 +9,14 @@ import numpy as np
 
 from qceptron import inference
 from qceptron.plan import Plan
-from qceptron.view import Words, columns_of
+from qceptron.view import Words, columns_of, rows_of
 from qceptron_core import Perceptron, rehearsal
 
 _ROWS_IN_A_BLEND = 3
 _CANDIDATES_PER_SAMPLE = 3
 
 
-def fill_memory(plan: Plan, rows: Words) -> None:
+def fill_memory(plan: Plan) -> None:
     model, wanted = plan.model, plan.options.rehearsal
     if not model.classes or len(model.targets) > 1:
         return
@@ -26,6 +26,7 @@ def fill_memory(plan: Plan, rows: Words) -> None:
     if model.memory and wanted in (None, rehearsal.capacity(model)):
         return
     rehearsal.reserve(model, wanted)
+    rows = rows_of(model, plan.train)
     random, room = np.random.default_rng([plan.options.seed, 3]), rehearsal.capacity(model)
     for label in range(len(model.classes)):
         members = rows[rows[:, -1] == label, :-1]

@@ -4,9 +4,10 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+from qceptron.data.cells import parse_number
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError
 
@@ -58,6 +59,8 @@ class Options:
             value = getattr(self, name)
             if name in _WHOLE and value is not None and not isinstance(value, Integral):
                 raise InputError(f"{flag(name)} is {value!r}, but must be a whole number")
+            if name in _WHOLE and value is not None:
+                object.__setattr__(self, name, int(value))  # JSON takes none of numpy's
             if value is not None and not low <= value <= high:
                 raise InputError(f"{flag(name)} is {value}, but must be from {low} to {high}")
         for name in ("rate", "damping"):
@@ -124,10 +127,29 @@ def sort_keywords(keywords: Mapping[str, Any]) -> tuple[Selection, Options]:
     chosen = {name: value for name, value in keywords.items() if name in reading}
     for name in ("target", "drop", "keep"):
         columns = chosen.get(name)
-        if isinstance(columns, str | int):
+        if isinstance(columns, str | Integral):
             columns = [columns]
         chosen[name] = tuple(str(column) for column in columns or ())
+    chosen["missing"] = _codes(chosen.get("missing"))
     if chosen.get("task") not in (None, "classify", "regress"):
         raise InputError("--task must be classify or regress")
     rest = {name: value for name, value in keywords.items() if name not in reading}
     return Selection(**chosen), Options(**rest)
+
+
+def _codes(given: Any) -> tuple[tuple[str | None, float], ...]:
+    """From a number, text like "-999" or "COL=-999", a list of those, or a mapping by column."""
+    if isinstance(given, Mapping):
+        given = [f"{column}={code}" for column, codes in given.items() for code in _listed(codes)]
+    codes = []
+    for entry in _listed(given):
+        column, _, number = str(entry).rpartition("=")
+        code = parse_number(number)
+        if code is None or math.isnan(code):
+            raise InputError(f"--missing takes a number, or COL=NUMBER, not {entry!r}")
+        codes.append((column or None, code))
+    return tuple(codes)
+
+
+def _listed(given: Any) -> list[Any]:
+    return [] if given is None else [given] if isinstance(given, str | Real) else list(given)

@@ -1,21 +1,23 @@
 """Everything that is settled before the first step: rows, their order, and the starting model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from qceptron import convergence, schedule
-from qceptron.data.dataset import Dataset, Ints
+from qceptron import schedule
+from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
+from qceptron.data.far import doubt_text, glitch_notes
 from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection
 from qceptron.design import Design, design, spreads_of
 from qceptron.errors import InputError
-from qceptron.holdout import hold_out
+from qceptron.holdout import hold_out, keep_unseen
 from qceptron.model_files import load_model
 from qceptron.options import Options
-from qceptron.spread import Spread
+from qceptron.scores import Score
+from qceptron.scoring import score
 from qceptron.view import rate_in, schema_of, words_of
 from qceptron_core import Perceptron, configure, layout
 
@@ -26,7 +28,10 @@ class Plan:
     # None when going on from a saved model.
     design: Design | None
     train: Dataset
+    # The unseen rows, if there are any.
     test: Dataset | None
+    # Those or else the training rows, together with any that were set aside as glitches.
+    scored: Dataset
     epochs: int
     options: Options
     rows_used: int
@@ -36,10 +41,6 @@ class Plan:
     @property
     def steps(self) -> int:
         return self.epochs * len(self.train)
-
-    @property
-    def scored(self) -> Dataset:
-        return self.train if self.test is None else self.test
 
     def batches(self, size: int) -> Iterator[Ints]:
         """Positions in `train`, in training order, `size` at a time."""
@@ -51,6 +52,11 @@ class Plan:
             order = (random.permuted(epochs, axis=1) if self.options.shuffle else epochs).ravel()
             for start in range(0, len(order), size):
                 yield order[start : start + size]
+
+    def score(self, predicted: Floats) -> Score:
+        result = score(self.scored, predicted, unseen=self.test is not None)
+        assert result is not None
+        return result
 
     def facts(self) -> dict[str, Any]:
         """What every command's JSON says of its data."""
@@ -81,7 +87,7 @@ def source_of(data: Any, y: Any) -> Source:
 
 def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
     if options.model is None:
-        return plan_for(load(source, selection), selection, options)
+        return plan_for(load(source, selection, ranges=options.ranges), selection, options)
     model = load_model(options.model)
     data = _labelled(load_like(source, schema_of(model), selection))
     for known, found in zip(schema_of(model).classes, data.schema.classes, strict=True):
@@ -97,56 +103,48 @@ def plan_for(
     data: Dataset, selection: Selection, options: Options, model: Perceptron | None = None
 ) -> Plan:
     """The plan for rows that are already read. `model`, if given, is changed as it trains."""
-    notes = list(data.notes)
-    test: Dataset | None
+    if not options.scale:  # the values are to be used as they are
+        data = replace(data, far=())
+    if model is None and (doubt := doubt_text(data)):
+        raise InputError(doubt)
+    sound, glitches = _without_glitches(data)
+    notes, skipped = [*data.notes, *glitch_notes(data)], data.skipped + len(glitches)
     if options.test is None:
-        train, test, how = hold_out(data, options)
-        notes += how
+        train, held, how = hold_out(sound, options)
     else:
-        train, test = data, _labelled(load_like(options.test, data.schema, selection))
-        notes += [f"{test.source}: {note}" for note in test.notes]
-    spreads = None if model else spreads_of(train, options)
-    if spreads and options.scale:
-        train = _without_glitches(train, spreads, notes)
-    epochs, enough = options.epochs, True
-    if not epochs:
-        epochs, enough = convergence.default_epochs(train, spreads, options)
-    if not enough:
-        notes.append(
-            "Some columns move almost as one, which slows learning: more --epochs may help."
+        given = load_like(
+            options.test, data.schema, selection, ranges=options.ranges, training=sound
         )
-    steps = epochs * len(train)
+        how = [f"{given.source}: {note}" for note in (*given.notes, *glitch_notes(given))]
+        train, (held, glitches) = sound, _without_glitches(_labelled(given))
+    test = None
+    if held:
+        train, unseen, copies = keep_unseen(train, held)
+        test, how = held if unseen else None, how + copies
+    scored = (train if held is None else held).joined(glitches)
+    notes += how
+
+    spreads = None if model else spreads_of(train, options)
+    course = schedule.course_for(train, spreads, options)
+    if not course.enough:
+        notes.append("Training is likely to end short of the best fit: more --epochs may help.")
+    epochs = course.epochs
 
     made = None
     if model is None:
-        made = design(train, steps, options, spreads)
+        made = design(train, course, options, spreads)
         model = made.model
     else:
-        _retune(model, steps, options)
+        _retune(model, epochs * len(train), options)
     notes.append(_training_note(model, len(train), epochs, options))
-    return Plan(model, made, train, test, epochs, options, len(data), data.skipped, tuple(notes))
-
-
-def _without_glitches(train: Dataset, spreads: tuple[Spread, ...], notes: list[str]) -> Dataset:
-    """A classifier can learn from a clipped glitch, but one would bend a regression's line."""
-    names = train.schema.features + train.schema.targets
-    glitched = [name for name, spread in zip(names, spreads, strict=False) if spread.glitches]
-    if not glitched:
-        return train
-    count = sum(spread.glitches for spread in spreads)
-    shown = ", ".join(glitched[:6]) + (", ..." if len(glitched) > 6 else "")
-    action = "clipped them"
-    if train.targets is not None and not train.schema.classes:
-        pairs = zip([*train.values.T, *train.targets.T], spreads, strict=True)
-        sound = np.all([(s.low <= column) & (column <= s.high) for column, s in pairs], axis=0)
-        if sound.mean() >= 0.5:
-            action = f"left their {np.sum(~sound)} rows out of training"
-            train = train.take(np.flatnonzero(sound))
-    notes.append(
-        f"Took {count} far-off values in {shown} for glitches, and {action}. "
-        "If they are real, cover them with --range."
+    return Plan(
+        model, made, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)
     )
-    return train
+
+
+def _without_glitches(data: Dataset) -> tuple[Dataset, Dataset]:
+    is_glitch = data.marked(Verdict.GLITCH)
+    return data.take(~is_glitch) if is_glitch.any() else data, data.take(is_glitch)
 
 
 def _labelled(data: Dataset) -> Dataset:

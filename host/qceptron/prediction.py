@@ -7,8 +7,10 @@ from typing import IO, Any
 
 from qceptron import inference
 from qceptron.data.dataset import Dataset, Floats
+from qceptron.data.far import glitch_notes
 from qceptron.data.load import load_like
 from qceptron.errors import DeviceError, InputError
+from qceptron.gates import Gates
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, connect
 from qceptron.link.packing import RowPacker
@@ -18,9 +20,11 @@ from qceptron.model_files import load_model
 from qceptron.options import sort_keywords
 from qceptron.output_files import PathLike, check_outputs, csv_text, replacing
 from qceptron.plan import source_of
-from qceptron.scoring import Gates, Score, score
+from qceptron.refining import reading_finely
+from qceptron.scores import Score
+from qceptron.scoring import score
 from qceptron.training import Progress
-from qceptron.view import Words, columns_of, rows_of, schema_of
+from qceptron.view import Words, rows_of, schema_of
 from qceptron_core import UNSURE, Perceptron, configure
 
 
@@ -70,7 +74,7 @@ class Prediction:
             "rows": {"used": len(self.data), "skipped": self.data.skipped},
             "features": list(self.model.features),
             "targets": list(self.model.targets),
-            "score": result and {"metric": result.metric, "fixed": result.value} | result.extras(),
+            "score": result and result.to_json(),
             "clipped": sum(self.clipped.values()),
             "clipped_by_feature": self.clipped,
             "notes": list(self.notes),
@@ -110,7 +114,10 @@ def predict(
             core, kernel = _with_reject(load_model(model), reject), None
         rows_read = load_like(source, schema_of(core), selection, keep_unlabelled=True)
         gates.check_usable(rows_read)
+        if stack.enter_context(reading_finely(core, rows_read)):
+            kernel = None  # the device needs the changed model
         rows = rows_of(core, rows_read, labelled=False)
+        clipped = inference.clipped_inputs(core, rows)
         if device is None:
             values = inference.predict_rows(core, rows)[0]
         else:
@@ -119,8 +126,7 @@ def predict(
 
     result = None if mismatch else score(rows_read, values)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
-    notes = (*rows_read.notes, *_rounding_notes(core, rows_read))
-    clipped = inference.clipped_inputs(core, rows)
+    notes = (*rows_read.notes, *glitch_notes(rows_read))
     prediction = Prediction(core, rows_read, values, result, clipped, notes, tuple(failures))
     if output is not None and not mismatch:
         with replacing(output) as file:
@@ -165,18 +171,3 @@ def _on_device(
             progress(done, len(rows))
 
     return lockstep.predict(data, rows, count_row)
-
-
-def _rounding_notes(model: Perceptron, data: Dataset) -> list[str]:
-    """A column that was whole in training is read as whole, which matters if it is coarse."""
-    columns = columns_of(model)
-    coarse = [
-        name
-        for at, name in enumerate(model.features)
-        if columns.unit[at] == 1
-        and columns.factor[at] > 2.0 ** -model.settings["input_frac"]
-        and (data.values[:, at] % 1 != 0).any()
-    ]
-    if not coarse:
-        return []
-    return [f"Rounded {', '.join(coarse)} to whole numbers, as the model was trained on those."]

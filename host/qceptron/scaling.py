@@ -12,8 +12,6 @@ from qceptron_core.layout import READING_LIMIT, WORD_LIMIT
 Range = tuple[float, float]
 
 _READINGS_PER_DEVIATION = 2048
-# A column that has shown glitches is clipped this far past its other values, as a share of them.
-_GLITCH_ALLOWANCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,6 @@ class ColumnScaling:
     centre: int
     multiplier: int
     shift: int
-    low: int = -READING_LIMIT
-    high: int = READING_LIMIT
 
 
 def is_whole(column: Floats) -> bool:
@@ -37,7 +33,7 @@ def standardising(
     column: Floats, spread: Spread, wanted: Range | None, frac: int, bits: int
 ) -> ColumnScaling:
     """Scale an input so that its deviation is 1, or less if that is needed to hold `wanted`."""
-    deviation = _deviation(spread)
+    deviation = deviation_of(spread)
     if wanted:
         room = (2 ** (bits - 1) - 1) / 2**frac
         deviation = max(deviation, 1.25 * _reach(spread.centre, wanted) / room)
@@ -45,19 +41,19 @@ def standardising(
     factor = 2**frac * unit / deviation
     shift = min(30, max(30 - bits, math.ceil(-math.log2(factor))))
     multiplier = min(max(1, math.floor(factor * 2**shift)), WORD_LIMIT)
-    return _placed(spread, wanted, unit, origin, multiplier, shift)
+    return ColumnScaling(unit, origin, round((spread.centre - origin) / unit), multiplier, shift)
 
 
 def standardising_target(
     column: Floats, spread: Spread, wanted: Range | None, frac: int
 ) -> ColumnScaling:
     """Scale a target to a deviation near 1, by a power of two so that the board can undo it."""
-    deviation = _deviation(spread)
+    deviation = deviation_of(spread)
     if wanted:
         deviation = max(deviation, _reach(spread.centre, wanted) / 32)
     unit, origin = _unit_and_origin(column, spread, deviation, wanted)
     multiplier, shift = _power_of_two(frac - round(math.log2(deviation / unit)))
-    return _placed(spread, wanted, unit, origin, multiplier, shift)
+    return ColumnScaling(unit, origin, round((spread.centre - origin) / unit), multiplier, shift)
 
 
 def squeezing_target(span: Range, outputs: Range, frac: int) -> ColumnScaling:
@@ -74,7 +70,7 @@ def unscaled(column: Floats, frac: int) -> ColumnScaling:
     return ColumnScaling(2.0**-frac, 0.0, 0, 2, 1)
 
 
-def _deviation(spread: Spread) -> float:
+def deviation_of(spread: Spread) -> float:
     # A constant column scales to zero whatever is chosen. This leaves it room to vary later.
     return spread.deviation or abs(spread.centre) / 16 or 1.0
 
@@ -98,17 +94,3 @@ def _unit_and_origin(
 def _power_of_two(exponent: int) -> tuple[int, int]:
     shift = min(30, max(1, -exponent))
     return 1 << min(28, max(0, exponent + shift)), shift
-
-
-def _placed(
-    spread: Spread, wanted: Range | None, unit: float, origin: float, multiplier: int, shift: int
-) -> ColumnScaling:
-    centre = round((spread.centre - origin) / unit)
-    low, high = -READING_LIMIT, READING_LIMIT
-    if spread.glitches:
-        # Clipped at eight deviations, a glitch would still outweigh many good rows.
-        allowance = _GLITCH_ALLOWANCE * (spread.high - spread.low)
-        ends = [spread.low - allowance, spread.high + allowance, spread.centre, *(wanted or ())]
-        low = max(low, math.floor((min(ends) - origin) / unit))
-        high = min(high, math.ceil((max(ends) - origin) / unit))
-    return ColumnScaling(unit, origin, centre, multiplier, shift, low, high)

@@ -1,14 +1,24 @@
-"""The rate over the course of training."""
+"""The rate over the course of training, and how long training runs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qceptron.data.dataset import Floats
-from qceptron.options import Options
+import numpy as np
 
-# With a rate above this over |x|^2, the rows of a heavy tail throw lms too far to recover.
-_PEAK_GAIN = 16
-_LONG_RUNS = (40_000, 80_000)
+from qceptron import convergence
+from qceptron.data.dataset import Dataset, Floats
+from qceptron.options import Options
+from qceptron.spread import Spread, standardised
+
+# At a rate above this over |x|^2, an lms step leaves its own row's error larger than it was.
+_STABLE_GAIN = 2
+FEWEST_HALVINGS = {"logistic": 4, "lms": 6}
+_MOST_HALVINGS = 12
+_ONE_EPOCH_ROWS = 100_000
+# Training is not made longer than this, in steps or in steps times weights: about half a minute.
+_MOST_STEPS, _MOST_WORK = 400_000, 3e7
+_FORECAST_ROWS, _FORECAST_WORK = 10_000, 2e7
 
 
 @dataclass(frozen=True)
@@ -25,19 +35,80 @@ class Schedule:
         return self.rate * (2 - 2.0**-self.halvings) / (self.halvings + 1)
 
 
-def choose(rule: str, terms: int, energy: Floats, steps: int, options: Options) -> Schedule:
-    """`energy` is each row's |x|^2 over the `terms` inputs; once scaled, its mean is `terms`."""
-    regress = rule in ("lms", "nlms")
-    if options.rate is not None:
-        rate, halvings = options.rate, options.halvings or 0
+@dataclass(frozen=True)
+class Course:
+    epochs: int
+    halvings: int
+    # False if the best model is forecast to be out of reach in the time that training may take.
+    enough: bool = True
+
+
+def course_for(data: Dataset, spreads: Sequence[Spread] | None, options: Options) -> Course:
+    """The shortest course that is forecast to end at the best model, where one can be forecast."""
+    regress = not data.schema.classes
+    fewest = FEWEST_HALVINGS["lms" if regress else "logistic"]
+    interval = 3600 if regress or options.hidden else 2400
+
+    def course(steps: int, halvings: int) -> Course:
+        least = 2 if len(data) < _ONE_EPOCH_ROWS else 1
+        return Course(options.epochs or max(math.ceil(steps / len(data)), least), halvings)
+
+    usual = course(interval * (fewest + 1), fewest)
+    shaped = options.hidden or options.activation not in (None, "linear") or not options.scale
+    if not spreads or shaped or options.rate or options.rule not in (None, "lms", "logistic"):
+        # A longer run can afford a lower floor, which leaves less noise in a classifier.
+        doublings = (usual.epochs * len(data) // (interval * (fewest + 1)) >> 1).bit_length()
+        return Course(usual.epochs, fewest if regress else min(fewest + doublings, _MOST_HALVINGS))
+
+    forecast, rate, weights = _forecast(data, spreads, options)
+    most = max(usual.epochs * len(data), min(_MOST_STEPS, _MOST_WORK / weights))
+    halvings = range(fewest, _MOST_HALVINGS + 1) if options.halvings is None else [options.halvings]
+    shortfalls: dict[Course, float] = {}
+    while interval <= most:
+        for each in (course(interval * (max(count, fewest) + 1), count) for count in halvings):
+            if (steps := each.epochs * len(data)) <= most or not shortfalls:
+                shortfalls[each] = forecast.shortfall(
+                    rate, steps // (each.halvings + 1), each.halvings
+                )
+                if shortfalls[each] <= 1:
+                    return each
+        interval *= 2
+    best = min(shortfalls, key=shortfalls.__getitem__, default=usual)
+    return Course(best.epochs, best.halvings, enough=bool(options.epochs) or shortfalls[best] < 4)
+
+
+def _forecast(
+    data: Dataset, spreads: Sequence[Spread], options: Options
+) -> tuple[convergence.Forecast, float, int]:
+    """The forecast for a linear model, its starting rate, and its number of weights."""
+    assert data.targets is not None
+    count, classes = len(data.schema.features), data.schema.classes
+    outputs = (
+        len(classes[0]) if len(classes) == 1 and len(classes[0]) > 2 else data.targets.shape[1]
+    )
+    weights = outputs * (count + 1)
+    every = math.ceil(len(data) / min(_FORECAST_ROWS, _FORECAST_WORK / weights))
+    rows = np.random.default_rng(0).permutation(len(data))[::every]
+    inputs, extremes = (
+        np.c_[np.ones((len(part), int(options.trains_bias))), standardised(part, spreads[:count])]
+        for part in (data.values[rows], extreme_rows(data))
+    )
+    targets, independent = data.targets[rows], outputs == data.targets.shape[1]
+    if classes:
+        wanted = targets if independent else (targets == np.arange(outputs)) * 1.0
+        forecast = convergence.for_classes(inputs, wanted, independent, len(data))
     else:
-        rate = _default_rate(rule, terms, float(energy.mean()) or 1.0, options)
-        if rule == "lms" and options.activation in (None, "linear"):
-            rate = min(rate, _PEAK_GAIN / (float(energy.max()) or 1.0))
-        # A long run can afford a lower floor, which leaves less noise in the weights.
-        usual = 6 if regress else 4 + sum(steps > length for length in _LONG_RUNS)
-        halvings = usual if options.halvings is None else options.halvings
-    return spanning(rate, halvings, steps, options)
+        forecast = convergence.for_values(inputs, standardised(targets, spreads[count:]), len(data))
+    return (
+        forecast,
+        default_rate("logistic" if classes else "lms", inputs, extremes, options),
+        weights,
+    )
+
+
+def extreme_rows(data: Dataset) -> Floats:
+    """The rows that hold each input's least and greatest value, which a sample might miss."""
+    return data.values[np.r_[data.values.argmin(axis=0), data.values.argmax(axis=0)]]
 
 
 def spanning(rate: float, halvings: int, steps: int, options: Options) -> Schedule:
@@ -47,12 +118,16 @@ def spanning(rate: float, halvings: int, steps: int, options: Options) -> Schedu
     return Schedule(rate, options.interval or min(2**24, max(1, steps // (halvings + 1))), halvings)
 
 
-def _default_rate(rule: str, terms: int, energy: float, options: Options) -> float:
+def default_rate(rule: str, inputs: Floats, extremes: Floats, options: Options) -> float:
+    """Both tables have rows as the weights see them. Once scaled, |x|^2 averages their width."""
+    energy = float(np.mean(np.sum(inputs**2, axis=1))) or 1.0
     if rule == "nlms":
         return 0.5
-    if rule == "lms":
-        # A curve's slope enters a step twice, and the sigmoid's is a quarter at most.
-        boost = {"sigmoid": 16, "tanh": 2}.get(options.activation or "", 1)
-        return 0.4 * boost / (2 * max(energy, options.hidden) if options.hidden else energy)
-    rate = 0.5 * math.sqrt(terms) / energy
-    return min(rate / 2, 0.06) if options.hidden else rate
+    if rule != "lms":
+        rate = 0.5 * math.sqrt(inputs.shape[1]) / energy
+        return min(rate / 2, 0.06) if options.hidden else rate
+    # A curve's slope enters a step twice, and the sigmoid's is a quarter at most.
+    boost = {"sigmoid": 16, "tanh": 2}.get(options.activation or "", 1)
+    rate = 0.4 * boost / (2 * max(energy, options.hidden) if options.hidden else energy)
+    peak = float(np.sum(np.r_[inputs, extremes] ** 2, axis=1).max()) or 1.0
+    return rate if boost > 1 else min(rate, _STABLE_GAIN / peak)

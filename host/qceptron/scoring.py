@@ -1,98 +1,116 @@
-"""How good predictions are, and whether they pass the user's gates."""
+"""How good predictions are, and how sure that is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
-from qceptron.errors import InputError
+from qceptron.copies import originals
+from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
+from qceptron.data.phrases import listed_names, quoted
+from qceptron.scores import Score, finite
 from qceptron_core import UNSURE
 
-
-@dataclass(frozen=True)
-class Score:
-    """Several targets give the mean of their scores, and the worst of their errors."""
-
-    metric: str
-    # None where it has no meaning: no answer was sure, or the true values do not vary.
-    value: float | None
-    # Classes: the share of answers that were sure. Accuracy counts only those.
-    coverage: float | None = None
-    # Regression, in the target's units.
-    rmse: float | None = None
-    max_error: float | None = None
-
-    def __str__(self) -> str:
-        return score_text(self.metric, self.value)
-
-    def extras(self) -> dict[str, float | None]:
-        if self.metric == "accuracy":
-            return {"coverage": self.coverage}
-        return {"rmse": self.rmse, "max_error": self.max_error}
+_NORMAL_95 = 1.96
 
 
-def score(data: Dataset, predicted: Floats) -> Score | None:
-    """`predicted` is shaped like the targets. Rows with no target are left out."""
-    if data.targets is None:
-        return None
-    known = ~np.isnan(data.targets).any(axis=1)
+def score(data: Dataset, predicted: Floats, unseen: bool | None = None) -> Score | None:
+    """`predicted` is shaped like the targets. Rows with no target, and glitches, are left out."""
+    known = data.labelled
+    sound = known & ~data.marked(Verdict.GLITCH)
     if not known.any():
         return None
-    truth, predicted = data.targets[known], predicted[known]
-    if data.schema.classes:
-        sure = predicted != UNSURE
-        accuracy = float(np.mean(predicted[sure] == truth[sure])) if sure.any() else None
-        return Score("accuracy", accuracy, coverage=float(sure.mean()))
-    with np.errstate(all="ignore"):
-        squares = np.mean((predicted - truth) ** 2, axis=0)
-        explained = np.where(np.ptp(truth, axis=0) > 0, 1 - squares / truth.var(axis=0), np.nan)
-        return Score(
-            "r2",
-            finite(explained.mean()),
-            rmse=finite(np.sqrt(squares.max())),
-            max_error=finite(np.abs(predicted - truth).max()),
+    whole = _score(data if known.all() else data.take(known), predicted[known], unseen)
+    if not sound.any() or sound.sum() == known.sum():
+        return whole
+    return replace(_score(data.take(sound), predicted[sound], unseen), with_glitches=whole)
+
+
+def _score(data: Dataset, predicted: Floats, unseen: bool | None) -> Score:
+    # Rows of one recording, and copies of one row, are right or wrong together: they count once.
+    keys = originals(data) if data.groups is None else data.groups
+    units = np.unique(keys, return_inverse=True)[1]
+    result = (_of_classes if data.schema.classes else _of_values)(data, predicted, units)
+    recordings = None if data.groups is None else int(units.max()) + 1
+    result = replace(result, unseen=unseen, recordings=recordings)
+    if unseen is False:  # a score on training rows estimates nothing
+        return replace(result, interval=None)
+    if result.interval and result.interval[0] <= result.baseline and not result.warnings:
+        few = "recordings" if recordings else "rows"
+        doubt = f"On so few {few}, the model may be no better than a constant answer."
+        return replace(result, warnings=(doubt,))
+    return result
+
+
+def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:
+    assert data.targets is not None
+    sure, right = predicted != UNSURE, predicted == data.targets
+    recall: dict[str, float | None] = {}
+    baselines, warnings = [], []
+    for at, classes in enumerate(data.schema.classes):
+        truth = data.targets[:, at].astype(np.int64)
+        counts, found, answered = (
+            np.bincount(truth[rows], minlength=len(classes))
+            for rows in (slice(None), right[:, at], sure[:, at])
         )
+        prefix = f"{data.schema.targets[at]}:" * (len(data.schema.targets) > 1)
+        for name, hits, count in zip(classes, found.tolist(), counts.tolist(), strict=True):
+            recall[prefix + name] = hits / count if count else None
+        baselines.append(counts.max() / len(truth))
+        if found.sum() <= answered.max():
+            commonest = quoted(prefix + classes[int(answered.argmax())])
+            warnings.append(f"The model is no better than always guessing {commonest}.")
+    if never := [name for name, share in recall.items() if share == 0]:
+        warnings.append(f"The model never finds class {listed_names(never)}.")
+    accuracy = float(right[sure].mean()) if sure.any() else None
+    return Score(
+        "accuracy",
+        accuracy,
+        len(data),
+        float(np.mean(baselines)),
+        None if accuracy is None else _wilson(accuracy, len(np.unique(units[sure.any(axis=1)]))),
+        warnings=tuple(warnings),
+        coverage=float(sure.mean()),
+        recall=recall,
+    )
 
 
-def score_text(metric: str, value: float | None) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:.1%}" if metric == "accuracy" else f"{value:.4f}"
+def _wilson(share: float, count: int) -> tuple[float, float]:
+    added = _NORMAL_95**2 / count
+    reach = math.sqrt(added * (share * (1 - share) + added / 4))
+    low, high = ((share + added / 2 + sign * reach) / (1 + added) for sign in (-1, 1))
+    return max(0.0, min(low, share)), min(1.0, max(high, share))
 
 
-def finite(value: float) -> float | None:
-    """JSON has no NaN."""
-    return float(value) if math.isfinite(value) else None
+def _of_values(data: Dataset, predicted: Floats, units: Ints) -> Score:
+    assert data.targets is not None
+    truth = data.targets
+    with np.errstate(all="ignore"):
+        squares, spreads = (predicted - truth) ** 2, (truth - truth.mean(axis=0)) ** 2
+        variances = np.where(np.ptp(truth, axis=0) > 0, spreads.mean(axis=0), np.nan)
+        unexplained = squares.mean(axis=0) / variances
+        # How much each row moves the logarithm of the unexplained share: the delta method.
+        pulls = ((squares - unexplained * spreads) / variances).mean(axis=1) / unexplained.mean()
+        interval = _r2_interval(float(unexplained.mean()), np.bincount(units, pulls) / len(truth))
+    weak = [name for name, left in zip(data.schema.targets, unexplained, strict=True) if left >= 1]
+    warning = f"The model is no better than always guessing the mean of {listed_names(weak)}."
+    return Score(
+        "r2",
+        finite(1 - unexplained.mean()),
+        len(data),
+        0.0,
+        interval,
+        warnings=(warning,) * bool(weak),
+        rmse=finite(np.sqrt(squares.mean(axis=0).max())),
+        max_error=finite(np.abs(predicted - truth).max()),
+    )
 
 
-@dataclass(frozen=True)
-class Gates:
-    min_score: float | None = None
-    max_error: float | None = None
+def _r2_interval(unexplained: float, pulls: Floats) -> tuple[float, float] | None:
+    from scipy.special import stdtrit
 
-    def check_usable(self, data: Dataset) -> None:
-        """A gate that could not fail must not pass in silence."""
-        if self.min_score is not None and not -math.inf < self.min_score <= 1:
-            raise InputError("--min-score is an accuracy or an R2, so at most 1 (0.95 for 95%)")
-        if self.max_error is not None and not 0 <= self.max_error < math.inf:
-            raise InputError("--max-error must be a number, 0 or more")
-        if self.max_error is not None and data.schema.classes:
-            raise InputError("--max-error is for regression; for classes use --min-score")
-        if self != Gates() and data.targets is None:
-            raise InputError(f"{data.source} has no target column, so there is no score to gate")
-
-    def missed(self, result: Score | None) -> list[str]:
-        value, error = (result.value, result.max_error) if result else (None, None)
-        missed = []
-        if self.min_score is not None and (value is None or value < self.min_score):
-            missed.append(f"the score is {_shown(value)}, below --min-score {self.min_score:g}")
-        if self.max_error is not None and (error is None or error > self.max_error):
-            missed.append(
-                f"the largest error is {_shown(error)}, over --max-error {self.max_error:g}"
-            )
-        return missed
-
-
-def _shown(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.6g}"
+    if len(pulls) < 2:
+        return None
+    factor = np.exp(stdtrit(len(pulls) - 1, 0.975) * pulls.std(ddof=1) * math.sqrt(len(pulls)))
+    low, high = finite(1 - unexplained * factor), finite(1 - unexplained / factor)
+    return None if low is None or high is None else (low, high)

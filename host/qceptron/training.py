@@ -1,23 +1,29 @@
 """`train`: learning on the host, with the integer arithmetic that a board would use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from qceptron import inference
+from qceptron.data.dataset import Floats
+from qceptron.gates import Gates
 from qceptron.memory import fill_memory
 from qceptron.model_files import check_model_output, save_model
 from qceptron.options import sort_keywords
 from qceptron.output_files import PathLike, check_outputs
 from qceptron.plan import Plan, make_plan, source_of
-from qceptron.scoring import Gates, Score, score
-from qceptron.view import deciding_weights, rows_of
+from qceptron.refining import reading_finely
+from qceptron.scores import Score
+from qceptron.view import columns_of, deciding_weights, rows_of
 from qceptron_core import Perceptron
 
 # Called with the steps done and their total.
 Progress = Callable[[int, int], None]
 
 _BATCH_STEPS = 1000
+_SAMPLED_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Training:
         return self.plan.facts() | {
             "passed": self.passed,
             "failures": list(self.failures),
-            "score": {"metric": self.score.metric, "fixed": self.score.value} | self.score.extras(),
+            "score": self.score.to_json(),
             "clipped": self.model.clipped,
             "saturated": self.model.saturated,
             "weights": weights[:, 1:].tolist(),
@@ -62,22 +68,46 @@ def train(
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
-    result = run_plan(plan, progress)
+    run_plan(plan, progress)
+    result = score_trained(plan)
     if output is not None:
         save_model(plan.model, output)
     return Training(plan.model, plan, result, tuple(gates.missed(result)))
 
 
-def run_plan(plan: Plan, progress: Progress | None = None) -> Score:
-    """Train the plan's model in place, and score it."""
-    rows, done = rows_of(plan.model, plan.train), 0
-    for batch in plan.batches(_BATCH_STEPS):
-        inference.learn_rows(plan.model, rows[batch])
-        done += len(batch)
-        if progress:
-            progress(done, plan.steps)
-    fill_memory(plan, rows)
-    scored = rows_of(plan.model, plan.scored, labelled=False)
-    result = score(plan.scored, inference.predict_rows(plan.model, scored)[0])
-    assert result is not None
-    return result
+def run_plan(plan: Plan, progress: Progress | None = None) -> None:
+    """Train the plan's model in place."""
+    model, done = plan.model, 0
+    with reading_finely(model, plan.train):
+        rows = rows_of(model, plan.train)
+        for batch in plan.batches(_BATCH_STEPS):
+            inference.learn_rows(model, rows[batch])
+            done += len(batch)
+            if progress:
+                progress(done, plan.steps)
+    fill_memory(plan)
+
+
+def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
+    """The score of the plan's model, or of these predictions of it for the scored rows."""
+    if predicted is None:
+        predicted = inference.predict_data(plan.model, plan.scored)[0]
+    result = plan.score(predicted)
+    if not _has_diverged(plan):
+        return result
+    warning = "Training diverged: the model fits its own rows worse than no model. Lower --rate."
+    return replace(result, warnings=(warning, *result.warnings))
+
+
+def _has_diverged(plan: Plan) -> bool:
+    """Whether a regression's error is well above that of weights that are all zero."""
+    model, count = plan.model, len(plan.train)
+    rows = plan.train.take(np.arange(0, count, 1 + count // _SAMPLED_ROWS))
+    if model.classes or rows.targets is None:
+        return False
+    at_zero = columns_of(model)[len(model.features) :].unscale(np.zeros(len(model.targets)))
+    errors, untrained = (
+        np.mean((answers - rows.targets) ** 2, axis=0)
+        for answers in (inference.predict_data(model, rows)[0], at_zero)
+    )
+    return bool(((errors > 1.5 * untrained) & (np.ptp(rows.targets, axis=0) > 0)).any())

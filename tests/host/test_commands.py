@@ -1,5 +1,6 @@
 import csv
 import math
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -225,3 +226,33 @@ def test_help_loads_nothing_heavy():
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert said.index("--target") < said.index("--input-bits")
     assert not {"numpy", "pandas", "scipy", "matplotlib", "rich"} & set(said.split())
+
+
+def test_a_model_of_whole_numbers_answers_between_them(cli):
+    write_csv("whole.csv", [[0], [1], [2], [3]], [0, 10, 20, 30])
+    write_csv("ask.csv", [[0.5], [1.4]], [5, 14])
+    cli("train whole.csv -o m.qcp")
+    wanted = pytest.approx([5, 14], abs=0.02)
+    for device in ("", "--device sim"):
+        assert cli("predict m.qcp ask.csv --json", device).json["predictions"] == wanted
+    model = qceptron.load_model("m.qcp")
+    assert [model.predict_real([volts]) for volts in (0.5, 1.4)] == wanted
+    fitted = qceptron.PerceptronRegressor().fit([[0], [1], [2], [3]], [0, 10, 20, 30])
+    assert list(fitted.predict([[0.5], [1.4]])) == wanted
+
+    for command, name in (("train", "a.qcp"), ("compare", "b.qcp")):
+        assert cli(command, "whole.csv --test ask.csv --max-error 0.02").status == 0
+        assert (
+            cli(command, f"ask.csv --model m.qcp --epochs 999 --max-error 0.02 -o {name}").status
+            == 0
+        )
+        assert qceptron.load_model(name).predict([3]) == 30
+    assert Path("a.qcp").read_bytes() == Path("b.qcp").read_bytes()
+
+
+def test_a_model_with_an_absurd_unit_is_refused(cli, room_model):
+    model = qceptron.load_model(room_model)
+    model.units = struct.pack("<d", 5e-324) + model.units[8:]
+    Path("bad.qcp").write_bytes(model.to_bytes())
+    done = cli("show bad.qcp")
+    assert done.status == 2 and "malformed unit" in done.err

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 import qceptron
 from qceptron.view import deciding_weights
-from qceptron_core import Perceptron
+from qceptron_core import Perceptron, layout
 from support.samples import blobs, plane
 
 
@@ -59,6 +59,21 @@ def test_the_defaults_match_scikit_learn(name):
     assert np.mean(gaps) > (-0.01 if regress else -0.02)
 
 
+def test_large_overlapping_classes_reach_logistic_regression():
+    random, gaps = np.random.default_rng(0), []
+    for _ in range(3):
+        # As on a wrist: still activities lie close together, within the spread of lively ones.
+        labels = np.arange(9000) % 6
+        spreads = np.array([0.05, 0.05, 0.1, 1, 1, 2])[labels, None]
+        values = 0.3 * random.normal(size=(6, 3))[labels] + spreads * random.normal(size=(9000, 3))
+        train, test = halves(values, labels)
+        theirs = make_pipeline(StandardScaler(), linear_model.LogisticRegression()).fit(*train)
+        ours = [score(train, test), score(train, test, halvings=4, epochs=3)]
+        gaps.append(np.subtract(ours, theirs.score(*test)))
+    default, high_floor = np.mean(gaps, axis=0)
+    assert default > -0.01 > high_floor
+
+
 AWKWARD = {
     "24-bit counts": lambda v: np.round(v * 6e5 + 8e6),
     "tiny spread on a large offset": lambda v: 1e9 + v * 1e-3,
@@ -91,13 +106,15 @@ def test_awkward_targets_come_back_in_their_own_units(form):
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])
-def test_one_glitch_per_column_costs_at_most_two_points(name):
+@pytest.mark.parametrize("step", [0, 1000], ids=["one value", "any value"])
+def test_one_glitch_per_column_costs_at_most_two_points(name, step):
     values, target = getattr(datasets, f"load_{name}")(return_X_y=True)
     costs = []
     for seed in range(3):
         (clean, labels), test = halves(values, target, seed)
         glitched, random = clean.copy(), np.random.default_rng(seed)
-        glitched[random.integers(len(clean), size=clean.shape[1]), range(clean.shape[1])] = 65535
+        columns = np.arange(clean.shape[1])
+        glitched[random.integers(len(clean), size=len(columns)), columns] = 65535 + step * columns
         costs.append(score((clean, labels), test) - score((glitched, labels), test))
     assert np.mean(costs) <= 0.02
 
@@ -235,6 +252,26 @@ def test_the_default_model_recovers_from_an_abrupt_change(inputs, classes):
     assert recovered >= earlier.score.value - 0.02 > frozen
 
 
+@pytest.mark.parametrize(("idle", "event"), [(5000, 300), (0, 300), (500, 100)])
+def test_labels_in_runs_do_not_restart_the_rate(idle, event):
+    random = np.random.default_rng(0)
+    centres = random.normal(size=(4, 6))
+
+    def draw(labels):
+        return centres[labels] + random.normal(size=(len(labels), 6)), labels
+
+    trained = qceptron.train(*draw(np.arange(2000) % 4)).model
+    stream = draw(np.repeat([0, 1, 0, 2, 0, 3] * 2, [idle, event] * 6))
+    ends = []
+    for restart in (trained.words[layout.RESTART], 0):
+        trained.words[layout.RESTART] = restart
+        ends.append(
+            qceptron.train(*stream, model=trained, shuffle=False, epochs=1, holdout=0).model
+        )
+    assert ends[0].words[layout.RESTART] > 0
+    assert np.array_equal(*map(deciding_weights, ends))
+
+
 def test_a_finished_regression_follows_a_drifting_sensor():
     values, target = plane(6000)
     model = qceptron.train(values, target).model
@@ -261,7 +298,8 @@ def test_teaching_one_class_does_not_erase_the_others(digits, taught, blur):
     after = {}
     for method in ("teach", "learn"):
         model = qceptron.load_model(trained.model)
-        for row in rows:
+        # The rate stays low through a run of one label, so `learn` takes longer to forget.
+        for row in rows if method == "teach" else np.tile(rows, (4 if blur else 0, 1)):
             getattr(model, method)(model.sample_from(row), taught)
         after[method] = qceptron.predict(model, *test).score.value
     assert after["teach"] >= trained.score.value - 0.05

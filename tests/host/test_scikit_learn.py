@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from sklearn import datasets, linear_model, svm
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import qceptron
@@ -50,3 +51,46 @@ def test_models_that_are_not_a_plane_per_class_are_refused():
     for estimator in (svm.SVC(kernel="linear"), svm.SVC(), linear_model.PoissonRegressor()):
         with pytest.raises(qceptron.InputError):
             qceptron.from_sklearn(make_pipeline(StandardScaler(), estimator).fit(values, labels))
+
+
+def agreement(model, fitted, values):
+    return np.mean(
+        [model.predict_real(row) for row in values] == fitted.predict(values).astype(str)
+    )
+
+
+@pytest.mark.parametrize("scaler", [MinMaxScaler(), RobustScaler(), StandardScaler()], ids=repr)
+@pytest.mark.parametrize("rate", [1e-6, 1, 1e5])
+def test_any_scaler_and_any_size_of_weights_keeps_the_answers(scaler, rate):
+    values, labels = datasets.load_wine(return_X_y=True)
+    pipeline = make_pipeline(scaler, linear_model.Perceptron(eta0=rate)).fit(values, labels)
+    assert agreement(qceptron.from_sklearn(pipeline), pipeline, values) >= 0.99
+
+
+def test_a_model_with_no_scaler_needs_rows():
+    values, labels = datasets.load_iris(return_X_y=True)
+    fitted = linear_model.LogisticRegression(max_iter=999).fit(values, labels)
+    with pytest.raises(qceptron.InputError, match="`rows`"):
+        qceptron.from_sklearn(fitted)
+    assert agreement(qceptron.from_sklearn(fitted, rows=values), fitted, values) == 1
+    with pytest.raises(qceptron.InputError, match="4 finite numbers"):
+        qceptron.from_sklearn(fitted, rows=values[:, :3])
+
+
+@pytest.mark.parametrize("with_rows", [False, True])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LinearDiscriminantAnalysis(tol=1e-9),
+        linear_model.LinearRegression(),
+        linear_model.Ridge(1e-9),
+    ],
+    ids=repr,
+)
+def test_a_model_that_rests_on_tiny_differences_is_refused(estimator, with_rows):
+    random = np.random.default_rng(0)
+    level, labels = random.uniform(0.1, 1, 300), np.arange(300) % 2
+    values = np.c_[level, level + 4e-5 * labels + 1e-5 * random.normal(size=300)]
+    pipeline = make_pipeline(StandardScaler(), estimator).fit(values, labels)
+    with pytest.raises(qceptron.InputError, match="nearly equal"):
+        qceptron.from_sklearn(pipeline, rows=values if with_rows else None)

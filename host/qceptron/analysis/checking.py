@@ -14,6 +14,7 @@ from qceptron.errors import InputError
 from qceptron.options import Options, flag, sort_keywords
 from qceptron.output_files import PathLike, check_outputs
 from qceptron.plan import source_of
+from qceptron.schedule import Course
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 
@@ -89,7 +90,7 @@ def check(data: Any, y: Any = None, *, report: PathLike | None = None, **options
     check_outputs([report], [data])
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
-    result = check_rows(load(source_of(data, y), selection), chosen)
+    result = check_rows(load(source_of(data, y), selection, ranges=chosen.ranges), chosen)
     if report is not None:
         from qceptron.report.page import write_report
 
@@ -110,7 +111,7 @@ def check_rows(data: Dataset, options: Options) -> Check:
 
     model: Perceptron | None = None
     try:
-        model = design(data, len(data), options).model
+        model = design(data, Course(epochs=1, halvings=0), options).model
     except InputError as error:
         if options != Options(bias=options.bias):
             raise

@@ -17,8 +17,8 @@ from qceptron.plan import Plan, plan_for, source_of
 from qceptron.reference.audit import Audit
 from qceptron.reference.float_model import FloatModel
 from qceptron.reference.setup import setup_for
-from qceptron.scoring import Score, score
-from qceptron.training import Progress
+from qceptron.scores import Score
+from qceptron.training import Progress, score_trained
 from qceptron.view import rows_of, words_of
 
 INPUT_BITS = {"classify": (3, 4, 6, 8, 12), "regress": (4, 6, 8, 10, 14)}
@@ -53,6 +53,8 @@ class Sweep:
     trials: tuple[Trial, ...]
     # Training was cut short of `train`'s default, which must then be told the number of epochs.
     shortened: bool
+    # Of each trial that was not refused.
+    scores: dict[Trial, Score]
 
     @property
     def narrowest(self) -> Trial | None:
@@ -62,6 +64,11 @@ class Sweep:
             key=lambda trial: (trial.input_bits + trial.weight_bits, -(trial.score or 0)),
             default=None,
         )
+
+    @property
+    def score(self) -> Score | None:
+        """The narrowest format's."""
+        return self.scores[self.narrowest] if self.narrowest else None
 
     @property
     def keywords(self) -> dict[str, int]:
@@ -77,9 +84,9 @@ class Sweep:
 
     def to_json(self) -> dict[str, Any]:
         best = self.narrowest
-        fixed, exact = best and best.score, self.float_score
+        scores = {"metric": self.float_score.metric, "fixed": None, "float": self.float_score.value}
         return self.plan.facts() | {
-            "score": {"metric": exact.metric, "fixed": fixed, "float": exact.value},
+            "score": scores | (self.score.to_json() if self.score else {}),
             "tolerance": self.tolerance,
             "formats": [asdict(trial) for trial in self.trials],
             "narrowest": best and asdict(best),
@@ -109,7 +116,7 @@ def sweep(
     if not 0 <= tolerance < 1:
         raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
     check_outputs([report], [data, chosen.test])
-    rows = load(source_of(data, y), selection)
+    rows = load(source_of(data, y), selection, ranges=chosen.ranges)
     plan = plan_for(rows, selection, chosen)
     affordable = max(2, _WORDS_A_FORMAT // (len(plan.train) * len(plan.model.words)))
     if shortened := chosen.epochs is None and affordable < plan.epochs:
@@ -117,7 +124,7 @@ def sweep(
         plan = plan_for(rows, selection, replace(chosen, epochs=affordable))
         plan = replace(plan, notes=(*plan.notes, note))
     stride = 2 if plan.steps * len(plan.model.words) > _WORDS_A_FORMAT else 1
-    if stride > 1 and not (input_bits and weight_bits):
+    if stride > 1 and (input_bits is None or weight_bits is None):
         note = "Trying fewer word lengths to be quick; see --input-bits and --weight-bits."
         plan = replace(plan, notes=(*plan.notes, note))
     lengths = product(
@@ -131,13 +138,16 @@ def sweep(
             "the float model has no score to keep: the scored targets do not vary, every answer is "
             "unsure, or training diverged. See --holdout, --reject and --rate"
         )
-    trials = []
+    trials, scores = [], {}
     for each in formats:
         # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
-        trials.append(_trial(replace(plan, options=each), baseline.value - tolerance - 1e-12))
+        trial, found = _trial(replace(plan, options=each), baseline.value - tolerance - 1e-12)
+        trials.append(trial)
+        if found:
+            scores[trial] = found
         if progress:
             progress(len(trials), len(formats))
-    result = Sweep(plan, baseline, tolerance, tuple(trials), shortened)
+    result = Sweep(plan, baseline, tolerance, tuple(trials), shortened, scores)
     if report is not None:
         from qceptron.report.page import write_report
 
@@ -146,32 +156,29 @@ def sweep(
 
 
 def _lengths(given: int | Sequence[int] | None, default: Sequence[int]) -> list[int]:
-    return [given] if isinstance(given, int) else sorted(set(given or default))
+    lengths = np.ravel([] if given is None else given).tolist()
+    return sorted(set(lengths or default))
 
 
 def _float_score(plan: Plan) -> Score:
     model = FloatModel(plan.model, setup_for(plan.model, plan.design))
     for batch in plan.batches(1000):
         model.learn(plan.train.take(batch))
-    result = score(plan.scored, model.predict(plan.scored))
-    assert result is not None
-    return result
+    return plan.score(model.predict(plan.scored))
 
 
-def _trial(plan: Plan, least_score: float) -> Trial:
+def _trial(plan: Plan, least_score: float) -> tuple[Trial, Score | None]:
     options = plan.options
-    assert options.input_bits and options.weight_bits
+    assert plan.design and options.input_bits and options.weight_bits
     trial = Trial(options.input_bits, options.weight_bits)
     try:
-        made = design(plan.train, plan.steps, options, plan.design.spreads if plan.design else None)
+        made = design(plan.train, plan.design.course, options, plan.design.spreads)
     except InputError as error:
-        return replace(trial, refusal=str(error))
+        return replace(trial, refusal=str(error)), None
     model = made.model
     lost = _train_counting_lost_updates(replace(plan, model=model, design=made))
-    scored = rows_of(model, plan.scored, labelled=False)
-    result = score(plan.scored, inference.predict_rows(model, scored)[0])
-    assert result is not None
-    return replace(
+    result = score_trained(replace(plan, model=model))
+    trial = replace(
         trial,
         input_frac=model.settings["input_frac"],
         weight_frac=model.settings["weight_frac"],
@@ -181,6 +188,7 @@ def _trial(plan: Plan, least_score: float) -> Trial:
         saturated=model.saturated,
         lost_updates=lost,
     )
+    return trial, result
 
 
 def _train_counting_lost_updates(plan: Plan) -> int:

@@ -10,7 +10,7 @@ from qceptron.analysis.separation import Separation, Witness
 from qceptron.analysis.sweeping import Sweep
 from qceptron.data.phrases import counted, listed, listed_rows, quoted
 from qceptron.design import OUTPUT_RANGES
-from qceptron.scoring import score_text
+from qceptron.scores import score_text
 
 _ROWS_SHOWN = 12
 _WEIGHTS_SHOWN = 200
@@ -106,7 +106,7 @@ def sweep_verdict(result: Sweep) -> str:
 
 
 def sweep_section(result: Sweep) -> Section:
-    plan, metric = result.plan, result.float_score.metric
+    metric = result.float_score.metric
     table: list[Sequence[object]] = [
         ("Input bits", "weight bits", "score", "clipped", "saturated", "lost updates", "")
     ]
@@ -123,9 +123,10 @@ def sweep_section(result: Sweep) -> Section:
     lines = [f"Give train the same options, and: {result.options}"]
     if result.narrowest is None:
         lines = ["Try longer words with --input-bits and --weight-bits, or a larger --tolerance."]
-    rows = counted(len(plan.scored), "training row" if plan.test is None else "unseen row")
+    lines += result.score.sentences() if result.score else result.float_score.warnings
     lines.append(
-        f"Tolerance {result.tolerance:g}. Scores are of one run, on {rows}: "
+        f"Tolerance {result.tolerance:g}. Scores are of one run, on "
+        f"{result.float_score.scored_rows}: "
         "confirm with another --seed."
     )
     lines.append("Short words size an ADC, an FPGA or a port; here a weight always takes 32 bits.")

@@ -86,7 +86,7 @@ def train(
     raise typer.Exit(not facts["passed"])
 
 
-@with_options("target", "drop", "reject", *GATES, *FILE_FORM, "timeout")
+@with_options("target", "drop", "missing", "reject", *GATES, *FILE_FORM, "timeout")
 def predict(
     options: Keywords,
     files: Annotated[

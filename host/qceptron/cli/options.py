@@ -39,6 +39,9 @@ SHARED = {
     "drop": _option(list[str], "--drop", "COL", "Leave a column out."),
     "keep": _option(list[str], "--keep", "COL", "Use a column that looks like an id or a time."),
     "task": _option(str, "--task", "classify|regress", "Default: judged from the target."),
+    "missing": _option(
+        list[str], "--missing", "[COL=]VALUE", "A number that means 'no reading'. Repeat for more."
+    ),
     "test": _option(str, "--test", "FILE", "Score on this file instead of a holdout."),
     "holdout": _option(float, "--holdout", "FRACTION", "The share of rows to score on (0.25)."),
     "epochs": _option(int, "--epochs", "N", "Passes over the rows (default: enough to converge)."),
@@ -97,7 +100,7 @@ SHARED = {
 }
 
 FILE_FORM = ("separator", "decimal", "header")
-COLUMNS = ("target", "drop", "keep", "task", *FILE_FORM)
+COLUMNS = ("target", "drop", "keep", "task", "missing", *FILE_FORM)
 GATES = ("min_score", "max_error")
 TRAINING = tuple(name for name in SHARED if name not in (*GATES, "kernel", "timeout"))
 

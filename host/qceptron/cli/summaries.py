@@ -9,9 +9,8 @@ from qceptron.cli.terminal import table
 if TYPE_CHECKING:
     from qceptron.comparison_result import Comparison
     from qceptron.description import Description
-    from qceptron.plan import Plan
     from qceptron.prediction import Prediction
-    from qceptron.scoring import Score
+    from qceptron.scores import Score
     from qceptron.training import Training
 
 _NAMES_SHOWN = 5
@@ -37,9 +36,7 @@ def comparison(result: "Comparison") -> list[str]:
         ),
     ]
     if cost:
-        scores = f"{cost.fixed_score} fixed, {cost.float_score} float"
-        rows.append(("Score", f"{_metric(cost.fixed_score)} {scores}, on {_scored(result.plan)}"))
-        rows += _extras(cost.fixed_score)
+        rows += _score(cost.fixed_score, cost.float_score)
         drift = "undefined" if cost.drift is None else f"{cost.drift:.1%}"
         rows.append(
             ("Cost", f"{cost.agreement:.1%} of predictions agree; weights differ by {drift}")
@@ -58,11 +55,7 @@ def comparison(result: "Comparison") -> list[str]:
 
 
 def training(result: "Training", output: Path | None) -> list[str]:
-    score, model = result.score, result.model
-    rows = [
-        ("Score", f"{_metric(score)} {score} on {_scored(result.plan)}"),
-        *_extras(score),
-    ]
+    model, rows = result.model, _score(result.score)
     counts = f"{model.clipped:,} inputs clipped, {model.saturated:,} values saturated"
     rows.append(("Steps", f"{result.plan.steps:,}; {counts}"))
     rows.append(("Model", str(output or "not saved: name a file with -o")))
@@ -72,10 +65,7 @@ def training(result: "Training", output: Path | None) -> list[str]:
 def prediction(result: "Prediction") -> list[str]:
     rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
     if result.score:
-        rows += [
-            ("Score", f"{_metric(result.score)} {result.score}"),
-            *_extras(result.score),
-        ]
+        rows += _score(result.score)
     return table(rows, 2) + _failures(result.failures)
 
 
@@ -125,20 +115,10 @@ def _ends(low: float, high: float) -> tuple[str, str]:
     return f"{low:.{digits}g}", f"{high:.{digits}g}"
 
 
-def _scored(plan: "Plan") -> str:
-    return f"{len(plan.scored):,} {'training' if plan.test is None else 'unseen'} rows"
-
-
-def _metric(score: "Score") -> str:
-    return "accuracy" if score.metric == "accuracy" else "R2"
-
-
-def _extras(score: "Score") -> list[tuple[str, str]]:
-    if score.rmse is not None:
-        return [("", f"RMSE {score.rmse:.4g}, largest error {score.max_error:.4g}")]
-    if score.coverage is not None and score.coverage < 1:
-        return [("", f"coverage {score.coverage:.1%}: the other answers were unsure")]
-    return []
+def _score(score: "Score", float_score: "Score | None" = None) -> list[tuple[str, str]]:
+    first, *rest = score.lines(float_score)
+    warnings = (("Warning", warning) for warning in score.warnings)
+    return [("Score", first), *(("", line) for line in rest), *warnings]
 
 
 def _clipped(counts: dict[str, int]) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number
 from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.data.far import Ranges
 from qceptron.data.files import read_file
 from qceptron.data.labels import (
     choose_task,
@@ -23,8 +24,9 @@ from qceptron.data.labels import (
 )
 from qceptron.data.limits import LimitError
 from qceptron.data.matching import match_roles
+from qceptron.data.missing import screened
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.roles import choose_roles
+from qceptron.data.roles import Roles, choose_roles
 from qceptron.data.rows import CompleteRows
 from qceptron.data.selection import Selection
 from qceptron.data.table import Column, Table
@@ -36,12 +38,24 @@ _DEFAULTS = Selection()
 _MEND = "Correct the cell, or empty it to skip the row"
 
 
-def load(source: Source, selection: Selection = _DEFAULTS) -> Dataset:
-    """Reads rows to train on. What was chosen or left out is in the result's `notes`."""
+def load(
+    source: Source, selection: Selection = _DEFAULTS, *, ranges: Ranges | None = None
+) -> Dataset:
+    """Reads rows to train on. What was chosen or left out is in the result's `notes`.
+
+    Values within a column's entry in `ranges` are real, however far out they lie.
+    """
     if selection.task not in (None, "classify", "regress"):
         raise InputError(f"--task takes classify or regress, not {selection.task!r}.")
     table = _read(source, selection, preview=partial(_refuse_early, selection))
-    table = table.switches_as_numbers()
+    for name, _ in selection.missing:
+        if name:
+            table.require(name, "--missing")
+    assemble = partial(_for_training, selection)
+    return screened(table.switches_as_numbers(), assemble, selection, ranges or {})
+
+
+def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
     roles = choose_roles(table, selection)
     for column in roles.features:
         table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
@@ -71,7 +85,7 @@ def load(source: Source, selection: Selection = _DEFAULTS) -> Dataset:
     schema = Schema(_names(roles.features), _names(roles.targets), task, tuple(classes))
     if selection.task is None:
         notes.insert(0, _task_note(schema, any(worded.values())))
-    return rows.dataset(schema, targets, notes)
+    return rows.dataset(schema, targets, notes), roles
 
 
 def load_like(
@@ -80,13 +94,23 @@ def load_like(
     selection: Selection = _DEFAULTS,
     *,
     keep_unlabelled: bool = False,
+    ranges: Ranges | None = None,
+    training: Dataset | None = None,
 ) -> Dataset:
     """Reads rows for a model that has these columns.
 
     `targets` is None if the source has none. With `keep_unlabelled`, a row that lacks only its
     target stays, with NaN there. New classes are appended to those of the returned schema.
+    The codes found in `training` mean "no reading" here too.
     """
     table = _read(source, selection).switches_as_numbers()
+    assemble = partial(_for_schema, schema, selection, keep_unlabelled)
+    return screened(table, assemble, selection, ranges or {}, training)
+
+
+def _for_schema(
+    schema: Schema, selection: Selection, keep_unlabelled: bool, table: Table
+) -> tuple[Dataset, Roles]:
     roles = match_roles(table, schema, selection)
     if all(column.is_empty for column in roles.targets):
         roles = replace(roles, targets=[])
@@ -118,7 +142,7 @@ def load_like(
                 f"Column {quoted(column.name)} of {table.source} has a class that the model has "
                 f"not seen: {listed_names(new)}."
             )
-    return rows.dataset(replace(schema, classes=tuple(classes)), targets, notes)
+    return rows.dataset(replace(schema, classes=tuple(classes)), targets, notes), roles
 
 
 def _read(

@@ -17,9 +17,11 @@ class Selection:
     task: Literal["classify", "regress"] | None = None
     group: str | None = None
     time: str | None = None
+    # Numbers that mean "no reading", each with its column, or with None for every column.
+    missing: tuple[tuple[str | None, float], ...] = ()
     # Settle a file that is ambiguous; None means that the file decides.
     separator: str | None = None
     decimal: str | None = None
     header: bool | None = None
-    # Textbook tables: no numeric column is taken for an id or a timestamp.
+    # Textbook tables: no numeric column is taken for an id or a timestamp, nor a value for a code.
     keep_all: bool = False

@@ -158,6 +158,7 @@ def _lesson(title: str, data: Dataset, options: Options, link: dict[str, Any]) -
                 data.values,
                 np.array(exercise.targets),
                 task="classify",
+                keep_all=True,
                 hidden=_HIDDEN_UNITS,
                 epochs=-(-_HIDDEN_STEPS // len(data)),
                 holdout=0,

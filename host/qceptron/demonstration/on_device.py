@@ -45,6 +45,7 @@ def repeat(exercise: Exercise, working: Working, **link: Any) -> DeviceRun:
         np.array([[float(x * input_scale) for x in row] for row in exercise.rows]),
         np.array(exercise.targets),
         task="classify",
+        keep_all=True,
         rule="perceptron",
         rate=float(exercise.rate * weight_scale / input_scale),
         init=[float(weight * weight_scale) for weight in exercise.start],

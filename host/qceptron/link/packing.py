@@ -17,10 +17,9 @@ _SHARED_SYMBOLS = WINDOW_BYTES // protocol.KEPT_REPLIES - OVERHEAD
 class RowPacker:
     """The host's side of the core's RowReader."""
 
-    def __init__(self, *tables: Words) -> None:
-        """The tables hold every row that will be sent."""
-        self._low = np.min([table.min(axis=0) for table in tables], axis=0)
-        high = np.max([table.max(axis=0) for table in tables], axis=0)
+    def __init__(self, rows: Words) -> None:
+        """`rows` has every row that will be sent."""
+        self._low, high = rows.min(axis=0), rows.max(axis=0)
         widths = np.array([int(span).bit_length() for span in high - self._low])
         self._column_of_bit = np.repeat(np.arange(len(widths)), widths)
         self._place_of_bit = np.concatenate([np.arange(width, dtype=np.int32) for width in widths])

@@ -11,7 +11,7 @@ from qceptron.analysis.sweeping import Sweep, Trial
 from qceptron.report import boundary, charts
 from qceptron.report.comparison_page import TARGETS_DRAWN
 from qceptron.report.parts import Cell, HeatMap, Page
-from qceptron.scoring import score_text
+from qceptron.scores import score_text
 
 # A score this far below float gets the darkest shade.
 _WORST_LOSS = 0.2

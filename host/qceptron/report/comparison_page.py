@@ -8,7 +8,6 @@ from qceptron.data.phrases import counted
 from qceptron.design import output_names
 from qceptron.report import boundary, charts
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
-from qceptron.scoring import score_text
 from qceptron_core import UNSURE
 
 TARGETS_DRAWN = 4
@@ -49,13 +48,9 @@ def _summary(result: Comparison) -> list[str]:
         f"{updates['unexplained']:,} unexplained."
     )
     if cost:
-        metric, plan = cost.fixed_score.metric, result.plan
-        rows = counted(len(plan.scored), "training row" if plan.test is None else "unseen row")
         lines += [
-            f"{'Accuracy' if metric == 'accuracy' else 'R2'} on {rows}: "
-            f"{score_text(metric, cost.fixed_score.value)} in fixed point, "
-            f"{score_text(metric, cost.float_score.value)} in float; "
-            f"{cost.agreement:.1%} of their predictions agree.",
+            *cost.fixed_score.sentences(cost.float_score),
+            f"{cost.agreement:.1%} of the fixed and float predictions agree.",
             f"{counted(sum(cost.clipped.values()), 'input')} clipped, "
             f"{counted(result.model.saturated, 'value')} saturated, "
             f"{counted(result.lost_updates, 'update')} lost to rounding.",

@@ -1,0 +1,75 @@
+"""Finds the values that a gap sets apart from the rest of their column."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from qceptron.data.dataset import Floats, Ints
+
+# A tail thins out step by step. A far value is this many times as far out as all that is nearer.
+_GAP = 4
+# A value that repeats exactly needs less: this many of the finer steps at its end of the column.
+_STEPS_APART, _STEPS_AT_AN_END = 20, 12
+
+
+@dataclass(frozen=True)
+class FarValues:
+    """Either one value that repeats, or the values between two gaps on one side of a column."""
+
+    rows: Ints
+    low: float
+    high: float
+    # People choose -1, -200, 9999 or 65535 for "no reading", and hardly ever 500.
+    looks_like_code: bool = False
+
+    @property
+    def repeats(self) -> bool:
+        return self.low == self.high and len(self.rows) > 1
+
+
+def far_values(column: Floats) -> list[FarValues]:
+    values, counts = np.unique(column, return_counts=True)
+    if len(values) < 3:  # a switch
+        return []
+    gaps = dict(_alone(values, counts))
+    gaps |= {-value: gap for value, gap in _alone(-values[::-1], counts[::-1])}
+    least = float(np.quantile(column[~np.isin(column, list(gaps))], 0.01))
+    quarter = -(-(len(values) - 1) // 4)
+    middle_half = values[-1 - quarter] - values[quarter]
+    found = []
+    for value, gap in gaps.items():
+        conventional = _is_conventional(value, least)
+        # Real readings pile up at the end of a sensor's range too, just past the others.
+        if gap >= middle_half * (0.25 if conventional else 1.5):
+            found.append(FarValues(np.flatnonzero(column == value), value, value, conventional))
+    others = np.flatnonzero(~np.isin(column, [far.low for far in found]))
+    return found + _beyond_gaps(column, others)
+
+
+def _alone(values: Floats, counts: Ints) -> Iterator[tuple[float, float]]:
+    """The repeated values that open an ordered list and have no close neighbour, with their gap."""
+    steps = np.diff(values)[:_STEPS_AT_AN_END]
+    needed = _STEPS_APART * np.quantile(steps, 0.25, method="lower")
+    for at in range(-(-len(steps) // 4)):
+        gap = float(steps[max(0, at - 1) : at + 1].min())
+        if counts[at] > 1 and gap >= needed:
+            yield float(values[at]), gap
+
+
+def _beyond_gaps(column: Floats, rows: Ints) -> list[FarValues]:
+    offsets = column[rows] - np.quantile(column[rows], 0.5, method="lower")
+    outer = np.sort(np.abs(offsets))[len(rows) // 2 :]
+    edges = outer[:-1][(outer[1:] > _GAP * outer[:-1]) & (outer[:-1] > 0)]
+    bands = np.searchsorted(edges, np.abs(offsets)) * np.sign(offsets)
+    groups = (rows[bands == band] for band in np.unique(bands[bands != 0]))
+    return [FarValues(at, float(column[at].min()), float(column[at].max())) for at in groups]
+
+
+def _is_conventional(value: float, least: float) -> bool:
+    size = abs(value)
+    all_nines = size >= 99 and re.fullmatch(r"9+\.(9+|0)", repr(size))
+    end_of_word = any(size in (2**bits - 1, 2**bits) for bits in (15, 16, 31, 32))
+    wrong_sign = (value == -1 and least >= 0) or (value <= -99 and least > value / 3)
+    return bool(all_nines or end_of_word or wrong_sign)

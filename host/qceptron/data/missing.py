@@ -1,0 +1,88 @@
+"""Empties the cells whose number means "no reading": those that are named, and those found."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from qceptron.data.cells import number_name
+from qceptron.data.dataset import Dataset, Finding, Verdict
+from qceptron.data.far import Ranges, judge
+from qceptron.data.phrases import listed_names
+from qceptron.data.roles import Roles
+from qceptron.data.selection import RECORDING_COLUMN, Selection
+from qceptron.data.table import Column, Table
+
+
+def screened(
+    table: Table,
+    assemble: Callable[[Table], tuple[Dataset, Roles]],
+    selection: Selection,
+    vouched: Ranges,
+    training: Dataset | None = None,
+) -> Dataset:
+    """The table's data set, with its codes as empty cells and its other far values judged.
+
+    Emptying cells can change the columns in use and even the task, so it is assembled afresh.
+    """
+    table = _emptied(table, _named(table, selection))
+    codes = list(training.codes) if training else []
+    emptied: list[tuple[str, float]] = []
+    while True:
+        data, roles = assemble(table)
+        names = data.schema.features + data.schema.targets
+        columns = dict(zip(names, roles.features + roles.targets, strict=False))
+        kept = dict.fromkeys(_kept_targets(table, roles, selection), (-math.inf, math.inf))
+        findings = [] if selection.keep_all else judge(data, {**vouched, **kept}, training)
+        codes += [(found.column, found.low) for found in findings if found.verdict is Verdict.CODE]
+        codes += [(found.column, found.low) for found in findings if _is_stray(found, codes)]
+        present = [
+            (name, code)
+            for name, code in dict.fromkeys(codes)
+            if name in columns and (columns[name].numbers == code).any()
+        ]
+        if not present:
+            notes = (*_notes(emptied), *data.notes)
+            return replace(data, far=tuple(findings), codes=tuple(emptied), notes=notes)
+        emptied += present
+        table = _emptied(table, [(columns[name], code) for name, code in present])
+
+
+def _is_stray(found: Finding, codes: list[tuple[str, float]]) -> bool:
+    """One cell shows nothing by itself, but its number may be a code in another column."""
+    return len(found.file_rows) == 1 and any(found.low == code for _, code in codes)
+
+
+def _kept_targets(table: Table, roles: Roles, selection: Selection) -> list[str]:
+    kept = [table.find_option(name) for name in selection.keep]
+    return [column.name for column in roles.targets if column in kept]
+
+
+def _named(table: Table, selection: Selection) -> list[tuple[Column, float]]:
+    """With no column named, a code applies to all but those that group or order the rows."""
+    names = (RECORDING_COLUMN, selection.group, selection.time)
+    exempt = [table.find_option(name) for name in names if name]
+    return [
+        (column, code)
+        for name, code in selection.missing
+        for column in table.columns
+        if (column is table.find_option(name) if name else column not in exempt)
+    ]
+
+
+def _emptied(table: Table, codes: Iterable[tuple[Column, float]]) -> Table:
+    columns = {column: column for column in table.columns}
+    for column, code in codes:
+        numbers = columns[column].numbers
+        if not column.worded and (numbers == code).any():
+            columns[column] = replace(column, numbers=np.where(numbers == code, np.nan, numbers))
+    return replace(table, columns=list(columns.values()))
+
+
+def _notes(codes: list[tuple[str, float]]) -> list[str]:
+    return [
+        f"Took {number_name(code)} in {listed_names(name for name, its in codes if its == code)} "
+        "to mean 'no reading'. If it is real, cover it with --range, or --keep a target."
+        for code in dict.fromkeys(code for _, code in codes)
+    ]

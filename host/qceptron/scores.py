@@ -1,0 +1,102 @@
+"""A score, as JSON and in words. The terminal and the reports say nothing of their own about it."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from qceptron.data.phrases import counted, listed
+
+_RECALLS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Score:
+    """Several targets give the mean of their scores, and the worst of their errors."""
+
+    metric: str
+    # None where it has no meaning: no answer was sure, or the true values do not vary.
+    value: float | None
+    rows: int
+    # What always answering the commonest class, or the mean, would score.
+    baseline: float
+    # Where the score on all such rows would lie, with 95% confidence.
+    interval: tuple[float, float] | None = None
+    # The groups that the rows come from, if the file has any.
+    recordings: int | None = None
+    # Whether the model never learned from these rows; None where that is not known.
+    unseen: bool | None = None
+    warnings: tuple[str, ...] = ()
+    # Classes: the share of answers that were sure. Accuracy counts only those.
+    coverage: float | None = None
+    # The share found of each class; None for one with no rows.
+    recall: dict[str, float | None] = field(default_factory=dict)
+    # Regression, in the target's units.
+    rmse: float | None = None
+    max_error: float | None = None
+    # The score when the rows that were set aside as glitches count too, if there are any.
+    with_glitches: "Score | None" = None
+
+    def __str__(self) -> str:
+        return score_text(self.metric, self.value)
+
+    def to_json(self) -> dict[str, Any]:
+        facts = asdict(self)
+        facts["with_glitches"] = self.with_glitches and self.with_glitches.to_json()
+        for name in ("rmse", "max_error") if self.metric == "accuracy" else ("coverage", "recall"):
+            del facts[name]
+        return {"metric": self.metric, "fixed": facts.pop("value")} | facts
+
+    @property
+    def scored_rows(self) -> str:
+        kind = {True: "unseen row", False: "training row", None: "row"}[self.unseen]
+        groups = f" from {counted(self.recordings, 'recording')}" if self.recordings else ""
+        return counted(self.rows, kind) + groups
+
+    def lines(self, float_score: "Score | None" = None) -> list[str]:
+        """The score in words, but for its warnings."""
+        name = "accuracy" if self.metric == "accuracy" else "R2"
+        figures = f"{self} fixed, {float_score} float," if float_score else self
+        lines, context = [f"{name} {figures} on {self.scored_rows}"], []
+        if self.interval:
+            low, high = (score_text(self.metric, end) for end in self.interval)
+            context.append(f"95% interval {low} to {high}")
+        if self.coverage is None:
+            lines.append("; ".join([*context, self._errors()]))
+        else:
+            context.append(f"always answering the commonest class scores {self.baseline:.1%}")
+            lines += ["; ".join(context), self._recalls()]
+        if self.coverage is not None and self.coverage < 1:
+            lines.append(f"coverage {self.coverage:.1%}: accuracy leaves out the unsure answers")
+        if whole := self.with_glitches:
+            glitches = counted(whole.rows - self.rows, "row")
+            lines.append(f"with the {glitches} taken for glitches: R2 {whole}, {whole._errors()}")
+        return lines
+
+    def sentences(self, float_score: "Score | None" = None) -> list[str]:
+        """The warnings and the `lines`, for running text."""
+        lines = (f"{line[0].upper()}{line[1:]}." for line in self.lines(float_score))
+        return [*self.warnings, *lines]
+
+    def _errors(self) -> str:
+        return f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}"
+
+    def _recalls(self) -> str:
+        shares = [(name, share) for name, share in self.recall.items() if share is not None]
+        if len(shares) > _RECALLS_SHOWN:
+            shares.sort(key=lambda pair: pair[1])
+        return "recall: " + listed([f"{name} {s:.1%}" for name, s in shares], _RECALLS_SHOWN)
+
+
+def score_text(metric: str, value: float | None) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:.4f}"
+
+
+def figure(value: float | None, digits: int) -> str:
+    return "undefined" if value is None else f"{value:.{digits}g}"
+
+
+def finite(value: float) -> float | None:
+    """JSON has no NaN."""
+    return float(value) if math.isfinite(value) else None
