@@ -101,6 +101,13 @@ def test_mostly_empty_column_does_not_cost_the_rows(write):
     assert load(path, Selection(keep=("spare",))).values.shape == (2, 2)
 
 
+@pytest.mark.parametrize("gaps", [",,", "NA,null,-", ",checked,"])
+def test_empty_last_columns_are_not_the_target(write, gaps):
+    data = load(write(f"x,y,latitude,notes,status\n1.5,4.5,{gaps}\n2.5,7.5,{gaps}\n"))
+    assert (data.values.tolist(), data.targets.tolist()) == ([[1.5], [2.5]], [[4.5], [7.5]])
+    assert said(data, "the last filled column, 'y'")
+
+
 @pytest.mark.parametrize("typo", ["1.2.3", "l2", "1_0", "12 mm", '"1,5"'])
 @pytest.mark.parametrize("row", [0, 2, 3])
 def test_typo_names_its_place(write, typo, row):

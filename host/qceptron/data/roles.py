@@ -75,16 +75,19 @@ def _default_targets(table: Table, candidates: list[Column], notes: list[str]) -
     if table.given_targets:
         return table.columns[-table.given_targets :]
     place = "the last column"
-    if len(candidates) > 2 and _holds_remarks(candidates[-1]):
-        candidates, place = candidates[:-1], "the last column before the remarks"
+    while len(candidates) > 2 and (reason := _passed_over(candidates[-1])):
+        candidates, place = candidates[:-1], reason
     if candidates:
         name = quoted(candidates[-1].name)
         notes.append(f"The target is {place}, {name}; --target picks another.")
     return candidates[-1:]
 
 
-def _holds_remarks(column: Column) -> bool:
-    return name_key(column.name) in REMARK_NAMES and not column.is_numeric
+def _passed_over(column: Column) -> str | None:
+    """Where the target is instead, if this last column cannot be it."""
+    if name_key(column.name) in REMARK_NAMES and not column.is_numeric:
+        return "the last column before the remarks"
+    return None if column.number_count or len(column.odd_words) else "the last filled column"
 
 
 def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> str | None:
