@@ -196,11 +196,18 @@ def test_an_option_settles_an_ambiguous_file(write, text, message, selection, fi
         (inserted("light,température,state"), "row 4: a second header"),
         (b"PK\x03\x04 and no more", "not a readable .xlsx"),
         (b"\xd0\xcf\x11\xe0", "old .xls"),
+        ("% demo\n\n@RELATION demo\n@attribute x numeric\n@data\n1.5,p\n", "ARFF.*as CSV"),
+        ("+1 1:0.74 2:-2.37 3:-1\n-1 1:0.18 3:1\n", "LIBSVM.*as CSV"),
+        ("0\n2.5 qid:1 4:1e-3 17:25 # first\n", "LIBSVM"),
     ],
 )
 def test_broken_file_is_refused_with_its_cause(write, content, message):
     with pytest.raises(InputError, match=message):
         load(write(content))
+
+
+def test_times_of_day_are_not_libsvm(write):
+    assert load(write("1.5 12:30\n2.5 13:45\n")).schema.classes == (("12:30", "13:45"),)
 
 
 def test_path_that_cannot_be_read(tmp_path):

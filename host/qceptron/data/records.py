@@ -26,7 +26,7 @@ from qceptron.data.serial_logs import (
     usual_form,
 )
 from qceptron.data.spaced_commas import has_commas_in_numbers, quote_numbers
-from qceptron.data.text import Lines
+from qceptron.data.text import Line, Lines
 from qceptron.data.workbook import ZIP_SIGNATURE, workbook_rows
 from qceptron.errors import InputError
 
@@ -44,6 +44,11 @@ _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"\x93NUMPY": "a .npy array",
     b"PAR1": "a Parquet file",
+}
+# Text that would pass for a table, and be misread. "7 12:30" is a time of day instead.
+_OTHER_TEXT_FORMATS = {
+    "ARFF": re.compile(r"(?i)@(?:relation|attribute)\s.*"),
+    "LIBSVM": re.compile(r"(?![^:]*(:\d\d\b[^:]*)+$)[-+.,\d]+(\s+(qid|\d+):[-+.\deE]+)+(\s+#.*)?"),
 }
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 
@@ -108,6 +113,7 @@ def _sheet(stream: BinaryIO, source: str, separator: str | None, decimal: str | 
 def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str | None) -> Sheet:
     remaining = iter(lines)
     head = take_head(remaining)
+    _refuse_other_formats(head, source)
     cut: list[Record] = []
     if head and (declared := _EXCEL_SEPARATOR.fullmatch(head[0][1])):
         separator = separator or declared[1]
@@ -130,6 +136,13 @@ def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str |
     if separator == "," and has_commas_in_numbers(sample, marks, source):
         bare = ((row, quote_numbers(text, marks)) for row, text in bare)
     return Sheet(source, chain(cut, split_lines(bare, separator, source)), lines, separator)
+
+
+def _refuse_other_formats(head: list[Line], source: str) -> None:
+    texts = [text.strip() for _, text in head if text.strip()[:1] not in "%#"]
+    for kind, line in _OTHER_TEXT_FORMATS.items():
+        if any(map(line.fullmatch, texts[:3])):
+            raise InputError(f"{source} is in the {kind} format. Save its table as CSV or .xlsx.")
 
 
 def _sample(texts: list[str]) -> list[str]:
