@@ -84,6 +84,22 @@ def test_rows_of_other_columns_are_refused(cli):
     assert done.status == 2 and "2 numbers" in done.err and Path("d.csv").read_text() == earlier
 
 
+@pytest.mark.parametrize("form", ["{}lbs,{}", "{} lbs, {}", "x1: {}lbs x2: {}", "x1={} lbs, x2={}"])
+def test_units_are_dropped_and_never_mixed(cli, form):
+    volts = ["1.2V", "1.4V", "1.1V", "1.", "1.3V", "900mV", "1.5V"]
+    lines = "".join(f"\n{form.format(n, cell)}" for n, cell in enumerate(volts))
+    with printing(lines.encode()) as url:
+        done = cli(f"record --device {url} --seconds 5 -o d.csv")
+    assert done.status == 2 and "row 5" in done.err and "900mV" in done.err and "'V'" in done.err
+    assert Path("d.csv").read_text() == "recording,x1,x2\n1,0,1.2\n1,1,1.4\n1,2,1.1\n1,4,1.3\n"
+
+
+def test_labels_are_not_recorded_as_numbers(cli):
+    with printing(b"\n1.5,1A\n2.5,2C\n3.5,3B\n") as url:
+        done = cli(f"record --device {url} --seconds 5 -o d.csv")
+    assert done.status == 2 and "2C" in done.err and not Path("d.csv").exists()
+
+
 def test_a_lost_port_and_ctrl_c_keep_the_rows_so_far(cli):
     with printing(b"\n" + rows(5), then_close=True) as url:
         done = cli(f"record --device {url} --label a -o d.csv --json")

@@ -87,6 +87,8 @@ def record(
         elif result.last_skipped:
             hint = f"its last line was {result.last_skipped!r}, but a row is like 1,2,3 or x:1 y:2"
         raise DeviceError(f"{board.name} printed no rows of numbers: {hint}")
+    if units := [f"{name!r} in {unit}" for name, unit in file.units.items() if unit]:
+        notify(f"Wrote the numbers without their units: {', '.join(units)}.")
     result.columns = file.columns
     return result
 
@@ -107,7 +109,11 @@ def _take_rows(
 ) -> None:
     def add(readings: list[Reading]) -> bool:
         """True once there are enough."""
-        for reading in readings:
+        # All are checked before any is written: the first may be the odd one.
+        numbered = enumerate(readings, result.rows + 1)
+        whole = [reading for row, reading in numbered if file.has_its_units(reading, row)]
+        result.skipped += len(readings) - len(whole)
+        for reading in whole:
             file.append(file.cells_of(reading) or {})
             result.rows += 1
             if progress:

@@ -8,6 +8,7 @@ from pathlib import Path
 from qceptron.data.heading import read_heading
 from qceptron.data.selection import RECORDING_COLUMN
 from qceptron.data.serial_lines import Reading
+from qceptron.data.units import mixed_units
 from qceptron.errors import InputError
 from qceptron.output_files import check_outputs, csv_text
 
@@ -27,6 +28,8 @@ class RecordingFile:
             self._own[label_column] = csv_text(label)
         self._names: tuple[str, ...] = ()
         self.columns: tuple[str, ...] = ()
+        # Of the first reading, by column.
+        self.units: dict[str, str] = {}
         self._started = False
         if heading:
             self._adopt(heading.names, heading.has_header, label_column)
@@ -40,10 +43,21 @@ class RecordingFile:
 
     def cells_of(self, reading: Reading) -> dict[str, float] | None:
         """The reading by column, or None if it does not match the file's columns."""
-        names = [_key(name) for name in reading.names or self.columns]
+        names = self._keys(reading)
         if len(reading.numbers) != len(self.columns) or set(names) != set(map(_key, self.columns)):
             return None
         return dict(zip(names, reading.numbers, strict=True))
+
+    def has_its_units(self, reading: Reading, row: int) -> bool:
+        """False if one was cut off. Raises if one differs, so that 900 mV never joins 1.2 V."""
+        cells = list(zip(self._keys(reading), reading.numbers, reading.units, strict=True))
+        for name, number, unit in cells:
+            if unit not in (usual := self.units.setdefault(name, unit), ""):
+                raise InputError(
+                    f"row {row} from the board has {number:g}{unit} for {name!r}. "
+                    f"{mixed_units(unit, usual)} Print each column in one unit."
+                )
+        return all(unit == self.units[name] or number == 0 for name, number, unit in cells)
 
     def append(self, cells: dict[str, float]) -> None:
         heading = self._heading
@@ -72,6 +86,9 @@ class RecordingFile:
         except (OSError, UnicodeError) as error:
             raise InputError(f"cannot add to {self.path}: {error}") from error
         self._started = True
+
+    def _keys(self, reading: Reading) -> list[str]:
+        return [_key(name) for name in reading.names or self.columns]
 
     def _adopt(self, names: tuple[str, ...], has_header: bool, label_column: str) -> None:
         keys = [_key(name) for name in names]

@@ -18,7 +18,7 @@ from qceptron.data.edges import is_cut, is_summary
 from qceptron.data.layout import Layout
 from qceptron.data.phrases import counted, listed_rows
 from qceptron.data.records import Sheet
-from qceptron.data.serial_lines import UNIT
+from qceptron.data.units import COMMON_UNIT, is_quantity
 from qceptron.errors import InputError
 
 # Small batches are faster: eight times this size takes a quarter longer on a large file.
@@ -119,7 +119,7 @@ class Body:
         (self.damaged if was_sample and not above_header else self._not_data).append(row)
 
     def _is_remnant(self, cells: list[str]) -> bool:
-        numbers = sum(map(is_number, cells))
+        numbers = sum(map(is_quantity, cells))
         return numbers > 0 and (is_number(cells[0]) or 2 * numbers >= len(trimmed(cells)))
 
     def _is_header(self, row: int, cells: list[str]) -> bool:
@@ -140,12 +140,12 @@ class Body:
         if not under_header:
             return False
         over_numbers = [cells[index] for index in self._layout.numeric if index < len(cells)]
-        is_gap = all(map(is_missing, over_numbers))
-        return not is_gap and all(UNIT.fullmatch(cell.strip() or "-") for cell in cells)
+        is_sample = all(is_missing(cell) or is_quantity(cell) for cell in over_numbers)
+        return not is_sample and all(COMMON_UNIT.fullmatch(cell.strip() or "-") for cell in cells)
 
     def _is_remark(self, cells: list[str]) -> bool:
         """A row of units or a footnote. One word where one number belongs is a typo instead."""
-        if any(map(is_number, cells)):
+        if any(map(is_quantity, cells)):
             return False
         over_numbers = [cells[index] for index in self._layout.numeric if index < len(cells)]
         words = sum(is_word(cell) and not is_switch(cell) for cell in over_numbers)
@@ -153,7 +153,7 @@ class Body:
 
     def _refuse_if_too_long(self, row: int, cells: list[str]) -> None:
         ends_in_header = self._header_keys[-1:] == [name_key(cells[-1])]  # after a reset
-        if ends_in_header or 2 * sum(map(is_number, cells)) <= len(self._layout.numeric):
+        if ends_in_header or 2 * sum(map(is_quantity, cells)) <= len(self._layout.numeric):
             return
         if self._sheet.separator == " " and not self._is_remnant(cells):
             return

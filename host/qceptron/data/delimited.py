@@ -8,6 +8,7 @@ from typing import NamedTuple
 from qceptron.data.cells import Record, is_comment, is_number, is_tag
 from qceptron.data.phrases import quoted
 from qceptron.data.text import Line
+from qceptron.data.units import is_quantity
 from qceptron.errors import InputError
 
 # In order of preference, where several fit equally well.
@@ -44,7 +45,7 @@ def _fit(lines: Sequence[str], separator: str) -> _Fit:
     rows = [next(_reader([_prepared(line, separator)], separator), []) for line in lines]
     if separator == " ":
         rows = [cells for cells in rows if not any(map(_holds_separator, cells))]
-    numbers = [sum(map(is_number, cells)) for cells in rows]
+    numbers = [sum(_shows_split(cell, len(cells)) for cell in cells) for cells in rows]
     widths = Counter(len(cells) for cells, count in zip(rows, numbers, strict=True) if count)
     if not widths:
         return _Fit(0, 0.0, any(len(cells) > 1 for cells in rows), 0)
@@ -53,8 +54,14 @@ def _fit(lines: Sequence[str], separator: str) -> _Fit:
     return _Fit(found, found / (width * regular), width > 1, regular)
 
 
+def _shows_split(cell: str, width: int) -> bool:
+    """Whether the cell is a number. "5 up" is rather a piece of "1,5 up", or a whole line."""
+    may_be_two = " " in cell.strip() and (width == 1 or cell.split()[0].isdigit())
+    return is_number(cell) if may_be_two else is_quantity(cell)
+
+
 def _holds_separator(cell: str) -> bool:
-    return any(mark in cell for mark in ",;|") and not is_number(cell)
+    return any(mark in cell for mark in ",;|") and not is_quantity(cell)
 
 
 def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

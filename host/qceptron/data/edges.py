@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from qceptron.data.cells import Record, is_number, name_key
+from qceptron.data.units import column_unit, split_unit
 
 # Fewer rows than this do not show what a whole cell looks like.
 MIN_PEERS = 5
@@ -16,6 +17,11 @@ def is_cut(column: Sequence[str], at_start: bool) -> bool:
     cell, *peers = (cell.strip() for cell in column)
     if not cell or len(peers) < MIN_PEERS or cell in peers:
         return False
+    if unit := column_unit(peers):
+        cell, ending = split_unit(cell)
+        if not at_start or ending != unit:
+            return ending != unit and unit.startswith(ending)
+        peers = [split_unit(peer)[0] for peer in peers]
     if not (is_number(cell) or cell == "-"):
         contains = str.endswith if at_start else str.startswith
         return any(contains(peer, cell) for peer in peers)

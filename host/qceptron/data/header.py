@@ -20,7 +20,7 @@ from qceptron.data.cells import (
 from qceptron.data.phrases import counted, quoted
 from qceptron.data.records import Sheet
 from qceptron.data.selection import Selection
-from qceptron.data.serial_lines import UNIT
+from qceptron.data.units import COMMON_UNIT
 from qceptron.errors import InputError
 
 LABEL_NAMES = ("label", "class", "category", "species", "target", "y", "output")
@@ -217,7 +217,7 @@ def _rank(record: Record) -> tuple[bool, int, int]:
     """Names beat units, and group names, which repeat or leave gaps. Ties go to the lowest."""
     row, cells = record
     names = [name for cell in cells if (name := tidy(cell))]
-    is_units = 2 * sum(bool(UNIT.fullmatch(name)) for name in names) > len(names)
+    is_units = 2 * sum(bool(COMMON_UNIT.fullmatch(name)) for name in names) > len(names)
     return not is_units, len(set(names)), row
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from qceptron.data.cells import (
     CUT_OFF,
@@ -19,6 +20,7 @@ from qceptron.data.header import HeaderSearch
 from qceptron.data.records import Sheet
 from qceptron.data.selection import Selection
 from qceptron.data.tags import Tags
+from qceptron.data.units import column_unit, is_quantity, split_unit
 from qceptron.errors import InputError
 
 
@@ -39,6 +41,7 @@ class Layout:
 
 def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> Layout:
     filled = [(row, cells) for row, cells in head if trimmed(cells) and cells is not CUT_OFF]
+    filled = _without_units(filled)
     uncommented = (cells for _, cells in filled if is_tag(cells[0]) or not is_comment(cells[0]))
     if not any(any(map(is_number, cells)) for cells in uncommented):
         # A truth table: its switches stand in for the numbers that show where a table is.
@@ -67,6 +70,16 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
     names = [tidy(cell) for cell in trimmed(header[1])]
     names += [""] * (width - len(names))
     return Layout(names, header[1], header[0] + 1, numeric, min(raw_width, len(names)), tags)
+
+
+def _without_units(rows: Sequence[Record]) -> list[Record]:
+    """With 2.05 for 2.05lbs in a column of such cells. A name like 410nm above numbers stays."""
+    columns = zip_longest(*(cells for _, cells in rows), fillvalue="")
+    has_unit = [column_unit([cell for cell in cells if is_quantity(cell)]) for cells in columns]
+    return [
+        (row, [split_unit(cell)[0] if has_unit[at] else cell for at, cell in enumerate(cells)])
+        for row, cells in rows
+    ]
 
 
 def _mostly_numbers(rows: Sequence[Record], index: int) -> bool:

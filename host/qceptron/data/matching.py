@@ -8,7 +8,7 @@ import numpy as np
 from qceptron.data.dataset import Schema
 from qceptron.data.labels import distinct_labels, known_classes
 from qceptron.data.phrases import counted, listed_names, quoted
-from qceptron.data.roles import Roles, reason_to_leave_out
+from qceptron.data.roles import Roles, reason_to_leave_out, unit_notes
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
@@ -45,7 +45,8 @@ def match_roles(table: Table, schema: Schema, selection: Selection) -> Roles:
         if not table.from_arrays and names != list(schema.features):
             target = f", and {listed_names(c.name for c in targets)} as target" if targets else ""
             notes.append(f"Matched by position: {listed_names(names)} as features{target}.")
-    return Roles(features, [column.as_written for column in targets], group, time, notes)
+    targets = [column.as_target(schema.task) for column in targets]
+    return Roles(features, targets, group, time, notes + unit_notes(features + targets))
 
 
 def _optional(table: Table, name: str | None) -> Column | None:
@@ -198,7 +199,7 @@ def _may_be_target(
     table: Table, column: Column, schema: Schema, selection: Selection, expected: bool = False
 ) -> bool:
     """Whether the cells suit the model. Words may all be new where a target is `expected`."""
-    column = column.as_written
+    column = column.as_target(schema.task)
     if column.is_empty:
         return expected
     if schema.task == "regress":

@@ -21,7 +21,6 @@ from qceptron.data.serial_logs import (
     lost_its_prefix,
     pair_names,
     pair_records,
-    pair_units,
     tuple_records,
     usual_form,
 )
@@ -129,7 +128,7 @@ def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str |
     if form == "pairs":
         commas = has_decimal_commas(sample, decimal, source)
         names = pair_names(sample, source, commas)
-        records = pair_records(bare, names, pair_units(sample, commas), commas)
+        records = pair_records(bare, names, commas)
         return Sheet(source, chain(cut, records), lines, names=names)
     marks = decimal or (".," if separator is None else "")
     separator = find_separator(sample) if separator is None else named_separator(separator)

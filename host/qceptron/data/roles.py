@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from qceptron.data.cells import name_key
 from qceptron.data.identifiers import identifier_kind
+from qceptron.data.labels import choose_task
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
-from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
@@ -56,11 +57,20 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
             f"{table.source}: {len(features):,} features exceed the limit of {MAX_INPUTS:,} "
             "inputs. Leave some out with --drop."
         )
-    if switches := [column.name for column in features if column.worded]:
+    if switches := [column.name for column in features if column.worded and not column.unit]:
         notes.append(
             f"Read true, yes and on as 1, and their opposites as 0, in {listed_names(switches)}."
         )
-    return Roles(features, [column.as_written for column in targets], group, time, notes)
+    targets = [
+        column.as_target(selection.task or choose_task([column], column.present(False)))
+        for column in targets
+    ]
+    return Roles(features, targets, group, time, notes + unit_notes(features + targets))
+
+
+def unit_notes(columns: list[Column]) -> list[str]:
+    units = [f"{quoted(column.name)} in {column.unit}" for column in columns if column.unit]
+    return [f"Read the numbers before their units: {listed(units)}."] if units else []
 
 
 def _refuse_overlap(table: Table, options: str, columns: set[Column]) -> None:

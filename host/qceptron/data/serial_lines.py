@@ -2,23 +2,18 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from qceptron.data.cells import is_number, parse_number, tidy
+from qceptron.data.units import COMMON_UNIT, is_quantity, split_unit
 
 # The Arduino monitor's "12:00:01.123 -> ", or what a cut-off first line has left of it.
 PREFIX = re.compile(r"[\d:. ]{0,30}-> ?")
-UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[°%µμ²³℃].*|[a-z]{1,3}/[a-z]{1,3}(?:\^?\d)?|-|units?"
-    r"|[kmcunh]?(?:m|g|s|v|a|w|pa|hz|l|t|ohm|bar)|\*?[cf]|k|h|n|min|sec|deg[cf]?|rad|dps|lux|lx"
-    r"|ppm|ppb|rpm|dbm?|psi|pcs|eur|usd",
-    re.IGNORECASE,
-)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TUPLE_START = re.compile(r"""\s*[(\[]|[^"(\[;]*[(\[]\s*[-+.\d]+,""")
 _TUPLE_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,()\[\]]+)""")
 _PAIR = re.compile(r"(?<![\w.+-])([^\W\d][^:=]{0,80}?)\s*[:=]\s*([^\s:=]*)(?!\S)")
-_WITH_UNIT = re.compile(r"([-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?)(\D.*)")
+_CELL_GAP = re.compile(r"\s*[,;]\s*|\s+(?=[-+.\d])")
 _DICT_MARKS = str.maketrans("", "", "{}'\"")
 
 
@@ -28,6 +23,8 @@ class Reading:
 
     names: tuple[str, ...] | None
     numbers: tuple[float, ...]
+    # One for each number, "" where it has none.
+    units: tuple[str, ...] = field(default=(), compare=False)
 
 
 def parse_line(line: str) -> Reading | None:
@@ -36,14 +33,15 @@ def parse_line(line: str) -> Reading | None:
     names = None
     if pairs := split_pairs(text):
         names = tuple(name for name, _ in pairs)
-        cells = [split_unit(cell)[0] for _, cell in pairs]
+        cells = [cell for _, cell in pairs]
         if not all(names):
             return None
     else:
-        cells = split_tuple(text) or re.split(r"\s*[,;]\s*|\s+", text.rstrip(",; \t"))
-    numbers = [parse_number(cell) for cell in cells]
+        cells = split_tuple(text) or _CELL_GAP.split(text.rstrip(",; \t"))
+    digits, units = zip(*map(split_unit, cells), strict=True)
+    numbers = map(parse_number, digits)
     finite = tuple(number for number in numbers if number is not None and math.isfinite(number))
-    return Reading(names, finite) if len(finite) == len(cells) else None
+    return Reading(names, finite, units) if len(finite) == len(cells) else None
 
 
 def bare_line(line: str) -> str:
@@ -70,43 +68,48 @@ def split_pairs(line: str, decimal_commas: bool = False) -> list[tuple[str, str]
         return None
     pairs: list[tuple[str, str]] = []
     comma = r"(?<!\d),|,(?!\d)" if decimal_commas else ","
-    for field in re.split(rf"{comma}|[;|]|(?<![:=])\t", line.translate(_DICT_MARKS)):
-        parts = _PAIR.split(field)
+    fields = re.split(rf"{comma}|[;|]|(?<![:=])\t", line.translate(_DICT_MARKS))
+    for text, following in zip(fields, [*fields[1:], ""], strict=True):
+        parts = _PAIR.split(text)
         before = ""
         for loose, name, cell in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
-            if is_number(before) and re.fullmatch(r" [°*(\[]?", loose):
-                pairs.append((_without_unit(loose[1:] + name, parts[1]), cell))
-            else:
-                pairs += [*_loose_cells(loose), (tidy(name), cell)]
+            if is_number(before) and re.fullmatch(r" [°%*(\[]?", loose):
+                loose, name = _unit_and_name(loose[1:] + name, parts[1])
+            _add_loose_words(pairs, before, loose, ends_pairs=False)
+            pairs.append((tidy(name), cell))
             before = cell
-        pairs += _loose_cells(parts[-1])
-    named = sum(is_number(split_unit(cell)[0]) for name, cell in pairs if name)
+        _add_loose_words(pairs, before, parts[-1], ends_pairs=not _PAIR.search(following))
+    named = sum(is_quantity(cell) for name, cell in pairs if name)
     unnamed = sum(is_number(cell) for name, cell in pairs if not name)
     # A colon in a date or a remark does not make a line of pairs.
     starts_named = bool(pairs and pairs[0][0] and not re.search(r"\s\d+$", pairs[0][0]))
     return pairs if named > unnamed or (named and starts_named) else None
 
 
-def split_unit(cell: str) -> tuple[str, str]:
-    """The number and the unit of "1.5C" or "40%". Any other cell comes back whole, with ""."""
-    parts = None if cell.endswith("-") else _WITH_UNIT.fullmatch(cell)
-    if parts and is_number(parts[1]) and UNIT.fullmatch(parts[2]):
-        return parts[1], parts[2]
-    return cell, ""
-
-
-def _without_unit(name: str, first_name: str) -> str:
-    """A name without the unit of the number before it, as in "Temp: 20 C  Light: 300"."""
-    _, gap, rest = name.partition("  ")
+def _unit_and_name(text: str, first_name: str) -> tuple[str, str]:
+    """Parts a name from the unit of the number before it, as in "Temp: 20 C  Light: 300"."""
+    unit, gap, name = text.partition("  ")
     if gap:
-        return tidy(rest)
-    words = tidy(name).split()
+        return unit.split()[0], name
+    words = text.split()
     # These open a name instead: "min temp", or "T out" after "T in".
     openers = ("min", *first_name.lower().split()[:1])
-    while len(words) > 1 and UNIT.fullmatch(words[0]) and words[0].lower() not in openers:
-        del words[0]
-    return " ".join(words)
+    at = 0
+    while (
+        at + 1 < len(words)
+        and COMMON_UNIT.fullmatch(words[at])
+        and words[at].lower() not in openers
+    ):
+        at += 1
+    return " ".join(words[:at]), " ".join(words[at:])
 
 
-def _loose_cells(text: str) -> list[tuple[str, str]]:
-    return [("", word) for word in text.split() if not UNIT.fullmatch(word)]
+def _add_loose_words(
+    pairs: list[tuple[str, str]], before: str, text: str, ends_pairs: bool
+) -> None:
+    """The word after a named number is its unit, but after the last one it may be a label."""
+    words = text.split()
+    has_unit = words and before and split_unit(f"{before} {words[0]}")[1] == words[0]
+    if has_unit and (not ends_pairs or COMMON_UNIT.fullmatch(words[0])):
+        pairs[-1] = (pairs[-1][0], f"{before} {words.pop(0)}")
+    pairs += [("", word) for word in words if not COMMON_UNIT.fullmatch(word)]

@@ -1,14 +1,15 @@
 """Turns a log of tuples or name:value lines into rows of cells."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from qceptron.data.cells import CUT_OFF, Record, is_comment, is_missing, is_number
+from qceptron.data.cells import CUT_OFF, Record, is_comment
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.serial_lines import PREFIX, split_pairs, split_tuple, split_unit
+from qceptron.data.serial_lines import PREFIX, split_pairs, split_tuple
 from qceptron.data.text import Line
+from qceptron.data.units import is_quantity
 from qceptron.errors import InputError
 
 Form = Literal["plain", "tuple", "pairs"]
@@ -33,13 +34,15 @@ def usual_form(sample: Sequence[str]) -> Form:
 
 def line_form(text: str) -> Form | None:
     # "[12:00:01] 3,4" has brackets too, but only one item in them.
-    if re.search(r"[(\[][^)\]]{0,40}[,\s]", text) and any(map(is_number, split_tuple(text) or [])):
+    if re.search(r"[(\[][^)\]]{0,40}[,\s]", text) and any(
+        map(is_quantity, split_tuple(text) or [])
+    ):
         return "tuple"
     if split_pairs(text):
         return "pairs"
     words = text.split()
-    has_cell = any(is_number(cell.strip('" ')) for cell in re.split(r"[,;|\t]", text))
-    return "plain" if has_cell or 2 * sum(map(is_number, words)) >= len(words) > 0 else None
+    has_cell = any(is_quantity(cell.strip('" ')) for cell in re.split(r"[,;|\t]", text))
+    return "plain" if has_cell or 2 * sum(map(is_quantity, words)) >= len(words) > 0 else None
 
 
 def _other_line(text: str) -> list[str]:
@@ -81,46 +84,13 @@ def has_decimal_commas(sample: Sequence[str], decimal: str | None, source: str) 
     return decimal == "," and bool(suspects)
 
 
-def pair_units(sample: Sequence[str], commas: bool) -> dict[str, str]:
-    """The unit that nearly all cells of a name end in. Labels like 1A and 2C have none."""
-    endings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text in sample:
-        for name, cell in split_pairs(text, commas) or []:
-            if not is_missing(cell):
-                endings[name][split_unit(cell)[1]] += 1
-    usual = {name: counts.most_common(1)[0] for name, counts in endings.items()}
-    return {
-        name: unit
-        for name, (unit, count) in usual.items()
-        if name and unit and count >= 0.8 * endings[name].total()
-    }
-
-
-def pair_records(
-    lines: Iterable[Line], names: list[str], units: dict[str, str], commas: bool
-) -> Iterator[Record]:
+def pair_records(lines: Iterable[Line], names: list[str], commas: bool) -> Iterator[Record]:
     for row, text in lines:
         pairs = (None if is_comment(text) else split_pairs(text, commas)) or []
         found = [name for name, _ in pairs]
-        if pairs and found[-1] in units and _lost_its_unit(pairs[-1][1], units[found[-1]]):
-            yield row, CUT_OFF
-            continue
-        pairs = [(name, _bare_number(cell, units.get(name))) for name, cell in pairs]
         if found == names:
             yield row, [cell for _, cell in pairs]
         elif len(set(found)) == len(found) and sorted(found) == sorted(names):
             yield row, [dict(pairs)[name] for name in names]
         else:
             yield row, _other_line(text)
-
-
-def _bare_number(cell: str, usual_unit: str | None) -> str:
-    number, unit = split_unit(cell) if usual_unit else (cell, "")
-    return number if unit == usual_unit else cell
-
-
-def _lost_its_unit(cell: str, unit: str) -> bool:
-    return any(
-        cell.endswith(unit[:kept]) and is_number(cell[: len(cell) - kept])
-        for kept in range(len(unit))
-    )

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from qceptron.data.cells import is_number, parse_number, trimmed
+from qceptron.data.cells import parse_number, trimmed
 from qceptron.data.phrases import quoted
+from qceptron.data.units import is_quantity, split_unit
 from qceptron.errors import InputError
 
 _CELL = re.compile(r'"[^"]*"|(?:^\s*|(?<=,)\s+)([^\s,"]+,\d[^\s,"]*)(?=\s*,\s|[\s,]*$)')
@@ -16,7 +17,8 @@ def quote_numbers(line: str, marks: str) -> str:
     """Quotes each cell that has a comma in it and is a number with one of these decimal marks."""
 
     def protected(cell: re.Match[str]) -> str:
-        whole = cell[1] and any(parse_number(cell[1], mark) is not None for mark in marks)
+        number = split_unit(cell[1] or "")[0]
+        whole = any(parse_number(number, mark) is not None for mark in marks)
         return f'"{cell[1]}"' if whole else cell[0]
 
     return _CELL.sub(protected, line) if re.search(r",\s+\S", line) else line
@@ -24,7 +26,7 @@ def quote_numbers(line: str, marks: str) -> str:
 
 def has_commas_in_numbers(sample: Sequence[str], marks: str, source: str) -> bool:
     """Whether the lines need `quote_numbers`. Raises if neither a header nor one mark decides."""
-    numbered = [at for at, line in enumerate(sample) if any(map(is_number, _cells(line)))]
+    numbered = [at for at, line in enumerate(sample) if any(map(is_quantity, _cells(line)))]
     rows = [sample[at] for at in numbered]
     joined = [quote_numbers(line, marks) for line in rows]
     if joined == rows:

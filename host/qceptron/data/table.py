@@ -4,19 +4,22 @@ import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, is_missing, name_key, parse_number, tidy
-from qceptron.data.dataset import Floats, Ints
+from qceptron.data.dataset import Floats, Ints, Task
 from qceptron.data.decimals import proven_mark
 from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.units import column_unit, mixed_units, split_unit
 from qceptron.errors import InputError
 
 _ONE_GROUP = re.compile(r"[+-]?\d+[., ]\d{3}")
+# How many of a column's words show whether they are numbers with a unit.
+_UNIT_SAMPLE = 1000
 
 Mask = NDArray[np.bool_]
 # Of StringDType, which takes a quarter of the memory that str objects do.
@@ -38,8 +41,9 @@ class Column:
     words: Words
     # Where each word stands, as an index into `numbers`.
     word_rows: Ints
-    # The column as it was written, if words like "true" have been turned into numbers.
+    # The column as it was written, if words like "true" or "2kg" have been turned into numbers.
     worded: "Column | None" = None
+    unit: str = ""
 
     @classmethod
     def of_numbers(cls, name: str, named: bool, numbers: Floats) -> "Column":
@@ -59,15 +63,15 @@ class Column:
 
     @property
     def is_numeric(self) -> bool:
-        return self.number_count > 0 and self.number_count >= len(self.odd_words)
+        return bool(self.unit) or self.number_count >= max(1, len(self.odd_words))
 
     @property
     def is_empty(self) -> bool:
         return self.number_count == 0 and len(self.words) == 0
 
-    @property
-    def as_written(self) -> "Column":
-        return self.worded or self
+    def as_target(self, task: Task | None) -> "Column":
+        """Classes are named as the file writes them, so 2kg is a number only to regress on."""
+        return self if self.unit and task == "regress" else self.worded or self
 
     def switches_as_numbers(self) -> "Column":
         """With 1 and 0 for true and false, yes and no or on and off, if it is a column of those."""
@@ -120,7 +124,27 @@ class ColumnBuilder:
         numbers = np.frombuffer(self._numbers, np.float64)
         word_rows = np.frombuffer(self._word_rows, np.int64)
         self._words = [np.concatenate(self._words)]
-        return Column(self.name, self._named, numbers, self._words[0], word_rows)
+        column = Column(self.name, self._named, numbers, self._words[0], word_rows)
+        if len(column.odd_words) <= column.number_count:
+            return column
+        sample = column.odd_words[:: 1 + len(column.odd_words) // _UNIT_SAMPLE]
+        unit = column_unit(column.words[sample].tolist())
+        return self._in_unit(column, unit) if unit else column
+
+    def _in_unit(self, column: Column, unit: str) -> Column:
+        """Cells in other units stay words. A number with none is cut off, unless it is zero."""
+
+        @cache
+        def number(word: str) -> float:
+            digits, ending = split_unit(word)
+            meaning = self._meaning(digits)
+            return meaning if ending == unit and isinstance(meaning, float) else np.nan
+
+        numbers = np.where(column.numbers == 0, 0.0, np.nan)
+        numbers[column.word_rows] = np.fromiter(map(number, column.words), np.float64)
+        others = np.isnan(numbers[column.word_rows])
+        words, word_rows = column.words[others], column.word_rows[others]
+        return Column(self.name, self._named, numbers, words, word_rows, column, unit)
 
     def _plain_numbers(self, cells: Sequence[str], joined: str) -> Floats | None:
         if "_" in joined:  # float() takes 1_0 for 10
@@ -210,8 +234,11 @@ class Table:
             return
         first = column.odd_words[0]
         index, word = column.word_rows[first], str(column.words[first])
+        digits, unit = split_unit(word)
+        if column.unit and unit not in ("", column.unit):
+            cure = f"{mixed_units(unit, column.unit)} {cure}"
         message = f"{self.place(column, index)}: {quoted(word)} is not a number. {cure}"
-        if any(parse_number(word, mark) is not None for mark in ".,"):
+        if unit == column.unit and any(parse_number(digits, mark) is not None for mark in ".,"):
             message += " If the decimal mark was mistaken, name it with --decimal."
         if index == 0 and not self.has_header and not self.from_arrays:
             message += " If this row holds the column names, pass --header."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from qceptron.data.cells import Record, is_comment, is_number, is_tag, name_key, trimmed
+from qceptron.data.units import is_quantity
 
 
 class Tags:
@@ -31,7 +32,7 @@ class Tags:
 
     def _is_sample(self, record: Record) -> bool:
         row, cells = record
-        fits = len(trimmed(cells)) <= self._width <= len(cells) and any(map(is_number, cells))
+        fits = len(trimmed(cells)) <= self._width <= len(cells) and any(map(is_quantity, cells))
         if not (fits and row > self._header_row and is_tag(cells[0])):
             return False
         rest = name_key(cells[0])[1:]
