@@ -94,6 +94,26 @@ def test_units_are_dropped_and_never_mixed(cli, form):
     assert Path("d.csv").read_text() == "recording,x1,x2\n1,0,1.2\n1,1,1.4\n1,2,1.1\n1,4,1.3\n"
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "\x1b[0;32mI (1{n}00) env: a={n} b=-{n}.5\x1b[0m",
+        "09:15:0{n}.120 > {n},-{n}.5;",
+        "[00:00:0{n}.300,000] <inf> env: ({n}, -{n}.5)",
+        "DATA: {n} -{n}.5",
+    ],
+)
+def test_prefixed_lines_among_those_of_other_tags(cli, form):
+    other = b"I (90) calibration: 7,8\nW (95) wifi: retry 3\n"
+    lines = [form.format(n=n).encode() + b"\r\n" for n in range(1, 5)]
+    for _ in range(2):  # into a new file, then into one that has its columns
+        with printing(b"".join([b"\n", BOOT, other, *lines[:3], other, lines[3]])) as url:
+            done = cli(f"record --device {url} --count 4 --seconds 5 -o d.csv")
+        assert "'calibration'" in done.err
+    expected = [f"{take},{n},-{n}.5" for take in (1, 2) for n in range(1, 5)]
+    assert Path("d.csv").read_text().splitlines()[1:] == expected
+
+
 def test_labels_are_not_recorded_as_numbers(cli):
     with printing(b"\n1.5,1A\n2.5,2C\n3.5,3B\n") as url:
         done = cli(f"record --device {url} --seconds 5 -o d.csv")

@@ -73,9 +73,8 @@ def record(
     with open_connection(device, timeout, notify) as board:
         try:
             with suppress(KeyboardInterrupt):
-                _take_rows(
-                    _readings(board, script, seconds, result, notify), file, result, count, progress
-                )
+                readings = _readings(board, script, seconds, result, notify)
+                _take_rows(readings, file, result, count, progress, notify)
         except (OSError, ReplSilentError) as error:
             lost = DeviceError(f"lost {board.name}; the {result.rows} rows so far are in {output}")
             lost.partial = {"rows": result.rows}
@@ -106,7 +105,12 @@ def _take_rows(
     result: Recording,
     count: int | None,
     progress: Callable[[int], None] | None,
+    notify: Notify,
 ) -> None:
+    # A tag such as "env:" is believed as new columns are: once several lines agree on it.
+    tag: tuple[str, ...] = ()
+    other_tags = set()
+
     def add(readings: list[Reading]) -> bool:
         """True once there are enough."""
         # All are checked before any is written: the first may be the odd one.
@@ -123,38 +127,46 @@ def _take_rows(
         return False
 
     def adopt(alike: list[Reading]) -> bool:
-        file.set_columns(alike[0].names or [f"x{n + 1}" for n in range(len(alike[0].numbers))])
+        nonlocal tag
+        first, tag = alike[0], alike[0].tag
+        if not file.columns:
+            file.set_columns(first.names or [f"x{n + 1}" for n in range(len(first.numbers))])
         result.refused -= len(alike)
         return add(alike)
 
     # Until a row is taken: the lines that might be rows, by their shape.
     waiting: defaultdict[object, list[Reading]] = defaultdict(list)
     for reading in readings:
-        if file.columns and file.cells_of(reading) is not None:
+        fits = file.cells_of(reading) is not None
+        if fits and reading.tag == tag:
             if add([reading]):
                 return
             continue
         result.refused += 1
+        if fits and result.rows and reading.tag not in other_tags:
+            other_tags.add(reading.tag)
+            this, usual = (" ".join(words) for words in (reading.tag, tag))
+            notify(f"Leaving out rows tagged {this!r}, since the first rows had {usual!r}.")
         if result.rows:
             continue
         alike = waiting[_shape(reading)]
         alike.append(reading)
-        if file.columns and len(alike) >= _LINES_TO_GIVE_UP:
+        if file.columns and not fits and len(alike) >= _LINES_TO_GIVE_UP:
             _refuse(file, reading)
         # Boot noise has lone numbers in it, so those must come more often to be believed.
         needed = _LINES_TO_AGREE if len(reading.numbers) > 1 else _LINES_TO_GIVE_UP
-        if not file.columns and len(alike) >= needed and adopt(alike):
+        if (fits or not file.columns) and len(alike) >= needed and adopt(alike):
             return
     if waiting and not result.rows:
         alike = max(waiting.values(), key=len)
-        if file.columns:
+        if file.columns and file.cells_of(alike[0]) is None:
             _refuse(file, alike[0])
         if len(alike) > 1:
             adopt(alike)
 
 
 def _shape(reading: Reading) -> object:
-    return reading.names, len(reading.numbers)
+    return reading.tag, reading.names, len(reading.numbers)
 
 
 def _refuse(file: RecordingFile, reading: Reading) -> None:

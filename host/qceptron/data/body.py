@@ -99,7 +99,7 @@ class Body:
         if self._is_header(row, filled):
             self._headers.append(row)
         elif (
-            cells is CUT_OFF or self._layout.tags.is_comment(record) or self._is_units(row, filled)
+            cells == CUT_OFF or self._layout.tags.is_comment(record) or self._is_units(row, filled)
         ):
             self._set_aside(record)
         elif len(filled) > self._width:
@@ -115,7 +115,7 @@ class Body:
 
     def _set_aside(self, record: Record, above_header: bool = False) -> None:
         row, cells = record
-        was_sample = cells is CUT_OFF or (not is_comment(cells[0]) and self._is_remnant(cells))
+        was_sample = cells == CUT_OFF or (not is_comment(cells[0]) and self._is_remnant(cells))
         (self.damaged if was_sample and not above_header else self._not_data).append(row)
 
     def _is_remnant(self, cells: list[str]) -> bool:

@@ -81,7 +81,8 @@ def _builders(
 def _table(
     sheet: Sheet, layout: Layout, body: Body, builders: list[ColumnBuilder], rows: "array[int]"
 ) -> Table:
-    notes = (sheet.lines.notes() if sheet.lines else []) + sheet.notes + body.notes()
+    notes = [note for part in (sheet.lines, sheet.log) if part for note in part.notes()]
+    notes += sheet.notes + body.notes()
     notes += [
         f"Took the mark in {quoted(builder.grouped_example)}, column {quoted(builder.name)}, for "
         "a thousands mark; --decimal changes that."

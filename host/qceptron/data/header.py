@@ -28,6 +28,8 @@ LABEL_NAMES = ("label", "class", "category", "species", "target", "y", "output")
 PREAMBLE_ROWS = 30
 # A column whose values come this often on average has shown them all.
 REPEATS = 5
+# A time, a port, an address or a setting: what a banner or a boot message holds, and no name does.
+_MESSAGE = re.compile(r"\s\d+:\d\d:\d\d|/dev/|\bCOM\d|: ?0x|:\w+, ")
 
 
 @dataclass
@@ -94,7 +96,7 @@ class HeaderSearch:
             return False
         words = sum(is_word(cells[index]) for index in self.numeric)
         enough = self._word_surplus(cells) > 0 and 2 * (words + 1) > len(self.numeric)
-        return enough and not self._has_label(cells)
+        return enough and not self._has_label(cells) and not _MESSAGE.search(" ".join(cells))
 
     def _best_above(self) -> Record | None:
         plain = [record for record in self._above if not is_comment(record[1][0])]
@@ -131,12 +133,16 @@ class HeaderSearch:
         if len(names) == self.width - 1 and _are_row_names([cells[0] for _, cells in self.rows]):
             return row, ["", *names]  # as R writes a table
         if len(names) > self.width and any(
-            len(cells) >= len(names) and any(map(is_number, cells)) for _, cells in below
+            len(cells) >= len(names) and self._word_surplus(cells) < 0 for _, cells in below
         ):
             return row, names
         is_cut_row = any(names[-1] == cells[-1].strip() for _, cells in self.rows)
-        # Spaces within names make too many of them, never too few.
-        is_title = len(names) < (self.width if self.sheet.separator == " " else self.width / 2)
+        # Any sentence splits at spaces, so only its last word can show it to be meant as names.
+        is_sentence = self.sheet.separator == " " and name_key(names[-1]) not in LABEL_NAMES
+        is_logged = (self.sheet.log and self.sheet.log.has_prefix) or _MESSAGE.search(
+            " ".join(names)
+        )
+        is_title = is_sentence or is_logged or len(names) < self.width / 2
         if is_cut_row or is_title or below[0] != self._start:
             return None
         raise InputError(

@@ -40,7 +40,7 @@ class Layout:
 
 
 def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> Layout:
-    filled = [(row, cells) for row, cells in head if trimmed(cells) and cells is not CUT_OFF]
+    filled = [(row, cells) for row, cells in head if trimmed(cells) and cells != CUT_OFF]
     filled = _without_units(filled)
     uncommented = (cells for _, cells in filled if is_tag(cells[0]) or not is_comment(cells[0]))
     if not any(any(map(is_number, cells)) for cells in uncommented):

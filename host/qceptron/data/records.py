@@ -12,13 +12,12 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
-from qceptron.data.cells import CUT_OFF, Record, is_comment, is_tag
+from qceptron.data.cells import Record, is_comment, is_tag
 from qceptron.data.delimited import find_separator, named_separator, split_lines
-from qceptron.data.serial_lines import bare_line
+from qceptron.data.log_lines import LogLines
 from qceptron.data.serial_logs import (
     has_decimal_commas,
     line_form,
-    lost_its_prefix,
     pair_names,
     pair_records,
     tuple_records,
@@ -59,6 +58,7 @@ class Sheet:
     source: str
     records: Iterator[Record]
     lines: Lines | None = None
+    log: LogLines | None = None
     separator: str | None = None
     # Set when each line names its own cells.
     names: list[str] | None = None
@@ -113,28 +113,26 @@ def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str |
     remaining = iter(lines)
     head = take_head(remaining)
     _refuse_other_formats(head, source)
-    cut: list[Record] = []
     if head and (declared := _EXCEL_SEPARATOR.fullmatch(head[0][1])):
         separator = separator or declared[1]
         del head[0]
-    if len(head) > 2 and lost_its_prefix(head):
-        cut.append((head.pop(0)[0], CUT_OFF))
-    bare = ((row, bare_line(text)) for row, text in chain(head, remaining))
-    sample = _sample([bare_line(text) for _, text in head if text.strip()])
+    log = LogLines(head, source)
+    sample = _sample([text for _, text in log.bare(head) if text.strip()])
+    bare = log.bare(chain(head, remaining))
 
     form = usual_form(sample) if separator is None else "plain"
     if form == "tuple":
-        return Sheet(source, chain(cut, tuple_records(bare)), lines)
+        return Sheet(source, tuple_records(bare), lines, log)
     if form == "pairs":
         commas = has_decimal_commas(sample, decimal, source)
         names = pair_names(sample, source, commas)
         records = pair_records(bare, names, commas)
-        return Sheet(source, chain(cut, records), lines, names=names)
+        return Sheet(source, records, lines, log, names=names)
     marks = decimal or (".," if separator is None else "")
     separator = find_separator(sample) if separator is None else named_separator(separator)
     if separator == "," and has_commas_in_numbers(sample, marks, source):
         bare = ((row, quote_numbers(text, marks)) for row, text in bare)
-    return Sheet(source, chain(cut, split_lines(bare, separator, source)), lines, separator)
+    return Sheet(source, split_lines(bare, separator, source), lines, log, separator)
 
 
 def _refuse_other_formats(head: list[Line], source: str) -> None:

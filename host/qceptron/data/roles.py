@@ -1,5 +1,6 @@
 """Decides which columns of a training table are features, targets, groups and times."""
 
+import re
 from dataclasses import dataclass
 
 from qceptron.data.cells import name_key
@@ -13,6 +14,7 @@ from qceptron.errors import InputError
 
 # Not "note", which may be a musical one.
 REMARK_NAMES = ("remark", "remarks", "comment", "comments", "notes")
+_ENDS_IN_READING = re.compile(r"(?:[\s>\]|][-+]?\d+\.|[>\]|]\s*[-+]?)\d+$")
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,16 @@ def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> s
     return None
 
 
+def _refuse_unknown_prefix(table: Table, column: Column) -> None:
+    """Leaving out a first column of cells like "dev#2 21.5" would lose a reading with the text."""
+    words = column.words[:100].tolist()
+    if not column.named and len(set(words)) > 2 and all(map(_ENDS_IN_READING.search, words)):
+        raise InputError(
+            f"{table.place(column, column.word_rows[0])}: {quoted(words[0])} has text before a "
+            "number. Print a separator between the two, or leave the column out with --drop 1."
+        )
+
+
 def _features(
     table: Table,
     candidates: list[Column],
@@ -130,6 +142,8 @@ def _features(
                 f"{table.source}: --keep cannot use column {quoted(column.name)}, which has "
                 f"{reason}. Write it as numbers, such as a 0/1 column for each value."
             )
+        if reason and column is table.columns[0]:
+            _refuse_unknown_prefix(table, column)
         if reason is None or column in kept:
             features.append(column)
         elif numeric == [column]:

@@ -5,15 +5,17 @@ import re
 from dataclasses import dataclass, field
 
 from qceptron.data.cells import is_number, parse_number, tidy
+from qceptron.data.prefixes import split_prefix, split_terminator
 from qceptron.data.units import COMMON_UNIT, is_quantity, split_unit
 
-# The Arduino monitor's "12:00:01.123 -> ", or what a cut-off first line has left of it.
-PREFIX = re.compile(r"[\d:. ]{0,30}-> ?")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TUPLE_START = re.compile(r"""\s*[(\[]|[^"(\[;]*[(\[]\s*[-+.\d]+,""")
 _TUPLE_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,()\[\]]+)""")
 _PAIR = re.compile(r"(?<![\w.+-])([^\W\d][^:=]{0,80}?)\s*[:=]\s*([^\s:=]*)(?!\S)")
 _CELL_GAP = re.compile(r"\s*[,;]\s*|\s+(?=[-+.\d])")
+# Times of day, the names of values and indices are matched only to be passed over.
+_WORD = re.compile(
+    r"""\d+:\d\d[\d:.]*|[^\W\d][\w.]*+['"]? ?[:=]|(?<=\w\[)\d+|([^\s,;:=|()\[\]{}'"]+)"""
+)
 _DICT_MARKS = str.maketrans("", "", "{}'\"")
 
 
@@ -25,11 +27,13 @@ class Reading:
     numbers: tuple[float, ...]
     # One for each number, "" where it has none.
     units: tuple[str, ...] = field(default=(), compare=False)
+    tag: tuple[str, ...] = field(default=(), compare=False)
 
 
 def parse_line(line: str) -> Reading | None:
     """The finite numbers on a line, or None if it holds anything else or is visibly cut off."""
-    text = bare_line(line).strip()
+    split = split_prefix(line)
+    text = split_terminator(split.body)[0].strip()
     names = None
     if pairs := split_pairs(text):
         names = tuple(name for name, _ in pairs)
@@ -41,15 +45,29 @@ def parse_line(line: str) -> Reading | None:
     digits, units = zip(*map(split_unit, cells), strict=True)
     numbers = map(parse_number, digits)
     finite = tuple(number for number in numbers if number is not None and math.isfinite(number))
-    return Reading(names, finite, units) if len(finite) == len(cells) else None
+    return Reading(names, finite, units, split.tag) if len(finite) == len(cells) else None
 
 
-def bare_line(line: str) -> str:
-    """What the board printed, without the monitor's time, colours or padding."""
-    if "\x1b" in line or "\0" in line:
-        line = _COLOUR.sub("", line).replace("\0", "")
-    prefix = PREFIX.match(line) if ">" in line else None
-    return line[prefix.end() :] if prefix else line
+def printed_numbers(line: str) -> list[str]:
+    """The numbers on a line of any form."""
+    return [word for word in _words(line) if _is_reading(word)]
+
+
+def is_mostly_numbers(line: str) -> bool:
+    """Whether a line of any form looks like a sample, and not like a message."""
+    return len(printed_numbers(line)) > 1 and share_of_numbers(line) > 0.5
+
+
+def share_of_numbers(line: str) -> float:
+    return len(printed_numbers(line)) / max(1, len(_words(line)))
+
+
+def _words(line: str) -> list[str]:
+    return [word for word in _WORD.findall(line) if word and not COMMON_UNIT.fullmatch(word)]
+
+
+def _is_reading(word: str) -> bool:
+    return is_quantity(word) and not re.match(r"0\d{4}", word)  # an address in a boot log
 
 
 def split_tuple(line: str) -> list[str] | None:

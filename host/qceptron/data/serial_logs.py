@@ -7,7 +7,7 @@ from typing import Literal
 
 from qceptron.data.cells import CUT_OFF, Record, is_comment
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.serial_lines import PREFIX, split_pairs, split_tuple
+from qceptron.data.serial_lines import split_pairs, split_tuple
 from qceptron.data.text import Line
 from qceptron.data.units import is_quantity
 from qceptron.errors import InputError
@@ -15,14 +15,6 @@ from qceptron.errors import InputError
 Form = Literal["plain", "tuple", "pairs"]
 
 _COMMA_NUMBER = re.compile(r"[:=]\s*[-+\u2212]?\d+,\d+(?![.,]?\d)")
-
-
-def lost_its_prefix(head: Sequence[Line]) -> bool:
-    first, second, third = (text for _, text in head[:3])
-    starts_with_number = re.match(r"[\s,;>]*[-+.\d]|> ", first)
-    return bool(starts_with_number and not PREFIX.match(first)) and all(
-        PREFIX.match(text) for text in (second, third)
-    )
 
 
 def usual_form(sample: Sequence[str]) -> Form:
@@ -48,7 +40,8 @@ def line_form(text: str) -> Form | None:
 def _other_line(text: str) -> list[str]:
     """A line that is not in the log's form: a remnant of a sample, or a message."""
     remnant = re.search(r"(?:^|[(\[,:=])\s*[-+.]?\d[\d.]*\s*(?:[,)\]\s]|$)", text)
-    return CUT_OFF if remnant and not is_comment(text) else [f"# {text}" if text.strip() else ""]
+    is_cut = [text] == CUT_OFF or (remnant and not is_comment(text))
+    return CUT_OFF if is_cut else [f"# {text}" if text.strip() else ""]
 
 
 def tuple_records(lines: Iterable[Line]) -> Iterator[Record]:

@@ -66,6 +66,6 @@ def _readings(texts: "pd.Series[str]") -> list[Floats]:
 
 def _seconds(texts: "pd.Series[str]", form: str = "ISO8601") -> Floats:
     if form == "ISO8601":
-        texts = texts.str.replace(",", ".")
+        texts = texts.str.replace(",", ".").str.replace(r" (?:UTC|GMT)$", "Z", regex=True)
     moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
     return np.array((moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), np.float64)

@@ -1,0 +1,170 @@
+"""Takes the prefix and the terminator off a file's samples, and blanks out what else it logs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from qceptron.data.cells import CUT_OFF, is_comment
+from qceptron.data.phrases import counted, listed_rows, quoted
+from qceptron.data.prefixes import SplitLine, split_prefix, split_terminator, without_colours
+from qceptron.data.serial_lines import (
+    is_mostly_numbers,
+    printed_numbers,
+    share_of_numbers,
+    split_pairs,
+)
+from qceptron.data.serial_logs import line_form
+from qceptron.data.text import Line
+from qceptron.errors import InputError
+
+# Stands for a line that is not the table's. As a comment, it is counted and never read.
+MESSAGE = "//"
+
+# More lines of numbers than a board prints as it starts.
+_BOOT_LINES = 100
+_BANNER = re.compile(r"\s*[-=~*]{3,}(?: ?[^\W\d]{2}|.*\w.*[-=~*]{3}\s*$)")
+_WARNING = re.compile(r"\b(?:[WE]|(?i:warn(?:ing)?|wrn|err(?:or)?|critical))\b")
+
+# The names on a line, and how many numbers it has.
+Shape = tuple[frozenset[str], int]
+Numbered = tuple[int, SplitLine]
+
+
+class _Rival(NamedTuple):
+    """A line of numbers under another tag than the samples'."""
+
+    row: int
+    prefix: str
+    is_alike: bool
+    samples_before: int
+
+
+class LogLines:
+    """The head shows which tag the samples have. Lines with any other tag are messages."""
+
+    def __init__(self, head: Sequence[Line], source: str) -> None:
+        self._source = source
+        lines = [(row, split_prefix(text)) for row, text in head if not is_comment(text)]
+        self._head_end = head[-1][0] if head else 0
+        samples = (_usual_lines(lines) if any(line.prefix for _, line in lines) else []) or lines
+        self._first_row, self._usual = samples[0] if samples else (0, SplitLine("", ""))
+        self._shape = _shape(self._usual.body)
+        self._terminator = _usual_terminator([line.body for _, line in samples])
+        self.has_prefix = self._is_prefix([line for _, line in samples], lines)
+        self._refuse_numbered_labels(samples)
+        self._tag = self._usual.tag if self.has_prefix else ()
+        # "T: 23,5" may be a name and one number, which is for the reader of pairs to ask about.
+        self._is_one_pair = len(self._tag) == 1 and all(
+            re.search(r"(?:^|> )\w+:$", line.prefix) and re.fullmatch(r"-?\d+,\d+", line.body)
+            for _, line in samples
+        )
+        self._rivals: list[_Rival] = []
+        self._own = 0
+
+    def bare(self, lines: Iterable[Line]) -> Iterator[Line]:
+        self._rivals, self._own = [], 0
+        for row, text in lines:
+            is_marked = ">" in text or ": " in text or "\x1b" in text or "\0" in text
+            if self.has_prefix or is_marked or row <= self._head_end:
+                text = self._body(row, text)
+            else:
+                self._own += 1  # the common case, settled without a closer look
+            if self._terminator:
+                text = text.rstrip().removesuffix(self._terminator)
+            yield row, text
+        # A status line, or a boot log, comes now and then. Lines like the samples are more suspect.
+        bursts = {rival.samples_before for rival in self._rivals if not rival.is_alike}
+        suspicion = len(bursts) + 2 * sum(rival.is_alike for rival in self._rivals)
+        if suspicion > max(2, self._own / 2) or len(self._rivals) > max(_BOOT_LINES, self._own):
+            self._refuse_rivals(self._rivals[0].row, self._rivals[0].prefix)
+
+    def notes(self) -> list[str]:
+        notes = [f"Dropped each line's prefix, such as {quoted(self._usual.prefix.strip())}."]
+        if rows := [rival.row for rival in self._rivals]:
+            lines = counted(len(rows), "line")
+            notes.append(f"Did not read {lines} of numbers with another tag ({listed_rows(rows)}).")
+        return notes[not self.has_prefix :]
+
+    def _is_prefix(self, samples: list[SplitLine], lines: list[Numbered]) -> bool:
+        if 2 * sum(bool(line.prefix) and not line.may_be_cell for line in samples) > len(samples):
+            return True
+        # What could be a cell is none if it is a tag or a mark that every sample has.
+        tag = self._usual.tag
+        is_closed = re.fullmatch(r"\D*[:\]$<>@!]", self._usual.prefix)
+        return bool(tag and is_closed) and all(
+            line.tag == tag or _shape(line.body) != self._shape for _, line in lines
+        )
+
+    def _refuse_numbered_labels(self, samples: list[Numbered]) -> None:
+        """Numbers as in "0: 1,2" and "1: 3,4" are no counter or time if a few come again."""
+        prefixes = [(row, line.prefix) for row, line in samples if not line.body[:1].isalpha()]
+        numbered = [(row, text) for row, text in prefixes if re.fullmatch(r"\W*\d{1,2}\W+", text)]
+        if 1 < len({text for _, text in numbered}) <= len(numbered) / 3 and len(numbered) == len(
+            samples
+        ):
+            self._refuse_rivals(*next(line for line in numbered if line[1] != self._usual.prefix))
+
+    def _body(self, row: int, text: str) -> str:
+        line = split_prefix(text)
+        if line.may_be_cell and not self.has_prefix:
+            line = SplitLine("", without_colours(text))
+        if is_comment(line.body):
+            return line.body
+        if _BANNER.match(line.body) and not is_mostly_numbers(line.body):
+            return MESSAGE
+        if row == 1 and self.has_prefix and not line.prefix and re.match(r"\W*\d", text):
+            return CUT_OFF[0]
+        if line.tag != self._tag:
+            return self._under_another_tag(row, line)
+        if _WARNING.search(line.prefix) and _shape(line.body) != self._shape:
+            return MESSAGE
+        self._own += row >= self._first_row
+        return f"{line.tag[-1]}: {line.body}" if self._is_one_pair else line.body
+
+    def _under_another_tag(self, row: int, line: SplitLine) -> str:
+        is_dense = share_of_numbers(line.body) >= share_of_numbers(self._usual.body) > 0
+        is_alike = is_dense and _shape(line.body) == self._shape
+        if is_alike or (row > self._first_row and is_mostly_numbers(line.body)):
+            self._rivals.append(_Rival(row, line.prefix, is_alike, self._own))
+            return MESSAGE
+        # A header may come from another function than the samples, or from a bare print.
+        is_akin = line.tag[:1] in ((), self._tag[:1]) or re.search(r"[,;\t]", line.body)
+        is_header = row < self._first_row and is_akin and not re.search(r"[:=]|\b\d", line.body)
+        return line.body if is_header or not line.body.strip() else MESSAGE
+
+    def _refuse_rivals(self, row: int, prefix: str) -> None:
+        usual = quoted(self._usual.prefix.strip())
+        raise InputError(
+            f"{self._source}: row {self._first_row} opens with {usual} and row {row} with "
+            f"{quoted(prefix.strip())}, and both hold numbers. If those are labels, print them as "
+            "cells, as in wave,1,2. If not, keep the lines of one kind, or print all the readings "
+            "of a sample on one line."
+        )
+
+
+def _shape(body: str) -> Shape:
+    return frozenset(name for name, _ in split_pairs(body) or []), len(printed_numbers(body))
+
+
+def _usual_lines(lines: list[Numbered]) -> list[Numbered]:
+    """The lines of one tag and shape that are least like a boot log: varied, numeric and late."""
+    groups: defaultdict[object, list[Numbered]] = defaultdict(list)
+    for row, line in lines:
+        if line_form(line.body):
+            groups[line.tag, _shape(line.body)].append((row, line))
+
+    def likeness(group: list[Numbered]) -> float:
+        readings = {tuple(printed_numbers(line.body)) for _, line in group}
+        body = group[0][1].body
+        density = min(3, len(printed_numbers(body))) * share_of_numbers(body)
+        return min(4, len(readings)) * density**2 * sum(row for row, _ in group)
+
+    return max(groups.values(), key=likeness, default=[])
+
+
+def _usual_terminator(texts: list[str]) -> str:
+    """The mark that ends most rows. One that also parts their cells is a trailing separator."""
+    rows = [split_terminator(text) for text in texts if re.search(r"\d", text)]
+    marks = Counter(mark for rest, mark in rows if mark and mark[0] not in rest)
+    return next((mark for mark, count in marks.items() if 2 * count > len(rows)), "")

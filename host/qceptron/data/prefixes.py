@@ -1,0 +1,99 @@
+"""What a terminal or a logger adds around one printed line: a prefix, colours and a terminator.
+
+A prefix is a run of pieces, each a time, a mark, a log level or a tag. No tool is known by name, so
+the pieces may come in any order.
+"""
+
+import re
+from typing import NamedTuple
+
+_CLOCK = r"\d{1,2}:\d\d:\d\d(?:[.:]\d+)?(?:,\d{3}(?=[\s\]]))?"
+_DATE = r"(?:\d+[-/.]\d+(?:[-/.]\d+)?|[A-Z][a-z]{2} +\d+)"
+_LEVEL = r"\b(?:[IWEDV]|(?i:info?|warn(?:ing)?|wrn|err(?:or)?|debug|dbg|trace|verbose|critical))\b"
+_NAME = r"[^\W\d][\w./-]*+(?:\(\)|\[\d+\])?"
+_PIECES = {
+    "time": (
+        r"[\d:.]* ?(?:->|>+(?=\s))",  # 12:00:01.123 ->, or what a cut has left of it
+        rf"(?:{_DATE}[ T])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d| [AP]M)?:?(?=\s)",
+        rf"[\[(][\w ./-]*?{_CLOCK}[\w :+-]*[\])]:?",
+        r"\[ *\d[\d.]* ?[mu]?s?\]:?|\d[\d.]*(?: ?m?s)?:(?= )",  # [ 12.345] or 1300:
+    ),
+    "logger": (
+        r"[IWEDV] \(\d[\d:.]*\)",
+        rf"<{_LEVEL} *>|{_LEVEL}:{_NAME}:|{_LEVEL}(?= +[^\s:=])",
+        r"\[[^\W\d][^\[\],=]{0,60}\]:?",  # [I] or [main.cpp:42]
+        rf"(?<=[-|] ){_NAME}(?::[\w<>]+)*(?= +[-|] )",  # - sensors -
+    ),
+    "mark": (r"(?<= )[-|](?= )", r"^[$<>@!](?=[-+.(\w])"),
+    # Without a space after it, not the start of a path or a MAC address.
+    "tag": (rf"{_NAME}(?: {_NAME}){{0,2}} ?:(?=\s|[^\s:/\\]+[,;=\s])",),
+}
+_ANY_PIECE = "|".join(f"(?P<{kind}>{'|'.join(forms)})" for kind, forms in _PIECES.items())
+# Before a separator it is a cell instead.
+_PIECE = re.compile(rf"\s*+(?>{_ANY_PIECE})(?!\s*[,;=])")
+# A monitor may show the escape character as a symbol, or lose it.
+_COLOUR = re.compile(r"(?:[\x1b\u241b]|\^\[)\[[0-9;?]*[A-Za-z]|\[[01];\d\dm|\[0m\s*$|\0")
+# Not the # of a label like C#.
+_TERMINATOR = re.compile(r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|\\[rn]|(?i:<(?:br|cr|lf)>)){1,4}\s*$")
+_NAMED_NUMBER = re.compile(r"""[^\W\d][^\s:=]*+['"]?\s*[:=]\s*[-+\u2212.]?\d""")
+_NUMBER = re.compile(r"(?<![\w.^])\.?\d[\d.]*")
+_ZONE = re.compile(r"(?:[A-Z]{1,3}T|UTC|(?i:[ap]m)|[+-]\d\d:?[03]0)\s*[,;]")
+
+
+class SplitLine(NamedTuple):
+    prefix: str
+    body: str
+    # The words of the prefix, which say what printed the line, or else label it.
+    tag: tuple[str, ...] = ()
+    # Only the other lines can tell, as in "12:00:01 1.5 2" or "Fault: inner,1.5,2".
+    may_be_cell: bool = False
+
+
+def split_prefix(line: str) -> SplitLine:
+    line = without_colours(line)
+    prefix, kind, words = "", "", ""
+    while piece := _PIECE.match(line, len(prefix)):
+        follows_logger = kind == "logger" and prefix.endswith((")", "]", ">"))
+        if piece["tag"] and not _is_tag(line[piece.end() :], follows_logger):
+            break
+        prefix, kind = line[: piece.end()], piece.lastgroup or ""
+        words += " " + (piece["logger"] or piece["tag"] or "")
+    if not prefix:
+        return SplitLine("", line)
+    body = line[len(prefix) :]
+    tag = tuple(re.findall(r"\b[^\W\d]\w*", re.sub(_LEVEL, "", words)))
+    if not tag and not re.search(r"\d", prefix):
+        tag = (prefix.strip(" :"),)  # a lone E or INFO may be a label
+    return SplitLine(prefix, body.lstrip(), tag, _may_be_cell(prefix, body))
+
+
+def without_colours(line: str) -> str:
+    return _COLOUR.sub("", line)
+
+
+def split_terminator(line: str) -> tuple[str, str]:
+    """The line, and the mark such as ";" at its end."""
+    mark = _TERMINATOR.search(line)
+    return (line[: mark.start()], mark[0].strip()) if mark else (line, "")
+
+
+def _is_tag(rest: str, follows_logger: bool) -> bool:
+    """Whether a word and a colon stand before all of this, and not just before its first cell."""
+    if _NAMED_NUMBER.search(rest):
+        # In "state: hot temp: 20" the first word is a value; in "I (13) env: air temp: 20", not.
+        name = r"[^,;\t:=]*" if follows_logger else r"[^\s,;:=]*"
+        return bool(re.match(rf"""\s*(?:{{['"])?[^\W\d]{name}\s*[:=]""", rest))
+    return follows_logger or len(_NUMBER.findall(re.sub(_CLOCK, "0", rest))) != 1
+
+
+def _may_be_cell(prefix: str, body: str) -> bool:
+    is_closed = prefix[-1] in ":>)]" or re.search(rf"{_LEVEL}.* -$", prefix)
+    is_self_contained = _NAMED_NUMBER.search(body) or re.match(r"\s*[(\[]", body)
+    if is_closed and not body.startswith("\t"):
+        has_number = re.search(r"(?<!\w)\d", prefix) or re.match(r"\s*[-+\u2212.]?\d", body)
+        return not (re.search(r"\w", prefix) and (has_number or is_self_contained))
+    if not re.search(r"\d", prefix):
+        return not re.match(r"\s+[-+.\d]+,\S*$", body)
+    # A bare time is a column if white space also parts the cells after it.
+    is_spaced = re.search(r"[^\s,;]\s+[^\s,;]", body) or not re.search(r"[,;]", body)
+    return not is_self_contained and bool(is_spaced or _ZONE.match(body.lstrip()))
