@@ -1,5 +1,7 @@
 """Logs copied from a serial monitor, and what `record` needs of lines and files."""
 
+import re
+
 import pytest
 
 from qceptron.data.heading import Heading, read_heading
@@ -76,6 +78,36 @@ def test_reset_in_the_middle_of_a_row(write):
     data = load(write("".join([*lines[:4], "12.5,3ax,ay,label\n", "12.\n", lines[0], *lines[4:]])))
     assert_whole(data)
     assert data.skipped == 2
+
+
+@pytest.mark.parametrize(
+    ("good", "shapes"),
+    [
+        ("1.5,2,3.5\n", ["4.5\n", "4.5,1\n", "1;2\n", "(4.5 1)\n", "a=1 b=2\n"]),
+        ("1.5,2,3.5\n", ["ERR,ERR,ERR\n"]),
+        ("(1.5, 2, 3.5)\n", ["(4.5, \n", "(4.5\n", "(4\n"]),
+        ("a=1.5 b=2 y=3.5\n", ["a=4.5\n", "b=1\n", "y=1\n", "a=1 b=2\n", "b=1 y=2\n"]),
+    ],
+)
+@pytest.mark.parametrize("prefix", ["", "I (1300) env: "])
+def test_mostly_unreadable_file_stops_at_its_first_bad_row(write, good, shapes, prefix):
+    bad = (shapes * 10)[:10]
+    shown = re.escape((prefix + bad[0]).strip())
+    with pytest.raises(InputError, match=f"10 of 16 rows cannot be read.*row 7: '{shown}'"):
+        load(write("".join(prefix + line for line in [good] * 6 + bad)))
+    assert len(load(write("".join(prefix + line for line in [good] * 10 + bad)))) == 10
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_boot_messages_and_comments_are_not_unreadable_rows(write, form):
+    lines = log(form)
+    noise = BOOT + BOOT.split("\n", 1)[1] * 8 + "# 1,2,3\n" * 9
+    assert_whole(load(write("".join([noise, *lines[:3], noise, *lines[3:]]))))
+
+
+def test_rows_with_missing_cells_are_not_unreadable(write):
+    data = load(write("a,b,y\n" + ",2,up\n1.5,NA,down\n" * 2 + "1.5,2,up\n2.5,1,down\n"))
+    assert (len(data), data.skipped) == (2, 4)
 
 
 def test_bytes_at_the_wrong_baud_rate(write):

@@ -16,8 +16,9 @@ from qceptron.data.cells import (
 )
 from qceptron.data.edges import is_cut, is_summary
 from qceptron.data.layout import Layout
-from qceptron.data.phrases import counted, listed_rows
+from qceptron.data.phrases import counted, listed_rows, quoted
 from qceptron.data.records import Sheet
+from qceptron.data.serial_lines import is_mostly_numbers
 from qceptron.data.units import COMMON_UNIT, is_quantity
 from qceptron.errors import InputError
 
@@ -40,6 +41,9 @@ class Body:
         self._not_data: list[int] = []
         self._headers: list[int] = []
         self._tagged: list[int] = []
+        # Rows set aside that were meant as samples: how many, and the first.
+        self._unreadable = 0
+        self._first_unreadable: Record = (0, [])
 
     def batches(self, records: Iterable[Record]) -> Iterator[list[Record]]:
         samples = self._samples(records)
@@ -55,6 +59,17 @@ class Body:
         self._drop_last_rows(batch, first)
         if batch:
             yield batch
+
+    def refuse_if_mostly_unreadable(self, samples: int) -> None:
+        if self._unreadable <= samples:
+            return
+        row, cells = self._first_unreadable
+        text = self._sheet.lines.text_of(row) if self._sheet.lines else ",".join(cells)
+        raise InputError(
+            f"{self._sheet.source}: {self._unreadable:,} of {self._unreadable + samples:,} rows "
+            f"cannot be read. The first is row {row}: {quoted(text)}. Give every row the same "
+            "form and count of cells. If the split is wrong, pass --separator."
+        )
 
     def notes(self) -> list[str]:
         accounts = (
@@ -117,6 +132,21 @@ class Body:
         row, cells = record
         was_sample = cells == CUT_OFF or (not is_comment(cells[0]) and self._is_remnant(cells))
         (self.damaged if was_sample and not above_header else self._not_data).append(row)
+        if self._is_unreadable(row, cells):
+            self._first_unreadable = self._first_unreadable if self._unreadable else record
+            self._unreadable += 1
+
+    def _is_unreadable(self, row: int, cells: list[str]) -> bool:
+        """Whether a row was meant as a sample, unlike a comment, a title or a boot message."""
+        text = " ".join(cells)
+        if is_comment(text):
+            return False
+        if cells == CUT_OFF or is_quantity(cells[0]) or is_mostly_numbers(text):
+            return True
+        # Any sentence splits at spaces, and a boot message has colons.
+        is_split = self._sheet.separator != " " and len(cells) > 1 and ":" not in text
+        fits = len(cells) == self._width or self._is_remnant(cells)
+        return is_split and fits and row > self._layout.first_row
 
     def _is_remnant(self, cells: list[str]) -> bool:
         numbers = sum(map(is_quantity, cells))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from qceptron.data.cells import CUT_OFF, Record, is_comment
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.serial_lines import split_pairs, split_tuple
+from qceptron.data.serial_lines import is_mostly_numbers, split_pairs, split_tuple
 from qceptron.data.text import Line
 from qceptron.data.units import is_quantity
 from qceptron.errors import InputError
@@ -15,6 +15,10 @@ from qceptron.errors import InputError
 Form = Literal["plain", "tuple", "pairs"]
 
 _COMMA_NUMBER = re.compile(r"[:=]\s*[-+\u2212]?\d+,\d+(?![.,]?\d)")
+# One number beside an address, as in "load:0x3fff0030,len:1184".
+_BOOT_SETTING = re.compile(r"\w+: ?(?:0x\w{8}, ?\w+:\d+|\d, ?\w+:0x\w+)\s*$")
+# Opens with a number, or ends within a bracket that did.
+_REMNANT = re.compile(r"^\W*\d|[(\[][-+.\d][^)\]]*$")
 
 
 def usual_form(sample: Sequence[str]) -> Form:
@@ -31,17 +35,18 @@ def line_form(text: str) -> Form | None:
     ):
         return "tuple"
     if split_pairs(text):
-        return "pairs"
+        return None if _BOOT_SETTING.match(text) else "pairs"
     words = text.split()
     has_cell = any(is_quantity(cell.strip('" ')) for cell in re.split(r"[,;|\t]", text))
     return "plain" if has_cell or 2 * sum(map(is_quantity, words)) >= len(words) > 0 else None
 
 
-def _other_line(text: str) -> list[str]:
+def _other_line(text: str, has_known_name: bool = False) -> list[str]:
     """A line that is not in the log's form: a remnant of a sample, or a message."""
-    remnant = re.search(r"(?:^|[(\[,:=])\s*[-+.]?\d[\d.]*\s*(?:[,)\]\s]|$)", text)
-    is_cut = [text] == CUT_OFF or (remnant and not is_comment(text))
-    return CUT_OFF if is_cut else [f"# {text}" if text.strip() else ""]
+    is_remnant = has_known_name or _REMNANT.search(text) or is_mostly_numbers(text)
+    if [text] == CUT_OFF or (is_remnant and not is_comment(text)):
+        return CUT_OFF
+    return [f"# {text}" if text.strip() else ""]
 
 
 def tuple_records(lines: Iterable[Line]) -> Iterator[Record]:
@@ -54,7 +59,7 @@ def tuple_records(lines: Iterable[Line]) -> Iterator[Record]:
 
 def pair_names(sample: Sequence[str], source: str, commas: bool) -> list[str]:
     """The names on most lines."""
-    lines = (split_pairs(text, commas) for text in sample)
+    lines = (split_pairs(text, commas) for text in sample if not _BOOT_SETTING.match(text))
     spelled = [[name for name, _ in pairs] for pairs in lines if pairs]
     counts = Counter(tuple(sorted(names)) for names in spelled)
     (usual, count), *others = sorted(counts.items(), key=lambda item: (-item[1], -len(item[0])))
@@ -86,4 +91,4 @@ def pair_records(lines: Iterable[Line], names: list[str], commas: bool) -> Itera
         elif len(set(found)) == len(found) and sorted(found) == sorted(names):
             yield row, [dict(pairs)[name] for name in names]
         else:
-            yield row, _other_line(text)
+            yield row, _other_line(text, any(name in names for name in found if name))

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import BinaryIO
 
 from charset_normalizer import from_bytes
@@ -50,6 +51,11 @@ class Lines:
                 self._garbled.append(row)
             yield row, text.lstrip("\ufeff")
         self.ended_mid_line = not line.endswith("\n")
+
+    def text_of(self, row: int) -> str:
+        """Reads a line again, for a message. Ends the iteration."""
+        self._text.seek(0)
+        return next(islice(self._text, row - 1, None)).strip()
 
     def notes(self) -> list[str]:
         notes = []
