@@ -34,6 +34,9 @@ WRAPPERS = [
     "{n}300: {}",
     "DATA: {}",
     "DATA:{}",
+    "DATA> {}",
+    "2024-01-31 12:00:0{n},123:INFO:root:{}",
+    "{}.",
     "Sensor data: {}",
     "{};",
     "{} ;  ",
@@ -152,6 +155,7 @@ def test_first_column_of_times_is_kept(write, stamp, separator):
         *((("ERROR", "INFO"), form) for form in ("{},{},3", "{} {} 3")),
         (("down", "up"), "pose: {} a: {} b: 3"),
         (("down", "up"), "12:00:01.123 -> pose:{},a:{},b:3"),
+        (("E", "INFO"), "12:00:01.123 -> {} {} 3"),
         (("down", "up"), "[{!r}, {}, 3]"),
         (("Fault: inner", "Normal"), "{},{},3"),
         (("[a]", "[b]"), "{},{},3"),
@@ -190,9 +194,14 @@ def test_name_before_a_comma_that_may_be_decimal(write):
     ]
 
 
-def test_unknown_prefix_does_not_take_a_reading_with_it(write):
-    with pytest.raises(InputError, match=r"row 1.*'dev#0 21.5' has text before a number"):
-        load(write(wrapped("dev#{n} {}", printed(PLAIN[0]))))
+@pytest.mark.parametrize("wrapper", ["dev#{n} {}", "DATA {}", "12:00:01,123 INFO env {}"])
+def test_unknown_prefix_does_not_take_a_reading_with_it(write, wrapper):
+    with pytest.raises(InputError, match=r"row 1.* 21.5' has text before a number"):
+        load(write(wrapped(wrapper, printed(PLAIN[0]))))
+
+
+def test_tagged_row_that_ends_in_its_unit(write):
+    assert table(load(write(wrapped("Accel: {} m/s^2", printed(PLAIN[2]))))) == ROWS
 
 
 def test_label_that_ends_like_a_terminator(write):

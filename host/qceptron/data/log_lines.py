@@ -23,7 +23,7 @@ MESSAGE = "//"
 
 # More lines of numbers than a board prints as it starts.
 _BOOT_LINES = 100
-_BANNER = re.compile(r"\s*[-=~*]{3,}(?: ?[^\W\d]{2}|.*\w.*[-=~*]{3}\s*$)")
+_BANNER = re.compile(r"\s*[-=~*]{3,}+(?: ?[^\W\d]{2}|\W*+\w.*[-=~*]{3}\s*$)")
 _WARNING = re.compile(r"\b(?:[WE]|(?i:warn(?:ing)?|wrn|err(?:or)?|critical))\b")
 
 # The names on a line, and how many numbers it has.
@@ -107,7 +107,7 @@ class LogLines:
 
     def _body(self, row: int, text: str) -> str:
         line = split_prefix(text)
-        if line.may_be_cell and not self.has_prefix:
+        if line.prefix and line.may_be_cell and not self.has_prefix:
             line = SplitLine("", without_colours(text))
         if is_comment(line.body):
             return line.body
@@ -166,5 +166,5 @@ def _usual_lines(lines: list[Numbered]) -> list[Numbered]:
 def _usual_terminator(texts: list[str]) -> str:
     """The mark that ends most rows. One that also parts their cells is a trailing separator."""
     rows = [split_terminator(text) for text in texts if re.search(r"\d", text)]
-    marks = Counter(mark for rest, mark in rows if mark and mark[0] not in rest)
+    marks = Counter(mark for rest, mark in rows if not (mark[-1:] in ",;|" and mark[-1:] in rest))
     return next((mark for mark, count in marks.items() if 2 * count > len(rows)), "")

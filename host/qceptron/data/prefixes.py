@@ -7,26 +7,26 @@ the pieces may come in any order.
 import re
 from typing import NamedTuple
 
-_CLOCK = r"\d{1,2}:\d\d:\d\d(?:[.:]\d+)?(?:,\d{3}(?=[\s\]]))?"
+_CLOCK = r"\d{1,2}:\d\d:\d\d(?:[.:]\d+)?(?:,\d{3}(?=[\s\]:]))?"
 _DATE = r"(?:\d+[-/.]\d+(?:[-/.]\d+)?|[A-Z][a-z]{2} +\d+)"
 _LEVEL = r"\b(?:[IWEDV]|(?i:info?|warn(?:ing)?|wrn|err(?:or)?|debug|dbg|trace|verbose|critical))\b"
 _NAME = r"[^\W\d][\w./-]*+(?:\(\)|\[\d+\])?"
 _PIECES = {
     "time": (
         r"[\d:.]* ?(?:->|>+(?=\s))",  # 12:00:01.123 ->, or what a cut has left of it
-        rf"(?:{_DATE}[ T])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d| [AP]M)?:?(?=\s)",
+        rf"(?:{_DATE}[ T])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d| [AP]M)?(?::?(?=\s)|:(?=[A-Z]))",
         rf"[\[(][\w ./-]*?{_CLOCK}[\w :+-]*[\])]:?",
         r"\[ *\d[\d.]* ?[mu]?s?\]:?|\d[\d.]*(?: ?m?s)?:(?= )",  # [ 12.345] or 1300:
     ),
     "logger": (
         r"[IWEDV] \(\d[\d:.]*\)",
-        rf"<{_LEVEL} *>|{_LEVEL}:{_NAME}:|{_LEVEL}(?= +[^\s:=])",
+        rf"<{_LEVEL} *>|{_LEVEL}:{_NAME}:|(?=\w\w){_LEVEL}(?= +[^\s:=])",
         r"\[[^\W\d][^\[\],=]{0,60}\]:?",  # [I] or [main.cpp:42]
         rf"(?<=[-|] ){_NAME}(?::[\w<>]+)*(?= +[-|] )",  # - sensors -
     ),
     "mark": (r"(?<= )[-|](?= )", r"^[$<>@!](?=[-+.(\w])"),
     # Without a space after it, not the start of a path or a MAC address.
-    "tag": (rf"{_NAME}(?: {_NAME}){{0,2}} ?:(?=\s|[^\s:/\\]+[,;=\s])",),
+    "tag": (rf"{_NAME}(?: {_NAME}){{0,2}} ?:(?=\s|[^\s:/\\]+[,;=\s])", rf"{_NAME}>(?= )"),
 }
 _ANY_PIECE = "|".join(f"(?P<{kind}>{'|'.join(forms)})" for kind, forms in _PIECES.items())
 # Before a separator it is a cell instead.
@@ -34,10 +34,13 @@ _PIECE = re.compile(rf"\s*+(?>{_ANY_PIECE})(?!\s*[,;=])")
 # A monitor may show the escape character as a symbol, or lose it.
 _COLOUR = re.compile(r"(?:[\x1b\u241b]|\^\[)\[[0-9;?]*[A-Za-z]|\[[01];\d\dm|\[0m\s*$|\0")
 # Not the # of a label like C#.
-_TERMINATOR = re.compile(r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|\\[rn]|(?i:<(?:br|cr|lf)>)){1,4}\s*$")
-_NAMED_NUMBER = re.compile(r"""[^\W\d][^\s:=]*+['"]?\s*[:=]\s*[-+\u2212.]?\d""")
+_TERMINATOR = re.compile(
+    r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|(?<=[\d)])\.|\\[rn]|(?i:<(?:br|cr|lf)>)){1,4}\s*$"
+)
+_NAMED_NUMBER = re.compile(r"""(?<!\w)[^\W\d][^\s:=]{0,80}+\s*[:=]\s*[-+\u2212.]?\d""")
 _NUMBER = re.compile(r"(?<![\w.^])\.?\d[\d.]*")
 _ZONE = re.compile(r"(?:[A-Z]{1,3}T|UTC|(?i:[ap]m)|[+-]\d\d:?[03]0)\s*[,;]")
+_MAX_PIECES = 12
 
 
 class SplitLine(NamedTuple):
@@ -51,20 +54,22 @@ class SplitLine(NamedTuple):
 
 def split_prefix(line: str) -> SplitLine:
     line = without_colours(line)
+    best = SplitLine("", line, may_be_cell=True)
     prefix, kind, words = "", "", ""
-    while piece := _PIECE.match(line, len(prefix)):
+    for _ in range(_MAX_PIECES):
         follows_logger = kind == "logger" and prefix.endswith((")", "]", ">"))
-        if piece["tag"] and not _is_tag(line[piece.end() :], follows_logger):
+        piece = _PIECE.match(line, len(prefix))
+        if not piece or (piece["tag"] and not _is_tag(line[piece.end() :], follows_logger)):
             break
-        prefix, kind = line[: piece.end()], piece.lastgroup or ""
+        prefix, body, kind = line[: piece.end()], line[piece.end() :], piece.lastgroup or ""
         words += " " + (piece["logger"] or piece["tag"] or "")
-    if not prefix:
-        return SplitLine("", line)
-    body = line[len(prefix) :]
-    tag = tuple(re.findall(r"\b[^\W\d]\w*", re.sub(_LEVEL, "", words)))
-    if not tag and not re.search(r"\d", prefix):
-        tag = (prefix.strip(" :"),)  # a lone E or INFO may be a label
-    return SplitLine(prefix, body.lstrip(), tag, _may_be_cell(prefix, body))
+        tag = tuple(re.findall(r"\b[^\W\d]\w*", re.sub(_LEVEL, "", words)))
+        if not tag and not re.search(r"\d", prefix):
+            tag = (prefix.strip(" :"),)  # a lone E or INFO may be a label
+        # The longest that is surely a prefix wins: in "12:00:01 -> INFO 1 2", INFO is a cell.
+        if not (may_be_cell := _may_be_cell(prefix, body)) or best.may_be_cell:
+            best = SplitLine(prefix, body.lstrip(), tag, may_be_cell)
+    return best
 
 
 def without_colours(line: str) -> str:
@@ -88,7 +93,7 @@ def _is_tag(rest: str, follows_logger: bool) -> bool:
 
 def _may_be_cell(prefix: str, body: str) -> bool:
     is_closed = prefix[-1] in ":>)]" or re.search(rf"{_LEVEL}.* -$", prefix)
-    is_self_contained = _NAMED_NUMBER.search(body) or re.match(r"\s*[(\[]", body)
+    is_self_contained = _NAMED_NUMBER.search(body) or re.match(r"\s*[(\[]\W*+(?:\d|\w+')", body)
     if is_closed and not body.startswith("\t"):
         has_number = re.search(r"(?<!\w)\d", prefix) or re.match(r"\s*[-+\u2212.]?\d", body)
         return not (re.search(r"\w", prefix) and (has_number or is_self_contained))
@@ -96,4 +101,5 @@ def _may_be_cell(prefix: str, body: str) -> bool:
         return not re.match(r"\s+[-+.\d]+,\S*$", body)
     # A bare time is a column if white space also parts the cells after it.
     is_spaced = re.search(r"[^\s,;]\s+[^\s,;]", body) or not re.search(r"[,;]", body)
-    return not is_self_contained and bool(is_spaced or _ZONE.match(body.lstrip()))
+    has_year = prefix[0].isalpha() and re.match(r" \d{4}\b", body)
+    return not is_self_contained and bool(is_spaced or has_year or _ZONE.match(body.lstrip()))

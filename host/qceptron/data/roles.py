@@ -10,11 +10,13 @@ from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
+from qceptron.data.units import COMMON_UNIT
 from qceptron.errors import InputError
 
 # Not "note", which may be a musical one.
 REMARK_NAMES = ("remark", "remarks", "comment", "comments", "notes")
-_ENDS_IN_READING = re.compile(r"(?:[\s>\]|][-+]?\d+\.|[>\]|]\s*[-+]?)\d+$")
+# Not "Room 12" or "31 Jan 2024".
+_ENDS_IN_READING = re.compile(r"(?:(?:\s|[^\W\d]:)[-+]?\d+\.|(?:[>\]|]|^[A-Z]+ ) *[-+]?)\d+$")
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,9 @@ def _passed_over(column: Column) -> str | None:
     """Where the target is instead, if this last column cannot be it."""
     if name_key(column.name) in REMARK_NAMES and not column.is_numeric:
         return "the last column before the remarks"
+    is_text = not (column.named or column.number_count) and len(column.words) > 1
+    if is_text and COMMON_UNIT.fullmatch(unit := column.words[0]) and (column.words == unit).all():
+        return "the last column before the unit"
     return None if column.number_count or len(column.odd_words) else "the last filled column"
 
 
@@ -116,12 +121,12 @@ def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> s
 
 
 def _refuse_unknown_prefix(table: Table, column: Column) -> None:
-    """Leaving out a first column of cells like "dev#2 21.5" would lose a reading with the text."""
+    """Leaving out a column of cells like "dev#2 21.5" would lose a reading with the text."""
     words = column.words[:100].tolist()
     if not column.named and len(set(words)) > 2 and all(map(_ENDS_IN_READING.search, words)):
         raise InputError(
             f"{table.place(column, column.word_rows[0])}: {quoted(words[0])} has text before a "
-            "number. Print a separator between the two, or leave the column out with --drop 1."
+            "number. Print a separator between the two, or leave the column out with --drop."
         )
 
 
@@ -142,7 +147,7 @@ def _features(
                 f"{table.source}: --keep cannot use column {quoted(column.name)}, which has "
                 f"{reason}. Write it as numbers, such as a 0/1 column for each value."
             )
-        if reason and column is table.columns[0]:
+        if reason:
             _refuse_unknown_prefix(table, column)
         if reason is None or column in kept:
             features.append(column)
