@@ -40,6 +40,7 @@ WRAPPERS = [
     "Sensor data: {}",
     "{};",
     "{} ;  ",
+    "{};;;;;;",
     "{}#",
     "{}\\r\\n",
     "${};",
@@ -202,6 +203,11 @@ def test_unknown_prefix_does_not_take_a_reading_with_it(write, wrapper):
 
 def test_tagged_row_that_ends_in_its_unit(write):
     assert table(load(write(wrapped("Accel: {} m/s^2", printed(PLAIN[2]))))) == ROWS
+
+
+def test_remark_of_several_lines_has_no_prefix(write):
+    data = load(write('x,note,y\n1.5,"see\npages: 3 to 5",a\n2.5,"ok",b\n3.5,,a\n'))
+    assert data.values.tolist() == [[1.5], [2.5], [3.5]]
 
 
 def test_label_that_ends_like_a_terminator(write):

@@ -19,8 +19,7 @@ from qceptron.data.text import Line
 from qceptron.errors import InputError
 
 # Stands for a line that is not the table's. As a comment, it is counted and never read.
-MESSAGE = "//"
-
+_MESSAGE = "//"
 # More lines of numbers than a board prints as it starts.
 _BOOT_LINES = 100
 _BANNER = re.compile(r"\s*[-=~*]{3,}+(?: ?[^\W\d]{2}|\W*+\w.*[-=~*]{3}\s*$)")
@@ -80,11 +79,14 @@ class LogLines:
             self._refuse_rivals(self._rivals[0].row, self._rivals[0].prefix)
 
     def notes(self) -> list[str]:
-        notes = [f"Dropped each line's prefix, such as {quoted(self._usual.prefix.strip())}."]
+        notes = []
+        if self.has_prefix:
+            example = quoted(self._usual.prefix.strip())
+            notes.append(f"Dropped each line's prefix, such as {example}.")
         if rows := [rival.row for rival in self._rivals]:
             lines = counted(len(rows), "line")
             notes.append(f"Did not read {lines} of numbers with another tag ({listed_rows(rows)}).")
-        return notes[not self.has_prefix :]
+        return notes
 
     def _is_prefix(self, samples: list[SplitLine], lines: list[Numbered]) -> bool:
         if 2 * sum(bool(line.prefix) and not line.may_be_cell for line in samples) > len(samples):
@@ -98,28 +100,30 @@ class LogLines:
 
     def _refuse_numbered_labels(self, samples: list[Numbered]) -> None:
         """Numbers as in "0: 1,2" and "1: 3,4" are no counter or time if a few come again."""
-        prefixes = [(row, line.prefix) for row, line in samples if not line.body[:1].isalpha()]
-        numbered = [(row, text) for row, text in prefixes if re.fullmatch(r"\W*\d{1,2}\W+", text)]
-        if 1 < len({text for _, text in numbered}) <= len(numbered) / 3 and len(numbered) == len(
-            samples
+        prefixes = {line.prefix for _, line in samples}
+        if 1 < len(prefixes) <= len(samples) / 3 and all(
+            re.fullmatch(r"\W*\d{1,2}\W+", line.prefix) and not line.body[:1].isalpha()
+            for _, line in samples
         ):
-            self._refuse_rivals(*next(line for line in numbered if line[1] != self._usual.prefix))
+            row, other = next(item for item in samples if item[1].prefix != self._usual.prefix)
+            self._refuse_rivals(row, other.prefix)
 
     def _body(self, row: int, text: str) -> str:
         line = split_prefix(text)
-        if line.prefix and line.may_be_cell and not self.has_prefix:
+        # An odd quote ends a cell of several lines.
+        if line.prefix and not self.has_prefix and (line.may_be_cell or text.count('"') % 2):
             line = SplitLine("", without_colours(text))
         if is_comment(line.body):
             return line.body
         if _BANNER.match(line.body) and not is_mostly_numbers(line.body):
-            return MESSAGE
+            return _MESSAGE
         if row == 1 and self.has_prefix and not line.prefix and re.match(r"\W*\d", text):
             return CUT_OFF[0]
         if line.tag != self._tag:
             return self._under_another_tag(row, line)
         if _WARNING.search(line.prefix) and _shape(line.body) != self._shape:
-            return MESSAGE
-        self._own += row >= self._first_row
+            return _MESSAGE
+        self._own += row >= self._first_row and bool(line.body.strip())
         return f"{line.tag[-1]}: {line.body}" if self._is_one_pair else line.body
 
     def _under_another_tag(self, row: int, line: SplitLine) -> str:
@@ -127,11 +131,11 @@ class LogLines:
         is_alike = is_dense and _shape(line.body) == self._shape
         if is_alike or (row > self._first_row and is_mostly_numbers(line.body)):
             self._rivals.append(_Rival(row, line.prefix, is_alike, self._own))
-            return MESSAGE
+            return _MESSAGE
         # A header may come from another function than the samples, or from a bare print.
         is_akin = line.tag[:1] in ((), self._tag[:1]) or re.search(r"[,;\t]", line.body)
         is_header = row < self._first_row and is_akin and not re.search(r"[:=]|\b\d", line.body)
-        return line.body if is_header or not line.body.strip() else MESSAGE
+        return line.body if is_header or not line.body.strip() else _MESSAGE
 
     def _refuse_rivals(self, row: int, prefix: str) -> None:
         usual = quoted(self._usual.prefix.strip())

@@ -35,7 +35,7 @@ _PIECE = re.compile(rf"\s*+(?>{_ANY_PIECE})(?!\s*[,;=])")
 _COLOUR = re.compile(r"(?:[\x1b\u241b]|\^\[)\[[0-9;?]*[A-Za-z]|\[[01];\d\dm|\[0m\s*$|\0")
 # Not the # of a label like C#.
 _TERMINATOR = re.compile(
-    r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|(?<=[\d)])\.|\\[rn]|(?i:<(?:br|cr|lf)>)){1,4}\s*$"
+    r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|(?<=[\d)])\.|\\[rn]|(?i:<(?:br|cr|lf)>)){1,32}\s*$"
 )
 _NAMED_NUMBER = re.compile(r"""(?<!\w)[^\W\d][^\s:=]{0,80}+\s*[:=]\s*[-+\u2212.]?\d""")
 _NUMBER = re.compile(r"(?<![\w.^])\.?\d[\d.]*")
