@@ -38,6 +38,7 @@ _TERMINATOR = re.compile(
     r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|(?<=[\d)])\.|\\[rn]|(?i:<(?:br|cr|lf)>)){1,32}\s*$"
 )
 _NAMED_NUMBER = re.compile(r"""(?<!\w)[^\W\d][^\s:=]{0,80}+\s*[:=]\s*[-+\u2212.]?\d""")
+_TAG_WORD = re.compile(rf"\b(?!{_LEVEL})[^\W\d]\w*")
 _NUMBER = re.compile(r"(?<![\w.^])\.?\d[\d.]*")
 _ZONE = re.compile(r"(?:[A-Z]{1,3}T|UTC|(?i:[ap]m)|[+-]\d\d:?[03]0)\s*[,;]")
 _MAX_PIECES = 12
@@ -55,17 +56,18 @@ class SplitLine(NamedTuple):
 def split_prefix(line: str) -> SplitLine:
     line = without_colours(line)
     best = SplitLine("", line, may_be_cell=True)
-    prefix, kind, words = "", "", ""
+    prefix = kind = ""
+    words: tuple[str, ...] = ()
     for _ in range(_MAX_PIECES):
         follows_logger = kind == "logger" and prefix.endswith((")", "]", ">"))
         piece = _PIECE.match(line, len(prefix))
         if not piece or (piece["tag"] and not _is_tag(line[piece.end() :], follows_logger)):
             break
         prefix, body, kind = line[: piece.end()], line[piece.end() :], piece.lastgroup or ""
-        words += " " + (piece["logger"] or piece["tag"] or "")
-        tag = tuple(re.findall(r"\b[^\W\d]\w*", re.sub(_LEVEL, "", words)))
-        if not tag and not re.search(r"\d", prefix):
-            tag = (prefix.strip(" :"),)  # a lone E or INFO may be a label
+        if kind in ("logger", "tag"):
+            words += tuple(_TAG_WORD.findall(piece[0]))
+        # A lone E or INFO may be a label.
+        tag = words if words or re.search(r"\d", prefix) else (prefix.strip(" :"),)
         # The longest that is surely a prefix wins: in "12:00:01 -> INFO 1 2", INFO is a cell.
         if not (may_be_cell := _may_be_cell(prefix, body)) or best.may_be_cell:
             best = SplitLine(prefix, body.lstrip(), tag, may_be_cell)
@@ -73,7 +75,7 @@ def split_prefix(line: str) -> SplitLine:
 
 
 def without_colours(line: str) -> str:
-    return _COLOUR.sub("", line)
+    return _COLOUR.sub("", line) if "[" in line or "\0" in line else line
 
 
 def split_terminator(line: str) -> tuple[str, str]:
@@ -93,13 +95,17 @@ def _is_tag(rest: str, follows_logger: bool) -> bool:
 
 def _may_be_cell(prefix: str, body: str) -> bool:
     is_closed = prefix[-1] in ":>)]" or re.search(rf"{_LEVEL}.* -$", prefix)
-    is_self_contained = _NAMED_NUMBER.search(body) or re.match(r"\s*[(\[]\W*+(?:\d|\w+')", body)
     if is_closed and not body.startswith("\t"):
         has_number = re.search(r"(?<!\w)\d", prefix) or re.match(r"\s*[-+\u2212.]?\d", body)
-        return not (re.search(r"\w", prefix) and (has_number or is_self_contained))
+        return not (re.search(r"\w", prefix) and (has_number or _is_pairs_or_tuple(body)))
     if not re.search(r"\d", prefix):
         return not re.match(r"\s+[-+.\d]+,\S*$", body)
     # A bare time is a column if white space also parts the cells after it.
     is_spaced = re.search(r"[^\s,;]\s+[^\s,;]", body) or not re.search(r"[,;]", body)
     has_year = prefix[0].isalpha() and re.match(r" \d{4}\b", body)
-    return not is_self_contained and bool(is_spaced or has_year or _ZONE.match(body.lstrip()))
+    is_column = is_spaced or has_year or _ZONE.match(body.lstrip())
+    return bool(is_column) and not _is_pairs_or_tuple(body)
+
+
+def _is_pairs_or_tuple(body: str) -> bool:
+    return bool(_NAMED_NUMBER.search(body) or re.match(r"\s*[(\[]\W*+(?:\d|\w+')", body))
