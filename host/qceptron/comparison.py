@@ -67,6 +67,7 @@ def compare(
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
+    request = options | {"device": device, "kernel": kernel} | vars(gates)
     run = _Run(plan, progress, kernel)
     with ExitStack() as stack:
         observers = [observer] if observer else []
@@ -74,7 +75,7 @@ def compare(
             observers.append(TraceWriter(stack.enter_context(replacing(trace)), plan.model).write)
         link = stack.enter_context(connect(device, timeout, notify))
         try:
-            result = run.on(link, observers, gates)
+            result = run.on(link, observers, gates, request)
         except DeviceError as error:
             error.partial = run.partial()
             raise
@@ -110,7 +111,9 @@ class _Run:
         self._batch = min(_MOST_BATCH_STEPS, max(8, _BATCH_WORDS // len(plan.model.words)))
         self._done = 0
 
-    def on(self, device: Device, observers: list[Observer], gates: Gates) -> Comparison:
+    def on(
+        self, device: Device, observers: list[Observer], gates: Gates, request: dict[str, Any]
+    ) -> Comparison:
         plan, findings = self._plan, self._findings
         cost = digest = None
         lockstep = Lockstep(device, plan.model, RowPacker(self._train), self._kernel)
@@ -122,6 +125,7 @@ class _Run:
             fill_memory(plan)
         return Comparison(
             plan=plan,
+            request=request,
             model=plan.model,
             device=device.connection.name,
             identity=device.identity,

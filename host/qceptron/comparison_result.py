@@ -32,6 +32,8 @@ class Cost:
 @dataclass(frozen=True)
 class Comparison:
     plan: Plan
+    # The keywords that `compare` was called with, but for its outputs and callbacks.
+    request: dict[str, Any]
     # The host's copy, which equals the device's unless there is a mismatch.
     model: Perceptron
     device: str
