@@ -11,7 +11,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_PROTOCOL = const(1)
+_PROTOCOL = const(2)
 _KEPT_REPLIES = const(4)
 _HELLO = const(1)
 _QUIT = const(15)

@@ -8,8 +8,10 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from qceptron_core.frames import Frame
-    from qceptron_core.hints import Bytes
+    from qceptron_core.hints import Bytes, Words
 
 _ROWS_PER_FRAME = const(6)
 _BYTES_PER_FRAME = const(39)
@@ -26,7 +28,10 @@ _GET_WORDS = const(11)
 _GET_STORED = const(12)
 _STORE = const(13)
 _BENCH = const(14)
+_TEACH = const(16)
+_CHECK_WRAPPER = const(17)
 
+_PRIME = const(16777213)
 # Above the largest model that the core accepts.
 _BLOB_LIMIT = const(4194304)
 
@@ -42,7 +47,7 @@ class Commands:
 
     def run(self, request: "Frame", reply: "Frame") -> None:
         kind = request.kind
-        if _LEARN <= kind <= _PART:
+        if _LEARN <= kind <= _PART or kind == _TEACH:
             self._take_rows(request, reply)
         elif kind == _WRITE:
             self._write(request)
@@ -88,6 +93,13 @@ class Commands:
             self.model = self._reader = None
             job, inputs, repeats = request.number(0), request.number(1), request.number(2)
             reply.add_number(bench.measure(job, inputs, repeats, request.text(12) or None))
+        elif kind == _CHECK_WRAPPER:
+            from qceptron_device import wrapper_checks
+
+            self.model = self._reader = None
+            step, fault = wrapper_checks.run(request.number(0), request.text(4) or None)
+            reply.add_number(step)
+            reply.add_symbols(fault.encode()[:48])
         else:
             raise ValueError("unknown request %d" % kind)
         if _GET_MODEL <= kind <= _GET_STORED:
@@ -137,10 +149,26 @@ class Commands:
         model, targets = self._model(), self._targets
         for index in range(count):
             reader.read(source, index * reader.size)
-            if request.kind == _PREDICT:
-                answer = model.predict(self._sample)
-            else:
-                model.learn(self._sample, targets if len(targets) > 1 else targets[0])
-                answer = model._answer(model)  # as it was before the update
-            reply.add_number(answer if len(targets) == 1 else answer[0])
+            reply.add_number(fold(call(model, request.kind, self._sample, targets)))
             reply.add_number(model.checksum())
+
+
+def call(model: Perceptron, kind: int, x: "Words", targets: "Words") -> "Any":
+    """Do with a row what its kind of frame asks. Returns the answer, from before any update."""
+    if kind == _PREDICT:
+        return model.predict(x)
+    if kind == _TEACH:
+        model.teach(x, targets[0])
+    else:
+        model.learn(x, targets if len(targets) > 1 else targets[0])
+    return model.latest_answer()
+
+
+def fold(answer: "Any") -> int:
+    """28 bits that change with any one target of an answer."""
+    if isinstance(answer, int):
+        return answer & 0xFFFFFFF
+    total = 0
+    for value in answer:
+        total = (total * 31 + value % _PRIME) % _PRIME
+    return total

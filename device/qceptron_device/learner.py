@@ -30,16 +30,18 @@ class Learner:
     def __init__(
         self,
         model: "Perceptron | None" = None,
-        path: str = storage.PATH,
+        path: "str | None" = storage.PATH,
         checkpoint_seconds: float = _DEFAULT_SECONDS,
     ) -> None:
-        """`model` is the one to start from if none is stored yet."""
+        """`model` is the one to start from if none is stored yet. With no path, it stays in RAM."""
         if not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
-        data = storage.read(path)
+        data = storage.read(path) if path else None
         # The stored file's CRC, which tells whether there is anything new to save.
         self._saved = data[-4:] if data else None
         if not model or data is not None:
+            if not path:
+                raise ValueError("a Learner needs a model or a path")
             del data
             stored = storage.load_model(path)
             if model and _shape(model) != _shape(stored):
@@ -53,7 +55,8 @@ class Learner:
         self._stepping = False
         # Binding a method allocates, so it is done once.
         self._learn, self._teach = model.learn, model.teach
-        _open[path] = self
+        if path:
+            _open[path] = self
 
     def __enter__(self) -> "Learner":
         return self
@@ -86,7 +89,7 @@ class Learner:
         self._undo_broken_step()
         # The flag alone would miss a program that changes `model` directly.
         crc = self.model.to_bytes()[-4:]
-        if self._unsaved_since is not None or crc != self._saved:
+        if self._path and (self._unsaved_since is not None or crc != self._saved):
             storage.save_model(self.model, self._path)
         self._saved = crc
         self._unsaved_since = None

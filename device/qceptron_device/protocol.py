@@ -4,7 +4,7 @@ To save RAM a board never imports this file: its modules repeat the constants th
 A test keeps the copies equal to these.
 """
 
-PROTOCOL = 1
+PROTOCOL = 2
 # The agent keeps this many replies, so the host may be no further ahead than that.
 KEPT_REPLIES = 4
 ROWS_PER_FRAME = 6
@@ -27,6 +27,8 @@ GET_STORED = 12
 STORE = 13
 BENCH = 14
 QUIT = 15
+TEACH = 16
+CHECK_WRAPPER = 17
 
 # From the agent
 GREETING = 64

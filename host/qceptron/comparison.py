@@ -3,40 +3,43 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import qceptron
-from qceptron import inference
+from qceptron import inference, teaching
 from qceptron.comparison_result import Comparison, Cost
-from qceptron.data.dataset import Dataset
+from qceptron.data.dataset import Dataset, Floats
 from qceptron.errors import DeviceError
-from qceptron.findings import Findings
+from qceptron.findings import Event, Findings
 from qceptron.gates import Gates
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
-from qceptron.link.device import Device, connect
-from qceptron.link.packing import RowPacker
-from qceptron.lockstep import Lockstep, without_memory
+from qceptron.link.device import Device, NoMemoryError, connect
+from qceptron.lockstep import Lockstep, Outcome, without_memory
 from qceptron.memory import fill_memory
-from qceptron.mismatch import Difference, Mismatch
+from qceptron.mismatch import Mismatch
 from qceptron.model_files import check_model_output, save_model
 from qceptron.options import check_kernel, sort_keywords
 from qceptron.output_files import PathLike, check_outputs, replacing
 from qceptron.plan import Plan, make_plan, source_of
 from qceptron.reference.audit import Audit
-from qceptron.refining import reading_finely
+from qceptron.reference.blueprint import blueprint_of
+from qceptron.reference.forward import Calls
+from qceptron.reference.setup import Setup, first_departure, setup_for
+from qceptron.refining import reading_finely, refined
 from qceptron.scores import finite
 from qceptron.trace import TraceWriter
 from qceptron.training import Progress, score_trained
-from qceptron.view import deciding_weights, rows_of, words_of
+from qceptron.view import Words, deciding_weights, rows_of, words_of
 from qceptron_core import Perceptron
+from qceptron_device import protocol, wrapper_checks
 
 # Called with each run of training rows and what the reference found for them.
 Observer = Callable[[Dataset, Audit], None]
-
-_BATCH_WORDS, _MOST_BATCH_STEPS = 200_000, 2000
 
 
 def compare(
@@ -45,6 +48,7 @@ def compare(
     *,
     device: str = "sim",
     kernel: str | None = None,
+    teach: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     trace: PathLike | None = None,
     report: PathLike | None = None,
@@ -67,20 +71,20 @@ def compare(
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
-    request = options | {"device": device, "kernel": kernel} | vars(gates)
-    run = _Run(plan, progress, kernel)
+    request = options | {"device": device, "kernel": kernel, "teach": teach} | vars(gates)
+    run = _Run(plan, progress, teach)
     with ExitStack() as stack:
         observers = [observer] if observer else []
         if trace is not None:
             observers.append(TraceWriter(stack.enter_context(replacing(trace)), plan.model).write)
         link = stack.enter_context(connect(device, timeout, notify))
         try:
-            result = run.on(link, observers, gates, request)
+            result = run.on(Lockstep(link, plan.model, kernel), observers, gates, request)
         except DeviceError as error:
             error.partial = run.partial()
             raise
     # A model that the device or the reference disputes must not replace a good file.
-    if output is not None and result.identical and not result.first_unexplained:
+    if output is not None and result.identical and not result.unexplained:
         save_model(result.model, output)
     if report is not None:
         qceptron.write_report(result, report)
@@ -92,36 +96,51 @@ def digest_of(model: Perceptron) -> str:
     return hashlib.sha256(weights.astype("<i4").tobytes()).hexdigest()[:32]
 
 
-def _final_mismatch(lockstep: Lockstep) -> Mismatch | None:
-    theirs, ours = lockstep.final_model(), without_memory(lockstep.model)
-    if theirs == ours:
-        return None
-    at = next(n for n in range(len(ours)) if theirs[n : n + 1] != ours[n : n + 1])
-    byte = theirs[at] if at < len(theirs) else -1
-    return Mismatch(None, None, Difference(f"byte {at} of the model", byte, ours[at]))
+def check_wrappers(device: Device, kernel: str | None) -> tuple[dict[str, Event], list[str]]:
+    """The calls that fail on the device, and those that it has no room to check."""
+    failed, unchecked = {}, []
+    for number, call in enumerate(wrapper_checks.CALLS):
+        try:
+            step, fault = device.persist(partial(device.check_wrapper, number, kernel))
+        except NoMemoryError:
+            unchecked.append(call)
+            continue
+        if step:
+            failed[call] = Event(step, None, call, f"on the device's own samples, {call} {fault}")
+    return failed, unchecked
 
 
 class _Run:
-    def __init__(self, plan: Plan, progress: Progress | None, kernel: str | None) -> None:
-        self._plan, self._progress, self._kernel = plan, progress, kernel
-        with reading_finely(plan.model, plan.train):
-            self._findings = Findings(plan)
-            self._train = rows_of(plan.model, plan.train)
-            self._clipped = Counter(inference.clipped_inputs(plan.model, self._train))
-        self._batch = min(_MOST_BATCH_STEPS, max(8, _BATCH_WORDS // len(plan.model.words)))
+    def __init__(self, plan: Plan, progress: Progress | None, teach: bool) -> None:
+        self._plan, self._progress = plan, progress
+        model, self._blueprint = plan.model, blueprint_of(plan)
+        if teach:
+            teaching.prepare(plan, self._blueprint)
+        departure = first_departure(model, self._blueprint)
+        self._lessons = teaching.Lessons(model, self._blueprint) if teach else None
+        # The memory holds whole readings, so a taught model must keep its units.
+        self._fractional = plan.train.take(np.arange(0)) if teach else plan.train
+        with reading_finely(model, self._fractional):
+            self._train = rows_of(model, plan.train)
+            self._clipped = Counter(inference.clipped_inputs(model, self._train))
+        steps = self._lessons.steps_in(plan, self._train) if self._lessons else plan.steps
+        self._findings = Findings(self._setup(self._fractional, False), steps, departure)
         self._done = 0
 
     def on(
-        self, device: Device, observers: list[Observer], gates: Gates, request: dict[str, Any]
+        self, lockstep: Lockstep, observers: list[Observer], gates: Gates, request: dict[str, Any]
     ) -> Comparison:
-        plan, findings = self._plan, self._findings
-        cost = digest = None
-        lockstep = Lockstep(device, plan.model, RowPacker(self._train), self._kernel)
-        with reading_finely(plan.model, plan.train) as refined:
-            mismatch = self._learn(lockstep, observers) or _final_mismatch(lockstep)
-        if not mismatch:
-            digest = digest_of(plan.model)
-            mismatch, cost = self._test(lockstep, refined)
+        plan, findings, device = self._plan, self._findings, lockstep.device
+        mismatch = cost = digest = None
+        wrappers, unchecked = check_wrappers(device, lockstep.kernel)
+        if not (self._lessons and "teach" in wrappers):
+            with nullcontext() if self._lessons else without_memory(plan.model):
+                with reading_finely(plan.model, self._fractional) as is_refined:
+                    mismatch = self._learn(lockstep, observers)
+                if not mismatch:
+                    digest = digest_of(plan.model)
+                    mismatch, cost = self._test(lockstep, is_refined)
+        if cost and not self._lessons:
             fill_memory(plan)
         return Comparison(
             plan=plan,
@@ -132,7 +151,9 @@ class _Run:
             kernel=lockstep.kernel,
             first_mismatch=mismatch,
             updates=findings.counts(),
-            first_unexplained=findings.first_unexplained,
+            predictions=dict(findings.predictions),
+            unexplained=findings.first_unexplained | wrappers,
+            unchecked=tuple(unchecked),
             first_fork=findings.first_fork,
             lost_updates=findings.lost_updates,
             cost=cost,
@@ -144,44 +165,98 @@ class _Run:
         )
 
     def partial(self) -> dict[str, object]:
+        history = self._findings.history
         return {
-            "steps": self._findings.history.done,
-            "planned_steps": self._plan.steps,
+            "steps": history.done,
+            "planned_steps": history.total,
             "updates": self._findings.counts(),
         }
 
+    def _setup(self, data: Dataset, answers: bool) -> Setup:
+        table, units = refined(self._blueprint.table, self._blueprint.units, data, answers)
+        return setup_for(replace(self._blueprint, table=table, units=units))
+
     def _learn(self, lockstep: Lockstep, observers: list[Observer]) -> Mismatch | None:
-        plan, findings = self._plan, self._findings
-        for positions in plan.batches(self._batch):
-            rows = self._train[positions]
-            outcome = lockstep.run(rows, True, self._count_row)
-            agreed = len(outcome.outputs)
-            if agreed:
-                audit = findings.add(
-                    positions[:agreed], rows[:agreed], outcome.states, outcome.outputs
+        plan, lessons = self._plan, self._lessons
+
+        def on_row(row: Words) -> None:
+            if lessons:
+                lessons.follow(row)
+            self._count_row(row)
+
+        lockstep.expect(self._train)
+        for positions in plan.batches(lockstep.batch):
+            data, rows = plan.train.take(positions), self._train[positions]
+            outcome = lockstep.run(protocol.TEACH if lessons else protocol.LEARN, rows, on_row)
+            if len(outcome.answers):
+                steps, calls, faults = (
+                    lessons.take(data)
+                    if lessons
+                    else (np.arange(len(outcome.answers)), self._calls(data, rows, outcome), {})
                 )
+                audit = self._findings.add(positions[steps], calls, faults)
                 for observer in observers:
-                    observer(plan.train.take(positions[:agreed]), audit)
-            if outcome.error:
-                raise outcome.error
-            if outcome.mismatched:
-                row = int(plan.train.file_rows[positions[agreed]])
-                return Mismatch(self._done + 1, row, lockstep.replay(outcome, rows, True))
-        return None
+                    observer(calls.data, audit)
+            if mismatch := self._mismatch(outcome, data):
+                return mismatch
+        difference = lockstep.final_difference()
+        return Mismatch(self._findings.history.done, None, difference) if difference else None
 
     def _test(self, lockstep: Lockstep, reload: bool) -> tuple[Mismatch | None, Cost | None]:
+        """As the model stands, and again with finer units if the score needs those."""
         model, data = self._plan.model, self._plan.scored
-        trained = words_of(model).copy()
-        with reading_finely(model, data) as refined:
-            rows = rows_of(model, data, labelled=False)
-            if self._plan.test is not None:
-                self._clipped.update(inference.clipped_inputs(model, rows))
-            lockstep.switch_to(RowPacker(rows), reload or refined)
-            mismatch, fixed = lockstep.predict(data, rows, self._count_row)
+        trained, clips = (
+            words_of(model).copy(),
+            inference.clipped_inputs(model, rows_of(model, data)),
+        )
+        mismatch, fixed = self._predict(lockstep, setup_for(self._blueprint), reload)
+        with reading_finely(model, data, answers=True) as is_refined:
+            if is_refined and not mismatch:
+                mismatch, fixed = self._predict(lockstep, self._setup(data, True), True)
         words_of(model)[:] = trained  # the scored rows' clips are not the model's
         if mismatch:
             return mismatch, None
-        float_model = self._findings.float_model
+        if self._plan.test is not None:
+            self._clipped.update(clips)
+        return None, self._cost(fixed)
+
+    def _predict(
+        self, lockstep: Lockstep, setup: Setup, reload: bool
+    ) -> tuple[Mismatch | None, Floats]:
+        model, scored = self._plan.model, self._plan.scored
+        rows, parts, mismatch = rows_of(model, scored, labelled=False), [], None
+        lockstep.expect(rows, reload)
+        for at in np.array_split(np.arange(len(rows)), -(-len(rows) // lockstep.batch)):
+            outcome = lockstep.run(protocol.PREDICT, rows[at], self._count_row)
+            if len(outcome.answers):
+                self._findings.add_predictions(
+                    setup, self._calls(scored.take(at), rows[at], outcome)
+                )
+            parts.append(inference.as_predictions(model, outcome.answers))
+            if mismatch := self._mismatch(outcome, scored.take(at)):
+                break
+        return mismatch, np.concatenate(parts)
+
+    def _calls(self, data: Dataset, rows: Words, outcome: Outcome) -> Calls:
+        agreed = np.arange(len(outcome.answers))
+        return Calls(
+            data.take(agreed),
+            rows[agreed],
+            outcome.states,
+            self._plan.model.regions,
+            outcome.answers,
+        )
+
+    def _mismatch(self, outcome: Outcome, data: Dataset) -> Mismatch | None:
+        if outcome.error:
+            raise outcome.error
+        if not outcome.mismatched:
+            return None
+        row = int(data.file_rows[len(outcome.answers)])
+        return Mismatch(self._findings.calls_checked + 1, row, outcome.difference)
+
+    def _cost(self, fixed: Floats) -> Cost:
+        model, data, float_model = self._plan.model, self._plan.scored, self._findings.float_model
         exact = float_model.predict(data)
         assert data.targets is not None
         with np.errstate(all="ignore"):
@@ -191,9 +266,9 @@ class _Run:
             length = np.linalg.norm(float_model.deciding_weights)
             drift = finite(float(distance and distance / length))
         scores = score_trained(self._plan, fixed), self._plan.score(exact)
-        return None, Cost(*scores, fixed, exact, agreement, drift, dict(self._clipped))
+        return Cost(*scores, fixed, exact, agreement, drift, dict(self._clipped))
 
-    def _count_row(self) -> None:
+    def _count_row(self, _: Words) -> None:
         self._done += 1
         if self._progress:
-            self._progress(self._done, self._plan.steps + len(self._plan.scored))
+            self._progress(self._done, max(self._done, self._plan.steps + len(self._plan.scored)))

@@ -41,7 +41,12 @@ class Comparison:
     kernel: str | None
     first_mismatch: Mismatch | None
     updates: dict[str, int]
-    first_unexplained: Event | None
+    # How many were `checked`, and how many of those are `unexplained`.
+    predictions: dict[str, int]
+    # The first fault among the "updates", among the "predictions", and of each wrapping call.
+    unexplained: dict[str, Event]
+    # The wrapping calls that the device had too little RAM to check.
+    unchecked: tuple[str, ...]
     first_fork: Event | None
     lost_updates: int
     # These two are None if the run stopped at a mismatch.
@@ -57,6 +62,10 @@ class Comparison:
         return self.history.done
 
     @property
+    def first_unexplained(self) -> Event | None:
+        return next(iter(self.unexplained.values()), None)
+
+    @property
     def identical(self) -> bool:
         return self.first_mismatch is None
 
@@ -68,11 +77,14 @@ class Comparison:
     def failures(self) -> tuple[str, ...]:
         """Why the run fails, as sentences; empty if it passes."""
         found = [str(self.first_mismatch)] if self.first_mismatch else []
-        if first := self.first_unexplained:
-            found.append(
-                f"{self.updates['unexplained']} updates are unexplained, the first at step "
-                f"{first.step} (file row {first.row}): {first.cause}"
-            )
+        counts = {"updates": self.updates, "predictions": self.predictions}
+        for kind, event in self.unexplained.items():
+            if kind in counts:
+                found.append(
+                    f"{counts[kind]['unexplained']:,} {kind} are unexplained, the first {event}"
+                )
+            else:
+                found.append(f"a wrapping call is wrong {event}")
         return (*found, *self.missed_gates)
 
     @property
@@ -94,6 +106,8 @@ class Comparison:
             "identical": self.identical,
             "first_mismatch": self.first_mismatch and self.first_mismatch.to_json(),
             "updates": self.updates,
+            "predictions": self.predictions,
+            "unchecked": list(self.unchecked),
             "first_unexplained": self.first_unexplained and asdict(self.first_unexplained),
             "score": scores | (cost.fixed_score.to_json() if cost else {}),
             "cost": {

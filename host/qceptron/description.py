@@ -10,7 +10,8 @@ from qceptron.data.dataset import Floats
 from qceptron.design import output_names
 from qceptron.model_files import load_model
 from qceptron.output_files import PathLike
-from qceptron.reference.bounds import CURVE_ERROR, Dot, Format, dot
+from qceptron.reference.bounds import Dot, Format, dot
+from qceptron.reference.rules import CURVE_ERROR
 from qceptron.view import columns_of, deciding_weights, rate_in, schema_of, weights_in, words_of
 from qceptron_core import Perceptron, layout, rehearsal
 
@@ -177,6 +178,8 @@ def _output_equations(model: Perceptron, terms: _Terms, form: Format) -> list[Eq
         rows = zip(labels, weights, bounds.tolist(), strict=True)
         return [terms.equation(label, row, bound, "linear") for label, row, bound in rows]
     targets = columns_of(model)[len(model.features) :]
+    # `predict` rounds to the target's unit; only whole values are read more finely.
+    bounds = bounds + targets.factor / 2 * (targets.unit != 1)
     offsets, gains = targets.unscale(np.zeros(len(names))), targets.unit / targets.factor
     return [
         terms.equation(

@@ -28,6 +28,8 @@ class Design:
     """A model, and what it was asked to be: the float reference works from the latter."""
 
     model: Perceptron
+    # The keywords that the model was made with.
+    request: dict[str, Any]
     course: Course
     schedule: Schedule
     columns: tuple[ColumnScaling, ...]
@@ -117,7 +119,7 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
     apply_scaling(model, columns)
     if options.init is not None:
         _initialise(model, options.init)
-    return Design(model, course, rates, tuple(columns), tuple(spreads))
+    return Design(model, settings, course, rates, tuple(columns), tuple(spreads))
 
 
 def apply_scaling(model: Perceptron, columns: Sequence[ColumnScaling]) -> None:

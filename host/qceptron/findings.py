@@ -1,72 +1,89 @@
-"""Takes a comparison's steps as they come, and keeps count of what the float reference finds."""
+"""Takes a comparison's calls as they come, and keeps count of what the float reference finds."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Floats, Ints
+from qceptron.data.dataset import Flags, Floats, Ints
 from qceptron.history import History, Snapshot
-from qceptron.plan import Plan
 from qceptron.reference import audit as verdict
 from qceptron.reference.audit import Audit
+from qceptron.reference.bias import Roundings
 from qceptron.reference.float_model import FloatModel
-from qceptron.reference.setup import setup_for
-from qceptron.view import Words
+from qceptron.reference.forward import Calls, ForwardAudit, PredictionAudit
+from qceptron.reference.rules import Step
+from qceptron.reference.setup import Setup
 
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened at a step, counted from 1, on a row of the file."""
+    """Something that happened at a step, counted from 1, on a row of the file if it had one.
+
+    Predictions are counted on from the last learning step.
+    """
 
     step: int
-    row: int
+    row: int | None
+    stage: str
     cause: str
+
+    def __str__(self) -> str:
+        row = f" (file row {self.row})" if self.row else ""
+        return f"at step {self.step:,}{row}: {self.cause}"
 
 
 class Findings:
-    """Make it before the plan's model has taken a step."""
+    """`departure` names what was wrong with the model before its first step, if anything."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.setup = setup_for(plan.model, plan.design)
-        self.float_model = FloatModel(plan.model, self.setup)
-        self.history = History(plan.steps)
+    def __init__(self, setup: Setup, steps: int, departure: str | None) -> None:
+        self.setup, self._departure = setup, departure
+        self.float_model = FloatModel(setup)
+        self.history = History(steps)
         start = self.float_model.weights.copy()
         self.history.snapshots.append(Snapshot(0, None, start, start))
-        self.first_unexplained: Event | None = None
+        # The first unexplained event among the "updates", and among the "predictions".
+        self.first_unexplained: dict[str, Event] = {}
+        self.predictions = Counter(checked=0, unexplained=0)
         self.first_fork: Event | None = None
         self.lost_updates = 0
         self._has_saturated = False
+        self._roundings: defaultdict[str, Roundings] = defaultdict(Roundings)
 
-    def add(self, positions: Ints, rows: Words, states: Words, outputs: list[list[int]]) -> Audit:
-        """`positions` are in the training rows; the rest is what the model did with them."""
-        plan, rule = self._plan, self.setup.rule
-        data = plan.train.take(positions)
-        audit = Audit(plan.model, self.setup, states, rows, data, np.array(outputs))
+    def add(self, positions: Ints, calls: Calls, faults: Mapping[str, Flags]) -> Audit:
+        """`positions` are in the training rows. `faults` are those found elsewhere, by stage."""
+        data, done = calls.data, self.history.done
+        audit = Audit(self.setup, calls)
+        is_first, is_last = (np.arange(len(data)) == at for at in (0, len(data) - 1))
+        if self._departure and not done:
+            audit.add_fault(f"starting {self._departure}", is_first, first=True)
+        for stage, failed in faults.items():
+            audit.add_fault(stage, failed)
+        for name, exact, rounded in audit.roundings:
+            self._roundings[name].add(exact, rounded)
+        for name, roundings in self._roundings.items():
+            if not self.first_unexplained and (unfairness := roundings.unfairness()):
+                audit.add_fault(f"{name} rounding, which so far {unfairness},", is_last)
+        self._note_first("updates", audit, calls, done)
+
         float_weights = np.empty((len(data), *self.float_model.weights.shape))
-        float_nets = self.float_model.learn(data, float_weights)
-        wanted = self.setup.wanted(data)
-
-        def event(at: int, cause: str) -> Event:
-            return Event(self.history.done + at + 1, int(data.file_rows[at]), cause)
-
-        unexplained = np.flatnonzero(audit.verdicts == verdict.UNEXPLAINED)
-        if len(unexplained) and not self.first_unexplained:
-            at = int(unexplained[0])
-            self.first_unexplained = event(at, f"its {audit.first_fault(at)} is out of bounds")
-        if not self.first_fork and not rule.regresses:
-            forks = np.flatnonzero(
-                (self._path(audit.nets, wanted) != self._path(float_nets, wanted)).any(axis=1)
-            )
-            if len(forks):
-                self.first_fork = event(
-                    int(forks[0]), self._fork_cause(audit, int(forks[0]), wanted)
-                )
-            self._has_saturated |= bool(audit.saturated.any())
+        float_nets, wanted = self.float_model.learn(data, float_weights), self.setup.wanted(data)
+        if not self.first_fork:
+            self._look_for_fork(audit, float_nets, wanted, data.file_rows)
         self.lost_updates += int(audit.lost.sum())
-        losses = np.array([self._loss(nets, wanted) for nets in (audit.nets, float_nets)])
+        losses = np.array([self._loss(nets, wanted) for nets in (audit.nets.fixed, float_nets)])
         self.history.add(positions, audit, losses, float_weights)
         return audit
+
+    def add_predictions(self, setup: Setup, calls: Calls) -> None:
+        audit = PredictionAudit(setup, calls)
+        self._note_first("predictions", audit, calls, self.calls_checked)
+        self.predictions.update(checked=len(calls.rows), unexplained=int(audit.failed.sum()))
+
+    @property
+    def calls_checked(self) -> int:
+        return self.history.done + self.predictions["checked"]
 
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.history.verdicts[: self.history.done], minlength=4).tolist()
@@ -76,17 +93,29 @@ class Findings:
             "unexplained": counts[verdict.UNEXPLAINED],
         }
 
-    def _path(self, nets: Floats, wanted: Floats) -> Floats:
-        """What two runs must agree on not to have forked: the rule's branch, or else the answer."""
-        rule = self.setup.rule
-        return rule.decide(nets) if rule.name == "logistic" else rule.branch(nets, wanted)
+    def _note_first(self, kind: str, audit: ForwardAudit, calls: Calls, done: int) -> None:
+        if kind not in self.first_unexplained and audit.failed.any():
+            at = int(audit.failed.argmax())
+            fault, row = audit.first_fault(at), int(calls.data.file_rows[at])
+            stage, cause = fault.partition(",")[0], f"its {fault} is out of bounds"
+            self.first_unexplained[kind] = Event(done + at + 1, row, stage, cause)
 
-    def _fork_cause(self, audit: Audit, at: int, wanted: Floats) -> str:
-        if (self._path(audit.nets, wanted) != self._path(audit.exact_nets, wanted))[at].any():
-            return "the net input lay within its rounding bound of the decision"
-        if self._has_saturated or audit.saturated[:at].any():
-            return "a value had saturated in fixed point"
-        return "earlier rounding had moved the weights apart, and the row lay between them"
+    def _look_for_fork(self, audit: Audit, float_nets: Floats, wanted: Floats, rows: Ints) -> None:
+        fixed, exact, free = (
+            self.setup.rule.path(Step(nets, wanted, nets, 1.0))
+            for nets in (audit.nets.fixed, audit.nets.exact, float_nets)
+        )
+        forks = (fixed != free).any(axis=1)
+        at = int(forks.argmax()) if forks.any() else len(forks)
+        self._has_saturated |= bool(audit.saturated[:at].any())
+        if at == len(forks):
+            return
+        cause = "earlier rounding had moved the weights apart, and the row lay between them"
+        if (fixed != exact)[at].any():
+            cause = "the net input lay within its rounding bound of the decision"
+        elif self._has_saturated:
+            cause = "a value had saturated in fixed point"
+        self.first_fork = Event(self.history.done + at + 1, int(rows[at]), "net input", cause)
 
     def _loss(self, nets: Floats, wanted: Floats) -> Floats:
         rule = self.setup.rule

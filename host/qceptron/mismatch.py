@@ -36,15 +36,15 @@ class Difference:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """The device and the host differ. `step` counts from 1, and is None after training."""
+    """The device and the host differ. `step` counts from 1, through the predictions too."""
 
-    step: int | None
+    step: int
     row: int | None
     # None if it did not happen again when both sides were restored and the steps replayed.
     difference: Difference | None
 
     def __str__(self) -> str:
-        where = f"at step {self.step}" if self.step else "after training"
+        where = f"at step {self.step}"
         where += f" (file row {self.row})" if self.row else ""
         found = self.difference
         if not found:

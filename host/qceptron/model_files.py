@@ -10,15 +10,21 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".xlsx", ".py")
 _MOST_BYTES = 1 << 27
 
 
-def load_model(source: PathLike | Perceptron) -> Perceptron:
-    """Read a model file. A model is copied, so that the caller's own never changes."""
+def model_bytes(source: PathLike | Perceptron) -> bytes:
     if isinstance(source, Perceptron):
-        return Perceptron.from_bytes(source.to_bytes())
+        return source.to_bytes()
     try:
         with Path(source).open("rb") as file:
-            return Perceptron.from_bytes(file.read(_MOST_BYTES))
+            return file.read(_MOST_BYTES)
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}") from error
+
+
+def load_model(source: PathLike | Perceptron) -> Perceptron:
+    """Read a model file. A model is copied, so that the caller's own never changes."""
+    data = model_bytes(source)
+    try:
+        return Perceptron.from_bytes(data)
     except ValueError as error:
         raise InputError(f"{source}: {error}") from error
 

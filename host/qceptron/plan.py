@@ -14,8 +14,9 @@ from qceptron.data.selection import Selection
 from qceptron.design import Design, design, spreads_of
 from qceptron.errors import InputError
 from qceptron.holdout import hold_out, keep_unseen
-from qceptron.model_files import load_model
+from qceptron.model_files import load_model, model_bytes
 from qceptron.options import Options
+from qceptron.schedule import Schedule
 from qceptron.scores import Score
 from qceptron.scoring import score
 from qceptron.view import rate_in, schema_of, words_of
@@ -27,6 +28,10 @@ class Plan:
     model: Perceptron
     # None when going on from a saved model.
     design: Design | None
+    # The file of such a model, as it was given.
+    saved: bytes
+    # None if a saved model keeps its own.
+    schedule: Schedule | None
     train: Dataset
     # The unseen rows, if there are any.
     test: Dataset | None
@@ -88,6 +93,7 @@ def source_of(data: Any, y: Any) -> Source:
 def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
     if options.model is None:
         return plan_for(load(source, selection, ranges=options.ranges), selection, options)
+    saved = model_bytes(options.model)
     model = load_model(options.model)
     data = _labelled(load_like(source, schema_of(model), selection))
     for known, found in zip(schema_of(model).classes, data.schema.classes, strict=True):
@@ -96,7 +102,7 @@ def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
                 f"{data.source}: the model has no class {found[len(known)]!r}, "
                 "and cannot gain one: train a new model"
             )
-    return plan_for(data, selection, options, model)
+    return replace(plan_for(data, selection, options, model), saved=saved)
 
 
 def plan_for(
@@ -131,14 +137,26 @@ def plan_for(
     epochs = course.epochs
 
     made = None
+    rates: Schedule | None
     if model is None:
         made = design(train, course, options, spreads)
-        model = made.model
+        model, rates = made.model, made.schedule
     else:
-        _retune(model, epochs * len(train), options)
+        rates = _retune(model, epochs * len(train), options)
     notes.append(_training_note(model, len(train), epochs, options))
     return Plan(
-        model, made, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)
+        model,
+        made,
+        b"",
+        rates,
+        train,
+        test,
+        scored,
+        epochs,
+        options,
+        len(sound),
+        skipped,
+        tuple(notes),
     )
 
 
@@ -153,7 +171,9 @@ def _labelled(data: Dataset) -> Dataset:
     return data
 
 
-def _retune(model: Perceptron, steps: int, options: Options) -> None:
+def _retune(model: Perceptron, steps: int, options: Options) -> Schedule | None:
+    """Give a saved model the options that may change. Returns its new schedule, if any."""
+    rates = None
     try:
         if options.rate is not None or options.halvings is not None:
             rate = options.rate or float(rate_in(model, words_of(model)))
@@ -163,6 +183,7 @@ def _retune(model: Perceptron, steps: int, options: Options) -> None:
             configure.set_reject(model, options.reject)
     except ValueError as error:
         raise InputError(str(error)) from error
+    return rates
 
 
 def _training_note(model: Perceptron, rows: int, epochs: int, options: Options) -> str:

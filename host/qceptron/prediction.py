@@ -1,9 +1,11 @@
 """`predict`: applying a model to rows, on the host or on a device."""
 
 import csv
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
+
+import numpy as np
 
 from qceptron import inference
 from qceptron.data.dataset import Dataset, Floats
@@ -13,8 +15,7 @@ from qceptron.errors import DeviceError, InputError
 from qceptron.gates import Gates
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, connect
-from qceptron.link.packing import RowPacker
-from qceptron.lockstep import Lockstep
+from qceptron.lockstep import Lockstep, without_memory
 from qceptron.mismatch import Mismatch
 from qceptron.model_files import load_model
 from qceptron.options import sort_keywords
@@ -26,6 +27,7 @@ from qceptron.scoring import score
 from qceptron.training import Progress
 from qceptron.view import Words, rows_of, schema_of
 from qceptron_core import UNSURE, Perceptron, configure
+from qceptron_device import protocol
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def predict(
             core, kernel = _with_reject(load_model(model), reject), None
         rows_read = load_like(source, schema_of(core), selection, keep_unlabelled=True)
         gates.check_usable(rows_read)
-        if stack.enter_context(reading_finely(core, rows_read)):
+        if stack.enter_context(reading_finely(core, rows_read, answers=True)):
             kernel = None  # the device needs the changed model
         rows = rows_of(core, rows_read, labelled=False)
         clipped = inference.clipped_inputs(core, rows)
@@ -159,15 +161,24 @@ def _on_device(
     rows: Words,
     progress: Progress | None,
 ) -> tuple[Mismatch | None, Floats]:
-    lockstep = Lockstep(link, model, RowPacker(rows))
+    lockstep, parts, mismatch = Lockstep(link, model), [], None
     if loaded_kernel:
         lockstep.adopt(loaded_kernel)
+    lockstep.expect(rows)
     done = 0
 
-    def count_row() -> None:
+    def count_row(_: Words) -> None:
         nonlocal done
         done += 1
         if progress:
             progress(done, len(rows))
 
-    return lockstep.predict(data, rows, count_row)
+    with nullcontext() if loaded_kernel else without_memory(model):
+        while done < len(rows) and not mismatch:
+            outcome = lockstep.run(protocol.PREDICT, rows[done : done + lockstep.batch], count_row)
+            if outcome.error:
+                raise outcome.error
+            parts.append(inference.as_predictions(model, outcome.answers))
+            if outcome.mismatched:
+                mismatch = Mismatch(done + 1, int(data.file_rows[done]), outcome.difference)
+    return mismatch, np.concatenate(parts)

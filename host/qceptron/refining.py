@@ -1,37 +1,43 @@
-"""Lets a model that was trained on whole numbers read values that lie between them."""
+"""Lets a model that was trained on whole numbers take and give values that lie between them."""
 
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset
-from qceptron.view import columns_of, words_of
-from qceptron_core import Perceptron, layout
+from qceptron.data.dataset import Dataset, Floats, Ints
+from qceptron.view import table_of, units_of
+from qceptron_core import Perceptron
 
 
-@contextmanager
-def reading_finely(model: Perceptron, data: Dataset) -> Iterator[bool]:
-    """Within the block, each whole column that has fractions in `data` has a smaller unit.
+def refined(table: Ints, units: Floats, data: Dataset, answers: bool) -> tuple[Ints, Floats]:
+    """With a smaller unit for each whole column that has fractions in `data`.
 
-    The scaled values, and so the weights, keep their meaning. Yields whether anything changed.
+    With `answers`, whole targets get one too. The scaled values keep their meaning.
     """
-    table = words_of(model)[slice(*model.regions["table"])].reshape(-1, layout.SCALER_WORDS)
-    saved, saved_units, columns = table.copy(), model.units, columns_of(model)
-    units = list(zip(columns.unit.tolist(), columns.origin.tolist(), strict=True))
-    for at, (entry, column) in enumerate(zip(table, data.columns, strict=False)):
-        low, span, middle, multiplier, shift = entry.tolist()
+    table, units = table.copy(), units.copy()
+    for at, (low, span, middle, multiplier, shift) in enumerate(table.tolist()):
         # Down to a quarter of a scaled step, as far as the multiplier and the span allow.
         size = multiplier.bit_length()
         bits = min(size - shift + 1, size - 1, 29 - span.bit_length())
-        if bits > 0 and units[at] == (1, 0) and (column % 1 > 0).any():
+        if bits <= 0 or tuple(units[at]) != (1, 0):
+            continue
+        if (answers and at >= len(data.schema.features)) or (data.columns[at] % 1 > 0).any():
             units[at] = 2.0**-bits, low + middle
-            entry[:] = -middle << bits, span << bits, middle << bits, multiplier >> bits, shift
-    changed = not np.array_equal(table, saved)
+            table[at] = -middle << bits, span << bits, middle << bits, multiplier >> bits, shift
+    return table, units
+
+
+@contextmanager
+def reading_finely(model: Perceptron, data: Dataset, answers: bool = False) -> Iterator[bool]:
+    """Within the block the model is `refined`. Yields whether that changed anything."""
+    table = table_of(model)
+    saved, saved_units = table.astype(np.int64), model.units
+    finer, units = refined(saved, units_of(model), data, answers)
+    changed = not np.array_equal(finer, saved)
     try:
         if changed:
-            model.units = b"".join(struct.pack("<dd", *pair) for pair in units)
+            table[:], model.units = finer, units.astype("<f8").tobytes()
         yield changed
     finally:
         table[:], model.units = saved, saved_units

@@ -9,7 +9,7 @@ from qceptron.data.dataset import Dataset
 from qceptron.design import output_names
 from qceptron.output_files import csv_text
 from qceptron.reference.audit import VERDICTS, Audit
-from qceptron.view import columns_of, schema_of
+from qceptron.view import schema_of
 from qceptron_core import UNSURE, Perceptron
 
 
@@ -46,15 +46,14 @@ class TraceWriter:
             ],
             axis=1,
         )
-        outputs = audit.outputs
-        if not self._schema.classes:
-            outputs = columns_of(self._model)[len(self._model.features) :].unscale(outputs)
-        nets = np.concatenate([audit.nets, audit.exact_nets], axis=1)
+        nets = np.concatenate([audit.nets.fixed, audit.nets.exact], axis=1)
         for at, row in enumerate(data.file_rows):
             self._steps += 1
             cells = [self._steps, row, VERDICTS[audit.verdicts[at]]]
-            cells += _numbers(audit.inputs[at, 1:].tolist())
-            cells += self._answers(data.targets[at].tolist()) + self._answers(outputs[at].tolist())
+            cells += _numbers(audit.inputs.fixed[at, 1:].tolist())
+            cells += self._answers(data.targets[at].tolist()) + self._answers(
+                audit.answers[at].tolist()
+            )
             self._writer.writerow(cells + _numbers(nets[at].tolist() + weights[at].tolist()))
 
     def _answers(self, values: list[float]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.data.dataset import Dataset, Floats, Ints, Schema
 from qceptron_core import Perceptron, layout
 from qceptron_core.real import unit_of
 
@@ -23,6 +23,16 @@ class Columns:
     centre: Floats
     # From a reading to the real number that the weights see.
     factor: Floats
+
+    @classmethod
+    def of(
+        cls, table: Words | Ints, units: Floats, inputs: int, input_step: float, target_step: float
+    ) -> "Columns":
+        """From the scaler's table and the units, each with a row per column."""
+        low, span, middle, multiplier, shift = table.T.astype(np.float64)
+        step = np.where(np.arange(len(table)) < inputs, input_step, target_step)
+        factor = multiplier / 2 ** (shift + 1) * step
+        return cls(units[:, 0], units[:, 1], low, low + span, low + middle, factor)
 
     def readings(self, values: Floats) -> Floats:
         """Unrounded, and held just inside what a board takes."""
@@ -48,16 +58,19 @@ def words_of(model: Perceptron) -> Words:
     return np.frombuffer(model.words, dtype=np.int32)
 
 
+def table_of(model: Perceptron) -> Words:
+    """The scaler's own table, a row per column."""
+    return words_of(model)[slice(*model.regions["table"])].reshape(-1, layout.SCALER_WORDS)
+
+
+def units_of(model: Perceptron) -> Floats:
+    return np.array([unit_of(model, at) for at in range(len(table_of(model)))], dtype=np.float64)
+
+
 def columns_of(model: Perceptron) -> Columns:
     """The inputs, and then any regression targets."""
-    table = words_of(model)[slice(*model.regions["table"])].reshape(-1, layout.SCALER_WORDS)
-    low, span, middle, multiplier, shift = table.T.astype(np.float64)
-    unit, origin = np.array([unit_of(model, at) for at in range(len(table))], dtype=np.float64).T
-    is_input = np.arange(len(table)) < len(model.features)
-    frac = np.where(is_input, model.settings["input_frac"], model.settings["target_frac"])
-    return Columns(
-        unit, origin, low, low + span, low + middle, multiplier / 2 ** (shift + 1 + frac)
-    )
+    steps = (2.0 ** -model.settings[name] for name in ("input_frac", "target_frac"))
+    return Columns.of(table_of(model), units_of(model), len(model.features), *steps)
 
 
 def schema_of(model: Perceptron) -> Schema:

@@ -104,6 +104,10 @@ class Perceptron:
             self._before_update[0](self, self._row, 0)
         return self._answer(self)
 
+    def latest_answer(self) -> "Any":
+        """The answer for the latest sample; after `learn`, the one from before its update."""
+        return self._answer(self)
+
     def learn_rows(self, rows: "array[int]") -> None:
         """Learn from each row of an array('i') in turn: its readings, then its targets."""
         load("batch").learn_rows(self, rows)
@@ -145,10 +149,11 @@ class Perceptron:
         return self.words[_SATURATED]
 
     def checksum(self) -> int:
-        """24 bits that cover all learning state, and all that the latest step computed."""
+        """24 bits that cover the learning state, the memory, and all that the latest step made."""
         if not self._checksum:
             self._checksum = fastest("state_" + self.kernel, "state_portable")[1].checksum
-        return self._checksum(self._arena, 0, self.regions["errors"][1])
+        total = self._checksum(self._arena, 0, self.regions["errors"][1])
+        return total ^ self._checksum(self.memory, 0, len(self.memory)) if self.memory else total
 
     def to_bytes(self) -> bytes:
         try:

@@ -5,17 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import qceptron
-from qceptron.data.selection import Selection
-from qceptron.findings import Findings
-from qceptron.inference import latest_outputs
-from qceptron.options import Options
-from qceptron.plan import make_plan
-from qceptron.view import rows_of, words_of
+import random_runs
 from support.commands import ROOM, ROOT
+from support.lines import HostedBoard, Line
 from support.samples import blobs, plane, write_csv
 
 STEP = ROOT / "examples/step.csv"
@@ -94,6 +88,25 @@ def test_every_model_is_identical_and_within_bounds(micropython, data, options):
     assert board.cost.fixed_score.value == pytest.approx(board.cost.float_score.value, abs=0.12)
 
 
+@pytest.mark.parametrize("options", [{}, {"hidden": 3}, {"rule": "averaged", "rehearsal": 2}])
+def test_teaching_is_compared_with_its_rehearsals(micropython, tmp_path, options):
+    data, trace = blobs(classes=6), tmp_path / "t.csv"
+    result = qceptron.compare(
+        *data, device="micropython", teach=True, epochs=4, trace=trace, **options
+    )
+    assert result.passed and 4.8 * result.plan.steps < result.steps == result.model.steps
+    assert sum(result.updates.values()) == len(trace.read_text().splitlines()) - 1 == result.steps
+
+    more = qceptron.compare(*data, teach=True, epochs=1, model=result.model, shuffle=False)
+    for values, [label] in zip(more.plan.train.values, more.plan.train.targets, strict=True):
+        result.model.teach(result.model.sample_from(values), int(label))
+    assert more.passed and more.model.to_bytes() == result.model.to_bytes()
+
+
+def test_only_a_classifier_can_be_taught(cli):
+    assert "--teach needs" in cli("compare", ROOM, "--teach --target co2").err
+
+
 def test_both_simulators_give_one_digest(micropython):
     runs = [qceptron.compare(ROOM, device=name, epochs=2) for name in ("sim", "micropython")]
     other_seed = qceptron.compare(ROOM, epochs=2, seed=1)
@@ -133,45 +146,13 @@ def test_a_restarted_schedule_is_followed():
     assert result.history.fixed_loss[-300:].mean() < 0.3
 
 
-@given(
-    seed=st.integers(0, 10**6),
-    rule=st.sampled_from(["perceptron", "margin", "averaged", "pa", "logistic", "lms", "nlms"]),
-    classes=st.integers(2, 5),
-    options=st.fixed_dictionaries(
-        {"scale": st.booleans(), "bias": st.booleans()},
-        optional={
-            "input_bits": st.integers(3, 16),
-            "weight_bits": st.integers(6, 30),
-            "rate": st.sampled_from([0.001, 0.1, 1, 30]),
-            "hidden": st.integers(1, 5),
-            "activation": st.sampled_from(["sigmoid", "tanh"]),
-        },
-    ),
-)
-@settings(max_examples=600)
-def test_a_right_core_is_never_unexplained(seed, rule, classes, options):
-    random = np.random.default_rng(seed)
-    values = random.standard_t(2, (40, random.integers(1, 7))) * 10.0 ** random.integers(-2, 3)
-    values = np.round(values) if seed % 3 == 0 else values
-    target = values.sum(axis=1) + 0.5 if "lms" in rule else np.arange(40) % classes
-    if rule != "lms":
-        options.pop("activation", None)
-    task = "regress" if "lms" in rule else "classify"
-    try:
-        plan = make_plan(
-            (values, target), Selection(task=task), Options(rule=rule, epochs=3, **options)
-        )
-    except qceptron.InputError:
-        return
-    findings, model = Findings(plan), plan.model
-    [order] = plan.batches(1000)
-    rows, states, outputs = rows_of(model, plan.train)[order], [words_of(model).copy()], []
-    for row in rows.tolist():
-        model.learn(row[:-1], row[-1])
-        states.append(words_of(model).copy())
-        outputs.append(latest_outputs(model))
-    findings.add(order, rows, np.array(states), outputs)
-    assert findings.first_unexplained is None
+@pytest.mark.parametrize("start", [0, 70])
+def test_a_right_core_is_never_unexplained(start):
+    with Line(HostedBoard()) as line:
+        runs = [random_runs.run(seed, line.url, 120) for seed in range(start, start + 70)]
+    made = [result for result in runs if result]
+    assert [result.failures for result in made if not result.passed] == []
+    assert len(made) > 40 and len({result.model.settings["rule"] for result in made}) == 7
 
 
 @pytest.mark.parametrize("flag", ["", "--tcp"])

@@ -15,7 +15,9 @@ from qceptron.options import flag, sort_keywords
 from qceptron.output_files import PathLike, check_outputs
 from qceptron.plan import Plan, plan_for, source_of
 from qceptron.reference.audit import Audit
+from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.float_model import FloatModel
+from qceptron.reference.forward import Calls
 from qceptron.reference.setup import setup_for
 from qceptron.scores import Score
 from qceptron.training import Progress, score_trained
@@ -161,7 +163,7 @@ def _lengths(given: int | Sequence[int] | None, default: Sequence[int]) -> list[
 
 
 def _float_score(plan: Plan) -> Score:
-    model = FloatModel(plan.model, setup_for(plan.model, plan.design))
+    model = FloatModel(setup_for(blueprint_of(plan)))
     for batch in plan.batches(1000):
         model.learn(plan.train.take(batch))
     return plan.score(model.predict(plan.scored))
@@ -176,7 +178,9 @@ def _trial(plan: Plan, least_score: float) -> tuple[Trial, Score | None]:
     except InputError as error:
         return replace(trial, refusal=str(error)), None
     model = made.model
-    lost = _train_counting_lost_updates(replace(plan, model=model, design=made))
+    lost = _train_counting_lost_updates(
+        replace(plan, model=model, design=made, schedule=made.schedule)
+    )
     result = score_trained(replace(plan, model=model))
     trial = replace(
         trial,
@@ -193,14 +197,17 @@ def _trial(plan: Plan, least_score: float) -> tuple[Trial, Score | None]:
 
 def _train_counting_lost_updates(plan: Plan) -> int:
     model, lost = plan.model, 0
-    setup, words, rows = setup_for(model, plan.design), words_of(model), rows_of(model, plan.train)
+    setup, words, rows = setup_for(blueprint_of(plan)), words_of(model), rows_of(model, plan.train)
     for batch in plan.batches(max(8, _BATCH_WORDS // len(words))):
         states, outputs = np.empty((len(batch) + 1, len(words)), dtype=np.int32), []
         states[0] = words
         for done, row in enumerate(rows[batch], 1):
             inference.learn_rows(model, row)
             states[done] = words
-            outputs.append(inference.latest_outputs(model))
-        audit = Audit(model, setup, states, rows[batch], plan.train.take(batch), np.array(outputs))
+            outputs.append(inference.listed(model.latest_answer()))
+        audit = Audit(
+            setup,
+            Calls(plan.train.take(batch), rows[batch], states, model.regions, np.array(outputs)),
+        )
         lost += int(audit.lost.sum())
     return lost

@@ -18,7 +18,7 @@ def pull(
     """A running Learner checkpoints first, and its main.py is started again afterwards."""
     check_outputs([output], [])
     check_model_output(output)
-    with connect(device, timeout, notify) as agent:
+    with connect(device, timeout, notify, any_release=True) as agent:
         data = agent.persist(agent.stored_model)
     try:
         model = Perceptron.from_bytes(data)

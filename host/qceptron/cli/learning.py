@@ -29,6 +29,9 @@ def compare(
     options: Keywords,
     data: Data,
     device: Device = "sim",
+    teach: Annotated[
+        bool, typer.Option("--teach", help="Stream the rows through teach, not learn.")
+    ] = False,
     json: Json = False,
     output: ModelOutput = None,
     report: Report = None,
@@ -41,6 +44,7 @@ def compare(
         result = qceptron.compare(
             data,
             device=device,
+            teach=teach,
             trace=trace,
             report=report,
             output=output,

@@ -19,6 +19,7 @@ _NAMES_SHOWN = 5
 def comparison(result: "Comparison") -> list[str]:
     identity, updates, cost = result.identity, result.updates, result.cost
     board = f"identical to the host at all {result.steps:,} steps"
+    board += f" and {result.predictions['checked']:,} predictions"
     if not result.identical:
         board = f"DIFFERS from the host, after {result.steps:,} identical steps"
     elif identity.runtime == "cpython":
@@ -35,6 +36,8 @@ def comparison(result: "Comparison") -> list[str]:
             f"branch or a clip, {updates['unexplained']:,} unexplained",
         ),
     ]
+    if result.unchecked:
+        rows.append(("Warning", f"Too little RAM there to check {', '.join(result.unchecked)}."))
     if cost:
         rows += _score(cost.fixed_score, cost.float_score)
         drift = "undefined" if cost.drift is None else f"{cost.drift:.1%}"

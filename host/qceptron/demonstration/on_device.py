@@ -38,7 +38,7 @@ def repeat(exercise: Exercise, working: Working, **link: Any) -> DeviceRun:
     weights: list[Floats] = []
 
     def observe(_: Dataset, audit: Audit) -> None:
-        outputs.append(np.sign(audit.nets[:, 0]))
+        outputs.append(np.sign(audit.nets.fixed[:, 0]))
         weights.append(audit.layers["weights"].weights[:, 0, 1:] / float(weight_scale))
 
     comparison = compare(

@@ -40,7 +40,7 @@ class Connection:
         self, name: str, simulator: Simulator | None, timeout: float, notify: Notify
     ) -> None:
         self.name, self.timeout, self.notify = name, timeout, notify
-        self.simulator = simulator
+        self.simulator, self.any_release = simulator, False
         self.console = Console(timeout)
         self.channel = Channel(simulator.port if simulator else open_port(name))
         self._serial_number = None if simulator else discovery.serial_number_of(name)
@@ -172,7 +172,8 @@ class Connection:
     def _identify(self, greeting: Reply) -> Identity:
         self._note_agent(greeting)
         identity = Identity(*[*greeting.text(8).split(), "?", "?", "?", "?"][:4])
-        if greeting.numbers()[1] >> 1 != protocol.PROTOCOL or identity.version != __version__:
+        release = greeting.numbers()[1] >> 1, identity.version
+        if release != (protocol.PROTOCOL, __version__) and not self.any_release:
             raise DeviceError(
                 f"{self.name} has qceptron {identity.version}, but this is {__version__}: "
                 f"run `qceptron flash --device {self.name}`"

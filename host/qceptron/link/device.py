@@ -20,6 +20,10 @@ _MOST_FRUITLESS_RECOVERIES = 8
 _SLOW_COMMAND_FACTOR = 4
 
 
+class NoMemoryError(DeviceError):
+    """The device had too little RAM for a request."""
+
+
 class Device:
     """Methods raise SessionLostError if the agent goes; call them through `persist`."""
 
@@ -73,7 +77,7 @@ class Device:
         self._ask(protocol.SET_COLUMNS)
 
     def stream(self, kind: int, packer: "RowPacker", rows: "Words") -> Iterator[tuple[int, int]]:
-        """For each row, the low 28 bits of the device's answer, and its checksum."""
+        """For each row, the device's answer folded into a number, and its checksum."""
         for reply in self._exchange(packer.requests(kind, rows), self.connection.timeout / 2):
             numbers = reply.numbers()
             self._rows_done += len(numbers) // 2
@@ -109,6 +113,11 @@ class Device:
         request = symbols_of(job, inputs, repeats) + (kernel or "").encode()
         return self._ask(protocol.BENCH, request).numbers()[0]
 
+    def check_wrapper(self, call: int, kernel: str | None) -> tuple[int, str]:
+        """The step at which one of `wrapper_checks.CALLS` fails and how, or 0 if it passes."""
+        reply = self._ask(protocol.CHECK_WRAPPER, symbols_of(call) + (kernel or "").encode())
+        return reply.numbers()[0], reply.text(4)
+
     def _upload(self, data: bytes, drop_model: bool) -> None:
         self._ask(protocol.BEGIN, symbols_of(len(data), drop_model))
         list(self._exchange(writes_of(data)))
@@ -132,7 +141,7 @@ class Device:
             requests, patience or self.connection.timeout
         ):
             if reply.kind == protocol.NO_MEMORY:
-                raise DeviceError(
+                raise NoMemoryError(
                     f"the model is too big for the free RAM of {name}: use fewer inputs, "
                     "classes or hidden units; a stored model's --rehearsal rows count too"
                 )
@@ -151,8 +160,15 @@ def writes_of(data: bytes) -> Iterator[Request]:
 
 @contextmanager
 def connect(
-    name: str, timeout: float = DEFAULT_TIMEOUT, notify: Notify | None = None
+    name: str,
+    timeout: float = DEFAULT_TIMEOUT,
+    notify: Notify | None = None,
+    any_release: bool = False,
 ) -> Iterator[Device]:
-    """`name` is sim, micropython, auto, a port or a pyserial URL."""
+    """`name` is sim, micropython, auto, a port or a pyserial URL.
+
+    Every release can be asked for its stored model, which is all that `any_release` is for.
+    """
     with open_connection(name, timeout, notify or (lambda _: None)) as connection:
+        connection.any_release = any_release
         yield Device(connection)

@@ -4,20 +4,16 @@ docs/arithmetic.md derives these.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
-from qceptron.reference.rules import Rule
+from qceptron.data.dataset import Floats, Ints
+from qceptron.reference.rules import RULES
 
-# The stated errors of the integer curves, and those carried through each rule's formula.
-CURVE_ERROR = {"linear": 0.0, "sigmoid": 1.25e-4, "tanh": 2e-4}
-_SHARE_ERROR = 2.5e-4
-_CURVED_ERROR = {"sigmoid": 3.5e-4, "tanh": 1.2e-3}
-_RATIO_ERROR = 1 / 4000
-# The steepest that (target - g) * g' gets, as a function of the net input.
-_CURVED_SLOPE = {"linear": 1.0, "sigmoid": 0.26, "tanh": 2.54}
+WORD_LIMIT = 2**29 - 1
 
 
 @dataclass(frozen=True)
@@ -45,60 +41,36 @@ def dot(weights: Floats, inputs: Floats) -> Floats:
 class Format:
     """A model's steps and limits as real numbers."""
 
-    def __init__(self, settings: dict[str, int]) -> None:
-        word_frac, frac, bits = (
-            settings["word_frac"],
-            settings["input_frac"],
-            settings["input_bits"],
+    def __init__(self, shape: Mapping[str, Any]) -> None:
+        frac, bits, inputs, hidden = (
+            shape[name] for name in ("input_frac", "input_bits", "inputs", "hidden")
         )
-        inputs, hidden = settings["inputs"], settings["hidden"]
-        self.input_step = 2.0**-frac
-        self.error_step = 2.0 ** -settings["error_frac"]
+        word_frac = shape["weight_frac"] + 30 - shape["weight_bits"]
+        self.input_step, self.input_limit = 2.0**-frac, 2 ** (bits - 1) - 1
+        self.holds_one = 0 <= frac <= bits - 2
+        self.error_step = 2.0 ** -shape["error_frac"]
         self.error_limit = (2**17 - 1) * self.error_step
-        self.target_step = 2.0 ** -settings["target_frac"]
-        self.energy_step = 2.0 ** -settings.get("energy_frac", 0)
-        self.word_step = 2.0**-word_frac
-        self.weight_limit = (2**29 - 1) * self.word_step
+        # The finest step at which |x|^2 stays below 2^28.
+        surplus = max(0, 2 * (bits - 1) + math.ceil(math.log2(inputs + 1)) - 28)
+        self.energy_step = 2.0 ** (surplus - 2 * frac)
+        self.word_step: float = 2.0**-word_frac
+        self.weight_step: float = 2.0 ** -shape["weight_frac"]
+        self.weight_limit = WORD_LIMIT * self.word_step
         # A full word takes its update exactly; a short one is rounded up or down.
-        self.weight_rounding = 2.0 ** -settings["weight_frac"] * (settings["weight_bits"] < 30)
+        self.weight_rounding = self.weight_step * (shape["weight_bits"] < 30)
         self.gain_step = self.word_step / self.input_step
 
         unit_bits = min(16, bits + 2) if hidden else bits
         self.first = Dot.of(word_frac, bits, frac, inputs + 1)
         self.last = Dot.of(word_frac, unit_bits, frac, (hidden or inputs) + 1)
-        error_bits = 18 if settings["regress"] else 16
-        self.back = Dot.of(word_frac, error_bits, settings["error_frac"], settings["outputs"])
+        error_bits = 18 if RULES[shape["rule"]].regresses else 16
+        self.back = Dot.of(word_frac, error_bits, shape["error_frac"], shape["outputs"])
         self.first_gain_limit = 2.0 ** (30 - bits) * self.gain_step
         self.last_gain_limit = 2.0 ** (30 - unit_bits) * self.gain_step
         self.unit_limit = (2 ** (unit_bits - 1) - 1) * self.input_step
+        is_linear = shape["activation"] == "linear"
+        self.target_step = self.last.step if is_linear else 2.0**-14
+        self.target_limit = 2**28 - 1 if is_linear else 2**14
 
-
-def error_rounding(rule: Rule, errors: Floats, step: float) -> Floats:
-    """How far a rule's integer errors may lie from its float ones, on the same net inputs."""
-    if rule.name == "logistic":
-        size = CURVE_ERROR["sigmoid"] if rule.independent else _SHARE_ERROR * errors.shape[1] + step
-    elif rule.name in ("pa", "nlms"):
-        return np.asarray(_RATIO_ERROR * np.abs(errors) + step * (errors != 0))
-    elif rule.name == "lms":
-        size = _CURVED_ERROR.get(rule.activation, step / 2)
-    else:
-        size = 0.0
-    return np.full_like(errors, size)
-
-
-def error_drift(
-    rule: Rule, errors: Floats, net: Floats, energy: Floats, energy_drift: Floats, rate: Floats
-) -> Floats:
-    """How far a rule's errors move, on one branch, if nets and energy move by this much."""
-    widest = net if rule.independent else net.max(axis=1, keepdims=True) * np.ones_like(net)
-    if rule.name == "logistic":
-        return widest * (0.25 if rule.independent else 0.5)
-    if rule.name == "lms":
-        return net * _CURVED_SLOPE[rule.activation]
-    least = np.maximum(energy - energy_drift, 0)
-    if rule.name == "nlms":
-        return (net + np.abs(errors) * energy_drift) / (rule.damping + least)
-    if rule.name == "pa":
-        drift = (widest / rate + np.abs(errors) * energy_drift) / np.maximum(least, 1e-100)
-        return np.minimum(1, drift)
-    return np.zeros_like(errors)
+    def rate(self, mantissa: Ints | int, shift: Ints | int) -> Floats:
+        return np.asarray(mantissa * 0.5**shift * self.gain_step / self.error_step)

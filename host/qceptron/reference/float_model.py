@@ -4,30 +4,34 @@ import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats
 from qceptron.reference.pace import MISS_STEP, Pace, averaging_share
+from qceptron.reference.rules import Step
 from qceptron.reference.setup import Setup, with_bias
-from qceptron.view import rate_in, weights_in, words_of
-from qceptron_core import Perceptron, layout
 
 _BATCH_ROWS = 10_000
 
 
 class FloatModel:
-    """It starts from the weights that the integer model has now."""
+    """It starts as the blueprint says."""
 
-    def __init__(self, model: Perceptron, setup: Setup) -> None:
-        words = words_of(model)
-        self.setup, self.steps = setup, model.steps
-        self.weights = weights_in(model, words, "weights")
+    def __init__(self, setup: Setup) -> None:
+        header, spans = setup.blueprint.header, setup.blueprint.spans
+        self.setup = setup
+        self.steps = header["phase"] + header["steps low"] + (header["steps high"] << 24)
+        self.weights = spans["weights"] * setup.format.word_step
         self.hidden, self.means = (
-            weights_in(model, words, region) if region in model.regions else None
-            for region in ("hidden_weights", "means")
+            spans[name] * setup.format.word_step if name in spans else None
+            for name in ("hidden_weights", "means")
         )
         self.pace = Pace(
-            float(rate_in(model, words)) * setup.rate_correction,
-            *words[[layout.INTERVAL, layout.PHASE, layout.HALVINGS, layout.RESTART]].tolist(),
-            *(words[[layout.RECENT_MISS, layout.USUAL_MISS]] * MISS_STEP).tolist(),
+            float(setup.format.rate(header["rate"], header["rate shift"])),
+            header["interval"],
+            header["phase"],
+            header["halvings"],
+            header["restart"],
+            header["recent miss"] * MISS_STEP,
+            header["usual miss"] * MISS_STEP,
+            *divmod(header["damping"], 16),
         )
-        self.pace.label, self.pace.run = divmod(int(words[layout.RUN]), 16)
 
     @property
     def deciding_weights(self) -> Floats:
@@ -39,7 +43,7 @@ class FloatModel:
         setup = self.setup
         inputs, wanted = setup.scaled(data), setup.wanted(data)
         energy = setup.energy(inputs)
-        nets = np.empty((len(data), setup.outputs))
+        nets = np.empty((len(data), len(self.weights)))
         units = np.ones(self.weights.shape[1])
         with np.errstate(all="ignore"):  # too high a rate may take the weights to infinity
             for at, x in enumerate(inputs):
@@ -48,7 +52,7 @@ class FloatModel:
                     np.maximum(self.hidden @ x, 0, out=units[1:])
                 seen = x if self.hidden is None else units
                 nets[at] = self.weights @ seen
-                errors = setup.rule.errors(nets[step], wanted[step], energy[step], rate)[0]
+                errors = setup.rule.errors(Step(nets[step], wanted[step], energy[step], rate))[0]
                 if self.hidden is not None:
                     blame = errors @ self.weights[:, 1:] * (units[1:] > 0)
                     self.hidden += (rate * blame)[:, None] * x

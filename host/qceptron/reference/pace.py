@@ -1,5 +1,6 @@
 """How the rate and the averaging window change over a stream."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,46 @@ def averaging_share(steps: Ints | int) -> Floats:
     """How far the averaged perceptron's mean moves after this many steps."""
     share: Floats = 2.0 ** -np.clip(np.floor(np.log2(steps)) - 1, 1, 12)
     return share
+
+
+def steps_of(header: Mapping[str, Ints]) -> Ints:
+    return header["phase"] + header["steps low"] + (header["steps high"] << 24)
+
+
+def checks(
+    was: Mapping[str, Ints],
+    now: Mapping[str, Ints],
+    errors: Floats,
+    targets: Floats,
+    restarts: bool,
+) -> Iterator[tuple[str, Ints, Floats | Ints, float]]:
+    """For the header words after each step: the stage, the word, its right value, and the bound."""
+    ended = was["phase"] + 1 >= was["interval"]
+    halved = ended & (was["halvings"] > 0)
+    left, undone = was["halvings"] - halved, 0 * was["restart"]
+    kept = ["rate", "margin", "reject", "restart", "damping", "recent miss", "usual miss"]
+    if restarts and was["restart"][0]:
+        del kept[-3:]
+        # The damping's word holds the latest label and the length of its run.
+        labels = np.array([label_of(row) for row in targets.tolist()])
+        run = was["damping"] % 16 * (was["damping"] // 16 == labels)
+        counted = run < COUNTED_IN_A_RUN
+        yield "schedule", now["damping"], 16 * labels + run + counted, 0
+        recent, usual = was["recent miss"], was["usual miss"]
+        miss = np.where(counted, np.abs(errors).max(axis=1) / MISS_STEP, usual)
+        yield "schedule", now["recent miss"], recent + (miss - recent) // RECENT_STEPS, 0
+        settled = np.where(left, now["recent miss"], usual + (miss - usual) // USUAL_STEPS)
+        yield "schedule", now["usual miss"], settled, 0
+        is_alarm = now["recent miss"] * MISS_STEP > alarm_level(now["usual miss"] * MISS_STEP)
+        undone = was["restart"] * ((left == 0) & is_alarm)
+    interval = np.where(undone, np.minimum(was["interval"], RESTART_INTERVAL), was["interval"])
+    yield "schedule", now["rate shift"], was["rate shift"] + halved - undone, 0
+    yield "schedule", now["halvings"], left + undone, 0
+    yield "schedule", now["interval"], interval, 0
+    yield "schedule", now["phase"], (was["phase"] + 1) * ~(ended | (undone > 0)), 0
+    yield "step count", steps_of(now) - steps_of(was), 1 + 0 * left, 0
+    for name in kept:
+        yield name, now[name], was[name], 0
 
 
 @dataclass

@@ -1,5 +1,9 @@
-"""The learning rules as equations. Arrays have a row per step."""
+"""The learning rules as equations. Arrays have a row per step.
 
+A rule is a class here, with its errors and with how far integers may lie from them.
+"""
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,16 +12,39 @@ from numpy.typing import NDArray
 
 from qceptron.data.dataset import Floats
 
+# The stated errors of the integer curves, and those carried through each rule's formula.
+CURVE_ERROR = {"linear": 0.0, "sigmoid": 1.25e-4, "tanh": 2e-4}
+ACTIVATIONS = tuple(CURVE_ERROR)
+_CURVED_ERROR = {"linear": 0.0, "sigmoid": 3.5e-4, "tanh": 1.2e-3}
+# exp is within this share of its value, plus half of its last bit.
+_EXP_SHARE, _EXP_BIT = 2.6e-4, 2.0**-16
+_RATIO_ERROR = 1 / 4000
+# The steepest that (target - g) * g' gets, as a function of the net input.
+_CURVED_SLOPE = {"linear": 1.0, "sigmoid": 0.26, "tanh": 2.54}
+
 
 def sigmoid(net: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * net))
 
 
 @dataclass(frozen=True)
-class Rule:
-    """An update is rate * error * input. `wanted` has a column per output: 0 or 1 for classes."""
+class Step:
+    """What a rule is given. `wanted` has a column per output: 0 or 1 for classes."""
 
-    name: str
+    net: Floats
+    wanted: Floats
+    # |x|^2 as a column, and so is the rate unless it is one number.
+    energy: Floats
+    rate: Floats | float
+
+
+@dataclass(frozen=True)
+class Rule(ABC):
+    """An update is rate * error * input. The class's own values are the rule's defaults."""
+
+    regresses = mistake_driven = averages = restarts = divides_by_energy = False
+    error_frac, default_margin = 14, 0
+
     activation: str
     independent: bool
     margin: float
@@ -25,9 +52,29 @@ class Rule:
     strict: bool
     damping: float
 
+    @abstractmethod
+    def errors(self, step: Step) -> Floats: ...
+
     @property
-    def regresses(self) -> bool:
-        return self.name in ("lms", "nlms")
+    def is_plain(self) -> bool:
+        """Whether the error is just the target less the net input."""
+        return False
+
+    def rounding(self, errors: Floats, wanted: Floats, last_bit: float) -> Floats:
+        """How far the integer errors may lie from these, on the same net inputs."""
+        return np.zeros_like(errors)
+
+    def drift(self, step: Step, errors: Floats, net: Floats, energy: Floats) -> Floats:
+        """How far the errors move, on one branch, if the nets and the energy move by this much."""
+        return np.zeros_like(errors)
+
+    def branch(self, step: Step) -> Floats:
+        """What the rule decides by comparing. Its errors are smooth while this stays the same."""
+        return np.zeros_like(step.net)
+
+    def path(self, step: Step) -> Floats:
+        """What two runs must agree on not to have forked."""
+        return self.branch(step)
 
     def output(self, net: Floats) -> Floats:
         if self.activation == "linear":
@@ -43,43 +90,12 @@ class Rule:
             lead = np.diff(np.sort(net, axis=1)[:, -2:], axis=1)
         return answer if reject is None else np.where(lead <= reject, -1.0, answer)
 
-    def errors(self, net: Floats, wanted: Floats, energy: Floats, rate: Floats | float) -> Floats:
-        """`energy` is |x|^2 as a column, and so is `rate` unless it is one number."""
-        if self.regresses:
-            output = self.output(net)
-            if self.name == "nlms":
-                return (wanted - output) / (self.damping + energy)
-            if self.activation == "linear":
-                return wanted - output
-            slope = output * (1 - output) if self.activation == "sigmoid" else 1 - output**2
-            return (wanted - output) * slope
-        if self.name == "logistic":
-            if self.independent:
-                return wanted - sigmoid(net)
-            shares = np.exp(net - net.max(axis=1, keepdims=True))
-            probability: Floats = shares / shares.sum(axis=1, keepdims=True)
-            return wanted - probability
-        direction, lead, loses_ties = self._contest(net, wanted)
-        if self.name == "pa":
-            needed = np.maximum(0, self.margin - lead) / (self.rows_per_step * rate)
-            return np.asarray(direction * np.minimum(1, needed / np.maximum(energy, 1e-100)))
-        short = lead <= self.margin if self.strict else lead < self.margin
-        return np.asarray(direction * (short | ((lead == 0) & loses_ties)))
+    def _widest(self, net: Floats) -> Floats:
+        return net if self.independent else net.max(axis=1, keepdims=True) * np.ones_like(net)
 
-    def branch(self, net: Floats, wanted: Floats) -> Floats:
-        """What the rule decides by comparing. Its errors are smooth while this stays the same."""
-        if self.regresses or self.name == "logistic":
-            return np.zeros_like(net)
-        if self.name == "pa":
-            return self._contest(net, wanted)[0]
-        return self.errors(net, wanted, net, 1.0)
-
-    @property
-    def rows_per_step(self) -> int:
-        return 1 if self.independent else 2
-
-    def _contest(self, net: Floats, wanted: Floats) -> tuple[Floats, Floats, NDArray[Any]]:
+    def _contest(self, step: Step) -> tuple[Floats, Floats, NDArray[Any]]:
         """Which way a step moves each output, the right answer's lead, and whether a tie loses."""
+        net, wanted = step.net, step.wanted
         if self.independent:
             direction = 2 * wanted - 1
             return direction, direction * net, wanted == 0
@@ -87,3 +103,115 @@ class Rule:
         direction = wanted - (np.arange(net.shape[1]) == rival)
         lead = (direction * net).sum(axis=1, keepdims=True)
         return direction, lead, rival < wanted.argmax(axis=1, keepdims=True)
+
+
+class Perceptron(Rule):
+    mistake_driven = True
+
+    def errors(self, step: Step) -> Floats:
+        direction, lead, loses_ties = self._contest(step)
+        short = lead <= self.margin if self.strict else lead < self.margin
+        return np.asarray(direction * (short | ((lead == 0) & loses_ties)))
+
+    branch = errors
+
+
+class Margin(Perceptron):
+    default_margin = 1
+
+
+class Averaged(Perceptron):
+    averages = True
+
+
+class PassiveAggressive(Rule):
+    divides_by_energy, error_frac, default_margin = True, 16, 1
+
+    def errors(self, step: Step) -> Floats:
+        direction, lead, _ = self._contest(step)
+        needed = np.maximum(0, self.margin - lead) / ((1 if self.independent else 2) * step.rate)
+        return np.asarray(direction * np.minimum(1, needed / np.maximum(step.energy, 1e-100)))
+
+    def rounding(self, errors: Floats, wanted: Floats, last_bit: float) -> Floats:
+        return _ratio_rounding(errors, last_bit)
+
+    def drift(self, step: Step, errors: Floats, net: Floats, energy: Floats) -> Floats:
+        least = np.maximum(step.energy - energy, 1e-100)
+        return np.minimum(1, (self._widest(net) / step.rate + np.abs(errors) * energy) / least)
+
+    def branch(self, step: Step) -> Floats:
+        return self._contest(step)[0]
+
+
+class Logistic(Rule):
+    restarts = True
+
+    def errors(self, step: Step) -> Floats:
+        if self.independent:
+            return step.wanted - sigmoid(step.net)
+        shares = np.exp(step.net - step.net.max(axis=1, keepdims=True))
+        return np.asarray(step.wanted - shares / shares.sum(axis=1, keepdims=True))
+
+    def rounding(self, errors: Floats, wanted: Floats, last_bit: float) -> Floats:
+        if self.independent:
+            return np.full_like(errors, CURVE_ERROR["sigmoid"])
+        shares = wanted - errors
+        of_exp = 2 * _EXP_SHARE * shares * (1 - shares) + _EXP_BIT * (1 + errors.shape[1] * shares)
+        return np.asarray(of_exp + last_bit / 2)
+
+    def drift(self, step: Step, errors: Floats, net: Floats, energy: Floats) -> Floats:
+        return self._widest(net) * (0.25 if self.independent else 0.5)
+
+    def path(self, step: Step) -> Floats:
+        return self.decide(step.net)
+
+
+class LeastMeanSquares(Rule):
+    regresses = True
+
+    @property
+    def is_plain(self) -> bool:
+        return self.activation == "linear"
+
+    def errors(self, step: Step) -> Floats:
+        output = self.output(step.net)
+        if self.activation == "linear":
+            return step.wanted - output
+        slope = output * (1 - output) if self.activation == "sigmoid" else 1 - output**2
+        return (step.wanted - output) * slope
+
+    def rounding(self, errors: Floats, wanted: Floats, last_bit: float) -> Floats:
+        return np.full_like(errors, _CURVED_ERROR[self.activation] or last_bit / 2)
+
+    def drift(self, step: Step, errors: Floats, net: Floats, energy: Floats) -> Floats:
+        return net * _CURVED_SLOPE[self.activation]
+
+
+class NormalisedLeastMeanSquares(Rule):
+    regresses = divides_by_energy = True
+
+    def errors(self, step: Step) -> Floats:
+        return (step.wanted - step.net) / (self.damping + step.energy)
+
+    def rounding(self, errors: Floats, wanted: Floats, last_bit: float) -> Floats:
+        return _ratio_rounding(errors, last_bit)
+
+    def drift(self, step: Step, errors: Floats, net: Floats, energy: Floats) -> Floats:
+        least = np.maximum(step.energy - energy, 0)
+        return (net + np.abs(errors) * energy) / (self.damping + least)
+
+
+def _ratio_rounding(errors: Floats, last_bit: float) -> Floats:
+    return np.asarray(_RATIO_ERROR * np.abs(errors) + last_bit * (errors != 0))
+
+
+# In the order in which model files number them.
+RULES: dict[str, type[Rule]] = {
+    "perceptron": Perceptron,
+    "lms": LeastMeanSquares,
+    "margin": Margin,
+    "averaged": Averaged,
+    "pa": PassiveAggressive,
+    "logistic": Logistic,
+    "nlms": NormalisedLeastMeanSquares,
+}

@@ -1,28 +1,27 @@
-"""What the reference needs to know of a model before it starts, as real numbers."""
+"""A blueprint as the real numbers that the reference works with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats
-from qceptron.design import Design
-from qceptron.reference.rules import Rule
-from qceptron.view import Columns, columns_of, rate_in, words_of
-from qceptron_core import Perceptron, layout
+from qceptron.reference.blueprint import HEADER, Blueprint
+from qceptron.reference.bounds import Format
+from qceptron.reference.rules import RULES, Rule
+from qceptron.view import Columns, words_of
+from qceptron_core import Perceptron
 
 
 @dataclass(frozen=True)
 class Setup:
+    blueprint: Blueprint
+    format: Format
     rule: Rule
     inputs: Columns
     targets: Columns
-    outputs: int
     # 1 where an output weight learns, bias first; 0 where it is masked or fixed.
     learns: Floats
-    trains_bias: bool
     reject: float | None
-    # The rate that was asked for over the one that the model holds, unless rounding explains it.
-    rate_correction: float
 
     def scaled(self, data: Dataset) -> Floats:
         """Unrounded scaled inputs, after a first column for the bias."""
@@ -35,10 +34,10 @@ class Setup:
             return self.targets.scale(self.targets.readings(data.targets))
         if self.rule.independent:
             return data.targets
-        return np.asarray(data.targets == np.arange(self.outputs), dtype=np.float64)
+        return np.asarray(data.targets == np.arange(len(self.learns)), dtype=np.float64)
 
     def energy(self, inputs: Floats) -> Floats:
-        learning = inputs if self.trains_bias else inputs[:, 1:]
+        learning = inputs if self.blueprint.shape["bias"] else inputs[:, 1:]
         return np.asarray(np.einsum("sn,sn->s", learning, learning)[:, None])
 
 
@@ -46,46 +45,38 @@ def with_bias(inputs: Floats) -> Floats:
     return np.concatenate([np.ones((len(inputs), 1)), inputs], axis=1)
 
 
-def setup_for(model: Perceptron, design: Design | None) -> Setup:
-    """With a design, the scaling and rate are those asked for, so a model that lost them fails."""
-    settings, words = model.settings, words_of(model)
-    net_step = 2.0 ** -int(settings["score_frac"])
+def setup_for(blueprint: Blueprint) -> Setup:
+    shape, header, form = blueprint.shape, blueprint.header, Format(blueprint.shape)
+    kind = RULES[shape["rule"]]
     # The smallest margin there is stands for "a net input of 0 is a mistake".
-    strict = words[layout.MARGIN] == 1 and settings["rule"] != "pa"
-    rule = Rule(
-        settings["rule"],
-        settings["activation"],
-        bool(settings["independent"]),
-        margin=0.0 if strict else float(words[layout.MARGIN]) * net_step,
-        strict=bool(strict),
-        damping=float(words[layout.DAMPING]) * 2.0 ** -settings.get("energy_frac", 0),
+    strict = header["margin"] == 1 and kind.mistake_driven
+    rule = kind(
+        shape["activation"],
+        bool(shape["independent"]),
+        margin=0.0 if strict else header["margin"] * form.last.step,
+        strict=strict,
+        damping=header["damping"] * form.energy_step,
     )
-    count, outputs = len(model.features), settings["outputs"]
-    learns = np.ones((outputs, (settings["hidden"] or count) + 1))
-    learns[:, 0] = settings["bias"]
-    if model.mask:
-        learns[:, 1:] = np.frombuffer(model.mask, dtype=np.uint8).reshape(outputs, count) > 0
+    learns = np.ones(blueprint.spans["weights"].shape)
+    learns[:, 0] = shape["bias"]
+    if blueprint.mask is not None:
+        learns[:, 1:] = blueprint.mask > 0
+    count = shape["inputs"]
+    columns = Columns.of(blueprint.table, blueprint.units, count, form.input_step, form.target_step)
+    reject = (header["reject"] - 1) * form.last.step if header["reject"] else None
+    return Setup(blueprint, form, rule, columns[:count], columns[count:], learns, reject)
 
-    columns, correction = columns_of(model), 1.0
-    if design:
-        fracs = [settings["input_frac"]] * count + [settings["target_frac"]] * outputs
-        asked = zip(design.columns, fracs, strict=False)
-        columns = replace(
-            columns,
-            centre=np.array([float(column.centre) for column in design.columns]),
-            factor=np.array([how.multiplier * 2.0 ** -(how.shift + frac) for how, frac in asked]),
-        )
-        correction = design.schedule.rate / float(rate_in(model, words))
-        if abs(correction - 1) <= 0.5001 / words[layout.RATE]:
-            correction = 1.0
-    reject = float(words[layout.REJECT] - 1) * net_step if words[layout.REJECT] else None
-    return Setup(
-        rule,
-        columns[:count],
-        columns[count:],
-        outputs,
-        learns,
-        settings["bias"],
-        reject,
-        correction,
-    )
+
+def first_departure(model: Perceptron, blueprint: Blueprint) -> str | None:
+    """The first thing in which a model that has not yet been run is not as it should be."""
+    words, form = words_of(model), Format(blueprint.shape)
+    settings = blueprint.shape | {"score_frac": -np.log2(form.last.step)}
+    pairs = {name: (model.settings[name], value) for name, value in settings.items()}
+    pairs |= {name: (words[at], blueprint.header[name]) for at, name in enumerate(HEADER)}
+    for name, wanted in (blueprint.spans | {"table": blueprint.table}).items():
+        pairs[name] = words[slice(*model.regions.get(name, (0, 0)))], wanted.ravel()
+    pairs["scaling"] = pairs.pop("table")
+    pairs["mask"] = list(model.mask), [] if blueprint.mask is None else blueprint.mask.ravel()
+    pairs["memory"] = model.memory, blueprint.memory
+    wrong = (name for name, pair in pairs.items() if not np.array_equal(*pair))
+    return next((name.replace("_", " ") for name in wrong), None)

@@ -1,0 +1,140 @@
+"""Checks the calls that `compare` does not stream against the calls that they wrap.
+
+Each check yields pairs of numbers that must be equal, one pair a step. Its models are small and
+live in RAM, and its real values are exact in any board's floats.
+"""
+
+import struct
+from array import array
+
+from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core.runtime import const, unload
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    Pairs = Iterator[tuple[int, int]]
+
+CALLS = ("learn_rows", "the _real calls", "teach", "Learner", "Window.push")
+_ROWS = const(4)
+_INPUTS = const(3)
+# A classifier, a regression that is one kernel call, and one with two targets.
+_SHAPES = ((3, "logistic"), (1, "lms"), (2, "lms"))
+
+
+def run(call: int, kernel: "str | None") -> "tuple[int, str]":
+    """The step at which the check fails and how, or 0 if it passes."""
+    step = 1
+    try:
+        for got, wanted in (_rows, _real, _teach, _learner, _window)[call](kernel):
+            if got != wanted:
+                return step, "gives %s, not %s" % (got, wanted)
+            step += 1
+    except MemoryError:
+        raise
+    except Exception as error:
+        return step, "raises %r" % error
+    finally:
+        unload("batch", "real", "window")
+    return 0, ""
+
+
+def _twins(shape: "tuple[int, str]", kernel: "str | None") -> "list[Perceptron]":
+    return [
+        Perceptron(_INPUTS, *shape, rate=0.0625, interval=3, halvings=1, kernel=kernel)
+        for _ in range(2)
+    ]
+
+
+def _sample(step: int) -> "list[int]":
+    return [(step * 577 + column * 1291) % 1001 - 500 for column in range(_INPUTS)]
+
+
+def _targets(model: Perceptron, step: int) -> "list[int]":
+    return [step % 3] if model.classes else _sample(step + 9)[: len(model.targets)]
+
+
+def _one_or_all(items: "list[Any]") -> "Any":
+    return items if len(items) > 1 else items[0]
+
+
+def _rows(kernel: "str | None") -> "Pairs":
+    for shape in _SHAPES:
+        (batched, single), rows = _twins(shape, kernel), array("i")
+        for step in range(_ROWS):
+            single.learn(_sample(step), _one_or_all(_targets(single, step)))
+            rows.extend(array("i", _sample(step) + _targets(single, step)))
+        batched.learn_rows(rows)
+        yield batched.checksum(), single.checksum()
+
+
+def _real(kernel: "str | None") -> "Pairs":
+    """The first input is read as it is, in halves. The other columns are 16 + reading / 4."""
+    for shape in _SHAPES:
+        real, whole = _twins(shape, kernel)
+        configure.set_scaling(real, 0, 0, 4, 1)
+        others = _INPUTS - 1 + (0 if real.classes else len(real.targets))
+        real.units = struct.pack("<dd", 1, 0) + struct.pack("<dd", 0.25, 16) * others
+        for step in range(_ROWS):
+            x, y = _sample(step), _targets(whole, step)
+            values = [x[0] / 2] + [16 + reading / 4 for reading in x[1:]]
+            yield real.sample_from(values)[1], x[1]
+            real.learn_real(values, _one_or_all(y if real.classes else [16 + n / 4 for n in y]))
+            whole.learn(x, _one_or_all(y))
+            yield real.checksum(), whole.checksum()
+            said, answer = real.predict_real(values), whole.predict(x)
+            if real.classes:
+                yield real.classes.index(said), answer
+                yield real.classes.index(real.name_of(answer)), answer
+            else:
+                said, answer = (said, answer) if len(y) == 1 else (said[-1], answer[-1])
+                yield int(((said - 16) * 4 + 0.5) // 1), answer
+
+
+def _teach(kernel: "str | None") -> "Pairs":
+    """With two classes and one row of each, a lesson is itself and then the other's row."""
+    taught, plain = (Perceptron(_INPUTS, kernel=kernel) for _ in range(2))
+    rehearsal.reserve(taught, 1)
+    for step in range(_ROWS):
+        taught.teach(_sample(step), step & 1)
+        plain.learn(_sample(step), step & 1)
+        if step:
+            plain.learn(_sample(1 - (step & 1)), 1 - (step & 1))
+        taught.predict(_sample(step))
+        plain.predict(_sample(step))
+        yield taught.scores[0], plain.scores[0]
+
+
+def _learner(kernel: "str | None") -> "Pairs":
+    from qceptron_device.learner import Learner
+
+    wrapped, bare = _twins(_SHAPES[0], kernel)
+    learner = Learner(wrapped, path=None)
+    for step, name in enumerate(("learn", "teach", "learn_real", "teach")):
+        x = _sample(step)
+        for each in (learner, bare):
+            getattr(each, name)(x, step % 3)
+        yield wrapped.checksum(), bare.checksum()
+        yield learner.predict(x), bare.predict(x)
+        yield (
+            int(learner.name_of(step % 3) + learner.predict_real(x)),
+            10 * (step % 3) + bare.predict(x),
+        )
+
+
+def _window(kernel: "str | None") -> "Pairs":
+    from qceptron_core.window import Window
+
+    window = Window(_INPUTS, 4, hop=2)
+    for step in range(8):
+        is_due = step >= 3 and step & 1
+        yield window.push(_sample(step * step)), bool(is_due)
+        for axis in range(_INPUTS if is_due else 0):
+            values = [_sample(at * at)[axis] for at in range(step - 3, step + 1)]
+            mean = (sum(values) + 2) // 4
+            deviation = (sum([abs(value - mean) for value in values]) + 2) // 4
+            difference = (sum([abs(values[at] - values[at + 1]) for at in range(3)]) + 1) // 3
+            for at, wanted in enumerate((mean, deviation, max(values) - min(values), difference)):
+                yield window.features[4 * axis + at], wanted

@@ -1,0 +1,181 @@
+"""A model as it should be before its first step: from what was asked for, or from a file's bytes.
+
+Both follow docs/formats.md and docs/arithmetic.md. Neither asks the core.
+"""
+
+import math
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qceptron.data.dataset import Floats, Ints
+from qceptron.plan import Plan
+from qceptron.reference.bounds import WORD_LIMIT, Format
+from qceptron.reference.rules import ACTIVATIONS, RULES
+from qceptron.scaling import ColumnScaling
+from qceptron.schedule import Schedule
+
+# The header's words, in order.
+HEADER = (
+    "interval", "phase", "rate", "rate shift", "dither", "saturated", "halvings", "steps low",
+    "steps high", "margin", "reject", "damping", "restart", "recent miss", "usual miss",
+)  # fmt: skip
+_SHAPE = (
+    "rule", "activation", "inputs", "outputs", "hidden", "independent", "bias", "input_bits",
+    "input_frac", "weight_bits", "weight_frac", "error_frac",
+)  # fmt: skip
+
+
+@dataclass
+class Blueprint:
+    """All but `units` are the integers that a model file holds."""
+
+    shape: dict[str, Any]
+    header: dict[str, int]
+    # The clip counts, and each layer's weights with a row per unit, bias first.
+    spans: dict[str, Ints]
+    # A row per column: lowest reading, span, centre - lowest, multiplier, shift - 1.
+    table: Ints
+    # A row per column: unit, origin.
+    units: Floats
+    # Which inputs each output sees, if not all.
+    mask: Ints | None
+    memory: Ints
+
+
+def blueprint_of(plan: Plan) -> Blueprint:
+    if plan.design:
+        made = _from_request(plan.design.request, plan.design.columns, plan.options.init)
+    else:
+        made = _from_file(plan.saved)
+    form = Format(made.shape)
+    if plan.schedule:
+        _set_schedule(made, form, plan.schedule)
+    if plan.options.reject is not None:
+        made.header["reject"] = min(round(plan.options.reject / form.last.step) + 1, WORD_LIMIT)
+    return made
+
+
+def _from_file(data: bytes) -> Blueprint:
+    sections, at = [], 10
+    while at < len(data) - 4:
+        (size,) = struct.unpack_from("<I", data, at)
+        sections.append(data[at + 4 : at + 4 + size])
+        at += 4 + size
+    settings, _, _, _, mask, units, scaling, state, memory = sections
+    shape: dict[str, Any] = dict(zip(_SHAPE, struct.unpack("<12h", settings), strict=True))
+    shape |= {"rule": list(RULES)[shape["rule"]], "activation": ACTIVATIONS[shape["activation"]]}
+    table, words = _words(scaling).reshape(-1, 5), _words(state)
+    spans, at = _blank_spans(shape), len(HEADER)
+    for name, blank in spans.items():
+        spans[name] = words[at : at + blank.size].reshape(blank.shape)
+        at += blank.size
+    return Blueprint(
+        shape,
+        dict(zip(HEADER, words.tolist(), strict=False)),
+        spans,
+        table,
+        np.frombuffer(units, "<f8").reshape(-1, 2) if units else np.tile([1.0, 0], (len(table), 1)),
+        np.frombuffer(mask, np.uint8).reshape(shape["outputs"], -1) * np.int64(1) if mask else None,
+        _words(memory),
+    )
+
+
+def _words(section: bytes) -> Ints:
+    return np.frombuffer(section, "<i4").astype(np.int64)
+
+
+def _blank_spans(shape: Mapping[str, Any]) -> dict[str, Ints]:
+    inputs, outputs, hidden = shape["inputs"], shape["outputs"], shape["hidden"]
+    sizes = {
+        "clips": (1, inputs + outputs * RULES[shape["rule"]].regresses),
+        "hidden_weights": (hidden, inputs + 1),
+        "weights": (outputs, (hidden or inputs) + 1),
+        "means": (outputs * RULES[shape["rule"]].averages, inputs + 1),
+    }
+    return {name: np.zeros(size, np.int64) for name, size in sizes.items() if size[0]}
+
+
+def _from_request(
+    asked: Mapping[str, Any], columns: Sequence[ColumnScaling], init: Sequence[float] | None
+) -> Blueprint:
+    kind = RULES[asked["rule"]]
+    defaults = {
+        "activation": "linear",
+        "hidden": 0,
+        "weight_bits": 30,
+        "error_frac": kind.error_frac,
+    }
+    shape: dict[str, Any] = {name: (defaults | dict(asked))[name] for name in _SHAPE}
+    form, spans = Format(shape), _blank_spans(shape)
+    header = dict.fromkeys(HEADER, 0)
+    margin = round(asked.get("margin", kind.default_margin) / form.last.step)
+    header["margin"] = max(margin, asked.get("zero_is_mistake", 0))
+    if "damping" in asked:
+        header["damping"] = max(1, round(asked["damping"] / form.energy_step))
+
+    mask = np.array(asked["mask"], np.int64) if "mask" in asked else None
+    start = np.zeros(spans["weights"].shape)
+    if init is not None:  # each output's weights, and then its bias if there is one
+        rows = np.reshape(init, (len(start), -1))
+        start[:, : rows.shape[1]] = rows
+        start = np.roll(start, 1, axis=1)
+        start[:, 1:] *= 1 if mask is None else mask
+    start[:, 0] -= asked.get("offset", 0)
+    weights = {"weights": np.rint(start / form.weight_step).astype(np.int64)}
+    if shape["hidden"]:
+        drawn = _seeded(spans["hidden_weights"].shape, start.shape, asked["seed"], form)
+        drawn[1][:, 0] = weights["weights"][:, 0]
+        weights = dict(zip(("hidden_weights", "weights"), drawn, strict=True))
+    for name in spans.keys() - {"clips"}:
+        spans[name] = weights.get(name, weights["weights"]) << (30 - shape["weight_bits"])
+
+    limits = [form.input_limit] * shape["inputs"] + [form.target_limit] * shape["outputs"]
+    table = np.array([_table_entry(*pair) for pair in zip(columns, limits, strict=False)], np.int64)
+    units = np.array([(column.unit, column.origin) for column in columns], np.float64)
+    return Blueprint(shape, header, spans, table, units, mask, np.zeros(0, np.int64))
+
+
+def _table_entry(column: ColumnScaling, limit: int) -> list[int]:
+    """A column's range is all that scales to within the limit, with a product that fits a word."""
+    reach = min(min(limit << column.shift, 2**30 - 2) // column.multiplier, WORD_LIMIT)
+    low, high = max(-(2**29), column.centre - reach), min(2**29, column.centre + reach)
+    return [low, high - low, column.centre - low, column.multiplier, column.shift - 1]
+
+
+def _seeded(first: tuple[int, ...], last: tuple[int, ...], seed: int, form: Format) -> list[Ints]:
+    """Each layer's weights in steps: uniform within sqrt(3 / terms), from a hash of their place."""
+    places = np.arange(1, math.prod(first) + math.prod(last) + 1, dtype=np.uint32)
+    hashes = places * np.uint32(0x9E3779B9) + np.uint32(seed)
+    for _ in range(2):
+        hashes = (hashes ^ hashes >> 16) * np.uint32(0x45D9F3B)
+    layers, most = [], form.weight_limit // form.weight_step
+    for shares, size in zip(
+        np.split((hashes >> 16) / 32768 - 1, [math.prod(first)]), (first, last), strict=True
+    ):
+        weights = shares.reshape(size) * math.ceil(256 * math.sqrt(3 / size[1])) / 256
+        layers.append(np.clip(weights // form.weight_step, -most, most).astype(np.int64))
+    return layers
+
+
+def _set_schedule(made: Blueprint, form: Format, asked: Schedule) -> None:
+    """A rate is 12 bits and a shift that leaves room to halve it. A period in hand is closed."""
+    kind, header = RULES[made.shape["rule"]], made.header
+    gain = asked.rate * form.error_step / form.gain_step
+    finest = min(29 - asked.halvings, made.shape["error_frac"] if kind.mistake_driven else 29)
+    shift = max(0, min(finest, math.ceil(math.log2(4095 / gain)) - 1))
+    carry, low = divmod(header["steps low"] + header["phase"], 2**24)
+    header |= {
+        "interval": asked.interval or 2**24,
+        "phase": 0,
+        "rate": math.floor(gain * 2**shift + 0.5),
+        "rate shift": shift,
+        "halvings": asked.halvings,
+        "steps low": low,
+        "steps high": min(header["steps high"] + carry, WORD_LIMIT),
+    }
+    if kind.restarts:
+        header |= {"restart": asked.halvings, "recent miss": 2**24}

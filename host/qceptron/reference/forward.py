@@ -1,0 +1,155 @@
+"""Checks the way from a row to its answer, stage by stage, against float64."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from qceptron.data.dataset import Dataset, Flags, Floats, Ints
+from qceptron.reference.blueprint import HEADER
+from qceptron.reference.bounds import WORD_LIMIT, dot
+from qceptron.reference.rules import CURVE_ERROR
+from qceptron.reference.setup import Setup, with_bias
+from qceptron.view import Words
+
+FLOAT_SLACK = 1e-12
+
+
+@dataclass(frozen=True)
+class Calls:
+    """What the core did with some rows. `states` has its words before each, and after the last."""
+
+    data: Dataset
+    rows: Words
+    states: Words
+    regions: Mapping[str, tuple[int, int]]
+    answers: Ints
+
+
+@dataclass(frozen=True)
+class Signal:
+    """Values as the core has them and as float would, and how far apart those may be."""
+
+    fixed: Floats
+    exact: Floats
+    drift: Floats
+
+
+class ForwardAudit:
+    """`faults` has, for each stage in order, which calls are out of its bound."""
+
+    def __init__(self, setup: Setup, calls: Calls, weights: str) -> None:
+        self._setup, self._calls, self._format = setup, calls, setup.format
+        self._before, self._after = calls.states[:-1], calls.states[1:]
+        self.faults: dict[str, Flags] = {}
+        self.clipped, self.saturated, self._branched = np.zeros((3, len(calls.rows)), dtype=bool)
+
+        self.inputs = self._seen = self._check_inputs()
+        if setup.blueprint.shape["hidden"]:
+            self._seen = self._check_units()
+        layer, seen = self._weights(self._before, weights), self._seen
+        nets, rounding = (
+            self._read("nets", self._format.last.step),
+            self._format.last.bound(layer, seen.fixed),
+        )
+        self._require("net input", nets, dot(layer, seen.fixed), rounding)
+        self.nets = Signal(nets, dot(layer, seen.exact), rounding + dot(np.abs(layer), seen.drift))
+        self._check_answers()
+
+    @property
+    def failed(self) -> Flags:
+        return np.asarray(np.any(list(self.faults.values()), axis=0))
+
+    def first_fault(self, call: int) -> str:
+        """The earliest stage of that call that is out of bounds."""
+        return next(stage for stage, failed in self.faults.items() if failed[call])
+
+    def _check_inputs(self) -> Signal:
+        setup, step, data = self._setup, self._format.input_step, self._calls.data
+        readings = self._calls.rows[:, : data.values.shape[1]]
+        self._require("reading", readings, setup.inputs.readings(data.values), 0.5)
+        inputs = self._read("inputs", step)[:, : 1 + readings.shape[1]]
+        if not self._format.holds_one:  # then it has no bias input, and no use for one
+            inputs[:, 0] = 1
+        scaled, exact = with_bias(setup.inputs.scale(readings)), setup.scaled(data)
+        is_reading = np.arange(inputs.shape[1]) > 0
+        self._require("scaled input", inputs, scaled, step / 2 * is_reading)
+        self._check_clips(setup.inputs.outside(readings), 0)
+        return Signal(inputs, exact, (np.abs(scaled - exact) + step / 2) * is_reading)
+
+    def _check_clips(self, outside: Flags, first: int) -> None:
+        self.clipped |= outside.any(axis=1)
+        was, counts = (
+            self._span(at, "clips")[:, first : first + outside.shape[1]]
+            for at in (self._before, self._after)
+        )
+        self._require("clip count", counts, np.minimum(was + outside, WORD_LIMIT), 0)
+
+    def _check_units(self) -> Signal:
+        form, inputs = self._format, self.inputs
+        weights = self._weights(self._before, "hidden_weights")
+        nets, units = (
+            self._read("hidden_nets", form.first.step),
+            self._read("hidden", form.input_step),
+        )
+        rounding = form.first.bound(weights, inputs.fixed)
+        self._require("hidden net input", nets, dot(weights, inputs.fixed), rounding)
+        self.saturated |= any_of(nets > form.unit_limit)
+        is_unit = np.arange(units.shape[1]) > 0
+        rectified = with_bias(np.clip(nets, 0, form.unit_limit))
+        self._require("hidden unit", units, rectified, form.input_step / 2 * is_unit)
+        exact = with_bias(np.clip(dot(weights, inputs.exact), 0, form.unit_limit))
+        self._branched |= any_of((units > 0) != (exact > 0))
+        drift = with_bias(rounding + dot(np.abs(weights), inputs.drift) + form.input_step / 2)
+        return Signal(units, exact, drift * is_unit)
+
+    def _check_answers(self) -> None:
+        """`answers` become class indices, or values in the targets' own units."""
+        setup, answers = self._setup, self._calls.answers
+        rule, targets, nets = setup.rule, setup.targets, self.nets.fixed
+        if not rule.regresses:
+            self.answers = answers * 1.0
+            self._require("answer", answers, rule.decide(nets, setup.reject), 0)
+            return
+        self.answers = targets.origin + targets.unit * answers
+        shifts = setup.blueprint.table[len(setup.inputs.unit) :, -1] + 1
+        farthest = (WORD_LIMIT >> shifts) * self._format.target_step
+        exact = targets.centre + np.clip(rule.output(nets), -farthest, farthest) / targets.factor
+        self._require("answer", answers, exact, 0.5 + CURVE_ERROR[rule.activation] / targets.factor)
+
+    def _span(self, states: Words, region: str) -> Words:
+        return states[:, slice(*self._calls.regions[region])]
+
+    def _read(self, region: str, step: float) -> Floats:
+        return self._span(self._after, region) * step
+
+    def _weights(self, states: Words, region: str) -> Floats:
+        size = self._setup.blueprint.spans[region].shape
+        return self._span(states, region).reshape(-1, *size) * self._format.word_step
+
+    def _require(
+        self,
+        stage: str,
+        actual: Floats | Words | Ints,
+        exact: Floats | Words | Ints,
+        bound: Floats | float,
+    ) -> None:
+        failed = any_of(~(np.abs(actual - exact) <= bound + FLOAT_SLACK * np.abs(exact)))
+        self.faults[stage] = self.faults.get(stage, False) | failed
+
+
+class PredictionAudit(ForwardAudit):
+    """A prediction answers by the deciding weights, and changes nothing but clip counts."""
+
+    def __init__(self, setup: Setup, calls: Calls) -> None:
+        super().__init__(setup, calls, "means" if setup.rule.averages else "weights")
+        kept = np.r_[
+            : len(HEADER),
+            calls.regions["clips"][0] + len(setup.inputs.unit) : calls.regions["inputs"][0],
+        ]
+        self._require("effect on the model", self._after[:, kept], self._before[:, kept], 0)
+
+
+def any_of(flags: Flags) -> Flags:
+    """For each call, whether any of its flags is set."""
+    return np.asarray(flags.reshape(len(flags), -1).any(axis=1))

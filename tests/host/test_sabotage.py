@@ -1,0 +1,289 @@
+"""A core that is wrong on both sides must fail `compare`, at a step and a stage.
+
+Faults go in through the core's calls and words, never its source text.
+"""
+
+from array import array
+
+import numpy as np
+import pytest
+
+import qceptron
+from qceptron_core import Perceptron, activations, configure, constraints, layout, rehearsal
+from qceptron_core.window import Window
+from qceptron_device import commands, wrapper_checks
+from qceptron_device.learner import Learner
+from support.commands import ROOM
+from support.lines import HostedBoard, Line
+from support.samples import blobs, plane, write_csv
+
+VALUES = "--target co2"
+
+
+@pytest.fixture
+def around(monkeypatch):
+    """Replaces a call by `change(the call, its arguments...)`."""
+
+    def replace(owner, name, change):
+        right = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, **named: change(right, *given, **named))
+
+    return replace
+
+
+@pytest.fixture
+def compare(cli):
+    def run(options="", data=ROOM):
+        with Line(HostedBoard()) as line:
+            return cli("compare", data, f"--device {line.url} --epochs 3 --json {options}")
+
+    return run
+
+
+def stage_of(done):
+    assert done.status == 1 and done.json["identical"] and not done.json["passed"]
+    found = done.json["first_unexplained"]
+    assert found["step"] >= 1 and f"step {found['step']:,}" in done.json["failures"][0]
+    return found["stage"]
+
+
+def span(model, region):
+    return model.words[slice(*model.regions[region])]
+
+
+def with_stale_outputs(predict, model, x):
+    stale = array("i", model.scores)
+    predict(model, x)
+    model.scores[:] = stale
+    return model.latest_answer()
+
+
+def from_raw_weights(predict, model, x):
+    if "means" not in model.regions:
+        return predict(model, x)
+    means = array("i", span(model, "means"))
+    span(model, "means")[:] = span(model, "weights")
+    answer = predict(model, x)
+    span(model, "means")[:] = means
+    return answer
+
+
+def changed_values(change):
+    def wrong(predict, model, x):
+        answer = predict(model, x)
+        return change(model, answer) if model.targets == ("co2",) else answer
+
+    return wrong
+
+
+def learning_too(predict, model, x):
+    span(model, "weights")[0] += 1
+    return predict(model, x)
+
+
+ANSWERS = {
+    "inverted": (
+        lambda call, m, x: 1 - call(m, x) if len(m.classes) == 2 else call(m, x),
+        "",
+        "answer",
+    ),
+    "constant": (lambda call, m, x: call(m, x) * 0 if m.classes else call(m, x), "", "answer"),
+    "no forward pass": (lambda call, m, x: m.latest_answer(), "", "scaled input"),
+    "no output layer": (with_stale_outputs, "--hidden 4", "net input"),
+    "raw weights": (from_raw_weights, "--rule averaged", "net input"),
+    "doubled": (changed_values(lambda m, y: 2 * y), VALUES, "answer"),
+    "centre lost": (
+        changed_values(lambda m, y: y - span(m, "table")[-5] - span(m, "table")[-3]),
+        VALUES,
+        "answer",
+    ),
+    "changes a weight": (learning_too, "", "effect on the model"),
+}
+
+
+@pytest.mark.parametrize("fault", ANSWERS)
+def test_a_wrong_answer(compare, around, fault):
+    change, options, stage = ANSWERS[fault]
+    around(Perceptron, "predict", change)
+    done = compare(options)
+    assert stage_of(done) == stage and done.json["first_unexplained"]["step"] > done.json["steps"]
+
+
+def test_scores_come_from_what_predict_returns(around):
+    values, labels = blobs(classes=2)
+    around(Perceptron, "predict", lambda call, *given: 1 - call(*given))
+    result = qceptron.train(values, labels, epochs=3)
+    assert (
+        result.score.value < 0.1
+        and qceptron.predict(result.model, values, labels).score.value < 0.1
+    )
+    assert qceptron.PerceptronClassifier(epochs=3).fit(values, labels).score(values, labels) < 0.1
+
+
+def test_a_wrong_second_target_on_the_device_alone(compare, monkeypatch):
+    class Faulty(Perceptron):
+        def predict(self, x):
+            answers = super().predict(x)
+            answers[1] += 1
+            return answers
+
+    monkeypatch.setattr(commands, "Perceptron", Faulty)
+    values, target = plane()
+    done = compare("--target y --target z", write_csv("d.csv", values, target, z=-target))
+    found = done.json["first_mismatch"]
+    assert (done.status, found["what"], found["step"]) == (1, "answer", done.json["steps"] + 1)
+
+
+SETTINGS = [
+    ("halvings", 0, "", "halvings"),
+    ("interval", 2, "", "interval"),
+    ("rate", 1.001, "", "rate"),
+    ("margin", 2, "--rule margin --margin 0.5", "margin"),
+    ("reject", 2, "--reject 0.5", "reject"),
+    ("damping", 8, f"{VALUES} --rule nlms", "damping"),
+    ("offset", -1, "--offset 0.5", "weights"),
+    ("zero_is_mistake", 0, "--rule perceptron --zero-is-mistake", "margin"),
+    ("seed", 2, "--hidden 2 --seed 3", "hidden weights"),
+    ("mask", None, "--connect room=light", "mask"),
+]
+
+
+@pytest.mark.parametrize(("name", "factor", "options", "stage"), SETTINGS)
+def test_a_setting_that_the_core_gets_wrong(compare, around, name, factor, options, stage):
+    def wrong(build, model, *given, **named):
+        if name in named:
+            named[name] = factor and named[name] * factor
+        build(model, *given, **named)
+
+    around(Perceptron, "__init__", wrong)
+    assert stage_of(compare(options)) == f"starting {stage}"
+
+
+def test_negated_starting_weights(compare, around):
+    around(
+        configure,
+        "set_weights",
+        lambda call, model, rows, *more: call(model, -np.array(rows), *more),
+    )
+    assert stage_of(compare("--init 1,0,0,2")) == "starting weights"
+
+
+def test_a_narrowed_clip_range(compare, around):
+    def narrowed(call, model, column, centre, multiplier, shift, *_):
+        reach = (128 << shift) // multiplier
+        call(model, column, centre, multiplier, shift, centre - reach, centre + reach)
+
+    around(configure, "set_scaling", narrowed)
+    assert stage_of(compare()) == "starting scaling"
+
+
+@pytest.mark.parametrize(
+    ("word", "stage"), [(layout.REJECT, "reject"), (layout.HEADER_WORDS + 5, "weights")]
+)
+def test_a_saved_model_is_read_from_its_file(cli, compare, around, word, stage):
+    def wrong(call, *given):
+        model = call(*given)
+        model.words[word] &= 0xFFFF
+        return model
+
+    cli("train", ROOM, "--epochs 2 --reject 1 -o m.qcp")
+    assert compare("--model m.qcp --rate 0.1 --halvings 2").status == 0
+    around(Perceptron, "from_bytes", wrong)
+    assert stage_of(compare("--model m.qcp")) == f"starting {stage}"
+
+
+@pytest.mark.parametrize("options", ["", VALUES])
+@pytest.mark.parametrize("threshold", [1, 0.5, 0], ids=["up", "nearest", "down"])
+def test_a_gain_that_is_not_rounded_at_random(compare, around, threshold, options):
+    def wrong(learn, model, x, y):
+        model.words[layout.DITHER] = (int(threshold * layout.WORD_LIMIT) - 331804471) % 2**29
+        learn(model, x, y)
+
+    around(Perceptron, "learn", wrong)
+    assert stage_of(compare(f"--epochs 5 {options}")) == "gain rounding"
+
+
+@pytest.mark.parametrize("bits", [8, 14])
+def test_short_weights_that_are_floored(compare, around, bits):
+    def floored(constrain, model, *given):
+        weights = np.asarray(span(model, "weights"))
+        weights &= -1 << (30 - bits)
+        constrain(model, *given)
+
+    around(constraints, "constrain", floored)
+    assert stage_of(compare(f"--weight-bits {bits}")) == "weight rounding"
+
+
+@pytest.mark.parametrize("entry", [1, 16, 31])
+def test_one_entry_of_the_exp_table(compare, monkeypatch, entry):
+    powers = array("H", activations._POWERS)
+    powers[entry] = round(powers[entry] * 1.003)
+    monkeypatch.setattr(activations, "_POWERS", powers)
+    assert stage_of(compare(data=write_csv("d.csv", *blobs(400)))) == "error"
+
+
+def fail(*_):
+    raise RuntimeError("broken")
+
+
+@pytest.mark.parametrize("change", [fail, lambda *_: 0], ids=["raises", "does nothing"])
+@pytest.mark.parametrize(
+    ("owner", "name", "stage"),
+    [
+        (Perceptron, "teach", "teach"),
+        (Perceptron, "learn_rows", "learn_rows"),
+        (Perceptron, "learn_real", "the _real calls"),
+        (Perceptron, "predict_real", "the _real calls"),
+        (Perceptron, "sample_from", "the _real calls"),
+        (Window, "push", "Window.push"),
+        (Learner, "learn", "Learner"),
+        (Learner, "teach", "Learner"),
+        (Learner, "predict", "Learner"),
+    ],
+)
+def test_a_call_that_is_not_streamed(compare, around, owner, name, stage, change):
+    around(owner, name, change)
+    assert stage_of(compare("--epochs 1")) == stage
+
+
+def test_a_teach_that_raises_fails_a_taught_run_too(compare, around):
+    around(Perceptron, "teach", fail)
+    assert stage_of(compare("--teach")) == "teach"
+
+
+def test_a_device_with_no_room_for_a_check_says_so(compare, monkeypatch):
+    def run(call, kernel):
+        if call == 3:
+            raise MemoryError
+        return 0, ""
+
+    monkeypatch.setattr(wrapper_checks, "run", run)
+    done = compare("--epochs 1")
+    assert done.status == 0 and done.json["unchecked"] == ["Learner"]
+
+
+@pytest.mark.parametrize("constant", ["_STRIDE", "_MOST_REHEARSALS"])
+def test_a_memory_that_strays_from_the_manual(compare, monkeypatch, constant):
+    monkeypatch.setattr(rehearsal, constant, getattr(rehearsal, constant) - 1)
+    assert stage_of(compare("--teach", write_csv("d.csv", *blobs(classes=6)))) == "memory"
+
+
+def test_a_lesson_that_is_not_its_audited_steps(compare, around):
+    def one_more(teach, model, x, y):
+        teach(model, x, y)
+        if model.steps > 50:
+            model.learn(x, y)
+
+    around(Perceptron, "teach", one_more)
+    assert stage_of(compare("--teach")) == "rehearsal"
+
+
+def test_a_memory_that_differs_on_the_device_alone(compare, monkeypatch):
+    class Faulty(Perceptron):
+        def teach(self, x, y):
+            super().teach(x, y)
+            self.memory[-2] ^= self.steps > 50
+
+    monkeypatch.setattr(commands, "Perceptron", Faulty)
+    done = compare("--teach")
+    assert done.status == 1 and "memory" in done.json["first_mismatch"]["what"]
