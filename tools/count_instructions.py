@@ -21,7 +21,7 @@ import qemu_board
 from qceptron.link.repl import RawRepl
 from qceptron_core import Perceptron, layout
 from qceptron_device import bench
-from qemu_board import INSTRUCTIONS_PER_TICK, PATIENCE
+from qemu_board import INSTRUCTIONS_PER_TICK, PATIENCE, PasteRepl
 
 SIZES = (4, 16, 64, 256)
 _REPEATS = 48
@@ -62,7 +62,7 @@ def classifier(data, kernel, repeats, method):
 """
 
 
-def count(repl: RawRepl, ticks: str, calls: int = _REPEATS) -> float:
+def count(repl: RawRepl | PasteRepl, ticks: str, calls: int = _REPEATS) -> float:
     """The median of three, as the tick counter now and then steps back."""
     runs = [int(repl.run(f"print({ticks})", PATIENCE)) for _ in range(3)]
     return statistics.median(runs) * INSTRUCTIONS_PER_TICK / calls

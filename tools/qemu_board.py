@@ -5,6 +5,7 @@ With `-icount shift=0`, a microsecond of the firmware's `ticks_us()` is 1,000 in
 
 import ast
 import base64
+import os
 import re
 import subprocess
 import tempfile
@@ -15,12 +16,16 @@ from pathlib import Path
 import serial
 
 from qceptron.board.bundle import Target, compile_module, sources, write_bundle
-from qceptron.link.repl import RawRepl, ReplSilentError
+from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError
 
 QEMU = "qemu-system-arm"
 MICROBIT_FIRMWARE = Path("/usr/share/firmware-microbit-micropython/firmware.hex")
 INSTRUCTIONS_PER_TICK = 1000
 PATIENCE = 120
+
+_CONSOLE_BYTES = 63
+_START_PASTE, _END_PASTE, _PROMPT = b"\x05", b"\x04", b">>> "
+_FINISHED = "\0"  # printed after the code, so only if that raised nothing
 
 # The Cortex-M3 port has no filesystem. Files are kept in the machine's PSRAM, off the heap.
 _PSRAM = 0x21000000
@@ -44,31 +49,66 @@ sys.path.append('/ram')
 """
 
 
+class PasteRepl:
+    """Runs code in paste mode, whose echo tells when the board is ready for more.
+
+    The micro:bit drops what its console cannot hold, and its raw REPL acknowledges nothing. QEMU's
+    UART has no baud rate, so pauses do not help: after a stall it delivers all that has queued up.
+    As at any prompt, the value of a bare expression is printed.
+    """
+
+    def __init__(self, port: serial.Serial) -> None:
+        self._port = port
+
+    def run(self, code: str, timeout: float) -> str:
+        """Run code to its end, and return what it printed."""
+        self._port.timeout = timeout
+        _exchange(self._port, _START_PASTE, b"=== ")
+        data = f"{code}\nprint({_FINISHED!r})".encode()
+        for start in range(0, len(data), _CONSOLE_BYTES):
+            piece = data[start : start + _CONSOLE_BYTES]
+            _exchange(self._port, piece, piece)
+        _exchange(self._port, _END_PASTE, b"\r\n")
+        said = _exchange(self._port, b"", _PROMPT).decode().replace("\r\n", "\n")
+        printed, finished, _ = said.partition(_FINISHED)
+        if not finished:
+            raise ScriptError(printed.strip())
+        return printed
+
+
+def _exchange(port: serial.Serial, data: bytes, ending: bytes) -> bytes:
+    """Send data, and return what the board says before `ending`."""
+    port.write(data)
+    said = port.read_until(ending)
+    if not said.endswith(ending):
+        raise ReplSilentError(said)
+    return said.removesuffix(ending)
+
+
 @contextmanager
-def _boot(*machine: str) -> Iterator[RawRepl]:
-    options = ["-display", "none", "-monitor", "none", "-serial", "pty", "-icount", "shift=0"]
-    with subprocess.Popen([QEMU, *machine, *options], stdout=subprocess.PIPE, text=True) as qemu:
+def _boot(*machine: str) -> Iterator[serial.Serial]:
+    """The console, at its first prompt."""
+    options = ["-display", "none", "-monitor", "none", "-serial", "stdio", "-icount", "shift=0"]
+    # A pty that QEMU made would drop the prompt, if that came before we had opened it.
+    line, terminal = os.openpty()
+    with (
+        serial.Serial(os.ttyname(terminal), timeout=PATIENCE) as port,
+        subprocess.Popen([QEMU, *machine, *options], stdin=line, stdout=line) as qemu,
+    ):
+        os.close(terminal)
+        os.close(line)  # so that reading fails at once if QEMU ends
         try:
-            assert qemu.stdout
-            name = re.findall(r"/dev/\S+", qemu.stdout.readline())[0]
-            with serial.Serial(name, timeout=0.05) as port:
-                repl = RawRepl(port)
-                for attempts_left in reversed(range(10)):
-                    try:
-                        repl.enter(2)
-                        break
-                    except ReplSilentError:
-                        if not attempts_left:
-                            raise
-                yield repl
+            _exchange(port, b"", _PROMPT)
+            yield port
         finally:
             qemu.kill()
 
 
 @contextmanager
-def microbit() -> Iterator[RawRepl]:
+def microbit() -> Iterator[PasteRepl]:
     """A micro:bit with the Thumb kernel's four functions defined."""
-    with _boot("-M", "microbit", "-device", f"loader,file={MICROBIT_FIRMWARE}") as repl:
+    with _boot("-M", "microbit", "-device", f"loader,file={MICROBIT_FIRMWARE}") as port:
+        repl = PasteRepl(port)
         repl.run("import gc, micropython\nfrom array import array", PATIENCE)
         for definition in _thumb_functions("thumb") + _thumb_functions("state_thumb"):
             repl.run("gc.collect()", PATIENCE)
@@ -101,7 +141,10 @@ def _thumb_functions(module: str) -> list[str]:
 @contextmanager
 def cortex_m3(firmware: Path, modules: list[Path]) -> Iterator[RawRepl]:
     """An mps2-an385 on which qceptron and the given .mpy files can be imported."""
-    with _boot("-M", "mps2-an385", "-semihosting", "-kernel", str(firmware)) as repl:
+    with _boot("-M", "mps2-an385", "-semihosting", "-kernel", str(firmware)) as port:
+        # This firmware reads its UART only when it wants a byte, so the raw REPL loses none.
+        repl = RawRepl(port)
+        repl.enter(PATIENCE)
         repl.run(_RAM_FILESYSTEM, PATIENCE)
         word = int(repl.run("print(sys.implementation._mpy)", PATIENCE))
         with tempfile.TemporaryDirectory() as folder:

@@ -8,6 +8,7 @@ import pytest
 
 import qemu_board
 from qceptron.board import bundle
+from qceptron.link.repl import ScriptError
 from qceptron_core import Perceptron, layout
 from qceptron_core._kernels import portable, state_portable
 from qceptron_core.crc import crc24
@@ -71,7 +72,8 @@ def test_thumb_equals_portable(microbit, monkeypatch):
             expected = state_portable.checksum(arena, 0, end)
             assert said.split() == [str(int(over)), str(expected)], (shape, job)
         state_portable.blend(arena, layout.HEADER_WORDS, 6, 3)
-        said = microbit.run(f"blend(a, {layout.HEADER_WORDS}, 6, 3)\nfor n in a: print(n)", 30)
+        microbit.run(f"blend(a, {layout.HEADER_WORDS}, 6, 3)", 30)
+        said = microbit.run("for n in a: print(n)", 30)
         assert list(map(int, said.split())) == list(arena)
         saturated += arena[layout.SATURATED]
     assert saturated > 20
@@ -85,6 +87,12 @@ def test_thumb_allocates_nothing(microbit):
     model.learn([99, -7], 500)
     weight = model.regions["weights"][0] + 1
     assert int(microbit.run(f"print(a[{weight}])", 30)) == model.words[weight] != 0
+
+
+def test_the_microbit_takes_long_code_whole_and_reports_its_errors(microbit):
+    assert microbit.run(f"print(len('{'x' * 500}'))", 30) == "500\n"
+    with pytest.raises(ScriptError, match="ZeroDivisionError"):
+        microbit.run("1 // 0", 30)
 
 
 @pytest.mark.parametrize(
