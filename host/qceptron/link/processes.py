@@ -83,7 +83,8 @@ def micropython_program() -> str:
             else ("there is no micropython on PATH")
         )
         raise DeviceError(
-            f"{where}: install MicroPython's unix port, 1.21 or later "
+            f"{where}. In a clone, `python3 tools/run.py example` fetches it into .venv; activate "
+            "that. Otherwise install MicroPython's unix port, 1.21 or later "
             "(`conda install -c conda-forge micropython`), or use --device sim"
         )
     return str(Path(found).absolute())
