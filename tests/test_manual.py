@@ -1,11 +1,16 @@
 """The pages that need no board. tests/board/test_walkthroughs.py runs the others."""
 
+import os
 import re
 import shutil
+import sys
+import venv
 
 import pytest
 
-from support.commands import ROOT
+import run
+import runtimes
+from support.commands import ROOM, ROOT
 from support.manual import BOARD_PAGES, PAGES, blocks
 
 by_name = {"ids": lambda page: page.name}
@@ -24,11 +29,39 @@ def test_commands_and_samples_run(cli, micropython, page):
         exec(sample, {})
 
 
-def test_the_readme_shows_real_output(cli):
-    assert (
-        cli("compare", ROOT / "examples/room.csv").out.splitlines()[1:]
-        == [block.splitlines()[1:] for block in blocks(PAGES[0], "text") if "PASS" in block].pop()
-    )
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    """The README's first command, in an empty environment in place of .venv."""
+    venv.create(tmp_path / "environment", symlinks=True)
+    monkeypatch.setattr(run, "PYTHON", tmp_path / "environment/bin/python")
+    monkeypatch.setattr(run, "install", lambda requirement: None)
+    return run.example
+
+
+def test_the_readme_shows_real_output(example, micropython, monkeypatch, capfd):
+    monkeypatch.delenv("QCEPTRON_MICROPYTHON")  # the command must provide it
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+    example([])
+    [shown] = [block for block in blocks(PAGES[0], "text") if "PASS" in block]
+    assert capfd.readouterr().out == shown
+
+
+def test_the_example_runs_on_sim_if_the_fetch_fails(example, tmp_path, monkeypatch, capfd):
+    commands = []
+    monkeypatch.setattr(run, "python", lambda *arguments: commands.append(arguments))
+    monkeypatch.setattr(runtimes, "HOME", tmp_path / "runtimes")
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # so there is no pip to fetch with
+    example([])
+    _, notice = capfd.readouterr().err.splitlines()
+    assert notice.startswith("Running on sim") and "pip could not" in notice
+    assert [command[-2:] for command in commands] == [("--device", "sim")]
+
+
+def test_a_missing_micropython_says_how_to_get_it(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("QCEPTRON_MICROPYTHON", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    done = cli("compare", ROOM, "--device micropython")
+    assert done.status == 3 and "tools/run.py example" in done.err and "conda install" in done.err
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def unix_port(release: str = UNIX_RELEASES[-1]) -> Path:
     return HOME / f"micropython-{release}/bin/micropython"
 
 
-async def _fetch_unix_port(release: str) -> None:
+async def _install_unix_port(release: str) -> None:
     import rattler
 
     machine = rattler.VirtualPackage.detect()
@@ -24,6 +24,11 @@ async def _fetch_unix_port(release: str) -> None:
         ["conda-forge"], [f"micropython={release}"], virtual_packages=machine
     )
     await rattler.install(wanted, unix_port(release).parents[1], show_progress=False)
+
+
+def fetch_unix_port(release: str = UNIX_RELEASES[-1]) -> None:
+    if not unix_port(release).exists():
+        asyncio.run(_install_unix_port(release))
 
 
 def fetch() -> None:
@@ -34,8 +39,7 @@ def fetch() -> None:
             check=True,
         )
     for release in UNIX_RELEASES if sys.platform != "win32" else ():
-        if not unix_port(release).exists():
-            asyncio.run(_fetch_unix_port(release))
+        fetch_unix_port(release)
     if (npm := shutil.which("npm")) and not WASM_MODULE.exists():
         command = [npm, "install", "--silent", "--prefix", str(HOME / "wasm")]
         subprocess.run([*command, f"{_WASM_PACKAGE}@1.27.0"], check=True)
