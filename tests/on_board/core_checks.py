@@ -48,18 +48,10 @@ def check_several_classes_move_the_right_row_and_its_rival():
     assert weights_of(model) == [-0.5, -1, 0, 0, 0.5, 1]
 
 
-def check_vectors():
-    results = []
-    for shape in SHAPES:
-        for form in ({}, {"weight_bits": 9, "input_bits": 7}):
-            random, model = Random(1), model_of(shape, **form)
-            train(model, random, 60)
-            train(model, random, 20, LIMIT)
-            answer = model.predict(draw(model, random)[0])
-            answer = answer if len(model.targets) == 1 else list(answer)
-            results.append((model.checksum(), model.clipped, model.saturated, answer))
-            results.append(struct.unpack("<I", model.to_bytes()[-4:])[0])
-    return results
+def check_checksums_and_files_are_the_same_everywhere():
+    forms = ({}, {"weight_bits": 9, "input_bits": 7})
+    models = (train(model_of(s, **form), Random(1), 20, 3000) for s in SHAPES for form in forms)
+    return [(model.checksum(), list(model.to_bytes()[-4:])) for model in models]
 
 
 def check_saving_and_continuing_equals_never_stopping():

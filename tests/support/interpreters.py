@@ -14,6 +14,7 @@ import runtimes
 from qceptron.board.bundle import Target, write_bundle
 
 ON_BOARD = Path(__file__).resolve().parents[1] / "on_board"
+VECTORS = ON_BOARD.parent / "core/vectors.jsonl"
 UNIX = tuple(f"unix-{release}" for release in runtimes.UNIX_RELEASES)
 MICROPYTHONS = (*UNIX, "wasm")
 
@@ -27,8 +28,8 @@ def needs(condition, what):
 def _library(compiled):
     folder = tempfile.TemporaryDirectory()
     write_bundle(Path(folder.name), Target(bytecode=compiled))
-    for module in ON_BOARD.glob("*.py"):
-        shutil.copy(module, folder.name)
+    for file in (*ON_BOARD.glob("*.py"), VECTORS):
+        shutil.copy(file, folder.name)
     return folder
 
 

@@ -1,0 +1,52 @@
+"""Fixed rows must give fixed results, on every interpreter and kernel."""
+
+import json
+
+import pytest
+
+from complete_vectors import complete
+from qceptron_core.settings import ACTIVATIONS, RULES
+from support.interpreters import MICROPYTHONS, UNIX, VECTORS, run_on
+
+CASES = [json.loads(line) for line in VECTORS.read_text().splitlines()]
+
+REPLAY = """
+import json, replay
+for line in open(replay.__file__.replace("replay.py", {file!r})):
+    print(json.dumps(replay.replay(json.loads(line), {kernel!r})))
+"""
+
+
+def by_name(results):
+    """Flat, so that a failure names the case, the stage and the value."""
+    return {
+        (case["name"], number, name): value
+        for case, stages in zip(CASES, results, strict=True)
+        for number, stage in enumerate(stages)
+        for name, value in stage.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("interpreter", "kernel"),
+    [(name, "portable") for name in ("cpython", *MICROPYTHONS)]
+    + [(name, "viper") for name in UNIX],
+)
+def test_the_vectors_give_their_results(interpreter, kernel):
+    printed = run_on(interpreter, REPLAY.format(file=VECTORS.name, kernel=kernel))
+    results = map(json.loads, printed.splitlines())
+    assert by_name(results) == by_name(case["expected"] for case in CASES)
+
+
+def test_every_rule_and_activation_has_a_vector_with_a_name_of_its_own():
+    settings = [case["settings"] for case in CASES if "settings" in case]
+    assert {given["rule"] for given in settings} == set(RULES)
+    assert {given.get("activation", "linear") for given in settings} == set(ACTIVATIONS)
+    assert len({case["name"] for case in CASES}) == len(CASES)
+
+
+def test_only_a_new_case_is_completed():
+    new = {name: value for name, value in CASES[0].items() if name != "expected"}
+    assert json.loads(complete(json.dumps(new))) == CASES[0]
+    wrong = json.dumps(new | {"expected": []})
+    assert complete(wrong) == wrong

@@ -1,0 +1,65 @@
+"""Replays a case of tests/core/vectors.jsonl, whose format is in docs/development.md."""
+
+from array import array
+
+from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core.window import Window
+
+
+def replay(case, kernel):
+    """The results of each of the case's stages."""
+    if "window" in case:
+        window = Window(**case["window"])
+        return [_push(window, stage["rows"]) for stage in case["stages"]]
+    model = Perceptron(kernel=kernel, **case["settings"])
+    assert model.kernel == kernel
+    for column, scaling in enumerate(case.get("scaling", ())):
+        configure.set_scaling(model, column, **scaling)
+    for target, scaling in enumerate(case.get("target_scaling", ())):
+        configure.set_target_scaling(model, target, **scaling)
+    if "memory_rows" in case:
+        rehearsal.reserve(model, case["memory_rows"])
+    return [_train(model, stage) for stage in case["stages"]]
+
+
+def _weights(model):
+    """The only part of a replay that knows where a model keeps its numbers."""
+    names = {"weights": "weights", "hidden_weights": "hidden_weights", "means": "averaged_weights"}
+    return {
+        names[region]: list(model.words[start:end])
+        for region, (start, end) in model.regions.items()
+        if region in names
+    }
+
+
+def _train(model, stage):
+    inputs, several = len(model.features), len(model.targets) > 1
+    samples = [
+        (array("i", row[:inputs]), array("i", row[inputs:]) if several else row[inputs])
+        for row in stage["rows"]
+    ]
+    step = getattr(model, stage["call"])
+    for _ in range(stage["passes"]):
+        for x, y in samples:
+            step(x, y)
+    results = _weights(model)
+    results.update(
+        scores=list(model.scores),
+        clips=list(model.clips),
+        saturated=model.saturated,
+        steps=model.steps,
+    )
+    answers = (model.predict(x) for x, _ in samples)
+    results["answers"] = [list(answer) if several else answer for answer in answers]
+    results["last_answer_scores"] = list(model.scores)
+    return results
+
+
+def _push(window, rows):
+    window.reset()
+    ends, features = [], []
+    for index, row in enumerate(rows):
+        if window.push(array("i", row)):
+            ends.append(index)
+            features.append(list(window.features))
+    return {"ends": ends, "features": features, "clipped": window.clipped}
