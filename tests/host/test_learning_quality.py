@@ -253,7 +253,8 @@ def test_the_default_model_recovers_from_an_abrupt_change(inputs, classes):
 
 
 @pytest.mark.parametrize(("idle", "event"), [(5000, 300), (0, 300), (500, 100)])
-def test_labels_in_runs_do_not_restart_the_rate(idle, event):
+@pytest.mark.parametrize("flicker", [False, True])
+def test_labels_in_runs_do_not_restart_the_rate(idle, event, flicker):
     random = np.random.default_rng(0)
     centres = random.normal(size=(4, 6))
 
@@ -261,7 +262,8 @@ def test_labels_in_runs_do_not_restart_the_rate(idle, event):
         return centres[labels] + random.normal(size=(len(labels), 6)), labels
 
     trained = qceptron.train(*draw(np.arange(2000) % 4)).model
-    stream = draw(np.repeat([0, 1, 0, 2, 0, 3] * 2, [idle, event] * 6))
+    labels = np.repeat([0, 1, 0, 2, 0, 3], [idle, event] * 3)
+    stream = draw(labels * (np.arange(len(labels)) % 10 >= flicker))
     ends = []
     for restart in (trained.words[layout.RESTART], 0):
         trained.words[layout.RESTART] = restart

@@ -30,7 +30,7 @@ class FloatModel:
             header["restart"],
             header["recent miss"] * MISS_STEP,
             header["usual miss"] * MISS_STEP,
-            *divmod(header["damping"], 16),
+            header["damping"],
         )
 
     @property

@@ -9,8 +9,7 @@ from qceptron.data.dataset import Floats, Ints
 
 RECENT_STEPS, USUAL_STEPS = 256, 4096
 RESTART_INTERVAL = 1024
-# Later steps of a run of one label count as usual.
-COUNTED_IN_A_RUN = 8
+_COUNTED_IN_A_RUN, _LONG_RUN, _MOST_EXCUSED = 8, 31, 1023
 MISS_STEP = 2.0**-24
 
 
@@ -19,9 +18,13 @@ def alarm_level(usual: Floats | float) -> Floats | float:
     return 1.25 * usual + 1 / 32
 
 
-def label_of(targets: list[float]) -> int:
-    """A class index, or several targets' bits as one number."""
-    return sum(int(target) << place for place, target in enumerate(reversed(targets))) % 16777213
+def next_run(word: int, targets: list[float]) -> tuple[int, bool]:
+    """The run's word after a step with these targets, and whether that step's miss counts."""
+    label = sum(int(target) << place for place, target in enumerate(reversed(targets))) % 16381
+    (latest, excused), length = divmod(word // 32, 1024), word % 32
+    length = min(length * (label == latest) + 1, _LONG_RUN)
+    excused = min(excused + 1, _MOST_EXCUSED) if length == _LONG_RUN else max(excused - 1, 0)
+    return (label * 1024 + excused) * 32 + length, length <= _COUNTED_IN_A_RUN and not excused
 
 
 def averaging_share(steps: Ints | int) -> Floats:
@@ -48,11 +51,9 @@ def checks(
     kept = ["rate", "margin", "reject", "restart", "damping", "recent miss", "usual miss"]
     if restarts and was["restart"][0]:
         del kept[-3:]
-        # The damping's word holds the latest label and the length of its run.
-        labels = np.array([label_of(row) for row in targets.tolist()])
-        run = was["damping"] % 16 * (was["damping"] // 16 == labels)
-        counted = run < COUNTED_IN_A_RUN
-        yield "schedule", now["damping"], 16 * labels + run + counted, 0
+        # The damping's word holds the run.
+        runs, counted = np.array([*map(next_run, was["damping"].tolist(), targets.tolist())]).T
+        yield "schedule", now["damping"], runs, 0
         recent, usual = was["recent miss"], was["usual miss"]
         miss = np.where(counted, np.abs(errors).max(axis=1) / MISS_STEP, usual)
         yield "schedule", now["recent miss"], recent + (miss - recent) // RECENT_STEPS, 0
@@ -79,8 +80,7 @@ class Pace:
     restart: int
     recent: float
     usual: float
-    label: int = 0
-    run: int = 0
+    run: int
 
     def step(self, errors: Floats, targets: Floats) -> None:
         self.phase += 1
@@ -90,9 +90,8 @@ class Pace:
                 self.rate, self.halvings = self.rate / 2, self.halvings - 1
         if not self.restart:
             return
-        label = label_of(targets.tolist())
-        self.label, self.run = label, self.run * (label == self.label) + 1
-        miss = max(map(abs, errors.tolist())) if self.run <= COUNTED_IN_A_RUN else self.usual
+        self.run, counts = next_run(self.run, targets.tolist())
+        miss = max(map(abs, errors.tolist())) if counts else self.usual
         self.recent += (miss - self.recent) / RECENT_STEPS
         self.usual = (
             self.recent if self.halvings else self.usual + (miss - self.usual) / USUAL_STEPS

@@ -13,6 +13,8 @@ _ONE = const(16384)
 _RESTART_INTERVAL = const(1024)
 # So few steps of one run cannot lift the recent miss by the 1/32 that a restart needs.
 _COUNTED_IN_A_RUN = const(8)
+_LONG_RUN = const(31)
+_MOST_EXCUSED = const(1023)
 
 _INTERVAL = const(0)
 _RATE_SHIFT = const(3)
@@ -47,19 +49,12 @@ def watch_for_change(model: "Perceptron", row: "Words", target: int) -> None:
     """Run a finished schedule again, quickly, when the model starts to miss much more than usual.
 
     A floor low enough for the best accuracy would take far too long to follow an abrupt change.
-    A long run of one label shows only that its class is hard, so its later steps count as usual.
     """
     arena = model._arena
     if not arena[_RESTART]:
         return
-    label = 0
-    for index in range(target, target + len(model.targets)):
-        label = (label * 2 + row[index]) % 16777213  # several targets fold into 24 bits
-    if arena[_RUN] >> 4 != label:
-        arena[_RUN] = label << 4
     miss = usual = arena[_USUAL_MISS]
-    if arena[_RUN] & 15 < _COUNTED_IN_A_RUN:
-        arena[_RUN] += 1
+    if _counts(model, row, target):
         miss = 0
         for index in range(model._errors, model._errors + len(model.scores)):
             miss = max(miss, abs(arena[index]) << 10)
@@ -74,3 +69,20 @@ def watch_for_change(model: "Perceptron", row: "Words", target: int) -> None:
         arena[_RATE_SHIFT] -= arena[_RESTART]
         arena[_INTERVAL] = min(arena[_INTERVAL], _RESTART_INTERVAL)
     arena[_USUAL_MISS] = usual
+
+
+def _counts(model: "Perceptron", row: "Words", target: int) -> bool:
+    """Whether this step's miss can show a changed world. Any other counts as a usual one.
+
+    A run of one label shows only that its class is hard, so just its first steps count. A long run
+    also drags the model towards its class, so each of its steps excuses one of those that follow.
+    """
+    label = 0
+    for index in range(target, target + len(model.targets)):
+        label = (label * 2 + row[index]) % 16381  # several targets fold into 14 bits
+    run = model._arena[_RUN]
+    excused = run >> 5 & _MOST_EXCUSED
+    run = min((run & _LONG_RUN) + 1, _LONG_RUN) if run >> 15 == label else 1
+    excused = min(excused + 1, _MOST_EXCUSED) if run == _LONG_RUN else max(excused - 1, 0)
+    model._arena[_RUN] = label << 15 | excused << 5 | run
+    return run <= _COUNTED_IN_A_RUN and not excused
