@@ -60,7 +60,11 @@ class Fitted:
                 known["data_range_"] / 4,
             )
         elif "center_" in known and "scale_" in known:
-            centres, deviations = known["center_"], known["scale_"]
+            # It says nothing of the tails. A weak column can be given far more room, since the
+            # largest weight sets the rounding anyway.
+            sizes = np.abs(np.reshape(self._last.coef_, (-1, len(self.features)))).max(axis=0)
+            room = np.clip(sizes.max() / np.maximum(sizes, 1e-300), 2, 256)
+            centres, deviations = known["center_"], known["scale_"] * room
         else:
             raise InputError("no scaler says where the inputs lie: pass some samples as `rows`")
         return [spread_about(*pair) for pair in zip(centres, deviations, strict=True)]

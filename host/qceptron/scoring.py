@@ -111,6 +111,9 @@ def _r2_interval(unexplained: float, pulls: Floats) -> tuple[float, float] | Non
 
     if len(pulls) < 2:
         return None
-    factor = np.exp(stdtrit(len(pulls) - 1, 0.975) * pulls.std(ddof=1) * math.sqrt(len(pulls)))
+    # A few rows understate their own scatter, so it is at least what normal errors would have.
+    least = 2 * math.sqrt(max(1 - unexplained, 0.25) / len(pulls))
+    error = max(pulls.std(ddof=1) * math.sqrt(len(pulls)), least)
+    factor = np.exp(stdtrit(len(pulls) - 1, 0.975) * error)
     low, high = finite(1 - unexplained * factor), finite(1 - unexplained / factor)
     return None if low is None or high is None else (low, high)

@@ -63,9 +63,31 @@ def test_a_code_is_an_empty_cell(classify, where, code, share):
 
 
 @pytest.mark.parametrize("code", [85, 0])
-def test_any_number_is_a_code_if_its_rows_show_it(code):
-    values, target, rows = coded("input", code, 0.2)
-    assert load((values, target)).skipped == rows.sum()
+@pytest.mark.parametrize("where", ["input", "target"])
+def test_an_ordinary_number_is_set_aside_but_still_counts_against_a_gate(where, code):
+    values, target, rows = coded(where, code, 0.2)
+    target = target + 30 * (target != code)
+    result = qceptron.train(values, target, epochs=20, min_score=0.9)
+    assert result.plan.rows_skipped == rows.sum() and result.score.value > 0.98
+    assert "taken for glitches" in result.failures[0]
+
+
+def test_a_reading_at_its_rail_is_not_skipped_where_the_target_bears_it_out():
+    with pytest.raises(qceptron.InputError, match="--missing x1=65535"):
+        qceptron.train(*calibration(counts_at_span=65535, noise=0), task="regress")
+
+
+def test_far_set_points_that_do_no_harm_are_kept():
+    values, target = plane(200)
+    chamber = np.r_[[-40] * 10, [85] * 10, np.linspace(20, 25, 180)]
+    assert qceptron.train(np.c_[values, chamber], target, epochs=1).plan.rows_skipped == 0
+
+
+@pytest.mark.parametrize("task", [None, "classify"])
+def test_255_among_two_labels_is_a_code(task):
+    values, labels = blobs(classes=2)
+    labels[::5] = 255
+    assert qceptron.train(values, labels, task=task, epochs=1).model.classes == ("0", "1")
 
 
 def test_several_codes_in_several_columns():

@@ -67,6 +67,16 @@ def test_any_scaler_and_any_size_of_weights_keeps_the_answers(scaler, rate):
     assert agreement(qceptron.from_sklearn(pipeline), pipeline, values) >= 0.99
 
 
+def test_a_robust_scaler_hides_a_rare_switch_and_a_heavy_tail():
+    random = np.random.default_rng(0)
+    values = np.c_[
+        random.lognormal(size=500), 500 * (random.random(500) < 0.1), random.normal(size=500)
+    ]
+    labels = (values @ [0.5, 0.004, 1] + random.normal(size=500) > 1) * 1
+    pipeline = make_pipeline(RobustScaler(), linear_model.LogisticRegression()).fit(values, labels)
+    assert agreement(qceptron.from_sklearn(pipeline), pipeline, values) >= 0.99
+
+
 def test_a_model_with_no_scaler_needs_rows():
     values, labels = datasets.load_iris(return_X_y=True)
     fitted = linear_model.LogisticRegression(max_iter=999).fit(values, labels)

@@ -11,10 +11,9 @@ from qceptron.data.gaps import FarValues
 
 # A pattern is believed if chance would give it this seldom.
 _CHANCE = 1e-3
-# Far rows spoil a fit if they raise the other rows' error by this factor.
-_SPOILED = 1.1
 _MOST_ROWS, _MOST_INPUTS = 4000, 64
-_ORDINARY, _FAR, _REPEATED = range(3)
+# The kinds of cell.
+ORDINARY, FAR, REPEATED, LIKE_A_CODE = range(4)
 
 
 def separation(rows: Floats, others: Floats) -> tuple[float, float]:
@@ -44,15 +43,15 @@ class Evidence:
         self.far, self._columns, self._groups = far, columns, groups
         self._is_input = np.arange(len(columns)) < len(schema.features)
         self._opposite = self._is_input != self._is_input[at]
-        self._classifies, self._is_target = bool(schema.classes), not self._is_input[at]
-        self.is_label = self._classifies and self._is_target
+        self.classifies, self._is_target = bool(schema.classes), not self._is_input[at]
+        self.is_label = self.classifies and self._is_target
         apart = [
             far,
             *(
                 group
                 for target in groups[len(schema.features) :]
                 for group in target
-                if not self._classifies or group.looks_like_code
+                if not self.classifies or group.looks_like_code
             ),
         ]
         self.other_rows = np.delete(
@@ -60,27 +59,30 @@ class Evidence:
         )
 
     @property
-    def has_exact_partner(self) -> bool:
-        """Whether these rows have one exact far value on the other side too, as two codes would."""
-        return not self._classifies and bool((self._rows[2][self._opposite] == _REPEATED).any())
+    def partner(self) -> int:
+        """The most suspect kind of far value that these rows share on their other side."""
+        return int(self._rows[2][self._opposite].max()) * (not self.classifies)
 
     def standing_out(self) -> tuple[float, float]:
         """The `separation` of the rows' inputs for a far target, and of their targets otherwise."""
         own, others, kinds = self._rows
         if self.far.repeats and self.far.low != 0:
             # A failed read often puts one number in every cell of its row.
-            own = np.where((own == self.far.low) & (kinds == _REPEATED), others.mean(axis=0), own)
+            own = np.where((own == self.far.low) & (kinds >= REPEATED), others.mean(axis=0), own)
         if self._is_target:
             return separation(own[:, self._is_input], others[:, self._is_input])
         # A target is unusual in itself, or beside what the row's ordinary inputs predict.
         x, y, other_x, other_y = self._standardised(
-            own, others, self._is_input & (kinds == _ORDINARY)
+            own, others, self._is_input & (kinds == ORDINARY)
         )
         weights = np.linalg.lstsq(other_x, other_y)[0]
         return separation(np.c_[y, y - x @ weights], np.c_[other_y, other_y - other_x @ weights])
 
-    def spoils(self, beyond: float = 0.0) -> bool:
-        """Whether fitting these rows too costs the others over that share of their variance."""
+    def spoils(self, factor: float, beyond: float = 0.0) -> bool:
+        """Whether fitting these rows too raises the others' error by more than `factor`.
+
+        It must also cost more than chance would, and than the share `beyond` of their variance.
+        """
         x, y, other_x, other_y = self._standardised(*self._rows[:2], self._is_input)
         # Each sample stands for its share of the whole file.
         share = math.sqrt(len(self.far.rows) / len(x) * len(other_x) / len(self.other_rows))
@@ -89,7 +91,7 @@ class Evidence:
             for rows in ((other_x, other_y), (np.r_[other_x, share * x], np.r_[other_y, share * y]))
         )
         # Real rows move a fit too: by some rows' worth of error, and by what rounding leaves.
-        allowed = max(_SPOILED**2 - 1, 16 / (len(other_x) - other_x.shape[1])) * (without + 1e-3)
+        allowed = max(factor**2 - 1, 16 / (len(other_x) - other_x.shape[1])) * (without + 1e-3)
         return bool(with_them - without > max(allowed, beyond))
 
     @cached_property
@@ -101,18 +103,18 @@ class Evidence:
         (own, own_kinds), (others, kinds) = map(self._sample, (self.far.rows, self.other_rows))
         shared = np.sort(own_kinds, axis=0)[(len(own) - 1) // 2]
         ordinary = (
-            column[kind == _ORDINARY] for column, kind in zip(others.T, kinds.T, strict=True)
+            column[kind == ORDINARY] for column, kind in zip(others.T, kinds.T, strict=True)
         )
         usual = np.array([np.median(cells) if len(cells) else 0 for cells in ordinary])
         return np.where(own_kinds > shared, usual, own), np.where(kinds, usual, others), shared
 
     def _sample(self, rows: Ints) -> tuple[Floats, Ints]:
         rows = rows[:: -(-len(rows) // _MOST_ROWS)]
-        kinds = np.full((len(rows), len(self._columns)), _ORDINARY)
+        kinds = np.full((len(rows), len(self._columns)), ORDINARY)
         for at, groups in enumerate(self._groups):
             for far in groups:
-                if self._is_input[at] or not self._classifies or far.looks_like_code:
-                    kinds[np.isin(rows, far.rows), at] = _REPEATED if far.repeats else _FAR
+                if self._is_input[at] or not self.classifies or far.looks_like_code:
+                    kinds[np.isin(rows, far.rows), at] = FAR + far.repeats + far.looks_like_code
         return np.column_stack([column[rows] for column in self._columns]), kinds
 
     def _standardised(
@@ -121,7 +123,7 @@ class Evidence:
         """These inputs with a bias, and the targets: for the far rows, and then for the others."""
         rows, count = np.r_[own, others], len(own)
         x, y = rows[:, inputs], rows[:, ~self._is_input]
-        if self._classifies:
+        if self.classifies:
             y = np.column_stack([labels[:, None] == np.unique(labels) for labels in y.T]) * 1.0
         x, y = (
             (part - part[count:].mean(axis=0))

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from qceptron.data.cells import name_key, number_name, parse_number
+from qceptron.data.cells import name_key, parse_number
 from qceptron.data.dataset import Dataset, Finding, Floats, Verdict
-from qceptron.data.evidence import Evidence
+from qceptron.data.evidence import LIKE_A_CODE, REPEATED, Evidence
 from qceptron.data.gaps import far_values
 from qceptron.data.phrases import counted, listed_names, listed_rows, quoted
 
@@ -20,6 +20,8 @@ Ranges = Mapping[str, tuple[float, float]]
 
 # How far the rest of the far rows stands out, in deviations of the other rows.
 _UNUSUAL, _UNMISTAKABLE = 0.5, 4
+# Far rows spoil a fit if they raise the other rows' error by this factor.
+_SPOILED = 1.1
 # A real point on a curve bends a line too. Losing this share of the variance is more than that.
 _RUINED = 0.25
 # More rows than this share are a second state of the sensor, not a glitch.
@@ -73,23 +75,30 @@ def _verdict(evidence: Evidence) -> Verdict:
         return Verdict.REAL
     least, most = evidence.standing_out()
     if evidence.is_label:
-        return Verdict.CODE if far.looks_like_code and least < _UNUSUAL else Verdict.REAL
+        return Verdict.CODE if least < _UNUSUAL else Verdict.REAL
     if not far.repeats:
         if least > _UNUSUAL:
             is_lone = len(far.rows) == 1
-            return Verdict.DOUBT if is_lone and evidence.spoils(_RUINED) else Verdict.REAL
+            return Verdict.DOUBT if is_lone and evidence.spoils(_SPOILED, _RUINED) else Verdict.REAL
         is_rare = len(far.rows) <= max(2, _MOST_GLITCHES * len(evidence.other_rows))
         return Verdict.GLITCH if is_rare else Verdict.REAL
 
     # Zero is an everyday reading: darkness, or a motor at rest.
     is_zero, borne_out = far.low == 0, least > _UNMISTAKABLE
-    if (borne_out or (is_zero and least > 0)) and not evidence.has_exact_partner:
+    if (borne_out or (is_zero and least > 0)) and evidence.partner < REPEATED:
         return Verdict.REAL
-    if far.looks_like_code and (not borne_out or evidence.spoils()):
+    if far.looks_like_code and (not borne_out or evidence.partner == LIKE_A_CODE):
         return Verdict.CODE
-    if most < 2 * _UNUSUAL and (not is_zero or evidence.spoils()):
-        return Verdict.CODE
-    return Verdict.DOUBT if evidence.spoils(_RUINED * (borne_out and not is_zero)) else Verdict.REAL
+    if most < 2 * _UNUSUAL and evidence.spoils(_SPOILED if is_zero else 1):
+        # An ordinary number is less surely a code, so a gate must still count its rows.
+        return Verdict.CODE if evidence.classifies else Verdict.GLITCH
+    is_spoiled = evidence.spoils(_SPOILED, _RUINED * (borne_out and not is_zero))
+    return Verdict.DOUBT if is_spoiled else Verdict.REAL
+
+
+def number_text(number: float) -> str:
+    """Exact, and short however large."""
+    return repr(float(number)).removesuffix(".0")
 
 
 def doubt_text(data: Dataset) -> str | None:
@@ -98,7 +107,7 @@ def doubt_text(data: Dataset) -> str | None:
     if found is None:
         return None
     column = data.columns[(data.schema.features + data.schema.targets).index(found.column)]
-    value, low, high = (number_name(float(n)) for n in (found.low, column.min(), column.max()))
+    value, low, high = map(number_text, (found.low, column.min(), column.max()))
     code, real = (shlex.quote(f"{found.column}={text}") for text in (value, f"{low}:{high}"))
     return (
         f"{data.source}, column {quoted(found.column)}: {value} "

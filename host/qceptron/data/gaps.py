@@ -35,12 +35,12 @@ def far_values(column: Floats) -> list[FarValues]:
         return []
     gaps = dict(_alone(values, counts))
     gaps |= {-value: gap for value, gap in _alone(-values[::-1], counts[::-1])}
-    least = float(np.quantile(column[~np.isin(column, list(gaps))], 0.01))
+    least, most = np.quantile(column[~np.isin(column, list(gaps))], [0.01, 0.99])
     quarter = -(-(len(values) - 1) // 4)
     middle_half = values[-1 - quarter] - values[quarter]
     found = []
     for value, gap in gaps.items():
-        conventional = _is_conventional(value, least)
+        conventional = _is_conventional(value, least, most)
         # Real readings pile up at the end of a sensor's range too, just past the others.
         if gap >= middle_half * (0.25 if conventional else 1.5):
             found.append(FarValues(np.flatnonzero(column == value), value, value, conventional))
@@ -67,9 +67,9 @@ def _beyond_gaps(column: Floats, rows: Ints) -> list[FarValues]:
     return [FarValues(at, float(column[at].min()), float(column[at].max())) for at in groups]
 
 
-def _is_conventional(value: float, least: float) -> bool:
+def _is_conventional(value: float, least: float, most: float) -> bool:
     size = abs(value)
     all_nines = size >= 99 and re.fullmatch(r"9+\.(9+|0)", repr(size))
     end_of_word = any(size in (2**bits - 1, 2**bits) for bits in (15, 16, 31, 32))
     wrong_sign = (value == -1 and least >= 0) or (value <= -99 and least > value / 3)
-    return bool(all_nines or end_of_word or wrong_sign)
+    return bool(all_nines or end_of_word or wrong_sign or (value == 255 and most < 64))

@@ -1,14 +1,14 @@
 """Empties the cells whose number means "no reading": those that are named, and those found."""
 
 import math
+import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from qceptron.data.cells import number_name
-from qceptron.data.dataset import Dataset, Finding, Verdict
-from qceptron.data.far import Ranges, judge
+from qceptron.data.dataset import Dataset, Finding, Schema, Verdict
+from qceptron.data.far import Ranges, judge, number_text
 from qceptron.data.phrases import listed_names
 from qceptron.data.roles import Roles
 from qceptron.data.selection import RECORDING_COLUMN, Selection
@@ -43,7 +43,7 @@ def screened(
             if name in columns and (columns[name].numbers == code).any()
         ]
         if not present:
-            notes = (*_notes(emptied), *data.notes)
+            notes = (*_notes(emptied, data.schema), *data.notes)
             return replace(data, far=tuple(findings), codes=tuple(emptied), notes=notes)
         emptied += present
         table = _emptied(table, [(columns[name], code) for name, code in present])
@@ -80,9 +80,15 @@ def _emptied(table: Table, codes: Iterable[tuple[Column, float]]) -> Table:
     return replace(table, columns=list(columns.values()))
 
 
-def _notes(codes: list[tuple[str, float]]) -> list[str]:
-    return [
-        f"Took {number_name(code)} in {listed_names(name for name, its in codes if its == code)} "
-        "to mean 'no reading'. If it is real, cover it with --range, or --keep a target."
-        for code in dict.fromkeys(code for _, code in codes)
-    ]
+def _notes(codes: list[tuple[str, float]], schema: Schema) -> list[str]:
+    notes = []
+    for code in dict.fromkeys(code for _, code in codes):
+        names = [name for name, its in codes if its == code]
+        cure = "cover it with --range COL=LO:HI"
+        if set(names) <= set(schema.targets):
+            cure = f"pass --keep {shlex.quote(names[0])}"
+        notes.append(
+            f"Took {number_text(code)} in {listed_names(names)} to mean 'no reading'. "
+            f"If it is real, {cure}."
+        )
+    return notes
