@@ -1,7 +1,5 @@
 import json
 import re
-import shutil
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import Page, sync_playwright
 
 import qceptron
 from qceptron.cli import run
@@ -36,34 +33,6 @@ def frame(kind: str) -> pd.DataFrame:
 @pytest.fixture(scope="module")
 def compared() -> Comparison:
     return qceptron.compare(frame("two"), epochs=3, rule="perceptron")
-
-
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Any]:
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser: Any) -> Iterator[Callable[[Path], Page]]:
-    """Opens a report on a phone's screen. Any error, dialog or request fails the test."""
-    page, trouble = browser.new_page(viewport={"width": 360, "height": 740}), []
-    for event in ("console", "pageerror", "dialog", "request"):
-        page.on(event, lambda happening: trouble.append(happening))
-
-    def open_report(path: Path) -> Page:
-        page.goto(path.as_uri())
-        assert trouble.pop(0).url == path.as_uri()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        return page  # type: ignore[no-any-return]
-
-    yield open_report
-    page.close()
-    assert not trouble
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """`check`: can a simple perceptron fit these rows at all?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ class Check:
     # Bits and fraction bits of the inputs that the rows were rounded to.
     input_format: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    # The keywords that `check` was called with, but for its report.
+    request: dict[str, Any] = field(default_factory=dict)
 
     @property
     def separable(self) -> bool | None:
@@ -90,7 +92,8 @@ def check(data: Any, y: Any = None, *, report: PathLike | None = None, **options
     check_outputs([report], [data])
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
-    result = check_rows(load(source_of(data, y), selection, ranges=chosen.ranges), chosen)
+    rows = load(source_of(data, y), selection, ranges=chosen.ranges)
+    result = replace(check_rows(rows, chosen), request=options)
     if report is not None:
         from qceptron.report.page import write_report
 

@@ -57,6 +57,8 @@ class Sweep:
     shortened: bool
     # Of each trial that was not refused.
     scores: dict[Trial, Score]
+    # The keywords that `sweep` was called with, but for its report and callback.
+    request: dict[str, Any]
 
     @property
     def narrowest(self) -> Trial | None:
@@ -149,7 +151,8 @@ def sweep(
             scores[trial] = found
         if progress:
             progress(len(trials), len(formats))
-    result = Sweep(plan, baseline, tolerance, tuple(trials), shortened, scores)
+    grid = {"input_bits": input_bits, "weight_bits": weight_bits, "tolerance": tolerance}
+    result = Sweep(plan, baseline, tolerance, tuple(trials), shortened, scores, options | grid)
     if report is not None:
         from qceptron.report.page import write_report
 

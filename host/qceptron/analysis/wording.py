@@ -110,17 +110,20 @@ def sweep_section(result: Sweep) -> Section:
     table: list[Sequence[object]] = [
         ("Input bits", "weight bits", "score", "clipped", "saturated", "lost updates", "")
     ]
-    refusals = []
     for trial in result.trials:
         bits = trial.input_bits, trial.weight_bits
         if trial.refusal:
             table.append((*bits, "refused", "", "", "", ""))
-            refusals.append(f"Refused: {trial.refusal}.")
             continue
         mark = "narrowest" if trial is result.narrowest else "ok" * trial.within_tolerance
         counts = (f"{count:,}" for count in (trial.clipped, trial.saturated, trial.lost_updates))
         table.append((*bits, score_text(metric, trial.score), *counts, mark))
-    lines = [f"Give train the same options, and: {result.options}"]
+    advice = [f"Give train the same options, and: {result.options}"] if result.narrowest else []
+    return Section([*advice, *sweep_findings(result)], table)
+
+
+def sweep_findings(result: Sweep) -> list[str]:
+    lines = []
     if result.narrowest is None:
         lines = ["Try longer words with --input-bits and --weight-bits, or a larger --tolerance."]
     lines += result.score.sentences() if result.score else result.float_score.warnings
@@ -130,7 +133,8 @@ def sweep_section(result: Sweep) -> Section:
         "confirm with another --seed."
     )
     lines.append("Short words size an ADC, an FPGA or a port; here a weight always takes 32 bits.")
-    return Section([*lines, *dict.fromkeys(refusals)], table)
+    refusals = (f"Refused: {trial.refusal}." for trial in result.trials if trial.refusal)
+    return [*lines, *dict.fromkeys(refusals)]
 
 
 def _yes(answer: bool | None) -> str:

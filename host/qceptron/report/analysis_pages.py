@@ -9,8 +9,9 @@ from qceptron.analysis.checking import Check
 from qceptron.analysis.fitting import activate
 from qceptron.analysis.sweeping import Sweep, Trial
 from qceptron.report import boundary, charts
+from qceptron.report.command import command
 from qceptron.report.comparison_page import TARGETS_DRAWN
-from qceptron.report.parts import Cell, HeatMap, Page
+from qceptron.report.parts import Cell, Command, HeatMap, Page
 from qceptron.scores import score_text
 
 # A score this far below float gets the darkest shade.
@@ -25,8 +26,9 @@ def check_page(result: Check) -> Page:
         drawn.append(charts.residuals(fit.target, truth, {"best weights": outputs}))
     first, *rest = wording.check_sections(result) or [wording.Section([])]
     return Page(
-        command="check",
+        name="check",
         source=data.source,
+        commands=[command("To repeat this check:", "check", data, result.request)],
         verdict=wording.check_verdict(result),
         good=bool(result.separable or result.solvable),
         summary=() if first.table else first.lines,
@@ -55,11 +57,12 @@ def sweep_page(result: Sweep) -> Page:
 
     legend = "Darker is worse. Ticks are within the tolerance, and the narrowest is framed."
     return Page(
-        command="sweep",
+        name="sweep",
         source=result.plan.train.source,
+        commands=_sweep_commands(result),
         verdict=wording.sweep_verdict(result),
         good=result.narrowest is not None,
-        summary=wording.sweep_section(result).lines,
+        summary=wording.sweep_findings(result),
         heat_maps=[
             _grid(result, "Score", legend, score_cell),
             counts("Updates lost to rounding", "lost_updates"),
@@ -68,6 +71,15 @@ def sweep_page(result: Sweep) -> Page:
         ],
         notes=result.plan.notes,
     )
+
+
+def _sweep_commands(result: Sweep) -> list[Command]:
+    data = result.plan.train
+    commands = [command("To repeat this sweep:", "sweep", data, result.request)]
+    if result.narrowest:
+        request = result.request | result.keywords | {"tolerance": None}
+        commands.append(command("To train in the narrowest format:", "train", data, request))
+    return commands
 
 
 def _grid(result: Sweep, title: str, caption: str, cell: Callable[[Trial], Cell]) -> HeatMap:

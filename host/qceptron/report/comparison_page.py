@@ -7,6 +7,7 @@ from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import counted
 from qceptron.design import output_names
 from qceptron.report import boundary, charts
+from qceptron.report.command import command
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
 from qceptron_core import UNSURE
 
@@ -19,8 +20,9 @@ def comparison_page(result: Comparison) -> Page:
     if result.failures:
         verdict = f"Fail: {result.failures[0]}."
     return Page(
-        command="compare",
+        name="compare",
         source=plan.train.source,
+        commands=[command("To repeat this run:", "compare", plan.train, result.request)],
         verdict=verdict,
         good=result.passed,
         summary=[*(f"Also, {failure}." for failure in result.failures[1:]), *_summary(result)],

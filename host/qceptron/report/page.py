@@ -1,5 +1,7 @@
 """Writes the page."""
 
+import os
+from dataclasses import replace
 from pathlib import PurePath
 
 import jinja2
@@ -32,8 +34,11 @@ def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    # A page is passed around, so it names the file but not its folders.
+    # A page is passed around, so it names files but not their folders.
     name = PurePath(page.source).name
+    if isinstance(test := result.request.get("test"), str | os.PathLike):
+        notes = [note.replace(os.fspath(test), PurePath(test).name) for note in page.notes]
+        page = replace(page, notes=notes)
     text = templates.get_template("page.html").render(page=page, name=name, version=__version__)
     with replacing(path, binary=True) as file:
         file.write(printable(text).encode(errors="backslashreplace"))

@@ -32,9 +32,18 @@ class HeatMap:
 
 
 @dataclass(frozen=True)
+class Command:
+    caption: str
+    # Quoted for a POSIX shell.
+    line: str
+    remarks: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Page:
-    command: str
+    name: str
     source: str
+    commands: Sequence[Command]
     verdict: str
     good: bool
     # Sentences under the verdict.

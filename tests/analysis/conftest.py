@@ -1,0 +1,63 @@
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+from playwright.sync_api import Page, sync_playwright
+
+import qceptron
+from qceptron.report import charts
+from qceptron.report.parts import Chart
+
+
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Any]:
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser: Any) -> Iterator[Callable[[Path], Page]]:
+    """Opens a report on a phone's screen. Any error, dialog or request fails the test."""
+    page, trouble = browser.new_page(viewport={"width": 360, "height": 740}), []
+    for event in ("console", "pageerror", "dialog", "request"):
+        page.on(event, lambda happening: trouble.append(happening))
+
+    def open_report(path: Path) -> Page:
+        page.goto(path.as_uri())
+        assert trouble.pop(0).url == path.as_uri()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        return page  # type: ignore[no-any-return]
+
+    yield open_report
+    page.close()
+    assert not trouble
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """Writes a result's report, and opens it."""
+
+    def write_and_open(result):
+        qceptron.write_report(result, report := tmp_path / "report.html")
+        return visit(report)
+
+    return write_and_open
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Skips the slow rendering of charts, and keeps the axes of each by its title."""
+    kept = {}
+
+    def keep(axes, title, caption):
+        kept[title] = axes
+        return Chart(title, caption, "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>")
+
+    monkeypatch.setattr(charts, "_chart", keep)
+    return kept
