@@ -16,6 +16,7 @@ from qceptron.mismatch import Difference, Mismatch
 from qceptron.report import boundary
 
 COLUMN, LABEL = "<script>alert(1)</script>$^$", "</script><img src=x onerror=alert(2)>"
+AGREES_BUT = "The device's 180 steps agree with the float maths, but the model is no better"
 X = np.random.default_rng(0).normal([20, 500], [2, 90], (120, 2)).round(2)
 LEAD = (X[:, 0] - 20) / 2 + (X[:, 1] - 500) / 90
 TARGETS = {
@@ -39,8 +40,8 @@ def compared() -> Comparison:
     ("arguments", "kind", "verdict", "heading"),
     [
         ("compare --epochs 2", "three", "Pass", "Confusion matrix"),
-        ("compare --epochs 2 --hidden 4 --reject 0.5", "mixed", "Pass", "Rows and boundary"),
-        ("compare --epochs 2", "real", "Pass", "Residuals"),
+        ("compare --epochs 2 --hidden 4 --reject 0.5", "mixed", AGREES_BUT, "Rows and boundary"),
+        ("compare --epochs 2", "real", AGREES_BUT, "Residuals"),
         ("check", "two", "Separable", "Rows and boundary"),
         ("check", "mixed", "Not separable", "Rows and boundary"),
         ("check", "real", "Not solvable", "Residuals"),

@@ -30,7 +30,7 @@ def check_page(result: Check) -> Page:
         source=data.source,
         commands=[command("To repeat this check:", "check", data, result.request)],
         verdict=wording.check_verdict(result),
-        good=bool(result.separable or result.solvable),
+        mood="good" if result.separable or result.solvable else "bad",
         summary=() if first.table else first.lines,
         boundary=boundary.of_check(result) if boundary.can_draw(data) else None,
         charts=drawn,
@@ -61,7 +61,7 @@ def sweep_page(result: Sweep) -> Page:
         source=result.plan.train.source,
         commands=_sweep_commands(result),
         verdict=wording.sweep_verdict(result),
-        good=result.narrowest is not None,
+        mood="good" if result.narrowest else "bad",
         summary=wording.sweep_findings(result),
         heat_maps=[
             _grid(result, "Score", legend, score_cell),
@@ -70,7 +70,7 @@ def sweep_page(result: Sweep) -> Page:
             counts("Saturated values", "saturated"),
         ],
         notes=result.plan.notes,
-    )
+    ).in_view_of(result.score)
 
 
 def _sweep_commands(result: Sweep) -> list[Command]:

@@ -24,13 +24,13 @@ def comparison_page(result: Comparison) -> Page:
         source=plan.train.source,
         commands=[command("To repeat this run:", "compare", plan.train, result.request)],
         verdict=verdict,
-        good=result.passed,
+        mood="good" if result.passed else "bad",
         summary=[*(f"Also, {failure}." for failure in result.failures[1:]), *_summary(result)],
         boundary=boundary.of_comparison(result) if boundary.can_draw(plan.train) else None,
         charts=_charts(result),
         heat_maps=_confusion(plan.scored, cost) if cost else (),
         notes=plan.notes,
-    )
+    ).in_view_of(result.score)
 
 
 def _summary(result: Comparison) -> list[str]:

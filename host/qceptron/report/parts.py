@@ -1,10 +1,13 @@
 """What a page is made of. Text in these is plain: the template escapes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from qceptron.analysis.wording import Section
+from qceptron.scores import Score
+
+Mood = Literal["good", "doubtful", "bad"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Page:
     source: str
     commands: Sequence[Command]
     verdict: str
-    good: bool
+    mood: Mood
     # Sentences under the verdict.
     summary: Sequence[str] = ()
     # For boundary.js.
@@ -54,3 +57,15 @@ class Page:
     heat_maps: Sequence[HeatMap] = ()
     sections: Sequence[Section] = ()
     notes: Sequence[str] = field(default_factory=tuple)
+
+    def in_view_of(self, score: Score | None) -> Self:
+        """A good verdict on a poor model takes in the score's first warning."""
+        if self.mood != "good" or not (score and score.warnings):
+            return self
+        warning = score.warnings[0]
+        finding = self.verdict.removeprefix("Pass: ").removesuffix(".")
+        return replace(
+            self,
+            verdict=f"{finding[0].upper()}{finding[1:]}, but {warning[0].lower()}{warning[1:]}",
+            mood="doubtful",
+        )
