@@ -37,6 +37,8 @@ class Trial:
     input_frac: int | None = None
     weight_frac: int | None = None
     score: float | None = None
+    # Classes: the share of answers that were sure, which alone the score counts.
+    coverage: float | None = None
     within_tolerance: bool = False
     # Counted over the training steps.
     clipped: int = 0
@@ -146,9 +148,10 @@ def sweep(
     for each in formats:
         # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
         trial, found = _trial(replace(plan, options=each), baseline.value - tolerance - 1e-12)
-        trials.append(trial)
         if found:
+            trial = replace(trial, coverage=found.coverage)
             scores[trial] = found
+        trials.append(trial)
         if progress:
             progress(len(trials), len(formats))
     grid = {"input_bits": input_bits, "weight_bits": weight_bits, "tolerance": tolerance}

@@ -10,7 +10,7 @@ from qceptron.analysis.separation import Separation, Witness
 from qceptron.analysis.sweeping import Sweep
 from qceptron.data.phrases import counted, listed, listed_rows, quoted
 from qceptron.design import OUTPUT_RANGES
-from qceptron.scores import score_text
+from qceptron.scores import Score
 
 _ROWS_SHOWN = 12
 _WEIGHTS_SHOWN = 200
@@ -93,20 +93,23 @@ def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
     return Section(lines, table)
 
 
+def with_coverage(score: Score) -> str:
+    """An accuracy that leaves out unsure answers means little by itself."""
+    return str(score) if score.coverage in (None, 1) else f"{score} (coverage {score.coverage:.1%})"
+
+
 def sweep_verdict(result: Sweep) -> str:
-    metric, best = result.float_score.metric, result.narrowest
-    exact = f"the float model's {score_text(metric, result.float_score.value)}"
-    name = "accuracy" if metric == "accuracy" else "R2"
+    best, exact = result.narrowest, f"the float model's {with_coverage(result.float_score)}"
+    name = "accuracy" if result.float_score.metric == "accuracy" else "R2"
     if best is None:
         return f"No format tried keeps {name} within {result.tolerance:g} of {exact}."
     return (
         f"{best.input_bits}-bit inputs and {best.weight_bits}-bit weights are enough: "
-        f"{name} {score_text(metric, best.score)}, against {exact}."
+        f"{name} {with_coverage(result.scores[best])}, against {exact}."
     )
 
 
 def sweep_section(result: Sweep) -> Section:
-    metric = result.float_score.metric
     table: list[Sequence[object]] = [
         ("Input bits", "weight bits", "score", "clipped", "saturated", "lost updates", "")
     ]
@@ -117,7 +120,7 @@ def sweep_section(result: Sweep) -> Section:
             continue
         mark = "narrowest" if trial is result.narrowest else "ok" * trial.within_tolerance
         counts = (f"{count:,}" for count in (trial.clipped, trial.saturated, trial.lost_updates))
-        table.append((*bits, score_text(metric, trial.score), *counts, mark))
+        table.append((*bits, with_coverage(result.scores[trial]), *counts, mark))
     advice = [f"Give train the same options, and: {result.options}"] if result.narrowest else []
     return Section([*advice, *sweep_findings(result)], table)
 
@@ -214,16 +217,17 @@ def _fit(result: Check, fit: Fit) -> list[Section]:
     elif fit.solvable:
         linear = fit.activation == "linear"
         within = f"{LINEAR_TOLERANCE:g} of its span" if linear else f"{CURVE_TOLERANCE:g}"
-        lines.append(f"{name} has a solution but for rounding: every miss is within {within}.")
-    else:
-        lines.append(
-            f"Least squares for {name} leaves an RMSE of {fit.rmse:.4g}; "
-            f"the largest miss is {fit.max_error:.4g}, in row {fit.worst_row}."
-        )
-        lines.append("If that is more than noise, train with --hidden 16.")
+        lines.append(f"{name} has a solution but for rounding: every error is within {within}.")
     if fit.solvable:
         free = f"It is not unique: the rows fix only {fit.rank} of {counted(unknowns, 'unknown')}."
         lines.append("It is unique." if fit.unique else free)
+    if not fit.exact:
+        lines.append(
+            f"Least squares for {name} leaves an RMSE of {fit.rmse:.4g}; "
+            f"the largest error is {fit.max_error:.4g}, in row {fit.worst_row}."
+        )
+    if not fit.solvable:
+        lines.append("If that is more than noise, train with --hidden 16.")
     meaning = (
         "the sum is the output"
         if fit.activation == "linear"

@@ -12,7 +12,6 @@ from qceptron.report import boundary, charts
 from qceptron.report.command import command
 from qceptron.report.comparison_page import TARGETS_DRAWN
 from qceptron.report.parts import Cell, Command, HeatMap, Page
-from qceptron.scores import score_text
 
 # A score this far below float gets the darkest shade.
 _WORST_LOSS = 0.2
@@ -44,7 +43,7 @@ def sweep_page(result: Sweep) -> Page:
 
     def score_cell(trial: Trial) -> Cell:
         loss = 1.0 if trial.score is None else (exact.value or 0) - trial.score
-        text = score_text(exact.metric, trial.score) + " ✓" * trial.within_tolerance
+        text = wording.with_coverage(result.scores[trial]) + " ✓" * trial.within_tolerance
         return Cell(text, min(1, max(0, loss) / _WORST_LOSS) ** 0.5, trial is result.narrowest)
 
     def counts(title: str, field: str) -> HeatMap:
