@@ -5,11 +5,11 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from qceptron.analysis.checking import Check
 from qceptron.comparison_result import Comparison
 from qceptron.data.dataset import Dataset, Floats
+from qceptron.report.ticks import ticks
 from qceptron.view import columns_of, deciding_weights, weights_in, words_of
 
 _POINTS = 2000
@@ -54,8 +54,7 @@ class _Plot:
 
     def _ticks(self, axis: int) -> list[tuple[float, str]]:
         low, span = float(self.low[axis]), float(self.span[axis])
-        values = np.asarray(MaxNLocator(5).tick_values(low, low + span)).tolist()
-        return [((v - low) / span, f"{v:.10g}") for v in values if low <= v <= low + span]
+        return [((at - low) / span, text) for at, text in ticks(low, low + span).items()]
 
 
 def can_draw(data: Dataset) -> bool:

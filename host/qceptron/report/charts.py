@@ -18,6 +18,7 @@ from qceptron.history import History
 from qceptron.output_files import printable
 from qceptron.reference import audit
 from qceptron.report.parts import Chart
+from qceptron.report.ticks import ticks
 
 BLUE, ORANGE, GREEN, RED, GREY = "#0b62a4", "#d97400", "#1b8a5a", "#c62828", "#666666"
 _CURVE_POINTS, _BOUND_POINTS, _RESIDUAL_POINTS = 24, 400, 1500
@@ -122,8 +123,8 @@ def residuals(name: str, truth: Floats, predictions: dict[str, Floats]) -> Chart
         axes.plot(
             truth[rows], misses, style[0], color=style[1], markersize=3, alpha=0.6, label=label
         )
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    labels = ticks(*axes.get_xlim())
+    axes.set_xticks([*labels], [*labels.values()])
     axes.axhline(0, color=GREY, linewidth=1)
     axes.legend()
     caption = f"{len(rows):,} of {len(truth):,} rows, the worst among them."
