@@ -1,5 +1,7 @@
 """What the charts and tables show, on screen and in print."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -28,3 +30,27 @@ def test_residuals_near_one_atmosphere_have_true_ticks(undrawn, tmp_path):
     axes = undrawn["Residuals of y"]
     read = [float(label.get_text()) for label in axes.get_xticklabels()]
     assert read == axes.get_xticks().tolist() and len(set(np.diff(read))) == 1
+
+
+CALLS = pytest.mark.parametrize(
+    "call", [qceptron.check, partial(qceptron.compare, epochs=2)], ids=["check", "compare"]
+)
+
+
+@CALLS
+def test_targets_without_a_chart_are_named(call, show):
+    page = show(call(X, np.outer(VALUES, np.arange(1, 7))))
+    assert page.locator("h2:text('Residuals')").count() == 4
+    assert page.inner_text("main").count("The other targets have no chart: 'y5', 'y6'.") == 1
+
+
+def test_every_target_has_a_confusion_matrix(show):
+    page = show(qceptron.compare(X, np.c_[X > 0, X > 1], epochs=1))
+    assert page.locator("h2:text('Confusion')").count() == 6
+
+
+@CALLS
+def test_a_glitch_is_left_off_the_residuals(call, show, undrawn):
+    page = show(call(X, np.where(np.arange(120) == 16, 65535, VALUES)))
+    assert undrawn["Residuals of y"].get_xlim()[1] < 10
+    assert "Off the plot, taken for glitches: row 17." in page.inner_text("main")

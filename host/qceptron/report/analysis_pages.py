@@ -10,7 +10,6 @@ from qceptron.analysis.fitting import activate
 from qceptron.analysis.sweeping import Sweep, Trial
 from qceptron.report import boundary, charts
 from qceptron.report.command import command
-from qceptron.report.comparison_page import TARGETS_DRAWN
 from qceptron.report.parts import Cell, Command, HeatMap, Page
 
 # A score this far below float gets the darkest shade.
@@ -18,11 +17,8 @@ _WORST_LOSS = 0.2
 
 
 def check_page(result: Check) -> Page:
-    data, drawn = result.data, []
-    assert data.targets is not None
-    for fit, truth in zip(result.fits[:TARGETS_DRAWN], data.targets.T, strict=False):
-        outputs = activate(fit.activation, data.values @ np.array(fit.weights) + fit.bias)
-        drawn.append(charts.residuals(fit.target, truth, {"best weights": outputs}))
+    data = result.data
+    fitted = [activate(fit.activation, data.values @ fit.weights + fit.bias) for fit in result.fits]
     first, *rest = wording.check_sections(result) or [wording.Section([])]
     return Page(
         name="check",
@@ -32,7 +28,7 @@ def check_page(result: Check) -> Page:
         mood="good" if result.separable or result.solvable else "bad",
         summary=() if first.table else first.lines,
         boundary=boundary.of_check(result) if boundary.can_draw(data) else None,
-        charts=drawn,
+        charts=charts.residuals(data, {"best weights": np.transpose(fitted)}) if fitted else (),
         sections=[first, *rest] if first.table else rest,
         notes=result.notes,
     )

@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from qceptron.data.dataset import Floats, Ints
+from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
+from qceptron.data.phrases import listed_names, listed_rows
 from qceptron.history import History
 from qceptron.output_files import printable
 from qceptron.reference import audit
@@ -23,7 +24,7 @@ from qceptron.report.ticks import ticks
 BLUE, ORANGE, GREEN, RED, GREY = "#0b62a4", "#d97400", "#1b8a5a", "#c62828", "#666666"
 _CURVE_POINTS, _BOUND_POINTS, _RESIDUAL_POINTS = 24, 400, 1500
 _FIRST_SPAN = 10
-_WEIGHTS_DRAWN = 8
+_WEIGHTS_DRAWN, _TARGETS_DRAWN = 8, 4
 # Far enough for any run that has not diverged, and well inside what an axis can span.
 _FARTHEST = 1e30
 
@@ -112,7 +113,24 @@ def errors_against_bounds(history: History) -> Chart:
     return _chart(axes, "Each update against its bound", caption)
 
 
-def residuals(name: str, truth: Floats, predictions: dict[str, Floats]) -> Chart:
+def residuals(data: Dataset, predictions: dict[str, Floats]) -> list[Chart]:
+    """A chart for each of the first targets. Each prediction has a column for each target."""
+    assert data.targets is not None
+    names, is_glitch = data.schema.targets, data.marked(Verdict.GLITCH)
+    remark = ""
+    if is_glitch.any():
+        rows = listed_rows(data.file_rows[is_glitch].tolist())
+        remark = f" Off the plot, taken for glitches: {rows}."
+    drawn = []
+    for at, name in enumerate(names[:_TARGETS_DRAWN]):
+        if at + 1 == _TARGETS_DRAWN < len(names):
+            remark += f" The other targets have no chart: {listed_names(names[at + 1 :])}."
+        outputs = {label: values[~is_glitch, at] for label, values in predictions.items()}
+        drawn.append(_residuals(name, data.targets[~is_glitch, at], outputs, remark))
+    return drawn
+
+
+def _residuals(name: str, truth: Floats, predictions: dict[str, Floats], remark: str) -> Chart:
     axes = _axes(_short(name), "output - target")
     worst = [np.abs(values - truth).argmax() for values in predictions.values()]
     rows = np.union1d(_bins(len(truth), _RESIDUAL_POINTS), worst)
@@ -130,7 +148,7 @@ def residuals(name: str, truth: Floats, predictions: dict[str, Floats]) -> Chart
     caption = f"{len(rows):,} of {len(truth):,} rows, the worst among them."
     if len(rows) == len(truth):
         caption = "A point for each row."
-    return _chart(axes, f"Residuals of {name}", caption)
+    return _chart(axes, f"Residuals of {name}", caption + remark)
 
 
 def _axes(across: str, up: str) -> Axes:

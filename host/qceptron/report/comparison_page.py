@@ -11,8 +11,6 @@ from qceptron.report.command import command
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
 from qceptron_core import UNSURE
 
-TARGETS_DRAWN = 4
-
 
 def comparison_page(result: Comparison) -> Page:
     plan, cost = result.plan, result.cost
@@ -76,10 +74,9 @@ def _charts(result: Comparison) -> list[Chart]:
         charts.weight_paths(history, _weight_names(result), fork.step if fork else None),
         charts.errors_against_bounds(history),
     ]
-    if regress and cost and data.targets is not None:
-        for at, name in enumerate(data.schema.targets[:TARGETS_DRAWN]):
-            both = {"fixed": cost.fixed_predictions[:, at], "float": cost.float_predictions[:, at]}
-            drawn.append(charts.residuals(name, data.targets[:, at], both))
+    if regress and cost:
+        both = {"fixed": cost.fixed_predictions, "float": cost.float_predictions}
+        drawn += charts.residuals(data, both)
     return drawn
 
 
@@ -93,7 +90,7 @@ def _weight_names(result: Comparison) -> list[str]:
 def _confusion(data: Dataset, cost: Cost) -> list[HeatMap]:
     assert data.targets is not None
     maps = []
-    for at, classes in enumerate(data.schema.classes[:TARGETS_DRAWN]):
+    for at, classes in enumerate(data.schema.classes):
         # UNSURE is -1, so it lands in the spare last column.
         counts = np.zeros((len(classes), len(classes) + 1), dtype=np.int64)
         answers = cost.fixed_predictions[:, at].astype(int)
