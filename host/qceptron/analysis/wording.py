@@ -29,6 +29,10 @@ def number(value: float | Fraction) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def through_origin(bias: bool) -> str:
+    return "" if bias else " through the origin"
+
+
 def check_verdict(result: Check) -> str:
     rows = f"all {len(result.data):,} rows" if len(result.data) > 1 else "the only row"
     model = "simple perceptron" + ("" if result.bias else " without a bias")
@@ -67,14 +71,21 @@ def check_sections(result: Check) -> list[Section]:
         sections.append(_against_the_rest(result.against_the_rest))
     if result.separable is False:
         advice = "A plane may still get most rows right: train shows how many."
+        if not result.bias:
+            advice = "A plane off the origin may still split them: check without --no-bias."
         sections.append(Section([advice, "For a boundary that bends, train with --hidden 16."]))
     return sections
 
 
+def is_two_sided(witnesses: Sequence[Witness]) -> bool:
+    return len({name for one in witnesses for name in (one.label, one.rival)}) == 2
+
+
 def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
     rows = sorted({one.row for one in witnesses})
-    lines = [f"No plane can split file {'rows' if len(rows) > 1 else 'row'} {listed(rows, 70)}."]
-    if len({name for one in witnesses for name in (one.label, one.rival)}) > 2:
+    feat = "split file rows" if len(rows) > 1 else "classify file row"
+    lines = [f"No plane{through_origin(bias)} can {feat} {listed(rows, 70)}."]
+    if not is_two_sided(witnesses):
         lines.append("In these shares, their leads over the rival add up to 0 for any weights.")
     elif not bias and len(rows) == 1:
         lines.append(
@@ -85,7 +96,7 @@ def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
     elif len(rows) == 2:
         lines.append("They have the same inputs but different classes.")
     else:
-        lines.append("Mixed in these shares, the rows of each side give exactly the same point.")
+        lines.append("Average each class's rows in these shares: both averages are the same point.")
     table: list[Sequence[object]] = [("Class", "rival", "row", "share")]
     table += [(w.label, w.rival, w.row, f"{float(w.share):.4g}") for w in witnesses[:_ROWS_SHOWN]]
     if len(witnesses) > _ROWS_SHOWN:

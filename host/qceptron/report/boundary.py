@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from qceptron.analysis.checking import Check
+from qceptron.analysis.wording import through_origin
 from qceptron.comparison_result import Comparison
 from qceptron.data.dataset import Dataset, Floats
 from qceptron.report.ticks import ticks
@@ -98,7 +99,8 @@ def of_check(result: Check) -> dict[str, Any]:
         return plot.describe([frame], "The boundary that the weights below give.")
     rows = [witness.row for one in result.separations for witness in one.witnesses]
     ringed = [plot.place(int(at)) for at in np.flatnonzero(np.isin(result.data.file_rows, rows))]
-    return plot.describe([{"label": "", "ringed": ringed}], "No line splits the ringed rows.")
+    caption = f"No line{through_origin(result.bias)} gets every ringed row right."
+    return plot.describe([{"label": "", "ringed": ringed}], caption)
 
 
 def _listed(weights: Floats) -> list[list[float]]:
