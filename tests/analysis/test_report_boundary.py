@@ -1,11 +1,29 @@
 """The plot of a classifier of two inputs, and its slider."""
 
+import base64
+import io
+
+import numpy as np
 import pytest
+from matplotlib.image import imread
 
 import qceptron
 from qceptron.report import boundary
+from support.commands import ROOT
 
 pytestmark = pytest.mark.usefixtures("undrawn")
+
+BLUE, ORANGE, INK = [11, 98, 164], [217, 116, 0], [28, 37, 48]
+
+
+def picture(page):
+    return page.evaluate("document.querySelector('canvas').toDataURL()")
+
+
+def colour_at(page, x, y):
+    """On the plot, which spans 0 to 1."""
+    image = imread(io.BytesIO(base64.b64decode(picture(page).partition(",")[2])))
+    return np.rint(255 * image[int(10 + (1 - y) * 610), int(130 + x * 820), :3]).tolist()
 
 
 @pytest.mark.parametrize("rows", ["1,1,a\n2,2,b\n3,3,b\n", "0,0,a\n1,0,a\n1,1,b\n"])
@@ -16,3 +34,18 @@ def test_without_a_bias_only_lines_through_the_origin_are_ruled_out(rows, cli, t
     assert "No plane through the origin can" in text and "check without --no-bias" in text
     caption = boundary.of_check(qceptron.check(path, bias=False))["caption"]
     assert caption.startswith("No line through the origin")
+
+
+def test_xor_shows_its_diagonals_and_their_common_point(show):
+    page = show(qceptron.check(ROOT / "examples/xor.csv"))
+    assert "The cross at (0.5, 0.5)" in page.inner_text("#boundary")
+    assert colour_at(page, 0.3, 0.3) == colour_at(page, 0.7, 0.7) == BLUE
+    assert colour_at(page, 0.3, 0.7) == colour_at(page, 0.7, 0.3) == ORANGE
+    assert colour_at(page, 0.5, 0.5) == INK
+
+
+def test_a_row_among_three_of_the_other_class_is_the_common_point():
+    result = qceptron.check(np.array([[0, 0], [9, 1], [2, 7], [3, 2]]), ["a", "a", "a", "b"])
+    (frame,) = boundary.of_check(result)["frames"]
+    triangle, (inner,) = frame["hulls"]
+    assert len(triangle) == 3 and frame["common"] == inner[:2]

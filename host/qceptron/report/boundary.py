@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from qceptron.analysis.checking import Check
-from qceptron.analysis.wording import through_origin
+from qceptron.analysis.wording import is_two_sided, through_origin
 from qceptron.comparison_result import Comparison
 from qceptron.data.dataset import Dataset, Floats
+from qceptron.data.phrases import quoted
 from qceptron.report.ticks import ticks
 from qceptron.view import columns_of, deciding_weights, weights_in, words_of
 
@@ -21,13 +22,19 @@ _MOST_NUMBERS = 60_000
 
 class _Plot:
     def __init__(self, data: Dataset) -> None:
+        assert data.targets is not None
         self.data = data
+        # Several yes/no targets count as the digits of one class number.
+        self.labels = (data.targets @ 2 ** np.arange(len(data.schema.targets))[::-1]).astype(int)
         spans = np.ptp(data.values, axis=0)
         spans = np.where(spans > 0, spans, np.maximum(1, np.abs(data.values[0])))
         self.low, self.span = data.values.min(axis=0) - 0.12 * spans, 1.24 * spans
 
-    def place(self, row: int) -> list[float]:
-        return [round(float(at), 4) for at in (self.data.values[row] - self.low) / self.span]
+    def place(self, values: Floats) -> list[float]:
+        return [round(float(at), 4) for at in (values - self.low) / self.span]
+
+    def point(self, row: int) -> list[float]:
+        return [*self.place(self.data.values[row]), int(self.labels[row])]
 
     def layer(self, weights: Floats, corner: Floats, size: Floats) -> list[list[float]]:
         """Weights, bias first, for inputs that run from `corner` to `corner + size` on the plot."""
@@ -36,9 +43,6 @@ class _Plot:
 
     def describe(self, frames: Sequence[dict[str, Any]], caption: str) -> dict[str, Any]:
         data, schema = self.data, self.data.schema
-        assert data.targets is not None
-        # Several yes/no targets count as the digits of one class number.
-        labels = (data.targets @ 2 ** np.arange(len(schema.targets))[::-1]).astype(int)
         rows = np.random.default_rng(0).permutation(len(data))[:_POINTS].tolist()
         if len(rows) < len(data):
             caption += f" {len(rows):,} of {len(data):,} rows are drawn."
@@ -48,7 +52,7 @@ class _Plot:
             ],
             "classes": [", ".join(names) for names in product(*schema.classes)],
             "independent": len(schema.classes[0]) == 2,
-            "points": [[*self.place(row), int(labels[row])] for row in rows],
+            "points": [self.point(row) for row in rows],
             "frames": frames,
             "caption": caption,
         }
@@ -80,7 +84,7 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
         if shot.row is not None:
             row = plot.data.file_rows[shot.row]
             label = f"After step {shot.step:,} of {result.steps:,}, on row {row} (ringed)"
-            ringed = [plot.place(shot.row)]
+            ringed = [plot.point(shot.row)]
         fixed, exact = (plot.layer(weights, corner, size) for weights in (shot.fixed, shot.float))
         frames.append({"label": label, "fixed": [fixed], "float": [exact], "ringed": ringed})
     caption = (
@@ -95,12 +99,35 @@ def of_check(result: Check) -> dict[str, Any]:
     plot = _Plot(result.data)
     if result.separable:
         weights = np.array([row for one in result.separations for row in one.weights], np.float64)
-        frame = {"label": "", "fixed": [plot.layer(weights, plot.low, plot.span)], "ringed": []}
+        frame: dict[str, Any] = {
+            "label": "",
+            "fixed": [plot.layer(weights, plot.low, plot.span)],
+            "ringed": [],
+        }
         return plot.describe([frame], "The boundary that the weights below give.")
-    rows = [witness.row for one in result.separations for witness in one.witnesses]
-    ringed = [plot.place(int(at)) for at in np.flatnonzero(np.isin(result.data.file_rows, rows))]
-    caption = f"No line{through_origin(result.bias)} gets every ringed row right."
-    return plot.describe([{"label": "", "ringed": ringed}], caption)
+    refuted = next((one for one in result.separations if one.witnesses), None)
+    if refuted is None:
+        return plot.describe([{"label": "", "ringed": []}], "The verdict is undecided.")
+    witnesses = refuted.witnesses
+    rows = [int(np.flatnonzero(result.data.file_rows == one.row)[0]) for one in witnesses]
+    frame = {"label": "", "ringed": [plot.point(row) for row in rows]}
+    target = f" of {quoted(refuted.name)}" * (len(result.separations) > 1)
+    if not is_two_sided(witnesses):
+        return plot.describe([frame], f"No weights{target} get every ringed row right.")
+    caption = f"No line{through_origin(result.bias)} gets every ringed row{target} right."
+    if result.bias:
+        is_first = np.array([one.label == witnesses[0].label for one in witnesses])
+        sides = [np.array(rows)[side] for side in (is_first, ~is_first)]
+        shares = np.array([one.share for one in witnesses], np.float64)[is_first]
+        common = shares @ result.data.values[sides[0]]
+        # A side has at most three rows, so in any order they are the corners of its hull.
+        frame["hulls"] = [[plot.point(row) for row in side] for side in sides]
+        frame["common"] = plot.place(common)
+        caption += (
+            " Each class's ringed rows are joined. The cross at ({:.10g}, {:.10g}) lies within "
+            "both, so it would have to be on both sides of the line.".format(*common)
+        )
+    return plot.describe([frame], caption)
 
 
 def _listed(weights: Floats) -> list[list[float]]:

@@ -8,6 +8,7 @@
   const plot = { left: 130, top: 10, width: 820, height: 610 };
   const CELL = 2;
   const DASH = 7;
+  const INK = "#1c2530";
   const PALETTE = ["#0b62a4", "#d97400", "#1b8a5a", "#a23b9b", "#c62828", "#6d4c41", "#0097a7"];
 
   const colour = (label) => PALETTE[label] ?? `hsl(${(label * 137) % 360} 60% 40%)`;
@@ -61,10 +62,28 @@
     pen.arc(across(x), down(y), radius, 0, 2 * Math.PI);
   }
 
+  function drawHull(corners) {
+    pen.strokeStyle = pen.fillStyle = colour(corners[0][2]);
+    pen.lineWidth = 4;
+    pen.beginPath();
+    for (const [x, y] of corners) pen.lineTo(across(x), down(y));
+    pen.closePath();
+    pen.stroke();
+    pen.globalAlpha = 0.15;
+    pen.fill();
+    pen.globalAlpha = 1;
+  }
+
+  function drawCross(x, y) {
+    pen.fillStyle = INK;
+    pen.fillRect(across(x) - 14, down(y) - 2.5, 28, 5);
+    pen.fillRect(across(x) - 2.5, down(y) - 14, 5, 28);
+  }
+
   function drawAxes() {
     const [first, second] = data.axes;
     const bottom = plot.top + plot.height;
-    pen.strokeStyle = pen.fillStyle = "#1c2530";
+    pen.strokeStyle = pen.fillStyle = INK;
     pen.lineWidth = 1;
     pen.strokeRect(plot.left, plot.top, plot.width, plot.height);
     pen.font = "26px system-ui, sans-serif";
@@ -83,20 +102,27 @@
     const frame = data.frames[slider.value];
     const fixed = frame.fixed && regions(frame.fixed);
     pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.save();
+    pen.beginPath();
+    pen.rect(plot.left, plot.top, plot.width, plot.height);
+    pen.clip();
     if (fixed) tint(fixed);
+    frame.hulls?.forEach(drawHull);
+    pen.restore();
     for (const [x, y, label] of data.points) {
       circle(x, y, data.points.length > 50 ? 5 : 10);
       pen.fillStyle = colour(label);
       pen.fill();
     }
     if (frame.float) outline(regions(frame.float), "#e91e63", 8, true);
-    if (fixed) outline(fixed, "#1c2530", 3, false);
+    if (fixed) outline(fixed, INK, 3, false);
     drawAxes();
     pen.lineWidth = 4;
     for (const [x, y] of frame.ringed) {
       circle(x, y, 17);
       pen.stroke();
     }
+    if (frame.common) drawCross(...frame.common);
     section.querySelector("output").textContent = frame.label;
   }
 
