@@ -22,14 +22,16 @@ def browser() -> Iterator[Any]:
 
 @pytest.fixture
 def visit(browser: Any) -> Iterator[Callable[[Path], Page]]:
-    """Opens a report on a phone's screen. Any error, dialog or request fails the test."""
+    """Opens a report on a phone's screen. Any error, dialog or other request fails the test."""
     page, trouble = browser.new_page(viewport={"width": 360, "height": 740}), []
-    for event in ("console", "pageerror", "dialog", "request"):
+    opened = set()
+    for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda happening: trouble.append(happening))
+    page.on("request", lambda request: request.url in opened or trouble.append(request))
 
     def open_report(path: Path) -> Page:
+        opened.add(path.as_uri())
         page.goto(path.as_uri())
-        assert trouble.pop(0).url == path.as_uri()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         return page  # type: ignore[no-any-return]

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,6 +15,13 @@ from support.commands import ROOT
 pytestmark = pytest.mark.usefixtures("undrawn")
 
 BLUE, ORANGE, INK = [11, 98, 164], [217, 116, 0], [28, 37, 48]
+X = np.random.default_rng(0).normal([20, 500], [2, 90], (120, 2)).round(2)
+Y = (X[:, 0] - 20) / 2 + (X[:, 1] - 500) / 90 > 0
+
+
+@pytest.fixture(scope="module")
+def compared():
+    return qceptron.compare(X, Y, epochs=2, rule="perceptron")
 
 
 def picture(page):
@@ -49,3 +57,33 @@ def test_a_row_among_three_of_the_other_class_is_the_common_point():
     (frame,) = boundary.of_check(result)["frames"]
     triangle, (inner,) = frame["hulls"]
     assert len(triangle) == 3 and frame["common"] == inner[:2]
+
+
+def test_the_buttons_step_and_the_slider_agrees_with_the_picture_after_back(compared, show):
+    page = show(compared)
+
+    def state():
+        return page.input_value("input"), page.inner_text("output"), picture(page)
+
+    seen = [state()]
+    for button in ("Previous", "Previous", "Next"):
+        page.click(f"button:text('{button}')")
+        seen.append(state())
+    assert seen[3] == seen[1] and [int(seen[0][0]) - int(one[0]) for one in seen] == [0, 1, 2, 1]
+    page.goto("about:blank")
+    page.go_back()
+    assert state() in seen
+
+
+def test_the_caption_says_whether_the_row_was_answered_wrongly(compared):
+    frames = boundary.of_comparison(compared)["frames"]
+    # The perceptron rule moves the boundary after a wrong answer, and after no other.
+    moved = [after["fixed"] != before["fixed"] for before, after in pairwise(frames)]
+    assert [("wrongly" in frame["label"]) for frame in frames[1:]] == moved
+    assert any(moved) and "correctly" in frames[1 + moved.index(False)]["label"]
+
+
+def test_the_ringed_row_is_drawn_though_others_are_not(compared, show, monkeypatch):
+    monkeypatch.setattr(boundary, "_POINTS", 0)
+    ((x, y, label),) = boundary.of_comparison(compared)["frames"][-1]["ringed"]
+    assert colour_at(show(compared), x, y) == [BLUE, ORANGE][label]

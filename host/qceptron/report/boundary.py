@@ -83,7 +83,11 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
         label, ringed = "Before the first step", []
         if shot.row is not None:
             row = plot.data.file_rows[shot.row]
-            label = f"After step {shot.step:,} of {result.steps:,}, on row {row} (ringed)"
+            answered = "wrongly" if result.history.fixed_loss[shot.step - 1] else "correctly"
+            label = (
+                f"After step {shot.step:,} of {result.steps:,}. "
+                f"Row {row} (ringed) was answered {answered} before this update."
+            )
             ringed = [plot.point(shot.row)]
         fixed, exact = (plot.layer(weights, corner, size) for weights in (shot.fixed, shot.float))
         frames.append({"label": label, "fixed": [fixed], "float": [exact], "ringed": ringed})

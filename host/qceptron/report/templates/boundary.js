@@ -4,6 +4,7 @@
   const data = JSON.parse(section.querySelector("script").textContent);
   const canvas = section.querySelector("canvas");
   const slider = section.querySelector("input");
+  const [previous, next] = section.querySelectorAll("button");
   const pen = canvas.getContext("2d");
   const plot = { left: 130, top: 10, width: 820, height: 610 };
   const CELL = 2;
@@ -62,6 +63,12 @@
     pen.arc(across(x), down(y), radius, 0, 2 * Math.PI);
   }
 
+  function drawRow([x, y, label], radius) {
+    circle(x, y, radius);
+    pen.fillStyle = colour(label);
+    pen.fill();
+  }
+
   function drawHull(corners) {
     pen.strokeStyle = pen.fillStyle = colour(corners[0][2]);
     pen.lineWidth = 4;
@@ -109,16 +116,14 @@
     if (fixed) tint(fixed);
     frame.hulls?.forEach(drawHull);
     pen.restore();
-    for (const [x, y, label] of data.points) {
-      circle(x, y, data.points.length > 50 ? 5 : 10);
-      pen.fillStyle = colour(label);
-      pen.fill();
-    }
+    for (const point of data.points) drawRow(point, data.points.length > 50 ? 5 : 10);
     if (frame.float) outline(regions(frame.float), "#e91e63", 8, true);
     if (fixed) outline(fixed, INK, 3, false);
     drawAxes();
     pen.lineWidth = 4;
-    for (const [x, y] of frame.ringed) {
+    for (const [x, y, label] of frame.ringed) {
+      // It may not be among the rows drawn, or may lie under the boundary.
+      drawRow([x, y, label], 10);
       circle(x, y, 17);
       pen.stroke();
     }
@@ -132,7 +137,10 @@
     entry.textContent = `● ${name}`;
     section.querySelector(".legend").append(entry, " ");
   });
-  slider.value = slider.max;
+  previous.addEventListener("click", () => { slider.stepDown(); draw(); });
+  next.addEventListener("click", () => { slider.stepUp(); draw(); });
   slider.addEventListener("input", draw);
+  // After Back, a browser may move the slider to where it was, and sends no input event for that.
+  addEventListener("pageshow", draw);
   draw();
 })();
