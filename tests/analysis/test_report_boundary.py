@@ -31,7 +31,7 @@ def picture(page):
 def colour_at(page, x, y):
     """On the plot, which spans 0 to 1."""
     image = imread(io.BytesIO(base64.b64decode(picture(page).partition(",")[2])))
-    return np.rint(255 * image[int(10 + (1 - y) * 610), int(130 + x * 820), :3]).tolist()
+    return np.rint(255 * image[int(20 + (1 - y) * 600), int(130 + x * 810), :3]).tolist()
 
 
 @pytest.mark.parametrize("rows", ["1,1,a\n2,2,b\n3,3,b\n", "0,0,a\n1,0,a\n1,1,b\n"])
@@ -87,3 +87,23 @@ def test_the_ringed_row_is_drawn_though_others_are_not(compared, show, monkeypat
     monkeypatch.setattr(boundary, "_POINTS", 0)
     ((x, y, label),) = boundary.of_comparison(compared)["frames"][-1]["ringed"]
     assert colour_at(show(compared), x, y) == [BLUE, ORANGE][label]
+
+
+def test_a_glitch_does_not_flatten_the_plot(show):
+    spoiled = X.copy()
+    spoiled[16, 1] = 65535
+    checked, compared = (
+        qceptron.check(spoiled, Y),
+        qceptron.compare(spoiled, Y, holdout=0, epochs=1),
+    )
+    for drawn in (boundary.of_check(checked), boundary.of_comparison(compared)):
+        *near, (x, y, label) = sorted(drawn["points"], key=lambda point: point[1])
+        assert y > 1 and near[-1][1] - near[0][1] > 0.75
+        assert "Far off the plot, and drawn as a square on its edge: row 17." in drawn["caption"]
+    assert colour_at(show(compared), x, 1.005) == [BLUE, ORANGE][label]
+
+
+def test_a_rare_class_that_lies_far_out_stays_on_the_plot():
+    is_event = np.arange(120) < 5
+    drawn = boundary.of_check(qceptron.check(X + np.outer(is_event, [0, 50_000]), is_event))
+    assert max(y for _, y, _ in drawn["points"]) < 1 and "off the plot" not in drawn["caption"]

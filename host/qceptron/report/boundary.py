@@ -9,13 +9,16 @@ import numpy as np
 from qceptron.analysis.checking import Check
 from qceptron.analysis.wording import is_two_sided, through_origin
 from qceptron.comparison_result import Comparison
-from qceptron.data.dataset import Dataset, Floats
-from qceptron.data.phrases import quoted
+from qceptron.data.dataset import Dataset, Flags, Floats
+from qceptron.data.gaps import far_values
+from qceptron.data.phrases import LISTED, listed_rows, quoted
 from qceptron.report.ticks import ticks
 from qceptron.view import columns_of, deciding_weights, weights_in, words_of
 
 _POINTS = 2000
 _MOST_TARGETS = 3
+# Of a class's rows, the share that may be left off the plot.
+_MOST_STRAYS = 0.2
 # Frames times weights: under 2 MB of text.
 _MOST_NUMBERS = 60_000
 
@@ -26,9 +29,18 @@ class _Plot:
         self.data = data
         # Several yes/no targets count as the digits of one class number.
         self.labels = (data.targets @ 2 ** np.arange(len(data.schema.targets))[::-1]).astype(int)
-        spans = np.ptp(data.values, axis=0)
-        spans = np.where(spans > 0, spans, np.maximum(1, np.abs(data.values[0])))
-        self.low, self.span = data.values.min(axis=0) - 0.12 * spans, 1.24 * spans
+        near = data.values[~self._stray_rows()]
+        spans = np.ptp(near, axis=0)
+        spans = np.where(spans > 0, spans, np.maximum(1, np.abs(near[0])))
+        self.low, self.span = near.min(axis=0) - 0.12 * spans, 1.24 * spans
+
+    def _stray_rows(self) -> Flags:
+        """Far rows would flatten the plot. But a class that lies far out is what it must show."""
+        is_far = np.zeros(len(self.data), np.bool_)
+        for far in (far for column in self.data.values.T for far in far_values(column)):
+            is_far[far.rows] = True
+        share_far = np.bincount(self.labels, is_far) / np.maximum(1, np.bincount(self.labels))
+        return np.asarray(is_far & (share_far <= _MOST_STRAYS)[self.labels])
 
     def place(self, values: Floats) -> list[float]:
         return [round(float(at), 4) for at in (values - self.low) / self.span]
@@ -43,7 +55,12 @@ class _Plot:
 
     def describe(self, frames: Sequence[dict[str, Any]], caption: str) -> dict[str, Any]:
         data, schema = self.data, self.data.schema
-        rows = np.random.default_rng(0).permutation(len(data))[:_POINTS].tolist()
+        off = np.flatnonzero((np.abs((data.values - self.low) / self.span - 0.5) > 0.5).any(axis=1))
+        shuffled = np.random.default_rng(0).permutation(len(data))[:_POINTS]
+        rows = dict.fromkeys([*shuffled, *off[:LISTED]])
+        if len(off):
+            named = listed_rows(sorted(data.file_rows[off].tolist()))
+            caption += f" Far off the plot, and drawn as a square on its edge: {named}."
         if len(rows) < len(data):
             caption += f" {len(rows):,} of {len(data):,} rows are drawn."
         return {

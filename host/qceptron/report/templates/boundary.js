@@ -6,7 +6,7 @@
   const slider = section.querySelector("input");
   const [previous, next] = section.querySelectorAll("button");
   const pen = canvas.getContext("2d");
-  const plot = { left: 130, top: 10, width: 820, height: 610 };
+  const plot = { left: 130, top: 20, width: 810, height: 600 };
   const CELL = 2;
   const DASH = 7;
   const INK = "#1c2530";
@@ -58,13 +58,16 @@
     }));
   }
 
-  function circle(x, y, radius) {
+  // A row that lies off the plot is a square on its edge.
+  function traceMark(x, y, radius) {
+    const [nearX, nearY] = [x, y].map((at) => Math.min(1, Math.max(0, at)));
+    const rounding = nearX === x && nearY === y ? radius : 0;
     pen.beginPath();
-    pen.arc(across(x), down(y), radius, 0, 2 * Math.PI);
+    pen.roundRect(across(nearX) - radius, down(nearY) - radius, 2 * radius, 2 * radius, rounding);
   }
 
   function drawRow([x, y, label], radius) {
-    circle(x, y, radius);
+    traceMark(x, y, radius);
     pen.fillStyle = colour(label);
     pen.fill();
   }
@@ -124,7 +127,7 @@
     for (const [x, y, label] of frame.ringed) {
       // It may not be among the rows drawn, or may lie under the boundary.
       drawRow([x, y, label], 10);
-      circle(x, y, 17);
+      traceMark(x, y, 17);
       pen.stroke();
     }
     if (frame.common) drawCross(...frame.common);
