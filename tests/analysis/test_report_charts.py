@@ -54,3 +54,27 @@ def test_a_glitch_is_left_off_the_residuals(call, show, undrawn):
     page = show(call(X, np.where(np.arange(120) == 16, 65535, VALUES)))
     assert undrawn["Residuals of y"].get_xlim()[1] < 10
     assert "Off the plot, taken for glitches: row 17." in page.inner_text("main")
+
+
+def overflow(page):
+    return page.evaluate(
+        "Math.max(...[...document.querySelectorAll('.scrolls')]"
+        ".map(box => box.scrollWidth - box.clientWidth))"
+    )
+
+
+@pytest.mark.parametrize(("classes", "screen"), [(3, 360), (10, 360), (40, 1100)])
+def test_long_class_names_fit_on_screen_and_in_print(classes, screen, show):
+    names = [f"walking_upstairs_with_a_heavy_bag_{at}" for at in range(classes)]
+    page = show(qceptron.compare(X, np.resize(names, 120), epochs=1, holdout=0))
+    page.set_viewport_size({"width": screen, "height": 740})
+    assert overflow(page) == 0
+    rows, heads = (page.locator(f"[scope={of}]").all_inner_texts() for of in ("row", "col"))
+    assert sorted(row.partition(": ")[2] for row in rows) == sorted(names)
+    assert [row.partition(": ")[0] for row in rows] == heads
+
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 680, "height": 740})  # A4, less its margins
+    assert overflow(page) == 0
+    breaks = "sections => sections.map(section => getComputedStyle(section).breakInside)"
+    assert set(page.eval_on_selector_all("section", breaks)) == {"avoid"}

@@ -186,4 +186,5 @@ def _drawable(values: NDArray[Any]) -> Floats:
 
 def _short(name: str) -> str:
     name = printable(name)
-    return name if len(name) <= 26 else name[:23] + "..."
+    # Long names often differ only at their ends.
+    return name if len(name) <= 26 else f"{name[:11]}...{name[-12:]}"

@@ -11,6 +11,9 @@ from qceptron.report.command import command
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
 from qceptron_core import UNSURE
 
+# The characters that fit across the top of a confusion matrix.
+_ROOM_FOR_NAMES = 30
+
 
 def comparison_page(result: Comparison) -> Page:
     plan, cost = result.plan, result.cost
@@ -95,12 +98,17 @@ def _confusion(data: Dataset, cost: Cost) -> list[HeatMap]:
         counts = np.zeros((len(classes), len(classes) + 1), dtype=np.int64)
         answers = cost.fixed_predictions[:, at].astype(int)
         np.add.at(counts, (data.targets[:, at].astype(int), answers), 1)
-        columns = [*classes, *["(unsure)"] * bool((answers == UNSURE).any())]
+        heads, labels = classes, classes
+        caption = "True classes down, fixed-point answers across."
+        if len(" ".join(classes)) > _ROOM_FOR_NAMES and max(map(len, classes)) > 2:
+            heads = tuple(str(number + 1) for number in range(len(classes)))
+            labels = tuple(map(": ".join, zip(heads, classes, strict=True)))
+            caption += " A column has the number of its class's row."
+        columns = [*heads, *["(unsure)"] * bool((answers == UNSURE).any())]
         rows = [
             (name, [Cell(f"{count:,}", count / max(1, row.sum())) for count in row[: len(columns)]])
-            for name, row in zip(classes, counts, strict=True)
+            for name, row in zip(labels, counts, strict=True)
         ]
-        caption = "True classes down, fixed-point answers across."
         maps.append(
             HeatMap(f"Confusion matrix of {data.schema.targets[at]}", caption, columns, rows)
         )

@@ -9,6 +9,8 @@ from qceptron.scores import Score
 
 Mood = Literal["good", "doubtful", "bad"]
 
+_LABEL_WIDTH = 20
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -32,6 +34,14 @@ class HeatMap:
     caption: str
     columns: Sequence[object]
     rows: Sequence[tuple[object, Sequence[Cell]]]
+
+    @property
+    def width(self) -> int:
+        """In characters, when cells wrap at spaces and long row labels wrap too."""
+        label = min(_LABEL_WIDTH, max(len(str(label)) for label, _ in self.rows))
+        columns = zip(self.columns, *(cells for _, cells in self.rows), strict=True)
+        texts = (" ".join([str(head), *(cell.text for cell in cells)]) for head, *cells in columns)
+        return label + 1 + sum(max(map(len, text.split())) + 1 for text in texts)
 
 
 @dataclass(frozen=True)
