@@ -78,3 +78,12 @@ def test_long_class_names_fit_on_screen_and_in_print(classes, screen, show):
     assert overflow(page) == 0
     breaks = "sections => sections.map(section => getComputedStyle(section).breakInside)"
     assert set(page.eval_on_selector_all("section", breaks)) == {"avoid"}
+
+
+def test_a_float_run_that_diverges_does_not_flatten_the_fixed_one(show, undrawn):
+    result = qceptron.compare(X, VALUES, epochs=1, rate=1.5)
+    assert "The float values run off the plot." in show(result).inner_text("main")
+    peak = max(np.abs(shot.fixed).max() for shot in result.history.snapshots)
+    assert undrawn["Weights"].get_ylim()[1] <= 5 * peak
+    assert undrawn["Residuals of y"].get_ylim()[1] <= 5 * result.score.max_error
+    assert undrawn["Learning curves"].get_yscale() == "log"

@@ -49,7 +49,7 @@ def learning_curves(history: History, regress: bool) -> Chart:
     axes.plot(ends, curves[1], color=ORANGE, marker=marker, linestyle="--", label="float")
     if not regress:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if regress and curves[0].min() > 0 and curves[0].max() > 30 * curves[0].min():
+    if regress and curves[0].min() > 0 and np.nanmax(curves) > 30 * curves[0].min():
         axes.set_yscale("log")
     else:
         axes.set_ylim(bottom=0)
@@ -73,6 +73,7 @@ def weight_paths(history: History, names: Sequence[str], fork: int | None) -> Ch
         lines += axes.plot(steps, fixed[:, at], linewidth=1.2)
         axes.plot(steps, exact[:, at], color=lines[-1].get_color(), linestyle="--", linewidth=1)
     caption = "Solid is fixed point, dashed is float."
+    caption += _keep_in_view(axes, fixed)
     if fork:
         axes.axvline(fork, color=GREY, linestyle=":")
         caption += " The dotted line is the first fork."
@@ -148,7 +149,18 @@ def _residuals(name: str, truth: Floats, predictions: dict[str, Floats], remark:
     caption = f"{len(rows):,} of {len(truth):,} rows, the worst among them."
     if len(rows) == len(truth):
         caption = "A point for each row."
+    if "fixed" in predictions:
+        caption += _keep_in_view(axes, predictions["fixed"] - truth)
     return _chart(axes, f"Residuals of {name}", caption + remark)
+
+
+def _keep_in_view(axes: Axes, fixed: Floats) -> str:
+    """Fixed point saturates where float runs away. Gives what the caption must then say."""
+    reach = 5 * float(np.abs(fixed).max())
+    if not 0 < reach < np.abs(axes.get_ylim()).max():
+        return ""
+    axes.set_ylim(-reach, reach)
+    return " The float values run off the plot."
 
 
 def _axes(across: str, up: str) -> Axes:
