@@ -109,3 +109,18 @@ def test_last_line_cut_anywhere(write):
 def test_number_without_its_unit_is_missing_unless_it_is_zero(write):
     data = load(write(lines(FORMS[0]) + "900,1V\n0,2V\n"))
     assert (pairs(data), data.skipped) == ([*ROWS, (0, 2)], 1)
+
+
+@pytest.mark.parametrize(
+    "both", ["{}°C {}°F", "{} °C {} °F", "{} C / {} F", "{}C ({}F)", "{} *C, {} *F", "{}% {}%"]
+)
+@pytest.mark.parametrize("gap", [" ", "  ", ", "])
+@pytest.mark.parametrize("names", [("T", "column2", "Hum"), ("Hum", "T", "column3")])
+def test_reading_without_a_name_is_a_column(write, both, gap, names):
+    parts = [f"T: {both}", "Hum: {}%"]
+    form = gap.join(parts if names[0] == "T" else parts[::-1])
+    rows = [(x + 0.5, y, x - 0.25) for x, y in ROWS]
+    data = load(write("".join(form.format(*row) + "\n" for row in rows)))
+    assert data.schema.features + data.schema.targets == names
+    assert [(*x, *y) for x, y in zip(data.values, data.targets, strict=True)] == rows
+    assert parse_line(form.format(*rows[0])) == Reading(names, rows[0])

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from qceptron.data.cells import is_number, parse_number, tidy
 from qceptron.data.prefixes import split_prefix, split_terminator
@@ -16,6 +17,8 @@ _CELL_GAP = re.compile(r"\s*[,;]\s*|\s+(?=[-+.\d])")
 _WORD = re.compile(
     r"""\d+:\d\d[\d:.]*|[^\W\d][\w.]*+['"]? ?[:=]|(?<=\w\[)\d+|([^\s,;:=|()\[\]{}'"]+)"""
 )
+# What sets a second reading apart, as in "20C (68F)" or "20C / 68F".
+_ASIDE = re.compile(r"(?<= )(?:\(([-+]?\d[^(),]*)\)(?!\s*[:=])|/(?= ))")
 _DICT_MARKS = str.maketrans("", "", "{}'\"")
 
 
@@ -36,9 +39,9 @@ def parse_line(line: str) -> Reading | None:
     text = split_terminator(split.body)[0].strip()
     names = None
     if pairs := split_pairs(text):
-        names = tuple(name for name, _ in pairs)
+        names = tuple(name or f"column{at}" for at, (name, _) in enumerate(pairs, 1))
         cells = [cell for _, cell in pairs]
-        if not all(names):
+        if not pairs[0][0]:
             return None
     else:
         cells = split_tuple(text) or _CELL_GAP.split(text.rstrip(",; \t"))
@@ -63,7 +66,11 @@ def share_of_numbers(line: str) -> float:
 
 
 def _words(line: str) -> list[str]:
-    return [word for word in _WORD.findall(line) if word and not COMMON_UNIT.fullmatch(word)]
+    return [word for word in _WORD.findall(line) if word and not _is_lone_unit(word)]
+
+
+def _is_lone_unit(word: str) -> bool:
+    return bool(COMMON_UNIT.fullmatch(word)) and not re.match(r"\W*\d(?!/)", word)
 
 
 def _is_reading(word: str) -> bool:
@@ -86,11 +93,17 @@ def split_pairs(line: str, decimal_commas: bool = False) -> list[tuple[str, str]
         return None
     pairs: list[tuple[str, str]] = []
     comma = r"(?<!\d),|,(?!\d)" if decimal_commas else ","
-    fields = re.split(rf"{comma}|[;|]|(?<![:=])\t", line.translate(_DICT_MARKS))
+    line = _ASIDE.sub(r"\1", line.translate(_DICT_MARKS))
+    fields = re.split(rf"{comma}|[;|]|(?<![:=])\t", line)
     for text, following in zip(fields, [*fields[1:], ""], strict=True):
         parts = _PAIR.split(text)
         before = ""
         for loose, name, cell in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
+            if numbers := _opening_numbers(loose + name):
+                _add_loose_words(pairs, before, numbers, ends_pairs=False)
+                before, rest = numbers.split()[-1], (loose + name).removeprefix(numbers)
+                name = re.sub(r"^\W+", "", rest)
+                loose = rest.removesuffix(name)
             if is_number(before) and re.fullmatch(r" [°%*(\[]?", loose):
                 loose, name = _unit_and_name(loose[1:] + name, parts[1])
             _add_loose_words(pairs, before, loose, ends_pairs=False)
@@ -104,11 +117,18 @@ def split_pairs(line: str, decimal_commas: bool = False) -> list[tuple[str, str]
     return pairs if named > unnamed or (named and starts_named) else None
 
 
+def _opening_numbers(text: str) -> str:
+    """The unnamed readings before a name: "C 68" of "C 68 F  Light"."""
+    words = list(re.finditer(r"\S+", text))[:-1]
+    run = takewhile(lambda word: is_quantity(word[0]) or _is_lone_unit(word[0]), words)
+    return text[: max((word.end() for word in run if is_quantity(word[0])), default=0)]
+
+
 def _unit_and_name(text: str, first_name: str) -> tuple[str, str]:
     """Parts a name from the unit of the number before it, as in "Temp: 20 C  Light: 300"."""
     unit, gap, name = text.partition("  ")
     if gap:
-        return unit.split()[0], name
+        return (unit if re.search(r" [-+]?\d", unit) else unit.split()[0]), name
     words = text.split()
     # These open a name instead: "min temp", or "T out" after "T in".
     openers = ("min", *first_name.lower().split()[:1])
@@ -125,9 +145,11 @@ def _unit_and_name(text: str, first_name: str) -> tuple[str, str]:
 def _add_loose_words(
     pairs: list[tuple[str, str]], before: str, text: str, ends_pairs: bool
 ) -> None:
-    """The word after a named number is its unit, but after the last one it may be a label."""
-    words = text.split()
-    has_unit = words and before and split_unit(f"{before} {words[0]}")[1] == words[0]
-    if has_unit and (not ends_pairs or COMMON_UNIT.fullmatch(words[0])):
-        pairs[-1] = (pairs[-1][0], f"{before} {words.pop(0)}")
-    pairs += [("", word) for word in words if not COMMON_UNIT.fullmatch(word)]
+    """The word after a number is its unit, but after the last name it may be a label."""
+    for word in text.split():
+        is_unit = before and split_unit(f"{before} {word}")[1] == word
+        if is_unit and (not ends_pairs or _is_lone_unit(word)):
+            pairs[-1] = (pairs[-1][0], f"{before} {word}")
+        elif not _is_lone_unit(word):
+            pairs.append(("", word))
+        before = word
