@@ -157,3 +157,19 @@ def test_heading_of_files_without_rows(write):
     assert read_heading(write("\n")) is None
     heading = read_heading(write("air temp,recording,label\n"))
     assert heading == Heading(("air temp", "recording", "label"), True, ",", ".", "utf_8", None)
+
+
+@pytest.mark.parametrize("form", [FORMS[0], FORMS[3], FORMS[4], FORMS[7], "I (13) env: {},{},{}"])
+@pytest.mark.parametrize(
+    "bad", ["x\ufffd\ufffd14.80\ufffd61.9~9", "\x12ü\x05`f", "x is 23.17 and y 6 so rest"]
+)
+def test_log_that_turns_unreadable_stops(write, form, bad):
+    with pytest.raises(InputError, match=r"20 of 27 rows cannot be read.*row 8: "):
+        load(write("".join(log(form)) + f"{bad}\n" * 20))
+    assert_whole(load(write(f"{bad}\n" * 20 + "".join(log(form)))))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_messages_with_numbers_are_not_unreadable_rows(write, form):
+    chatter = "Sent packet 12 to the server in 40 ms\n" * 3
+    assert_whole(load(write(chatter.join(log(form)) + BOOT + "Waiting for the sensor\n" * 20)))

@@ -1,5 +1,8 @@
 """Sorts the rows below the header into samples, damaged rows and lines that are not data."""
 
+import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -17,6 +20,7 @@ from qceptron.data.cells import (
 from qceptron.data.edges import is_cut, is_summary
 from qceptron.data.layout import Layout
 from qceptron.data.phrases import counted, listed_rows, quoted
+from qceptron.data.prefixes import split_prefix
 from qceptron.data.records import Sheet
 from qceptron.data.serial_lines import is_mostly_numbers
 from qceptron.data.units import COMMON_UNIT, is_quantity
@@ -27,6 +31,11 @@ BATCH_CELLS = 8192
 BATCH_MIN_ROWS = 256
 
 _NUMBER_STARTS = frozenset("0123456789-+.")
+_GARBLED = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\ufffd\u2e2e]")
+# What a boot message holds, and a sample does not.
+_ADDRESS = re.compile(r"\b0x\w|(?<![\w.])[\da-fA-F]{8}\b")
+# Not a part of a name, a version or a time.
+_FREE_NUMBER = re.compile(r"(?<![\w.])(?<!\d:)\d++(\.\d++)?+(?![.:]\d)")
 
 
 class Body:
@@ -41,9 +50,9 @@ class Body:
         self._not_data: list[int] = []
         self._headers: list[int] = []
         self._tagged: list[int] = []
-        # Rows set aside that were meant as samples: how many, and the first.
-        self._unreadable = 0
-        self._first_unreadable: Record = (0, [])
+        # Rows set aside that were meant as samples, and the cells of the first.
+        self._unreadable: list[int] = []
+        self._first_unreadable: list[str] = []
 
     def batches(self, records: Iterable[Record]) -> Iterator[list[Record]]:
         samples = self._samples(records)
@@ -60,16 +69,34 @@ class Body:
         if batch:
             yield batch
 
-    def refuse_if_mostly_unreadable(self, samples: int) -> None:
-        if self._unreadable <= samples:
+    def refuse_if_mostly_unreadable(self, sample_rows: Sequence[int]) -> None:
+        rows = {*self._unreadable, *self._samples_among_messages(sample_rows)}
+        if len(rows) <= len(sample_rows):
             return
-        row, cells = self._first_unreadable
-        text = self._sheet.lines.text_of(row) if self._sheet.lines else ",".join(cells)
+        lines = self._sheet.lines
+        text = lines.text_of(min(rows)) if lines else ",".join(self._first_unreadable)
         raise InputError(
-            f"{self._sheet.source}: {self._unreadable:,} of {self._unreadable + samples:,} rows "
-            f"cannot be read. The first is row {row}: {quoted(text)}. Give every row the same "
-            "form and count of cells. If the split is wrong, pass --separator."
+            f"{self._sheet.source}: {len(rows):,} of {len(rows) + len(sample_rows):,} rows "
+            f"cannot be read. The first is row {min(rows)}: {quoted(text)}. Give every row the "
+            "same form and count of cells. If the split is wrong, pass --separator."
         )
+
+    def _samples_among_messages(self, sample_rows: Sequence[int]) -> list[int]:
+        """Garbled lines, and the longest stretch with numbers like a sample's but no sample."""
+        ignored = {row for row in self._not_data if sample_rows and row > sample_rows[0]}
+        if len(ignored) + len(self._unreadable) <= len(sample_rows):
+            return []  # too few to be worth reading the file again
+        garbled = []
+        stretches: defaultdict[int, list[int]] = defaultdict(list)
+        for row, text in self._sheet.lines or ():
+            if row in ignored and not is_comment(body := split_prefix(text).body):
+                fractions = _FREE_NUMBER.findall(body)
+                fits = len(fractions) == len(self._layout.numeric) or sum(map(bool, fractions)) > 1
+                if _GARBLED.search(body):
+                    garbled.append(row)
+                elif fits and not _ADDRESS.search(body):
+                    stretches[bisect(sample_rows, row)].append(row)
+        return garbled + max(stretches.values(), key=len, default=[])
 
     def notes(self) -> list[str]:
         accounts = (
@@ -133,8 +160,8 @@ class Body:
         was_sample = cells == CUT_OFF or (not is_comment(cells[0]) and self._is_remnant(cells))
         (self.damaged if was_sample and not above_header else self._not_data).append(row)
         if self._is_unreadable(row, cells):
-            self._first_unreadable = self._first_unreadable if self._unreadable else record
-            self._unreadable += 1
+            self._first_unreadable = self._first_unreadable or cells
+            self._unreadable.append(row)
 
     def _is_unreadable(self, row: int, cells: list[str]) -> bool:
         """Whether a row was meant as a sample, unlike a comment, a title or a boot message."""

@@ -46,6 +46,10 @@ def _fit(lines: Sequence[str], separator: str) -> _Fit:
     if separator == " ":
         rows = [cells for cells in rows if not any(map(_holds_separator, cells))]
     numbers = [sum(_shows_split(cell, len(cells)) for cell in cells) for cells in rows]
+    if separator == " ":  # Any sentence splits at spaces, so those with few numbers have no vote.
+        numbers = [
+            count * (3 * count >= len(row)) for row, count in zip(rows, numbers, strict=True)
+        ]
     widths = Counter(len(cells) for cells, count in zip(rows, numbers, strict=True) if count)
     if not widths:
         return _Fit(0, 0.0, any(len(cells) > 1 for cells in rows), 0)

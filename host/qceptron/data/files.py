@@ -46,7 +46,7 @@ def read_file(
             file_rows.extend(rows)
             for builder, column in zip(builders, zip(*cells, strict=True), strict=True):
                 builder.extend(column)
-        body.refuse_if_mostly_unreadable(len(file_rows))
+        body.refuse_if_mostly_unreadable(file_rows)
         if not file_rows:
             raise InputError(f"{sheet.source} has no whole row of data below its header.")
         return _table(sheet, layout, body, builders, file_rows)

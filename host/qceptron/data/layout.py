@@ -55,7 +55,9 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
         names = [tidy(cell) for cell in trimmed(plain[0][1])]
         return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names), tags)
 
-    widths = Counter(len(cells) for _, cells in with_numbers)
+    dense = [cells for _, cells in with_numbers if 3 * sum(map(is_number, cells)) >= len(cells)]
+    voters = dense if sheet.separator == " " and len(dense) > 2 else [c for _, c in with_numbers]
+    widths = Counter(map(len, voters))
     raw_width = max(widths, key=lambda width: (widths[width], width))
     rows = [(row, cells) for row, cells in with_numbers if len(cells) == raw_width]
     width = max(len(trimmed(cells)) for _, cells in rows)

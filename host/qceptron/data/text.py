@@ -39,7 +39,8 @@ class Lines:
         self._text = io.TextIOWrapper(stream, self.encoding, errors="replace")
 
     def __iter__(self) -> Iterator[Line]:
-        line = "\n"
+        self._text.seek(0)
+        self._garbled, line = [], "\n"
         for row, line in enumerate(iter(partial(self._text.readline, MAX_LINE_CHARS + 1), ""), 1):
             text = line.removesuffix("\n")
             if len(text) > MAX_LINE_CHARS:
