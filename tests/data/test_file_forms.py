@@ -258,7 +258,10 @@ def test_first_row_of_gaps_counts_as_skipped(write, text):
 
 
 def test_header_survives_when_most_rows_lack_their_label(write):
-    data = load(write("a,b,y\n3,4,0\n5,6,1\n4,4\n5,5\n6,1\n"))
+    text = "a,b,y\n3,4,0\n5,6,1\n4,4\n5,5\n6,1\n"
+    with pytest.raises(InputError, match=r"3 of 5 rows cannot be read.*row 4: '4,4'"):
+        load(write(text))
+    data = load(write(text.replace("4,4\n5,5\n6,1", "4,4,\n5,5,\n6,1,")))
     assert (data.values.tolist(), data.skipped) == ([[3, 4], [5, 6]], 3)
 
 

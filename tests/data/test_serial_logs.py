@@ -173,3 +173,10 @@ def test_log_that_turns_unreadable_stops(write, form, bad):
 def test_messages_with_numbers_are_not_unreadable_rows(write, form):
     chatter = "Sent packet 12 to the server in 40 ms\n" * 3
     assert_whole(load(write(chatter.join(log(form)) + BOOT + "Waiting for the sensor\n" * 20)))
+
+
+@pytest.mark.parametrize("last", ["7.5", "up"])
+def test_rows_that_are_mostly_cut_short_stop(write, last):
+    text = "a,b,y\n" + (f"1.5,2,{last}\n" + "2.5,3\n" * 4) * 3
+    with pytest.raises(InputError, match=r"12 of 15 rows cannot be read.*row 3: '2.5,3'"):
+        load(write(text))

@@ -13,11 +13,13 @@ from qceptron.data.cells import (
     is_switch,
     is_tag,
     is_word,
+    name_key,
     tidy,
     trimmed,
 )
 from qceptron.data.header import HeaderSearch
 from qceptron.data.records import Sheet
+from qceptron.data.roles import REMARK_NAMES
 from qceptron.data.selection import Selection
 from qceptron.data.tags import Tags
 from qceptron.data.units import column_unit, is_quantity, split_unit
@@ -34,7 +36,7 @@ class Layout:
     first_row: int
     # The columns that hold numbers in the head of the file.
     numeric: list[int]
-    # Less than the number of names when most rows leave off their empty last cells.
+    # Less than the number of names when most rows leave off an empty remark.
     usual_width: int
     tags: Tags
 
@@ -71,7 +73,20 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
         return Layout([""] * width, None, search.first_record()[0], numeric, width, tags)
     names = [tidy(cell) for cell in trimmed(header[1])]
     names += [""] * (width - len(names))
-    return Layout(names, header[1], header[0] + 1, numeric, min(raw_width, len(names)), tags)
+    longer = [cells for row, cells in with_numbers if row > header[0] and len(cells) > raw_width]
+    needed = max([raw_width, *(_needed_width(names, cells, selection) for cells in longer)])
+    return Layout(names, header[1], header[0] + 1, numeric, min(needed, len(names)), tags)
+
+
+def _needed_width(names: list[str], cells: list[str], selection: Selection) -> int:
+    """Up to the last number or target. A row that ends sooner was cut short."""
+    targets = [name_key(name) for name in selection.target or names]
+    places = (
+        at
+        for at, (key, cell) in enumerate(zip(map(name_key, names), trimmed(cells), strict=False), 1)
+        if key not in ("note", *REMARK_NAMES) and (is_number(cell) or key in targets)
+    )
+    return max(places, default=0)
 
 
 def _without_units(rows: Sequence[Record]) -> list[Record]:
