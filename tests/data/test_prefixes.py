@@ -237,3 +237,10 @@ def test_banner_above_rows_of_any_width(write, banner, separator):
 def test_header_with_spaces_in_its_names_is_no_banner(write):
     with pytest.raises(InputError, match=r"3 names.*2 cells"):
         load(write("air temp label\n1.5 up\n2.5 down\n"))
+
+
+def test_times_switched_on_midway(write):
+    lines = printed(PLAIN[0])
+    data = load(write(wrapped("{}", lines[:2]) + wrapped(WRAPPERS[0], lines[2:])))
+    assert (table(data), data.skipped) == (ROWS, 0)
+    assert "Dropped each line's prefix, such as '12:00:00.123 ->'." in data.notes

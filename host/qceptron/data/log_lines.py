@@ -58,6 +58,11 @@ class LogLines:
             re.search(r"(?:^|> )\w+:$", line.prefix) and re.fullmatch(r"-?\d+,\d+", line.body)
             for _, line in samples
         )
+        self._example = next((line.prefix for _, line in samples if line.prefix), "")
+        # One bare sample at the top has lost its prefix to a cut. Several never had one.
+        self._is_first_cut = self.has_prefix and not any(
+            row > 1 and not line.prefix and _shape(line.body) == self._shape for row, line in lines
+        )
         self._rivals: list[_Rival] = []
         self._own = 0
 
@@ -81,8 +86,7 @@ class LogLines:
     def notes(self) -> list[str]:
         notes = []
         if self.has_prefix:
-            example = quoted(self._usual.prefix.strip())
-            notes.append(f"Dropped each line's prefix, such as {example}.")
+            notes.append(f"Dropped each line's prefix, such as {quoted(self._example.strip())}.")
         if rows := [rival.row for rival in self._rivals]:
             lines = counted(len(rows), "line")
             notes.append(f"Did not read {lines} of numbers with another tag ({listed_rows(rows)}).")
@@ -117,7 +121,7 @@ class LogLines:
             return line.body
         if _BANNER.match(line.body) and not is_mostly_numbers(line.body):
             return _MESSAGE
-        if row == 1 and self.has_prefix and not line.prefix and re.match(r"\W*\d", text):
+        if row == 1 and self._is_first_cut and not line.prefix and re.match(r"\W*\d", text):
             return CUT_OFF[0]
         if line.tag != self._tag:
             return self._under_another_tag(row, line)
