@@ -32,6 +32,8 @@ WRAPPERS = [
     "00> {}",
     "00> <info> app: {}",
     "{n}300: {}",
+    "Sample {n}: {}",
+    "01-31 12:00:0{n}.123  1234  1234 I Sensor: {}",
     "DATA: {}",
     "DATA:{}",
     "DATA> {}",
@@ -197,7 +199,7 @@ def test_name_before_a_comma_that_may_be_decimal(write):
 
 @pytest.mark.parametrize("wrapper", ["dev#{n} {}", "DATA {}", "12:00:01,123 INFO env {}"])
 def test_unknown_prefix_does_not_take_a_reading_with_it(write, wrapper):
-    with pytest.raises(InputError, match=r"row 1.* 21.5' has text before a number"):
+    with pytest.raises(InputError, match=r"row 1.* 21.5' has text before a number(?!.*--drop)"):
         load(write(wrapped(wrapper, printed(PLAIN[0]))))
 
 
@@ -244,3 +246,14 @@ def test_times_switched_on_midway(write):
     data = load(write(wrapped("{}", lines[:2]) + wrapped(WRAPPERS[0], lines[2:])))
     assert (table(data), data.skipped) == (ROWS, 0)
     assert "Dropped each line's prefix, such as '12:00:00.123 ->'." in data.notes
+
+
+@pytest.mark.parametrize("topic", ["home/env/1", "home/env"])
+@pytest.mark.parametrize("form", [PLAIN[0], PLAIN[1], PLAIN[3], '{{"a": {}, "b": {}, "y": {}}}'])
+def test_topic_is_a_tag(write, topic, form):
+    assert table(load(write(wrapped(topic + " {}", printed(form))))) == ROWS
+
+
+def test_samples_of_two_topics_are_refused(write):
+    with pytest.raises(InputError, match=r"env/\d.*env/\d.*both hold numbers"):
+        load(write("env/1 1.5,2\nenv/2 2.5,7\n" * 4))

@@ -11,15 +11,19 @@ _CLOCK = r"\d{1,2}:\d\d:\d\d(?:[.:]\d+)?(?:,\d{3}(?=[\s\]:]))?"
 _DATE = r"(?:\d+[-/.]\d+(?:[-/.]\d+)?|[A-Z][a-z]{2} +\d+)"
 _LEVEL = r"\b(?:[IWEDV]|(?i:info?|warn(?:ing)?|wrn|err(?:or)?|debug|dbg|trace|verbose|critical))\b"
 _NAME = r"[^\W\d][\w./-]*+(?:\(\)|\[\d+\])?"
+_TOPIC = r"[^\W\d][\w-]*+(?:/[\w-]+)+"  # home/env/1
 _PIECES = {
     "time": (
         r"[\d:.]* ?(?:->|>+(?=\s))",  # 12:00:01.123 ->, or what a cut has left of it
         rf"(?:{_DATE}[ T])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d| [AP]M)?(?::?(?=\s)|:(?=[A-Z]))",
         rf"[\[(][\w ./-]*?{_CLOCK}[\w :+-]*[\])]:?",
         r"\[ *\d[\d.]* ?[mu]?s?\]:?|\d[\d.]*(?: ?m?s)?:(?= )",  # [ 12.345] or 1300:
+        r"(?i:sample|reading|measurement|row|line|frame|packet) #?\d+:(?= )",  # not "Sensor 2:"
     ),
     "logger": (
         r"[IWEDV] \(\d[\d:.]*\)",
+        rf"\d+ +\d+ [IWEDV](?= {_NAME} *: )",  # the ids of a process and a thread
+        _TOPIC + r"""(?= (?:[(\[]?[-+.\d]+,|\{"))""",
         rf"<{_LEVEL} *>|{_LEVEL}:{_NAME}:|(?=\w\w){_LEVEL}(?= +[^\s:=])",
         r"\[[^\W\d][^\[\],=]{0,60}\]:?",  # [I] or [main.cpp:42]
         rf"(?<=[-|] ){_NAME}(?::[\w<>]+)*(?= +[-|] )",  # - sensors -
@@ -38,7 +42,7 @@ _TERMINATOR = re.compile(
     r"(?:[,;|$!>&~@]|(?<![A-Za-z])[#*]|(?<=[\d)])\.|\\[rn]|(?i:<(?:br|cr|lf)>)){1,32}\s*$"
 )
 _NAMED_NUMBER = re.compile(r"""(?<!\w)[^\W\d][^\s:=]{0,80}+\s*[:=]\s*[-+\u2212.]?\d""")
-_TAG_WORD = re.compile(rf"\b(?!{_LEVEL})[^\W\d]\w*")
+_TAG_WORD = re.compile(rf"\b(?!{_LEVEL})[^\W\d]\w*(?:/\d+)*")
 _NUMBER = re.compile(r"(?<![\w.^])\.?\d[\d.]*")
 _ZONE = re.compile(r"(?:[A-Z]{1,3}T|UTC|(?i:[ap]m)|[+-]\d\d:?[03]0)\s*[,;]")
 _MAX_PIECES = 12
@@ -98,6 +102,8 @@ def _may_be_cell(prefix: str, body: str) -> bool:
     if is_closed and not body.startswith("\t"):
         has_number = re.search(r"(?<!\w)\d", prefix) or re.match(r"\s*[-+\u2212.]?\d", body)
         return not (re.search(r"\w", prefix) and (has_number or _is_pairs_or_tuple(body)))
+    if re.fullmatch(_TOPIC, prefix):
+        return False
     if not re.search(r"\d", prefix):
         return not re.match(r"\s+[-+.\d]+,\S*$", body)
     # A bare time is a column if white space also parts the cells after it.

@@ -126,7 +126,7 @@ def _refuse_unknown_prefix(table: Table, column: Column) -> None:
     if not column.named and len(set(words)) > 2 and all(map(_ENDS_IN_READING.search, words)):
         raise InputError(
             f"{table.place(column, column.word_rows[0])}: {quoted(words[0])} has text before a "
-            "number. Print a separator between the two, or leave the column out with --drop."
+            "number. Put a separator between the two, or delete the text."
         )
 
 
