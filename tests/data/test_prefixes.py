@@ -257,3 +257,22 @@ def test_topic_is_a_tag(write, topic, form):
 def test_samples_of_two_topics_are_refused(write):
     with pytest.raises(InputError, match=r"env/\d.*env/\d.*both hold numbers"):
         load(write("env/1 1.5,2\nenv/2 2.5,7\n" * 4))
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{{{},{},{}}},", "  {{ {}, {}, {} }},", "{{{{{}, {}}}, {}}}", "{},{} -> {}", "{}; {} => {}"],
+)
+def test_braces_and_arrows(write, form):
+    assert (
+        table(load(write("float rows[5][3] = {\n" + wrapped("{}", printed(form)) + "};\n"))) == ROWS
+    )
+    assert parse_line(printed(form)[0]) == Reading(None, tuple(ROWS[0]))
+
+
+def test_arrow_before_a_label(write):
+    data = load(write("a,b -> y\n1,2 -> up\n7,4 -> down\n3,9 -> up\n"))
+    assert (table(data), data.schema.classes) == (
+        [[1, 2, 1], [7, 4, 0], [3, 9, 1]],
+        (("down", "up"),),
+    )

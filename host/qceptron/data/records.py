@@ -15,6 +15,7 @@ from typing import BinaryIO, TypeVar, cast
 from qceptron.data.cells import Record, is_comment, is_tag
 from qceptron.data.delimited import find_separator, named_separator, split_lines
 from qceptron.data.log_lines import LogLines
+from qceptron.data.serial_lines import ARROW
 from qceptron.data.serial_logs import (
     has_decimal_commas,
     line_form,
@@ -48,6 +49,7 @@ _OTHER_TEXT_FORMATS = {
     "ARFF": re.compile(r"(?i)@(?:relation|attribute)\s.*"),
     "LIBSVM": re.compile(r"(?![^:]*(:\d\d\b[^:]*)+$)[-+.,\d]+(\s+(qid|\d+):[-+.\deE]+)+(\s+#.*)?"),
 }
+_NUMBERS_AND_ARROW = re.compile(rf"[-+.,;\d\seE]*\d{ARROW.pattern}")
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 
 
@@ -128,6 +130,12 @@ def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str |
         names = pair_names(sample, source, commas)
         records = pair_records(bare, names, commas)
         return Sheet(source, records, lines, log, names=names)
+    if separator is None and 2 * sum(map(bool, map(_NUMBERS_AND_ARROW.match, sample))) > len(
+        sample
+    ):
+        gap = find_separator([ARROW.split(text)[0] for text in sample])
+        sample = [ARROW.sub(gap, text) for text in sample]
+        bare = ((row, ARROW.sub(gap, text)) for row, text in bare)
     marks = decimal or (".," if separator is None else "")
     separator = find_separator(sample) if separator is None else named_separator(separator)
     if separator == "," and has_commas_in_numbers(sample, marks, source):

@@ -12,7 +12,8 @@ from qceptron.data.units import COMMON_UNIT, is_quantity, split_unit
 _TUPLE_START = re.compile(r"""\s*[(\[]|[^"(\[;]*[(\[]\s*[-+.\d]+,""")
 _TUPLE_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,()\[\]]+)""")
 _PAIR = re.compile(r"(?<![\w.+-])([^\W\d][^:=]{0,80}?)\s*[:=]\s*([^\s:=]*)(?!\S)")
-_CELL_GAP = re.compile(r"\s*[,;]\s*|\s+(?=[-+.\d])")
+ARROW = re.compile(r"\s*(?:-+>|=>|→)\s*")
+_CELL_GAP = re.compile(rf"{ARROW.pattern}|\s*[,;]\s*|\s+(?=[-+.\d])")
 # Times of day, the names of values and indices are matched only to be passed over.
 _WORD = re.compile(
     r"""\d+:\d\d[\d:.]*|[^\W\d][\w.]*+['"]? ?[:=]|(?<=\w\[)\d+|([^\s,;:=|()\[\]{}'"]+)"""
@@ -79,6 +80,8 @@ def _is_reading(word: str) -> bool:
 
 def split_tuple(line: str) -> list[str] | None:
     """The items of "(1, 2.5, 'up')" or "[1, 2]", flattened. None unless the brackets are whole."""
+    if line.lstrip().startswith("{") and not re.search(r"[:=]", line):
+        line = line.replace("{", "(").replace("}", ")")  # a row of a C array
     if not _TUPLE_START.match(line):
         return None
     if line.count("(") != line.count(")") or line.count("[") != line.count("]"):

@@ -30,7 +30,7 @@ def usual_form(sample: Sequence[str]) -> Form:
 
 def line_form(text: str) -> Form | None:
     # "[12:00:01] 3,4" has brackets too, but only one item in them.
-    if re.search(r"[(\[][^)\]]{0,40}[,\s]", text) and any(
+    if re.search(r"[(\[{][^)\]]{0,40}[,\s]", text) and any(
         map(is_quantity, split_tuple(text) or [])
     ):
         return "tuple"
