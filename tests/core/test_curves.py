@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from qceptron_core import curves
+from qceptron_core.activations import decay
 
 CURVES = {
     "sigmoid": (lambda net: 1 / (1 + np.exp(-net)), 0.000125, 0),
@@ -26,3 +27,10 @@ def test_an_inverse_keeps_its_stated_error(name):
         np.array([getattr(curves, f"inverse_{name}")(output) for output in outputs.tolist()]) / 4096
     )
     assert abs(exact(nets) - outputs / 16384).max() <= 0.0003
+
+
+def test_exp_keeps_its_relative_error():
+    distances = np.arange(0, 12 << 16, 3)
+    exact = np.exp(-distances / 2**16)
+    ours = np.array([decay(distance, 16) for distance in distances.tolist()]) / 2**15
+    assert 0.5 < (np.abs(ours - exact) / (2.6e-4 * exact + 2**-16)).max() <= 1
