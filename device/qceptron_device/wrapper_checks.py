@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     Pairs = Iterator[tuple[int, int]]
 
 CALLS = ("learn_rows", "the _real calls", "teach", "Learner", "Window.push")
-_ROWS = const(4)
-_INPUTS = const(3)
+_SAMPLES = const(4)
+_FEATURES = const(3)
 # A classifier, a regression that is one kernel call, and one with two targets.
 _SHAPES = ((3, "logistic"), (1, "lms"), (2, "lms"))
 
@@ -43,13 +43,13 @@ def run(call: int, kernel: "str | None") -> "tuple[int, str]":
 
 def _twins(shape: "tuple[int, str]", kernel: "str | None") -> "list[Perceptron]":
     return [
-        Perceptron(_INPUTS, *shape, rate=0.0625, interval=3, halvings=1, kernel=kernel)
+        Perceptron(_FEATURES, *shape, rate=0.0625, interval=3, halvings=1, kernel=kernel)
         for _ in range(2)
     ]
 
 
 def _sample(step: int) -> "list[int]":
-    return [(step * 577 + column * 1291) % 1001 - 500 for column in range(_INPUTS)]
+    return [(step * 577 + column * 1291) % 1001 - 500 for column in range(_FEATURES)]
 
 
 def _targets(model: Perceptron, step: int) -> "list[int]":
@@ -63,7 +63,7 @@ def _one_or_all(items: "list[Any]") -> "Any":
 def _rows(kernel: "str | None") -> "Pairs":
     for shape in _SHAPES:
         (batched, single), rows = _twins(shape, kernel), array("i")
-        for step in range(_ROWS):
+        for step in range(_SAMPLES):
             single.learn(_sample(step), _one_or_all(_targets(single, step)))
             rows.extend(array("i", _sample(step) + _targets(single, step)))
         batched.learn_rows(rows)
@@ -75,9 +75,9 @@ def _real(kernel: "str | None") -> "Pairs":
     for shape in _SHAPES:
         real, whole = _twins(shape, kernel)
         configure.set_scaling(real, 0, 0, 4, 1)
-        others = _INPUTS - 1 + (0 if real.classes else len(real.targets))
+        others = _FEATURES - 1 + (0 if real.classes else len(real.targets))
         real.units = struct.pack("<dd", 1, 0) + struct.pack("<dd", 0.25, 16) * others
-        for step in range(_ROWS):
+        for step in range(_SAMPLES):
             x, y = _sample(step), _targets(whole, step)
             values = [x[0] / 2] + [16 + reading / 4 for reading in x[1:]]
             yield real.sample_from(values)[1], x[1]
@@ -95,9 +95,9 @@ def _real(kernel: "str | None") -> "Pairs":
 
 def _teach(kernel: "str | None") -> "Pairs":
     """With two classes and one row of each, a lesson is itself and then the other's row."""
-    taught, plain = (Perceptron(_INPUTS, kernel=kernel) for _ in range(2))
+    taught, plain = (Perceptron(_FEATURES, kernel=kernel) for _ in range(2))
     rehearsal.reserve(taught, 1)
-    for step in range(_ROWS):
+    for step in range(_SAMPLES):
         taught.teach(_sample(step), step & 1)
         plain.learn(_sample(step), step & 1)
         if step:
@@ -127,11 +127,11 @@ def _learner(kernel: "str | None") -> "Pairs":
 def _window(kernel: "str | None") -> "Pairs":
     from qceptron_core.window import Window
 
-    window = Window(_INPUTS, 4, hop=2)
+    window = Window(_FEATURES, 4, hop=2)
     for step in range(8):
         is_due = step >= 3 and step & 1
         yield window.push(_sample(step * step)), bool(is_due)
-        for axis in range(_INPUTS if is_due else 0):
+        for axis in range(_FEATURES if is_due else 0):
             values = [_sample(at * at)[axis] for at in range(step - 3, step + 1)]
             mean = (sum(values) + 2) // 4
             deviation = (sum([abs(value - mean) for value in values]) + 2) // 4

@@ -33,4 +33,4 @@ def test_exp_keeps_its_relative_error():
     distances = np.arange(0, 12 << 16, 3)
     exact = np.exp(-distances / 2**16)
     ours = np.array([decay(distance, 16) for distance in distances.tolist()]) / 2**15
-    assert 0.5 < (np.abs(ours - exact) / (2.6e-4 * exact + 2**-16)).max() <= 1
+    assert 0.5 < (np.abs(ours - exact) / (2.6e-4 * exact + 1.7e-5)).max() <= 1

@@ -9,7 +9,6 @@ import pytest
 import qceptron
 import random_runs
 from support.commands import ROOM, ROOT
-from support.lines import HostedBoard, Line
 from support.samples import blobs, plane, write_csv
 
 STEP = ROOT / "examples/step.csv"
@@ -148,8 +147,7 @@ def test_a_restarted_schedule_is_followed():
 
 @pytest.mark.parametrize("start", [0, 70])
 def test_a_right_core_is_never_unexplained(start):
-    with Line(HostedBoard()) as line:
-        runs = [random_runs.run(seed, line.url, 120) for seed in range(start, start + 70)]
+    runs = [random_runs.run(seed, "sim", 120) for seed in range(start, start + 70)]
     made = [result for result in runs if result]
     assert [result.failures for result in made if not result.passed] == []
     assert len(made) > 40 and len({result.model.settings["rule"] for result in made}) == 7

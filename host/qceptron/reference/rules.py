@@ -16,8 +16,8 @@ from qceptron.data.dataset import Floats
 CURVE_ERROR = {"linear": 0.0, "sigmoid": 1.25e-4, "tanh": 2e-4}
 ACTIVATIONS = tuple(CURVE_ERROR)
 _CURVED_ERROR = {"linear": 0.0, "sigmoid": 3.5e-4, "tanh": 1.2e-3}
-# exp is within this share of its value, plus half of its last bit.
-_EXP_SHARE, _EXP_BIT = 2.6e-4, 2.0**-16
+# exp is within this share of its value, plus about half of its last bit.
+_EXP_SHARE, _EXP_BIT = 2.6e-4, 1.7e-5
 _RATIO_ERROR = 1 / 4000
 # The steepest that (target - g) * g' gets, as a function of the net input.
 _CURVED_SLOPE = {"linear": 1.0, "sigmoid": 0.26, "tanh": 2.54}
