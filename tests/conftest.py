@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import runtimes
-from qceptron.board.bundle import Target, write_bundle
+from qceptron.link.bundle import Target, write_bundle
 from support.commands import run_command
 from support.interpreters import needs
 from support.lines import Line, UnixBoard

@@ -1,4 +1,4 @@
-"""The pages that need no board. tests/board/test_walkthroughs.py runs the others."""
+"""The pages that need no board. tests/host/board/test_walkthroughs.py runs the others."""
 
 import os
 import re

@@ -13,7 +13,7 @@ from sklearn.linear_model import Perceptron, SGDRegressor
 
 import qceptron
 import runtimes
-from qceptron.board.bundle import Target, write_bundle
+from qceptron.link.bundle import Target, write_bundle
 from qceptron_device import bench
 
 _PARTIAL_FITS = 1500

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import serial
 
-from qceptron.board.bundle import Target, compile_module, sources, write_bundle
+from qceptron.link.bundle import Target, compile_module, sources, write_bundle
 from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError
 
 QEMU = "qemu-system-arm"

@@ -21,7 +21,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 _FETCH_SECONDS = 300
 # Checked one by one, as each example has a main.py of its own.
 _BOARD_PROGRAMS = (
-    ("shared", "device", "host/qceptron/board_scripts", "--exclude", "examples/gestures"),
+    ("shared", "device", "host/qceptron/board/scripts", "--exclude", "examples/gestures"),
     ("device/examples/gestures",),
 )
 

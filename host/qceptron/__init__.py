@@ -18,21 +18,21 @@ if TYPE_CHECKING:
     from qceptron.board.pulling import pull as pull
     from qceptron.board.recording import record as record
     from qceptron.board.timing import bench as bench
-    from qceptron.comparison import compare as compare
-    from qceptron.comparison_result import Comparison as Comparison
+    from qceptron.comparison.comparing import compare as compare
+    from qceptron.comparison.result import Comparison as Comparison
     from qceptron.demonstration.lessons import Demo as Demo
     from qceptron.demonstration.lessons import demo as demo
-    from qceptron.description import describe as describe
-    from qceptron.estimators import PerceptronClassifier as PerceptronClassifier
-    from qceptron.estimators import PerceptronRegressor as PerceptronRegressor
-    from qceptron.importing import from_sklearn as from_sklearn
-    from qceptron.model_files import load_model as load_model
-    from qceptron.model_files import save_model as save_model
-    from qceptron.prediction import Prediction as Prediction
-    from qceptron.prediction import predict as predict
+    from qceptron.learning.estimators import PerceptronClassifier as PerceptronClassifier
+    from qceptron.learning.estimators import PerceptronRegressor as PerceptronRegressor
+    from qceptron.learning.importing import from_sklearn as from_sklearn
+    from qceptron.learning.prediction import Prediction as Prediction
+    from qceptron.learning.prediction import predict as predict
+    from qceptron.learning.training import Training as Training
+    from qceptron.learning.training import train as train
+    from qceptron.model.description import describe as describe
+    from qceptron.model.files import load_model as load_model
+    from qceptron.model.files import save_model as save_model
     from qceptron.report.page import write_report as write_report
-    from qceptron.training import Training as Training
-    from qceptron.training import train as train
 
 _HOMES = {
     "Check": "analysis.checking",
@@ -46,18 +46,18 @@ _HOMES = {
     "pull": "board.pulling",
     "record": "board.recording",
     "bench": "board.timing",
-    "Comparison": "comparison_result",
-    "compare": "comparison",
-    "describe": "description",
-    "PerceptronClassifier": "estimators",
-    "PerceptronRegressor": "estimators",
-    "from_sklearn": "importing",
-    "load_model": "model_files",
-    "save_model": "model_files",
-    "Prediction": "prediction",
-    "predict": "prediction",
-    "Training": "training",
-    "train": "training",
+    "Comparison": "comparison.result",
+    "compare": "comparison.comparing",
+    "describe": "model.description",
+    "PerceptronClassifier": "learning.estimators",
+    "PerceptronRegressor": "learning.estimators",
+    "from_sklearn": "learning.importing",
+    "load_model": "model.files",
+    "save_model": "model.files",
+    "Prediction": "learning.prediction",
+    "predict": "learning.prediction",
+    "Training": "learning.training",
+    "train": "learning.training",
 }
 __all__ = ["DeviceError", "InputError", "QceptronError", "__version__"]
 

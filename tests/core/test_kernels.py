@@ -7,7 +7,7 @@ from array import array
 import pytest
 
 import qemu_board
-from qceptron.board import bundle
+from qceptron.link import bundle
 from qceptron.link.repl import ScriptError
 from qceptron_core import Perceptron, layout
 from qceptron_core._kernels import portable, state_portable

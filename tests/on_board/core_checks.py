@@ -7,7 +7,7 @@ from array import array
 from streams import LIMIT, SHAPES, Random, draw, model_of, raises, train, weights_of
 
 from qceptron_core import UNSURE, Perceptron, configure, curves, envelope, frames, rehearsal
-from qceptron_core.activations import decay
+from qceptron_core.exponential import decay
 from qceptron_core.window import Window
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import runtimes
-from qceptron.board.bundle import Target, write_bundle
+from qceptron.link.bundle import Target, write_bundle
 
 ON_BOARD = Path(__file__).resolve().parents[1] / "on_board"
 VECTORS = ON_BOARD.parent / "core/vectors.jsonl"

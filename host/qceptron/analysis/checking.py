@@ -9,12 +9,12 @@ from qceptron.analysis.fitting import Fit, Fitter, within_reach
 from qceptron.analysis.separation import Separation, Separator
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
-from qceptron.design import design
 from qceptron.errors import InputError
-from qceptron.options import Options, flag, sort_keywords
+from qceptron.learning.new_model import design
+from qceptron.learning.options import Options, flag, sort_keywords
+from qceptron.learning.plan import source_of
+from qceptron.learning.schedule import Course
 from qceptron.output_files import PathLike, check_outputs
-from qceptron.plan import source_of
-from qceptron.schedule import Course
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 

@@ -10,8 +10,8 @@ from scipy import optimize, special
 from qceptron.analysis import modular
 from qceptron.analysis.exact import Points, Wholes, whole_column
 from qceptron.data.dataset import Dataset, Floats
-from qceptron.design import OUTPUT_RANGES
 from qceptron.errors import InputError
+from qceptron.learning.new_model import OUTPUT_RANGES
 
 # Computed targets were rounded on their way into the file, so a miss this small still solves them:
 # a share of their span, or for a curve, whose values no decimal can hold, the sixth decimal place.

@@ -14,7 +14,7 @@ from qceptron.analysis.exact import Points
 from qceptron.analysis.inequalities import Inequalities
 from qceptron.analysis.proof import Contradiction, Solution, prove, refute
 from qceptron.data.dataset import Dataset, Floats, Ints
-from qceptron.view import columns_of, rows_of
+from qceptron.model.view import columns_of, rows_of
 from qceptron_core import Perceptron
 
 # Python refuses to print much longer integers.

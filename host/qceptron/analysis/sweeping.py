@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import inference
 from qceptron.data.load import load
-from qceptron.design import design
 from qceptron.errors import InputError
-from qceptron.options import flag, sort_keywords
+from qceptron.learning.new_model import design
+from qceptron.learning.options import flag, sort_keywords
+from qceptron.learning.plan import Plan, plan_for, source_of
+from qceptron.learning.training import Progress, score_trained
+from qceptron.model import inference
+from qceptron.model.scores import Score
+from qceptron.model.view import rows_of, words_of
 from qceptron.output_files import PathLike, check_outputs
-from qceptron.plan import Plan, plan_for, source_of
 from qceptron.reference.audit import Audit
 from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.float_model import FloatModel
 from qceptron.reference.forward import Calls
-from qceptron.reference.setup import setup_for
-from qceptron.scores import Score
-from qceptron.training import Progress, score_trained
-from qceptron.view import rows_of, words_of
+from qceptron.reference.real_terms import setup_for
 
 INPUT_BITS = {"classify": (3, 4, 6, 8, 12), "regress": (4, 6, 8, 10, 14)}
 WEIGHT_BITS = (6, 8, 12, 16, 30)

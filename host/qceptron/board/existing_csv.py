@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from itertools import chain
 
-from qceptron.data.body import Body
 from qceptron.data.cells import name_key, parse_number, trimmed
-from qceptron.data.files import column_marks
-from qceptron.data.layout import find_layout
-from qceptron.data.records import open_sheet, take_head
+from qceptron.data.reading.body import Body
+from qceptron.data.reading.files import column_marks
+from qceptron.data.reading.sheets import open_sheet, take_head
+from qceptron.data.reading.table_shape import find_layout
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import unique_names
 from qceptron.errors import InputError

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path, PurePosixPath
 
-from qceptron.board.bundle import Target, write_bundle
 from qceptron.errors import DeviceError, InputError
+from qceptron.link.bundle import Target, write_bundle
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron.link.device import Device
 from qceptron.link.ports import close_port, open_port
 from qceptron.link.processes import SIMULATORS
 from qceptron.link.repl import ReplSilentError, ScriptError
-from qceptron.model_files import load_model
+from qceptron.model.files import load_model
 from qceptron.output_files import PathLike
 from qceptron_core import Perceptron
 from qceptron_device import selfcheck
@@ -113,7 +113,7 @@ def flash(
 
 
 def _script(name: str) -> str:
-    return resources.files("qceptron").joinpath("board_scripts", f"{name}.py").read_text("utf-8")
+    return resources.files("qceptron").joinpath("board", "scripts", f"{name}.py").read_text("utf-8")
 
 
 def _run(board: Connection, code: str) -> str:

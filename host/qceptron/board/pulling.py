@@ -3,7 +3,7 @@
 from qceptron.errors import DeviceError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
-from qceptron.model_files import check_model_output, save_model
+from qceptron.model.files import check_model_output, save_model
 from qceptron.output_files import PathLike, check_outputs
 from qceptron_core import Perceptron
 

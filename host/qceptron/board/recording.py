@@ -12,7 +12,7 @@ import serial
 
 from qceptron.board.recording_file import RecordingFile
 from qceptron.data.limits import MAX_LINE_CHARS
-from qceptron.data.serial_lines import Reading, parse_line
+from qceptron.data.reading.printed_line import Reading, parse_line
 from qceptron.errors import DeviceError, InputError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron.link.console import tracebacks_in

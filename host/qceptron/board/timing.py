@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from qceptron.errors import InputError
+from qceptron.learning.options import check_kernel
 from qceptron.link.connection import DEFAULT_TIMEOUT, Identity, Notify
 from qceptron.link.device import Device, connect
-from qceptron.options import check_kernel
 from qceptron_core import Perceptron
 from qceptron_device.bench import BATCH_ROWS, JOBS
 

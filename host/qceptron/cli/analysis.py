@@ -25,7 +25,7 @@ _SET_BY_SWEEP = ("model", "input_bits", "input_frac", "weight_bits", "weight_fra
 @with_options(*COLUMNS, "bias", "activation", "scale", "ranges", "input_bits", "input_frac")
 def check(options: Keywords, data: Data, json: Json = False, report: Report = None) -> None:
     """Can a simple perceptron fit these rows at all?"""
-    from qceptron.analysis import wording
+    from qceptron.report import wording
 
     result = qceptron.check(data, report=report, **options)
     warn(*result.notes)
@@ -54,7 +54,7 @@ def sweep(
     report: Report = None,
 ) -> None:
     """Find the narrowest number format that keeps the float score."""
-    from qceptron.analysis import wording
+    from qceptron.report import wording
 
     with progress_bar("Sweeping") as progress:
         result = qceptron.sweep(

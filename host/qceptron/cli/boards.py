@@ -110,7 +110,7 @@ def pull(
 
 def devices(json: Json = False) -> None:
     """List serial ports, without writing to any."""
-    from qceptron.board.discovery import find_ports
+    from qceptron.link.discovery import find_ports
 
     ports = find_ports()
     if json:

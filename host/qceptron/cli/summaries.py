@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from qceptron.cli.terminal import table
 
 if TYPE_CHECKING:
-    from qceptron.comparison_result import Comparison
-    from qceptron.description import Description
-    from qceptron.prediction import Prediction
-    from qceptron.scores import Score
-    from qceptron.training import Training
+    from qceptron.comparison.result import Comparison
+    from qceptron.learning.prediction import Prediction
+    from qceptron.learning.training import Training
+    from qceptron.model.description import Description
+    from qceptron.model.scores import Score
 
 _NAMES_SHOWN = 5
 

@@ -11,30 +11,31 @@ from typing import Any
 import numpy as np
 
 import qceptron
-from qceptron import inference, teaching
-from qceptron.comparison_result import Comparison, Cost
+from qceptron.comparison import teaching
+from qceptron.comparison.findings import Event, Findings
+from qceptron.comparison.result import Comparison, Cost
+from qceptron.comparison.trace import TraceWriter
 from qceptron.data.dataset import Dataset, Floats
 from qceptron.errors import DeviceError
-from qceptron.findings import Event, Findings
-from qceptron.gates import Gates
+from qceptron.learning.blends import fill_memory
+from qceptron.learning.options import check_kernel, sort_keywords
+from qceptron.learning.plan import Plan, make_plan, source_of
+from qceptron.learning.training import Progress, score_trained
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, NoMemoryError, connect
-from qceptron.lockstep import Lockstep, Outcome, without_memory
-from qceptron.memory import fill_memory
-from qceptron.mismatch import Mismatch
-from qceptron.model_files import check_model_output, save_model
-from qceptron.options import check_kernel, sort_keywords
+from qceptron.link.lockstep import Lockstep, Outcome, without_memory
+from qceptron.link.mismatch import Mismatch
+from qceptron.model import inference
+from qceptron.model.files import check_model_output, save_model
+from qceptron.model.gates import Gates
+from qceptron.model.refining import reading_finely, refined
+from qceptron.model.scores import finite
+from qceptron.model.view import Words, deciding_weights, rows_of, words_of
 from qceptron.output_files import PathLike, check_outputs, replacing
-from qceptron.plan import Plan, make_plan, source_of
 from qceptron.reference.audit import Audit
 from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.forward import Calls
-from qceptron.reference.setup import Setup, first_departure, setup_for
-from qceptron.refining import reading_finely, refined
-from qceptron.scores import finite
-from qceptron.trace import TraceWriter
-from qceptron.training import Progress, score_trained
-from qceptron.view import Words, deciding_weights, rows_of, words_of
+from qceptron.reference.real_terms import Setup, first_departure, setup_for
 from qceptron_core import Perceptron
 from qceptron_device import protocol, wrapper_checks
 

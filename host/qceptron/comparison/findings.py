@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qceptron.comparison.history import History, Snapshot
 from qceptron.data.dataset import Flags, Floats, Ints
-from qceptron.history import History, Snapshot
 from qceptron.reference import audit as verdict
 from qceptron.reference.audit import Audit
 from qceptron.reference.bias import Roundings
 from qceptron.reference.float_model import FloatModel
 from qceptron.reference.forward import Calls, ForwardAudit, PredictionAudit
+from qceptron.reference.real_terms import Setup
 from qceptron.reference.rules import Step
-from qceptron.reference.setup import Setup
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from qceptron.comparison.findings import Event
+from qceptron.comparison.history import History
 from qceptron.data.dataset import Floats
-from qceptron.findings import Event
-from qceptron.history import History
+from qceptron.learning.plan import Plan
 from qceptron.link.connection import Identity
-from qceptron.mismatch import Mismatch
-from qceptron.plan import Plan
-from qceptron.scores import Score
-from qceptron.view import deciding_weights, weights_in, words_of
+from qceptron.link.mismatch import Mismatch
+from qceptron.model.scores import Score
+from qceptron.model.view import deciding_weights, weights_in, words_of
 from qceptron_core import Perceptron
 
 

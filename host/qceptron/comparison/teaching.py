@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from qceptron import inference
 from qceptron.data.dataset import Dataset, Flags, Ints
 from qceptron.errors import InputError
-from qceptron.plan import Plan
+from qceptron.learning.plan import Plan
+from qceptron.model import inference
+from qceptron.model.view import Words, columns_of, words_of
 from qceptron.reference.blueprint import Blueprint
 from qceptron.reference.forward import Calls
 from qceptron.reference.memory import Memory, empty_memory
-from qceptron.view import Words, columns_of, words_of
 from qceptron_core import Perceptron, layout, rehearsal
 
 

@@ -6,10 +6,10 @@ from typing import IO
 import numpy as np
 
 from qceptron.data.dataset import Dataset
-from qceptron.design import output_names
+from qceptron.learning.new_model import output_names
+from qceptron.model.view import schema_of
 from qceptron.output_files import csv_text
 from qceptron.reference.audit import VERDICTS, Audit
-from qceptron.view import schema_of
 from qceptron_core import UNSURE, Perceptron
 
 

@@ -11,10 +11,8 @@ from numpy.typing import ArrayLike
 
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number
-from qceptron.data.dataset import Dataset, Floats, Schema
-from qceptron.data.far import Ranges
-from qceptron.data.files import read_file
-from qceptron.data.labels import (
+from qceptron.data.columns.complete_rows import CompleteRows
+from qceptron.data.columns.labels import (
     choose_task,
     distinct_labels,
     has_word_labels,
@@ -22,12 +20,14 @@ from qceptron.data.labels import (
     refuse_too_many,
     training_classes,
 )
+from qceptron.data.columns.matching import match_roles
+from qceptron.data.columns.roles import Roles, choose_roles
+from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.data.far.codes import screened
+from qceptron.data.far.verdicts import Ranges
 from qceptron.data.limits import LimitError
-from qceptron.data.matching import match_roles
-from qceptron.data.missing import screened
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.roles import Roles, choose_roles
-from qceptron.data.rows import CompleteRows
+from qceptron.data.reading.files import read_file
 from qceptron.data.selection import Selection
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError

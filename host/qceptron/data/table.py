@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, is_missing, name_key, parse_number, tidy
 from qceptron.data.dataset import Floats, Ints, Task
-from qceptron.data.decimals import proven_mark
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.units import column_unit, mixed_units, split_unit
+from qceptron.data.reading.decimals import proven_mark
+from qceptron.data.reading.units import column_unit, mixed_units, split_unit
 from qceptron.errors import InputError
 
 _ONE_GROUP = re.compile(r"[+-]?\d+[., ]\d{3}")

@@ -9,17 +9,17 @@ from numpy.typing import ArrayLike
 
 from qceptron.analysis.exact import decimal_of
 from qceptron.analysis.separation import Separation, Separator
-from qceptron.comparison import compare
-from qceptron.comparison_result import Comparison
+from qceptron.comparison.comparing import compare
+from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
 from qceptron.data.selection import Selection
 from qceptron.demonstration.by_hand import Exercise, Working, float_departure, work_out
 from qceptron.demonstration.on_device import DeviceRun, repeat
 from qceptron.errors import InputError
+from qceptron.learning.options import Options, flag, sort_keywords
+from qceptron.learning.plan import source_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
-from qceptron.options import Options, flag, sort_keywords
-from qceptron.plan import source_of
 
 _TAKEN = ("rate", "init", "offset", "bias", "epochs", "zero_is_mistake")
 _DEFAULT_EPOCHS, _MOST_ROWS, _MOST_STEPS = 100, 500, 100_000

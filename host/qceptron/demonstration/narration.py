@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from qceptron.analysis.wording import Section, contradiction, number
-from qceptron.comparison_result import Comparison
+from qceptron.comparison.result import Comparison
 from qceptron.data.phrases import counted, quoted
 from qceptron.demonstration.by_hand import Numbers
 from qceptron.demonstration.lessons import Demo, Lesson
+from qceptron.report.wording import Section, contradiction, number
 
 _STEPS_SHOWN = 200
 

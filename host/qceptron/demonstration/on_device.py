@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.comparison import compare
-from qceptron.comparison_result import Comparison
+from qceptron.comparison.comparing import compare
+from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset, Floats
 from qceptron.demonstration.by_hand import Exercise, Working
 from qceptron.reference.audit import Audit

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from qceptron import inference
-from qceptron.plan import Plan
-from qceptron.view import Words, columns_of, rows_of
+from qceptron.learning.plan import Plan
+from qceptron.model import inference
+from qceptron.model.view import Words, columns_of, rows_of
 from qceptron_core import Perceptron, rehearsal
 
 _ROWS_IN_A_BLEND = 3

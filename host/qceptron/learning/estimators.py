@@ -12,15 +12,15 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from qceptron import inference
 from qceptron.data.dataset import Dataset, Floats, Schema, Verdict
-from qceptron.data.far import judge
+from qceptron.data.far.verdicts import judge
 from qceptron.data.selection import Selection
-from qceptron.options import Options
-from qceptron.plan import plan_for
+from qceptron.learning.options import Options
+from qceptron.learning.plan import plan_for
+from qceptron.learning.training import run_plan
+from qceptron.model import inference
+from qceptron.model.view import schema_of
 from qceptron.reference.rules import sigmoid
-from qceptron.training import run_plan
-from qceptron.view import schema_of
 from qceptron_core import Perceptron
 
 

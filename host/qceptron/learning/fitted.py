@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import scaling
 from qceptron.data.dataset import Floats
 from qceptron.errors import InputError
-from qceptron.spread import Spread
+from qceptron.learning import scaling
+from qceptron.learning.spread import Spread
 
 _MADE_UP_ROWS = 1000
 

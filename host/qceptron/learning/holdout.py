@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from qceptron.copies import originals
+from qceptron.data.copies import originals
 from qceptron.data.dataset import Dataset, Ints, Verdict
 from qceptron.data.phrases import counted
 from qceptron.errors import InputError
-from qceptron.options import Options
+from qceptron.learning.options import Options
 
 _DEFAULT_SHARE = 0.25
 _FEWEST_ROWS = 20

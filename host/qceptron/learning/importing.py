@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import inference, scaling, schedule
 from qceptron.data.dataset import Dataset, Floats
-from qceptron.design import apply_scaling
 from qceptron.errors import InputError
-from qceptron.fitted import Fitted, centres_and_deviations, made_up_rows, spread_about
-from qceptron.options import Options
-from qceptron.spread import Spread, spread_of
-from qceptron.view import columns_of, schema_of
+from qceptron.learning import scaling, schedule
+from qceptron.learning.fitted import Fitted, centres_and_deviations, made_up_rows, spread_about
+from qceptron.learning.new_model import apply_scaling
+from qceptron.learning.options import Options
+from qceptron.learning.spread import Spread, spread_of
+from qceptron.model import inference
+from qceptron.model.view import columns_of, schema_of
 from qceptron_core import Perceptron, configure
 
 _INPUT_BITS, _INPUT_FRAC = 16, 10

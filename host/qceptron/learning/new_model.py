@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import number_format, scaling, schedule
 from qceptron.data.dataset import Dataset, Floats, Schema
 from qceptron.errors import InputError
-from qceptron.options import Options
-from qceptron.scaling import ColumnScaling, Range
-from qceptron.schedule import Course, Schedule
-from qceptron.spread import Spread, standardised, survey
+from qceptron.learning import number_format, scaling, schedule
+from qceptron.learning.options import Options
+from qceptron.learning.scaling import ColumnScaling, Range
+from qceptron.learning.schedule import Course, Schedule
+from qceptron.learning.spread import Spread, standardised, survey
 from qceptron_core import Perceptron, configure
 from qceptron_core import settings as core_settings
 

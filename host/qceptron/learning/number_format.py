@@ -7,10 +7,10 @@ import numpy as np
 
 from qceptron.data.dataset import Floats
 from qceptron.errors import InputError
-from qceptron.options import Options
-from qceptron.scaling import is_whole
-from qceptron.schedule import Schedule
-from qceptron.spread import Spread
+from qceptron.learning.options import Options
+from qceptron.learning.scaling import is_whole
+from qceptron.learning.schedule import Schedule
+from qceptron.learning.spread import Spread
 
 MISTAKE_DRIVEN = ("perceptron", "margin", "averaged")
 _HEAVY_TAIL = 10

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import schedule
 from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
-from qceptron.data.far import doubt_text, glitch_notes
+from qceptron.data.far.verdicts import doubt_text, glitch_notes
 from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection
-from qceptron.design import Design, design, spreads_of
 from qceptron.errors import InputError
-from qceptron.holdout import hold_out, keep_unseen
-from qceptron.model_files import load_model, model_bytes
-from qceptron.options import Options
-from qceptron.schedule import Schedule
-from qceptron.scores import Score
-from qceptron.scoring import score
-from qceptron.view import rate_in, schema_of, words_of
+from qceptron.learning import schedule
+from qceptron.learning.holdout import hold_out, keep_unseen
+from qceptron.learning.new_model import Design, design, spreads_of
+from qceptron.learning.options import Options
+from qceptron.learning.schedule import Schedule
+from qceptron.model.files import load_model, model_bytes
+from qceptron.model.scores import Score
+from qceptron.model.scoring import score
+from qceptron.model.view import rate_in, schema_of, words_of
 from qceptron_core import Perceptron, configure, layout
 
 

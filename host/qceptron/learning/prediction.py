@@ -7,25 +7,25 @@ from typing import IO, Any
 
 import numpy as np
 
-from qceptron import inference
 from qceptron.data.dataset import Dataset, Floats
-from qceptron.data.far import glitch_notes
+from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.load import load_like
 from qceptron.errors import DeviceError, InputError
-from qceptron.gates import Gates
+from qceptron.learning.options import sort_keywords
+from qceptron.learning.plan import source_of
+from qceptron.learning.training import Progress
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, connect
-from qceptron.lockstep import Lockstep, without_memory
-from qceptron.mismatch import Mismatch
-from qceptron.model_files import load_model
-from qceptron.options import sort_keywords
+from qceptron.link.lockstep import Lockstep, without_memory
+from qceptron.link.mismatch import Mismatch
+from qceptron.model import inference
+from qceptron.model.files import load_model
+from qceptron.model.gates import Gates
+from qceptron.model.refining import reading_finely
+from qceptron.model.scores import Score
+from qceptron.model.scoring import score
+from qceptron.model.view import Words, rows_of, schema_of
 from qceptron.output_files import PathLike, check_outputs, csv_text, replacing
-from qceptron.plan import source_of
-from qceptron.refining import reading_finely
-from qceptron.scores import Score
-from qceptron.scoring import score
-from qceptron.training import Progress
-from qceptron.view import Words, rows_of, schema_of
 from qceptron_core import UNSURE, Perceptron, configure
 from qceptron_device import protocol
 

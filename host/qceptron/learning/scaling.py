@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qceptron.data.dataset import Floats
-from qceptron.spread import Spread
+from qceptron.learning.spread import Spread
 from qceptron_core.layout import READING_LIMIT, WORD_LIMIT
 
 Range = tuple[float, float]

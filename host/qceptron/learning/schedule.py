@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron import convergence
 from qceptron.data.dataset import Dataset, Floats
-from qceptron.options import Options
-from qceptron.spread import Spread, standardised
+from qceptron.learning import convergence
+from qceptron.learning.options import Options
+from qceptron.learning.spread import Spread, standardised
 
 # At a rate above this over |x|^2, an lms step leaves its own row's error larger than it was.
 _STABLE_GAIN = 2

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats
-from qceptron.data.evidence import separation
+from qceptron.data.far.evidence import separation
 
 # A classifier's scale is set by the values within this many times the usual distance.
 _ORDINARY_DISTANCE = 12

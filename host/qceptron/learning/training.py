@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from qceptron import inference
 from qceptron.data.dataset import Floats
-from qceptron.gates import Gates
-from qceptron.memory import fill_memory
-from qceptron.model_files import check_model_output, save_model
-from qceptron.options import sort_keywords
+from qceptron.learning.blends import fill_memory
+from qceptron.learning.options import sort_keywords
+from qceptron.learning.plan import Plan, make_plan, source_of
+from qceptron.model import inference
+from qceptron.model.files import check_model_output, save_model
+from qceptron.model.gates import Gates
+from qceptron.model.refining import reading_finely
+from qceptron.model.scores import Score
+from qceptron.model.view import columns_of, deciding_weights, rows_of
 from qceptron.output_files import PathLike, check_outputs
-from qceptron.plan import Plan, make_plan, source_of
-from qceptron.refining import reading_finely
-from qceptron.scores import Score
-from qceptron.view import columns_of, deciding_weights, rows_of
 from qceptron_core import Perceptron
 
 # Called with the steps done and their total.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import serial
 
-from qceptron.board import discovery
 from qceptron.errors import DeviceError, InputError
+from qceptron.link import discovery
 from qceptron.link.channel import Channel, Reply, SessionLostError
 from qceptron.link.console import Console, tracebacks_in
 from qceptron.link.ports import close_port, open_port

@@ -11,7 +11,7 @@ from qceptron_device import protocol, storage
 
 if TYPE_CHECKING:
     from qceptron.link.packing import RowPacker
-    from qceptron.view import Words
+    from qceptron.model.view import Words
 
 Result = TypeVar("Result")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.design import output_names
-from qceptron.view import Words, schema_of, words_of
+from qceptron.learning.new_model import output_names
+from qceptron.model.view import Words, schema_of, words_of
 from qceptron_core import Perceptron
 
 _HEADER = ("schedule", "step count", "rate", "rate", "dither", "saturation count")

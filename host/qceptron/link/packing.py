@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from qceptron.link.channel import WINDOW_BYTES, Request
-from qceptron.view import Words
+from qceptron.model.view import Words
 from qceptron_core.frames import OVERHEAD, PAYLOAD_SYMBOLS
 from qceptron_device import protocol
 

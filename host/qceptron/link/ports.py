@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 import serial
 from serial.urlhandler import protocol_socket
 
-from qceptron.board.discovery import is_cp210x
 from qceptron.errors import DeviceError
+from qceptron.link.discovery import is_cp210x
 
 BAUD_RATE = 115200
 READ_SECONDS = 0.01

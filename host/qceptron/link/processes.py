@@ -14,8 +14,8 @@ from typing import Any
 
 import serial
 
-from qceptron.board.bundle import Target, write_bundle
 from qceptron.errors import DeviceError
+from qceptron.link.bundle import Target, write_bundle
 from qceptron.link.ports import open_port
 
 SIMULATORS = ("sim", "micropython")

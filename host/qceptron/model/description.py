@@ -7,12 +7,19 @@ from typing import Any
 import numpy as np
 
 from qceptron.data.dataset import Floats
-from qceptron.design import output_names
-from qceptron.model_files import load_model
+from qceptron.learning.new_model import output_names
+from qceptron.model.files import load_model
+from qceptron.model.precision import Dot, Format, dot
+from qceptron.model.view import (
+    columns_of,
+    deciding_weights,
+    rate_in,
+    schema_of,
+    weights_in,
+    words_of,
+)
 from qceptron.output_files import PathLike
-from qceptron.reference.bounds import Dot, Format, dot
 from qceptron.reference.rules import CURVE_ERROR
-from qceptron.view import columns_of, deciding_weights, rate_in, schema_of, weights_in, words_of
 from qceptron_core import Perceptron, layout, rehearsal
 
 # Printing a number to few digits may use up this share of an equation's bound.

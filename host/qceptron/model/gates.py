@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import counted
 from qceptron.errors import InputError
-from qceptron.scores import Score, figure
+from qceptron.model.scores import Score, figure
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats, Ints
-from qceptron.refining import reading_finely
-from qceptron.view import Words, columns_of, rows_of
+from qceptron.model.refining import reading_finely
+from qceptron.model.view import Words, columns_of, rows_of
 from qceptron_core import Perceptron
 
 

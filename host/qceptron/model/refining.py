@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats, Ints
-from qceptron.view import table_of, units_of
+from qceptron.model.view import table_of, units_of
 from qceptron_core import Perceptron
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from qceptron.copies import originals
+from qceptron.data.copies import originals
 from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.scores import Score, finite
+from qceptron.model.scores import Score, finite
 from qceptron_core import UNSURE
 
 _NORMAL_95 = 1.96

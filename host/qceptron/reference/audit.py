@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from qceptron.data.dataset import Flags, Floats
+from qceptron.model.precision import WORD_LIMIT, dot
 from qceptron.reference import pace
 from qceptron.reference.blueprint import HEADER
-from qceptron.reference.bounds import WORD_LIMIT, dot
 from qceptron.reference.forward import FLOAT_SLACK, Calls, ForwardAudit, Signal, any_of
+from qceptron.reference.real_terms import Setup
 from qceptron.reference.rules import Step
-from qceptron.reference.setup import Setup
 
 WITHIN_BOUND, BRANCH, SATURATION, UNEXPLAINED = range(4)
 VERDICTS = ("within bound", "branch", "saturation", "unexplained")

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from qceptron.data.dataset import Floats, Ints
-from qceptron.plan import Plan
-from qceptron.reference.bounds import WORD_LIMIT, Format
+from qceptron.learning.plan import Plan
+from qceptron.learning.scaling import ColumnScaling
+from qceptron.learning.schedule import Schedule
+from qceptron.model.precision import WORD_LIMIT, Format
 from qceptron.reference.rules import ACTIVATIONS, RULES
-from qceptron.scaling import ColumnScaling
-from qceptron.schedule import Schedule
 
 # The header's words, in order.
 HEADER = (

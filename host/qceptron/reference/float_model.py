@@ -4,8 +4,8 @@ import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats
 from qceptron.reference.pace import MISS_STEP, Pace, averaging_share
+from qceptron.reference.real_terms import Setup, with_bias
 from qceptron.reference.rules import Step
-from qceptron.reference.setup import Setup, with_bias
 
 _BATCH_ROWS = 10_000
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from qceptron.data.dataset import Dataset, Flags, Floats, Ints
+from qceptron.model.precision import WORD_LIMIT, dot
+from qceptron.model.view import Words
 from qceptron.reference.blueprint import HEADER
-from qceptron.reference.bounds import WORD_LIMIT, dot
+from qceptron.reference.real_terms import Setup, with_bias
 from qceptron.reference.rules import CURVE_ERROR
-from qceptron.reference.setup import Setup, with_bias
-from qceptron.view import Words
 
 FLOAT_SLACK = 1e-12
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from qceptron.data.dataset import Dataset, Floats
+from qceptron.model.precision import Format
+from qceptron.model.view import Columns, words_of
 from qceptron.reference.blueprint import HEADER, Blueprint
-from qceptron.reference.bounds import Format
 from qceptron.reference.rules import RULES, Rule
-from qceptron.view import Columns, words_of
 from qceptron_core import Perceptron
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qceptron.analysis import wording
 from qceptron.analysis.checking import Check
 from qceptron.analysis.fitting import activate
 from qceptron.analysis.sweeping import Sweep, Trial
-from qceptron.report import boundary, charts
+from qceptron.report import boundary, charts, wording
 from qceptron.report.command import command
 from qceptron.report.parts import Cell, Command, HeatMap, Page
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from qceptron.analysis.checking import Check
-from qceptron.analysis.wording import is_two_sided, through_origin
-from qceptron.comparison_result import Comparison
+from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset, Flags, Floats
-from qceptron.data.gaps import far_values
+from qceptron.data.far.gaps import far_values
 from qceptron.data.phrases import LISTED, listed_rows, quoted
+from qceptron.model.view import columns_of, deciding_weights, weights_in, words_of
 from qceptron.report.ticks import ticks
-from qceptron.view import columns_of, deciding_weights, weights_in, words_of
+from qceptron.report.wording import is_two_sided, through_origin
 
 _POINTS = 2000
 _MOST_TARGETS = 3

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from qceptron.comparison.history import History
 from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
 from qceptron.data.phrases import listed_names, listed_rows
-from qceptron.history import History
 from qceptron.output_files import printable
 from qceptron.reference import audit
 from qceptron.report.parts import Chart

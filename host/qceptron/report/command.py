@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.analysis.wording import number
 from qceptron.data.dataset import Dataset
 from qceptron.data.selection import Selection
-from qceptron.options import Options, flag, sort_keywords
+from qceptron.learning.options import Options, flag, sort_keywords
 from qceptron.report.parts import Command
+from qceptron.report.wording import number
 
 # What a data set calls its source when that has no file name.
 _ARRAYS = "the arrays"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from qceptron.comparison_result import Comparison, Cost
+from qceptron.comparison.result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import counted
-from qceptron.design import output_names
+from qceptron.learning.new_model import output_names
 from qceptron.report import boundary, charts
 from qceptron.report.command import command
 from qceptron.report.parts import Cell, Chart, HeatMap, Page

@@ -8,7 +8,7 @@ import jinja2
 
 from qceptron.analysis.checking import Check
 from qceptron.analysis.sweeping import Sweep
-from qceptron.comparison_result import Comparison
+from qceptron.comparison.result import Comparison
 from qceptron.errors import InputError
 from qceptron.output_files import PathLike, check_outputs, printable, replacing
 from qceptron.report.analysis_pages import check_page, sweep_page

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from qceptron.analysis.wording import Section
-from qceptron.scores import Score
+from qceptron.model.scores import Score
+from qceptron.report.wording import Section
 
 Mood = Literal["good", "doubtful", "bad"]
 

@@ -9,8 +9,8 @@ from qceptron.analysis.fitting import CURVE_TOLERANCE, LINEAR_TOLERANCE, Fit
 from qceptron.analysis.separation import Separation, Witness
 from qceptron.analysis.sweeping import Sweep
 from qceptron.data.phrases import counted, listed, listed_rows, quoted
-from qceptron.design import OUTPUT_RANGES
-from qceptron.scores import Score
+from qceptron.learning.new_model import OUTPUT_RANGES
+from qceptron.model.scores import Score
 
 _ROWS_SHOWN = 12
 _WEIGHTS_SHOWN = 200

@@ -1,7 +1,7 @@
 """Logistic regression, and softmax for several classes: the error is target - probability."""
 
-from qceptron_core.activations import decay, sigmoid
 from qceptron_core.decision import best_class
+from qceptron_core.exponential import decay, sigmoid
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

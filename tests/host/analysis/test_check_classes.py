@@ -18,7 +18,7 @@ from qceptron.analysis.exact import Points, whole_column
 from qceptron.analysis.inequalities import Inequalities
 from qceptron.analysis.separation import rounded_inputs
 from qceptron.analysis.solvers import Proposal
-from qceptron.view import rows_of, words_of
+from qceptron.model.view import rows_of, words_of
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 

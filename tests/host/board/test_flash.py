@@ -11,7 +11,8 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 import qceptron
-from qceptron.board import bundle, discovery, flashing
+from qceptron.board import flashing
+from qceptron.link import bundle, discovery
 from qceptron.link.device import connect
 from qceptron_core import __version__
 from support.commands import ROOM, ROOT

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import qceptron
-from qceptron.board import bundle, discovery
+from qceptron.link import bundle, discovery
 from support.commands import ROOT
 from support.interpreters import ON_BOARD
 from support.manual import command_blocks

@@ -7,7 +7,7 @@ import pytest
 
 from qceptron.cli import run
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 AND, XOR, ROOM = (str(EXAMPLES / f"{name}.csv") for name in ("and", "xor", "room"))
 Capture = pytest.CaptureFixture[str]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import Perceptron, activations, configure, constraints, layout, rehearsal
+from qceptron_core import Perceptron, configure, constraints, exponential, layout, rehearsal
 from qceptron_core.window import Window
 from qceptron_device import commands, wrapper_checks
 from qceptron_device.learner import Learner
@@ -216,9 +216,9 @@ def test_short_weights_that_are_floored(compare, around, bits):
 
 @pytest.mark.parametrize("entry", [1, 16, 31])
 def test_one_entry_of_the_exp_table(compare, monkeypatch, entry):
-    powers = array("H", activations._POWERS)
+    powers = array("H", exponential._POWERS)
     powers[entry] = round(powers[entry] * 1.003)
-    monkeypatch.setattr(activations, "_POWERS", powers)
+    monkeypatch.setattr(exponential, "_POWERS", powers)
     assert stage_of(compare(data=write_csv("d.csv", *blobs(400)))) == "error"
 
 

@@ -230,14 +230,14 @@ def test_line_limit(write):
 
 
 def test_class_limit_is_enforced_before_the_end_of_the_file(write, monkeypatch):
-    monkeypatch.setattr("qceptron.data.body.BATCH_CELLS", 1)
+    monkeypatch.setattr("qceptron.data.reading.body.BATCH_CELLS", 1)
     assert len(load(write(labelled(f"c{n}" for n in range(64)))).schema.classes[0]) == 64
     with pytest.raises(InputError, match="limit of 64 classes"):
         load(write(labelled(f"c{n}" for n in range(3000)) + "1,2,3,4\n"))
 
 
 def test_file_of_many_batches(write, monkeypatch):
-    monkeypatch.setattr("qceptron.data.body.BATCH_CELLS", 1)
+    monkeypatch.setattr("qceptron.data.reading.body.BATCH_CELLS", 1)
     cells = [row * 7 % 11 for row in range(1500)] + ["2,5", "NA"]
     data = load(write("x;y\n" + "".join(f"{x};{'ab'[n % 2]}\n" for n, x in enumerate(cells))))
     assert data.values.ravel().tolist() == [*cells[:-2], 2.5]

@@ -141,7 +141,7 @@ def test_numbers_are_exactly_those_of_float(write, decimal):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
 def test_encoding_of_a_file_longer_than_its_sample(write, encoding, monkeypatch):
     for size in range(60, 90, 2):
-        monkeypatch.setattr("qceptron.data.text.HEAD_BYTES", size)
+        monkeypatch.setattr("qceptron.data.reading.text.HEAD_BYTES", size)
         assert_clean(load(write(("\ufeff" + CLEAN).encode(encoding))))
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from qceptron.data.load import load, load_like
+from qceptron.data.reading.printed_line import Reading, parse_line
 from qceptron.data.selection import Selection
-from qceptron.data.serial_lines import Reading, parse_line
 from qceptron.errors import InputError
 
 FIRST = Selection(target=("1",))
@@ -26,12 +26,12 @@ def test_first_accent_far_down_the_file(write, monkeypatch, encoding, end):
     text = "x,y\n" + "1.5,hiver\n" * 30 + "2.5,été\n" + "1.5,hiver\n" * 9
     path = write(text.replace("\n", end).encode(encoding))
     for size in range(40, 70, 2):
-        monkeypatch.setattr("qceptron.data.text.HEAD_BYTES", size)
+        monkeypatch.setattr("qceptron.data.reading.text.HEAD_BYTES", size)
         assert load(path).schema.classes == (("hiver", "été"),)
 
 
 def test_change_of_encoding_is_reported(write, monkeypatch):
-    monkeypatch.setattr("qceptron.data.text.HEAD_BYTES", 64)
+    monkeypatch.setattr("qceptron.data.reading.text.HEAD_BYTES", 64)
     data = load(write(("x,y\n" + "1.5,été\n" * 30).encode() + "2.5,été\n".encode("cp1252")))
     assert any("could not be decoded (row 32)" in note for note in data.notes)
 

@@ -3,8 +3,8 @@
 import pytest
 
 from qceptron.data.load import load, load_like
+from qceptron.data.reading.printed_line import Reading, parse_line
 from qceptron.data.selection import Selection
-from qceptron.data.serial_lines import Reading, parse_line
 from qceptron.errors import InputError
 
 ROWS = [[21.5, -3, 7.25], [-10.25, 4, 1.5], [14.0, 9, 2.75], [11.75, 2, 8.5], [13.5, 8, 0.25]]

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from qceptron.data.heading import Heading, read_heading
+from qceptron.board.existing_csv import Heading, read_heading
 from qceptron.data.load import load
-from qceptron.data.serial_lines import Reading, parse_line
+from qceptron.data.reading.printed_line import Reading, parse_line
 from qceptron.errors import InputError
 
 VALUES = [[12.5, -3], [10.25, 4], [14.0, 9], [11.75, 2], [13.5, 8], [10.0, 5], [15.25, 1]]

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from qceptron.data.load import load, load_like
+from qceptron.data.reading.printed_line import Reading, parse_line
 from qceptron.data.selection import Selection
-from qceptron.data.serial_lines import Reading, parse_line
 from qceptron.errors import InputError
 
 ROWS = [(41, 2.05), (87, -4.35), (29, 1.45), (40, 2.0), (14, 0.7), (81, 4.05), (58, 2.9)]

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import qceptron
-from qceptron.view import deciding_weights
+from qceptron.model.view import deciding_weights
 from qceptron_core import Perceptron, layout
 from support.samples import blobs, plane
 

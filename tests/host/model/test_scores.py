@@ -7,7 +7,7 @@ from sklearn import metrics
 
 import qceptron
 from qceptron.data.load import load
-from qceptron.scoring import score
+from qceptron.model.scoring import score
 from support.commands import ROOM
 from support.samples import blobs, plane, write_csv
 

@@ -10,9 +10,9 @@ import pytest
 
 import qceptron
 from qceptron.cli import run
-from qceptron.comparison_result import Comparison
-from qceptron.history import History
-from qceptron.mismatch import Difference, Mismatch
+from qceptron.comparison.history import History
+from qceptron.comparison.result import Comparison
+from qceptron.link.mismatch import Difference, Mismatch
 from qceptron.report import boundary
 
 COLUMN, LABEL = "<script>alert(1)</script>$^$", "</script><img src=x onerror=alert(2)>"

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qceptron.data.columns.labels import distinct_labels
+from qceptron.data.columns.roles import Roles
+from qceptron.data.columns.times import column_times
 from qceptron.data.dataset import Dataset, Floats, Ints, Schema
-from qceptron.data.labels import distinct_labels
 from qceptron.data.phrases import counted, listed_names, listed_rows
-from qceptron.data.roles import Roles
 from qceptron.data.table import Column, Mask, Table
-from qceptron.data.times import column_times
 from qceptron.errors import InputError
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qceptron.data.columns.labels import distinct_labels, known_classes
+from qceptron.data.columns.roles import Roles, reason_to_leave_out, unit_notes
 from qceptron.data.dataset import Schema
-from qceptron.data.labels import distinct_labels, known_classes
 from qceptron.data.phrases import counted, listed_names, quoted
-from qceptron.data.roles import Roles, reason_to_leave_out, unit_notes
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError

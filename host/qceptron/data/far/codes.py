@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from qceptron.data.columns.roles import Roles
 from qceptron.data.dataset import Dataset, Finding, Schema, Verdict
-from qceptron.data.far import Ranges, judge, number_text
+from qceptron.data.far.verdicts import Ranges, judge, number_text
 from qceptron.data.phrases import listed_names
-from qceptron.data.roles import Roles
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
 

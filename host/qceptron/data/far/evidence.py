@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from qceptron.data.dataset import Flags, Floats, Ints, Schema
-from qceptron.data.gaps import FarValues
+from qceptron.data.far.gaps import FarValues
 
 # A pattern is believed if chance would give it this seldom.
 _CHANCE = 1e-3

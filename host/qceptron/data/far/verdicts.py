@@ -12,8 +12,8 @@ import numpy as np
 
 from qceptron.data.cells import name_key, parse_number
 from qceptron.data.dataset import Dataset, Finding, Floats, Verdict
-from qceptron.data.evidence import LIKE_A_CODE, REPEATED, Evidence
-from qceptron.data.gaps import far_values
+from qceptron.data.far.evidence import LIKE_A_CODE, REPEATED, Evidence
+from qceptron.data.far.gaps import far_values
 from qceptron.data.phrases import counted, listed_names, listed_rows, quoted
 
 Ranges = Mapping[str, tuple[float, float]]

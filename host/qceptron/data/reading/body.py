@@ -17,13 +17,13 @@ from qceptron.data.cells import (
     name_key,
     trimmed,
 )
-from qceptron.data.edges import is_cut, is_summary
-from qceptron.data.layout import Layout
 from qceptron.data.phrases import counted, listed_rows, quoted
-from qceptron.data.prefixes import split_prefix
-from qceptron.data.records import Sheet
-from qceptron.data.serial_lines import is_mostly_numbers
-from qceptron.data.units import COMMON_UNIT, is_quantity
+from qceptron.data.reading.edges import is_cut, is_summary
+from qceptron.data.reading.prefixes import split_prefix
+from qceptron.data.reading.printed_line import is_mostly_numbers
+from qceptron.data.reading.sheets import Sheet
+from qceptron.data.reading.table_shape import Layout
+from qceptron.data.reading.units import COMMON_UNIT, is_quantity
 from qceptron.errors import InputError
 
 # Small batches are faster: eight times this size takes a quarter longer on a large file.

@@ -7,12 +7,12 @@ from itertools import chain
 
 import numpy as np
 
-from qceptron.data.body import Body
 from qceptron.data.cells import Record
-from qceptron.data.decimals import decimal_marks
-from qceptron.data.layout import Layout, find_layout
 from qceptron.data.phrases import quoted
-from qceptron.data.records import Sheet, open_sheet, take_head
+from qceptron.data.reading.body import Body
+from qceptron.data.reading.decimals import decimal_marks
+from qceptron.data.reading.sheets import Sheet, open_sheet, take_head
+from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
 from qceptron.data.table import ColumnBuilder, Table, unique_names
 from qceptron.errors import InputError

@@ -7,15 +7,20 @@ from typing import NamedTuple
 
 from qceptron.data.cells import CUT_OFF, is_comment
 from qceptron.data.phrases import counted, listed_rows, quoted
-from qceptron.data.prefixes import SplitLine, split_prefix, split_terminator, without_colours
-from qceptron.data.serial_lines import (
+from qceptron.data.reading.prefixes import (
+    SplitLine,
+    split_prefix,
+    split_terminator,
+    without_colours,
+)
+from qceptron.data.reading.printed_line import (
     is_mostly_numbers,
     printed_numbers,
     share_of_numbers,
     split_pairs,
 )
-from qceptron.data.serial_logs import line_form
-from qceptron.data.text import Line
+from qceptron.data.reading.printed_rows import line_form
+from qceptron.data.reading.text import Line
 from qceptron.errors import InputError
 
 # Stands for a line that is not the table's. As a comment, it is counted and never read.

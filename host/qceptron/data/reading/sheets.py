@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
 from qceptron.data.cells import Record, is_comment, is_tag
-from qceptron.data.delimited import find_separator, named_separator, split_lines
-from qceptron.data.log_lines import LogLines
-from qceptron.data.serial_lines import ARROW
-from qceptron.data.serial_logs import (
+from qceptron.data.reading.delimited import find_separator, named_separator, split_lines
+from qceptron.data.reading.log_messages import LogLines
+from qceptron.data.reading.printed_line import ARROW
+from qceptron.data.reading.printed_rows import (
     has_decimal_commas,
     line_form,
     pair_names,
@@ -24,9 +24,9 @@ from qceptron.data.serial_logs import (
     tuple_records,
     usual_form,
 )
-from qceptron.data.spaced_commas import has_commas_in_numbers, quote_numbers
-from qceptron.data.text import Line, Lines
-from qceptron.data.workbook import ZIP_SIGNATURE, workbook_rows
+from qceptron.data.reading.spaced_commas import has_commas_in_numbers, quote_numbers
+from qceptron.data.reading.text import Line, Lines
+from qceptron.data.reading.workbook import ZIP_SIGNATURE, workbook_rows
 from qceptron.errors import InputError
 
 Content = TypeVar("Content", str, list[str])

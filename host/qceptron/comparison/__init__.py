@@ -1,0 +1,1 @@
+"""`compare`: a device, the host and the float reference, step by step."""

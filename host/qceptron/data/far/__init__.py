@@ -1,0 +1,1 @@
+"""Far values: real events, glitches, and numbers that mean "no reading"."""

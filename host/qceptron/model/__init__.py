@@ -1,0 +1,1 @@
+"""Reads, runs, scores and describes a model."""
