@@ -86,6 +86,7 @@ def test(options: list[str]) -> None:
     if not options:
         python("-m", "ruff", "check", ".")
         python("-m", "ruff", "format", "--check", ".")
+        python("-c", "from importlinter.cli import lint_imports_command as lint; lint()")
         python("-m", "mypy")
         for program in _BOARD_PROGRAMS:
             python("-m", "mypy", "--config-file", "tools/board-mypy.ini", *program)

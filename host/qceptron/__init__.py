@@ -11,14 +11,11 @@ from qceptron_core import __version__
 
 if TYPE_CHECKING:
     from qceptron.analysis.checking import Check as Check
-    from qceptron.analysis.checking import check as check
     from qceptron.analysis.sweeping import Sweep as Sweep
-    from qceptron.analysis.sweeping import sweep as sweep
     from qceptron.board.flashing import flash as flash
     from qceptron.board.pulling import pull as pull
     from qceptron.board.recording import record as record
     from qceptron.board.timing import bench as bench
-    from qceptron.comparison.comparing import compare as compare
     from qceptron.comparison.result import Comparison as Comparison
     from qceptron.demonstration.lessons import Demo as Demo
     from qceptron.demonstration.lessons import demo as demo
@@ -32,13 +29,16 @@ if TYPE_CHECKING:
     from qceptron.model.description import describe as describe
     from qceptron.model.files import load_model as load_model
     from qceptron.model.files import save_model as save_model
+    from qceptron.report.keyword import check as check
+    from qceptron.report.keyword import compare as compare
+    from qceptron.report.keyword import sweep as sweep
     from qceptron.report.page import write_report as write_report
 
 _HOMES = {
     "Check": "analysis.checking",
-    "check": "analysis.checking",
+    "check": "report.keyword",
     "Sweep": "analysis.sweeping",
-    "sweep": "analysis.sweeping",
+    "sweep": "report.keyword",
     "Demo": "demonstration.lessons",
     "demo": "demonstration.lessons",
     "write_report": "report.page",
@@ -47,7 +47,7 @@ _HOMES = {
     "record": "board.recording",
     "bench": "board.timing",
     "Comparison": "comparison.result",
-    "compare": "comparison.comparing",
+    "compare": "report.keyword",
     "describe": "model.description",
     "PerceptronClassifier": "learning.estimators",
     "PerceptronRegressor": "learning.estimators",

@@ -14,7 +14,6 @@ from qceptron.learning.new_model import design
 from qceptron.learning.options import Options, flag, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
-from qceptron.output_files import PathLike, check_outputs
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 
@@ -35,7 +34,7 @@ class Check:
     # Bits and fraction bits of the inputs that the rows were rounded to.
     input_format: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
-    # The keywords that `check` was called with, but for its report.
+    # The keywords that `check` was called with.
     request: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -81,7 +80,7 @@ class Check:
         return first.to_json() | facts
 
 
-def check(data: Any, y: Any = None, *, report: PathLike | None = None, **options: Any) -> Check:
+def check(data: Any, y: Any = None, **options: Any) -> Check:
     """Judge all rows of a file, a DataFrame or arrays `X, y`. Keywords are the CLI's options."""
     selection, chosen = sort_keywords(options)
     for name in options:
@@ -89,16 +88,10 @@ def check(data: Any, y: Any = None, *, report: PathLike | None = None, **options
             raise InputError(f"check trains nothing, so it takes no {flag(name)}")
     if chosen.activation not in (None, *ACTIVATIONS):
         raise InputError(f"--activation must be one of {', '.join(ACTIVATIONS)}")
-    check_outputs([report], [data])
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
     rows = load(source_of(data, y), selection, ranges=chosen.ranges)
-    result = replace(check_rows(rows, chosen), request=options)
-    if report is not None:
-        from qceptron.report.page import write_report
-
-        write_report(result, report)
-    return result
+    return replace(check_rows(rows, chosen), request=options)
 
 
 def check_rows(data: Dataset, options: Options) -> Check:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 
 # Python's own integers, which never overflow.
 Wholes = NDArray[Any]

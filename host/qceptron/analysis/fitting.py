@@ -9,7 +9,8 @@ from scipy import optimize, special
 
 from qceptron.analysis import modular
 from qceptron.analysis.exact import Points, Wholes, whole_column
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
 from qceptron.learning.new_model import OUTPUT_RANGES
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qceptron.analysis.exact import Points, Wholes, over_one_denominator
-from qceptron.data.dataset import Ints
+from qceptron.array_types import Ints
 
 Array = NDArray[Any]
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from qceptron.analysis.exact import Wholes
-from qceptron.data.dataset import Ints
+from qceptron.array_types import Ints
 
 # Below 2^25, so that a sum of 8,192 products fits 64 bits.
 PRIMES = (33554393, 33554383, 33554371)

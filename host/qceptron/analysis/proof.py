@@ -11,7 +11,7 @@ from qceptron.analysis.exact import Wholes
 from qceptron.analysis.inequalities import Inequalities
 from qceptron.analysis.simplex import exact_search
 from qceptron.analysis.solvers import proposals
-from qceptron.data.dataset import Floats, Ints
+from qceptron.array_types import Floats, Ints
 
 MOST_UNKNOWNS = 2100
 

@@ -13,7 +13,8 @@ from qceptron.analysis import margins
 from qceptron.analysis.exact import Points
 from qceptron.analysis.inequalities import Inequalities
 from qceptron.analysis.proof import Contradiction, Solution, prove, refute
-from qceptron.data.dataset import Dataset, Floats, Ints
+from qceptron.array_types import Floats, Ints
+from qceptron.data.dataset import Dataset
 from qceptron.model.view import columns_of, rows_of
 from qceptron_core import Perceptron
 

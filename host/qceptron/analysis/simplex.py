@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from qceptron.analysis.exact import Wholes
 from qceptron.analysis.inequalities import Inequalities
-from qceptron.data.dataset import Ints
+from qceptron.array_types import Ints
 
 # In products of machine words: about half a minute.
 _MOST_WORK = 1e10

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import linalg, optimize, sparse
 
 from qceptron.analysis.inequalities import Inequalities
-from qceptron.data.dataset import Floats, Ints
+from qceptron.array_types import Floats, Ints
 
 _TOLERANCE = 1e-10
 _TIGHT = {"primal_feasibility_tolerance": _TOLERANCE, "dual_feasibility_tolerance": _TOLERANCE}

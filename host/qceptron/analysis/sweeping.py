@@ -16,12 +16,11 @@ from qceptron.learning.training import Progress, score_trained
 from qceptron.model import inference
 from qceptron.model.scores import Score
 from qceptron.model.view import rows_of, words_of
-from qceptron.output_files import PathLike, check_outputs
 from qceptron.reference.audit import Audit
 from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.float_model import FloatModel
 from qceptron.reference.forward import Calls
-from qceptron.reference.real_terms import setup_for
+from qceptron.reference.real_terms import terms_of
 
 INPUT_BITS = {"classify": (3, 4, 6, 8, 12), "regress": (4, 6, 8, 10, 14)}
 WEIGHT_BITS = (6, 8, 12, 16, 30)
@@ -59,7 +58,7 @@ class Sweep:
     shortened: bool
     # Of each trial that was not refused.
     scores: dict[Trial, Score]
-    # The keywords that `sweep` was called with, but for its report and callback.
+    # The keywords that `sweep` was called with, but for its callback.
     request: dict[str, Any]
 
     @property
@@ -107,7 +106,6 @@ def sweep(
     input_bits: int | Sequence[int] | None = None,
     weight_bits: int | Sequence[int] | None = None,
     tolerance: float = 0.01,
-    report: PathLike | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Sweep:
@@ -121,7 +119,6 @@ def sweep(
             raise InputError(f"sweep makes a new model for each format, so takes no {flag(name)}")
     if not 0 <= tolerance < 1:
         raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
-    check_outputs([report], [data, chosen.test])
     rows = load(source_of(data, y), selection, ranges=chosen.ranges)
     plan = plan_for(rows, selection, chosen)
     affordable = max(2, _WORDS_A_FORMAT // (len(plan.train) * len(plan.model.words)))
@@ -155,12 +152,7 @@ def sweep(
         if progress:
             progress(len(trials), len(formats))
     grid = {"input_bits": input_bits, "weight_bits": weight_bits, "tolerance": tolerance}
-    result = Sweep(plan, baseline, tolerance, tuple(trials), shortened, scores, options | grid)
-    if report is not None:
-        from qceptron.report.page import write_report
-
-        write_report(result, report)
-    return result
+    return Sweep(plan, baseline, tolerance, tuple(trials), shortened, scores, options | grid)
 
 
 def _lengths(given: int | Sequence[int] | None, default: Sequence[int]) -> list[int]:
@@ -169,7 +161,7 @@ def _lengths(given: int | Sequence[int] | None, default: Sequence[int]) -> list[
 
 
 def _float_score(plan: Plan) -> Score:
-    model = FloatModel(setup_for(blueprint_of(plan)))
+    model = FloatModel(terms_of(blueprint_of(plan)))
     for batch in plan.batches(1000):
         model.learn(plan.train.take(batch))
     return plan.score(model.predict(plan.scored))
@@ -203,7 +195,7 @@ def _trial(plan: Plan, least_score: float) -> tuple[Trial, Score | None]:
 
 def _train_counting_lost_updates(plan: Plan) -> int:
     model, lost = plan.model, 0
-    setup, words, rows = setup_for(blueprint_of(plan)), words_of(model), rows_of(model, plan.train)
+    terms, words, rows = terms_of(blueprint_of(plan)), words_of(model), rows_of(model, plan.train)
     for batch in plan.batches(max(8, _BATCH_WORDS // len(words))):
         states, outputs = np.empty((len(batch) + 1, len(words)), dtype=np.int32), []
         states[0] = words
@@ -212,7 +204,7 @@ def _train_counting_lost_updates(plan: Plan) -> int:
             states[done] = words
             outputs.append(inference.listed(model.latest_answer()))
         audit = Audit(
-            setup,
+            terms,
             Calls(plan.train.take(batch), rows[batch], states, model.regions, np.array(outputs)),
         )
         lost += int(audit.lost.sum())

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-import qceptron
+from qceptron.array_types import Floats, Words
 from qceptron.comparison import teaching
 from qceptron.comparison.findings import Event, Findings
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.comparison.trace import TraceWriter
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.data.dataset import Dataset
 from qceptron.errors import DeviceError
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import check_kernel, sort_keywords
@@ -30,12 +30,12 @@ from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
 from qceptron.model.refining import reading_finely, refined
 from qceptron.model.scores import finite
-from qceptron.model.view import Words, deciding_weights, rows_of, words_of
+from qceptron.model.view import deciding_weights, rows_of, words_of
 from qceptron.output_files import PathLike, check_outputs, replacing
 from qceptron.reference.audit import Audit
 from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.forward import Calls
-from qceptron.reference.real_terms import Setup, first_departure, setup_for
+from qceptron.reference.real_terms import RealTerms, first_departure, terms_of
 from qceptron_core import Perceptron
 from qceptron_device import protocol, wrapper_checks
 
@@ -52,7 +52,6 @@ def compare(
     teach: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     trace: PathLike | None = None,
-    report: PathLike | None = None,
     output: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
@@ -67,7 +66,7 @@ def compare(
     """
     selection, chosen = sort_keywords(options)
     check_kernel(kernel)
-    check_outputs([trace, report, output], [data, chosen.test, chosen.model])
+    check_outputs([trace, output], [data, chosen.test, chosen.model])
     check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
@@ -87,8 +86,6 @@ def compare(
     # A model that the device or the reference disputes must not replace a good file.
     if output is not None and result.identical and not result.unexplained:
         save_model(result.model, output)
-    if report is not None:
-        qceptron.write_report(result, report)
     return result
 
 
@@ -125,7 +122,7 @@ class _Run:
             self._train = rows_of(model, plan.train)
             self._clipped = Counter(inference.clipped_inputs(model, self._train))
         steps = self._lessons.steps_in(plan, self._train) if self._lessons else plan.steps
-        self._findings = Findings(self._setup(self._fractional, False), steps, departure)
+        self._findings = Findings(self._terms(self._fractional, False), steps, departure)
         self._done = 0
 
     def on(
@@ -173,9 +170,9 @@ class _Run:
             "updates": self._findings.counts(),
         }
 
-    def _setup(self, data: Dataset, answers: bool) -> Setup:
+    def _terms(self, data: Dataset, answers: bool) -> RealTerms:
         table, units = refined(self._blueprint.table, self._blueprint.units, data, answers)
-        return setup_for(replace(self._blueprint, table=table, units=units))
+        return terms_of(replace(self._blueprint, table=table, units=units))
 
     def _learn(self, lockstep: Lockstep, observers: list[Observer]) -> Mismatch | None:
         plan, lessons = self._plan, self._lessons
@@ -210,10 +207,10 @@ class _Run:
             words_of(model).copy(),
             inference.clipped_inputs(model, rows_of(model, data)),
         )
-        mismatch, fixed = self._predict(lockstep, setup_for(self._blueprint), reload)
+        mismatch, fixed = self._predict(lockstep, terms_of(self._blueprint), reload)
         with reading_finely(model, data, answers=True) as is_refined:
             if is_refined and not mismatch:
-                mismatch, fixed = self._predict(lockstep, self._setup(data, True), True)
+                mismatch, fixed = self._predict(lockstep, self._terms(data, True), True)
         words_of(model)[:] = trained  # the scored rows' clips are not the model's
         if mismatch:
             return mismatch, None
@@ -222,7 +219,7 @@ class _Run:
         return None, self._cost(fixed)
 
     def _predict(
-        self, lockstep: Lockstep, setup: Setup, reload: bool
+        self, lockstep: Lockstep, terms: RealTerms, reload: bool
     ) -> tuple[Mismatch | None, Floats]:
         model, scored = self._plan.model, self._plan.scored
         rows, parts, mismatch = rows_of(model, scored, labelled=False), [], None
@@ -231,7 +228,7 @@ class _Run:
             outcome = lockstep.run(protocol.PREDICT, rows[at], self._count_row)
             if len(outcome.answers):
                 self._findings.add_predictions(
-                    setup, self._calls(scored.take(at), rows[at], outcome)
+                    terms, self._calls(scored.take(at), rows[at], outcome)
                 )
             parts.append(inference.as_predictions(model, outcome.answers))
             if mismatch := self._mismatch(outcome, scored.take(at)):

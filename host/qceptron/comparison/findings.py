@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.comparison.history import History, Snapshot
-from qceptron.data.dataset import Flags, Floats, Ints
 from qceptron.reference import audit as verdict
 from qceptron.reference.audit import Audit
 from qceptron.reference.bias import Roundings
 from qceptron.reference.float_model import FloatModel
 from qceptron.reference.forward import Calls, ForwardAudit, PredictionAudit
-from qceptron.reference.real_terms import Setup
+from qceptron.reference.real_terms import RealTerms
 from qceptron.reference.rules import Step
 
 
@@ -37,9 +37,9 @@ class Event:
 class Findings:
     """`departure` names what was wrong with the model before its first step, if anything."""
 
-    def __init__(self, setup: Setup, steps: int, departure: str | None) -> None:
-        self.setup, self._departure = setup, departure
-        self.float_model = FloatModel(setup)
+    def __init__(self, terms: RealTerms, steps: int, departure: str | None) -> None:
+        self.terms, self._departure = terms, departure
+        self.float_model = FloatModel(terms)
         self.history = History(steps)
         start = self.float_model.weights.copy()
         self.history.snapshots.append(Snapshot(0, None, start, start))
@@ -54,7 +54,7 @@ class Findings:
     def add(self, positions: Ints, calls: Calls, faults: Mapping[str, Flags]) -> Audit:
         """`positions` are in the training rows. `faults` are those found elsewhere, by stage."""
         data, done = calls.data, self.history.done
-        audit = Audit(self.setup, calls)
+        audit = Audit(self.terms, calls)
         is_first, is_last = (np.arange(len(data)) == at for at in (0, len(data) - 1))
         if self._departure and not done:
             audit.add_fault(f"starting {self._departure}", is_first, first=True)
@@ -68,7 +68,7 @@ class Findings:
         self._note_first("updates", audit, calls, done)
 
         float_weights = np.empty((len(data), *self.float_model.weights.shape))
-        float_nets, wanted = self.float_model.learn(data, float_weights), self.setup.wanted(data)
+        float_nets, wanted = self.float_model.learn(data, float_weights), self.terms.wanted(data)
         if not self.first_fork:
             self._look_for_fork(audit, float_nets, wanted, data.file_rows)
         self.lost_updates += int(audit.lost.sum())
@@ -76,8 +76,8 @@ class Findings:
         self.history.add(positions, audit, losses, float_weights)
         return audit
 
-    def add_predictions(self, setup: Setup, calls: Calls) -> None:
-        audit = PredictionAudit(setup, calls)
+    def add_predictions(self, terms: RealTerms, calls: Calls) -> None:
+        audit = PredictionAudit(terms, calls)
         self._note_first("predictions", audit, calls, self.calls_checked)
         self.predictions.update(checked=len(calls.rows), unexplained=int(audit.failed.sum()))
 
@@ -102,7 +102,7 @@ class Findings:
 
     def _look_for_fork(self, audit: Audit, float_nets: Floats, wanted: Floats, rows: Ints) -> None:
         fixed, exact, free = (
-            self.setup.rule.path(Step(nets, wanted, nets, 1.0))
+            self.terms.rule.path(Step(nets, wanted, nets, 1.0))
             for nets in (audit.nets.fixed, audit.nets.exact, float_nets)
         )
         forks = (fixed != free).any(axis=1)
@@ -118,7 +118,7 @@ class Findings:
         self.first_fork = Event(self.history.done + at + 1, int(rows[at]), "net input", cause)
 
     def _loss(self, nets: Floats, wanted: Floats) -> Floats:
-        rule = self.setup.rule
+        rule = self.terms.rule
         with np.errstate(all="ignore"):
             if rule.regresses:
                 return np.asarray(np.mean((rule.output(nets) - wanted) ** 2, axis=1))

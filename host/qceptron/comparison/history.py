@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from qceptron.data.dataset import Floats, Ints
+from qceptron.array_types import Floats, Ints
 from qceptron.reference.audit import Audit
 
 _EVERY_UPDATE_UP_TO = 200

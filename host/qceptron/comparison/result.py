@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from qceptron.array_types import Floats
 from qceptron.comparison.findings import Event
 from qceptron.comparison.history import History
-from qceptron.data.dataset import Floats
 from qceptron.learning.plan import Plan
 from qceptron.link.connection import Identity
 from qceptron.link.mismatch import Mismatch

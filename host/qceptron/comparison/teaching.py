@@ -9,11 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Flags, Ints
+from qceptron.array_types import Flags, Ints, Words
+from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
 from qceptron.learning.plan import Plan
 from qceptron.model import inference
-from qceptron.model.view import Words, columns_of, words_of
+from qceptron.model.view import columns_of, words_of
 from qceptron.reference.blueprint import Blueprint
 from qceptron.reference.forward import Calls
 from qceptron.reference.memory import Memory, empty_memory

@@ -6,7 +6,6 @@ from typing import IO
 import numpy as np
 
 from qceptron.data.dataset import Dataset
-from qceptron.learning.new_model import output_names
 from qceptron.model.view import schema_of
 from qceptron.output_files import csv_text
 from qceptron.reference.audit import VERDICTS, Audit
@@ -17,7 +16,7 @@ class TraceWriter:
     def __init__(self, file: IO[str], model: Perceptron) -> None:
         self._writer, self._model, self._schema = csv.writer(file), model, schema_of(model)
         self._steps = 0
-        outputs = output_names(self._schema)
+        outputs = self._schema.outputs
         units = [f"unit{number + 1}" for number in range(model.settings["hidden"])]
         layers = [(outputs, units or model.features)] + [(units, model.features)] * bool(units)
         header = ["step", "row", "verdict"]

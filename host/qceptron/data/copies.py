@@ -5,7 +5,8 @@ import math
 import numpy as np
 from pandas.util import hash_array
 
-from qceptron.data.dataset import Dataset, Ints
+from qceptron.array_types import Ints
+from qceptron.data.dataset import Dataset
 
 # A row is a copy if the columns' frequencies would give its like less often than this in the file.
 _CHANCE = 0.05

@@ -5,11 +5,9 @@ from enum import Enum, auto
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from qceptron.array_types import Flags, Floats, Ints
+
 Task = Literal["classify", "regress"]
 
 
@@ -41,6 +39,12 @@ class Schema:
     targets: tuple[str, ...]
     task: Task
     classes: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """One of several classes has an output per class; anything else has one per target."""
+        several = len(self.classes) == 1 and len(self.classes[0]) > 2
+        return self.classes[0] if several else self.targets
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from qceptron.array_types import Floats
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number
 from qceptron.data.columns.complete_rows import CompleteRows
@@ -22,7 +23,7 @@ from qceptron.data.columns.labels import (
 )
 from qceptron.data.columns.matching import match_roles
 from qceptron.data.columns.roles import Roles, choose_roles
-from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.far.codes import screened
 from qceptron.data.far.verdicts import Ranges
 from qceptron.data.limits import LimitError

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, is_missing, name_key, parse_number, tidy
-from qceptron.data.dataset import Floats, Ints, Task
+from qceptron.data.dataset import Task
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.reading.decimals import proven_mark
 from qceptron.data.reading.units import column_unit, mixed_units, split_unit
@@ -21,12 +22,11 @@ _ONE_GROUP = re.compile(r"[+-]?\d+[., ]\d{3}")
 # How many of a column's words show whether they are numbers with a unit.
 _UNIT_SAMPLE = 1000
 
-Mask = NDArray[np.bool_]
 # Of StringDType, which takes a quarter of the memory that str objects do.
-Words = NDArray[Any]
+Texts = NDArray[Any]
 
 
-def _words(texts: Sequence[str] = ()) -> Words:
+def _words(texts: Sequence[str] = ()) -> Texts:
     return np.array(texts, dtype=np.dtypes.StringDType())
 
 
@@ -38,7 +38,7 @@ class Column:
     # False when the name was made up from the column's position.
     named: bool
     numbers: Floats
-    words: Words
+    words: Texts
     # Where each word stands, as an index into `numbers`.
     word_rows: Ints
     # The column as it was written, if words like "true" or "2kg" have been turned into numbers.
@@ -91,7 +91,7 @@ class Column:
         words, word_rows = self.words[others], self.word_rows[others]
         return Column(self.name, self.named, numbers, words, word_rows, self)
 
-    def present(self, words_count: bool) -> Mask:
+    def present(self, words_count: bool) -> Flags:
         mask = ~np.isnan(self.numbers)
         mask[self.word_rows] = words_count
         return mask

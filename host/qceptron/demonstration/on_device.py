@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from qceptron.array_types import Floats
 from qceptron.comparison.comparing import compare
 from qceptron.comparison.result import Comparison
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.data.dataset import Dataset
 from qceptron.demonstration.by_hand import Exercise, Working
 from qceptron.reference.audit import Audit
 

@@ -7,9 +7,10 @@ import math
 
 import numpy as np
 
+from qceptron.array_types import Words
 from qceptron.learning.plan import Plan
 from qceptron.model import inference
-from qceptron.model.view import Words, columns_of, rows_of
+from qceptron.model.view import columns_of, rows_of
 from qceptron_core import Perceptron, rehearsal
 
 _ROWS_IN_A_BLEND = 3

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 
 # Loss that may be left on top of the best model's, in nats a row. Accuracy is within about a
 # tenth of a point by then. Few rows leave far more error anyway, and a tenth of that is allowed.

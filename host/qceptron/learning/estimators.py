@@ -6,13 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from qceptron.data.dataset import Dataset, Floats, Schema, Verdict
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset, Schema, Verdict
 from qceptron.data.far.verdicts import judge
 from qceptron.data.selection import Selection
 from qceptron.learning.options import Options
@@ -20,7 +22,6 @@ from qceptron.learning.plan import plan_for
 from qceptron.learning.training import run_plan
 from qceptron.model import inference
 from qceptron.model.view import schema_of
-from qceptron.reference.rules import sigmoid
 from qceptron_core import Perceptron
 
 
@@ -106,10 +107,7 @@ class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     @available_if(lambda self: self.rule in (None, "logistic"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: ArrayLike) -> Floats:
         nets = self.decision_function(X)
-        if nets.ndim == 1:
-            return np.column_stack([sigmoid(-nets), sigmoid(nets)])
-        shares = np.exp(nets - nets.max(axis=1, keepdims=True))
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        return np.asarray(softmax(np.c_[0 * nets, nets] if nets.ndim == 1 else nets, axis=1))
 
 
 class PerceptronRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 from qceptron.errors import InputError
 from qceptron.learning import scaling
 from qceptron.learning.spread import Spread

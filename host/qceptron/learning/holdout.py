@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from qceptron.array_types import Ints
 from qceptron.data.copies import originals
-from qceptron.data.dataset import Dataset, Ints, Verdict
+from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.phrases import counted
 from qceptron.errors import InputError
 from qceptron.learning.options import Options

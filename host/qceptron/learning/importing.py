@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
 from qceptron.learning import scaling, schedule
 from qceptron.learning.fitted import Fitted, centres_and_deviations, made_up_rows, spread_about

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats, Schema
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset, Schema
 from qceptron.errors import InputError
 from qceptron.learning import number_format, scaling, schedule
 from qceptron.learning.options import Options
@@ -54,12 +55,6 @@ def design(
     except ValueError as error:
         hint = " (change --rate, or the --input and --weight options)" * ("format" in str(error))
         raise InputError(f"cannot build this model: {error}{hint}") from error
-
-
-def output_names(schema: Schema) -> tuple[str, ...]:
-    """One of several classes has an output per class; anything else has one per target."""
-    several = len(schema.classes) == 1 and len(schema.classes[0]) > 2
-    return schema.classes[0] if several else schema.targets
 
 
 def _columns(data: Dataset) -> tuple[tuple[str, ...], list[Floats]]:
@@ -172,7 +167,7 @@ def _ranges(names: Sequence[str], options: Options) -> list[Range | None]:
 
 
 def _settings(schema: Schema, rule: str, options: Options) -> dict[str, Any]:
-    outputs = output_names(schema)
+    outputs = schema.outputs
     settings: dict[str, Any] = {
         "inputs": len(schema.features),
         "outputs": len(outputs),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 from qceptron.errors import InputError
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import is_whole

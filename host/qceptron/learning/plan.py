@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
+from qceptron.array_types import Floats, Ints
+from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.far.verdicts import doubt_text, glitch_notes
 from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection

@@ -7,7 +7,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats, Words
+from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.load import load_like
 from qceptron.errors import DeviceError, InputError
@@ -24,7 +25,7 @@ from qceptron.model.gates import Gates
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
-from qceptron.model.view import Words, rows_of, schema_of
+from qceptron.model.view import rows_of, schema_of
 from qceptron.output_files import PathLike, check_outputs, csv_text, replacing
 from qceptron_core import UNSURE, Perceptron, configure
 from qceptron_device import protocol

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 from qceptron.learning.spread import Spread
 from qceptron_core.layout import READING_LIMIT, WORD_LIMIT
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset
 from qceptron.learning import convergence
 from qceptron.learning.options import Options
 from qceptron.learning.spread import Spread, standardised
@@ -83,9 +84,7 @@ def _forecast(
     """The forecast for a linear model, its starting rate, and its number of weights."""
     assert data.targets is not None
     count, classes = len(data.schema.features), data.schema.classes
-    outputs = (
-        len(classes[0]) if len(classes) == 1 and len(classes[0]) > 2 else data.targets.shape[1]
-    )
+    outputs = len(data.schema.outputs)
     weights = outputs * (count + 1)
     every = math.ceil(len(data) / min(_FORECAST_ROWS, _FORECAST_WORK / weights))
     rows = np.random.default_rng(0).permutation(len(data))[::every]

@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset
 from qceptron.data.far.evidence import separation
 
 # A classifier's scale is set by the values within this many times the usual distance.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of

@@ -10,8 +10,8 @@ from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_c
 from qceptron_device import protocol, storage
 
 if TYPE_CHECKING:
+    from qceptron.array_types import Words
     from qceptron.link.packing import RowPacker
-    from qceptron.model.view import Words
 
 Result = TypeVar("Result")
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Ints
+from qceptron.array_types import Ints, Words
 from qceptron.errors import DeviceError
 from qceptron.link.device import Device
 from qceptron.link.mismatch import Difference, first_difference
 from qceptron.link.packing import RowPacker
 from qceptron.model import inference
-from qceptron.model.view import Words, words_of
+from qceptron.model.view import words_of
 from qceptron_core import Perceptron
 from qceptron_device import commands
 

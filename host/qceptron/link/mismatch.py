@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.learning.new_model import output_names
-from qceptron.model.view import Words, schema_of, words_of
+from qceptron.array_types import Words
+from qceptron.model.view import schema_of, words_of
 from qceptron_core import Perceptron
 
 _HEADER = ("schedule", "step count", "rate", "rate", "dither", "saturation count")
@@ -77,7 +77,7 @@ def first_difference(model: Perceptron, theirs: Words) -> Difference | None:
         output, term = divmod(at, len(terms) + 1)
         owner = f"unit {output + 1}"
         if region != "hidden_weights":
-            owner = output_names(schema_of(model))[output]
+            owner = schema_of(model).outputs[output]
         name = f"{terms[term - 1] if term else 'bias'} -> {owner}"
         return Difference(_PLACES[region], *values, output, term - 1 if term else None, name)
     return None

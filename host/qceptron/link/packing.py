@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from qceptron.array_types import Words
 from qceptron.link.channel import WINDOW_BYTES, Request
-from qceptron.model.view import Words
 from qceptron_core.frames import OVERHEAD, PAYLOAD_SYMBOLS
 from qceptron_device import protocol
 

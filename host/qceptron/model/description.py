@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
-from qceptron.learning.new_model import output_names
+from qceptron.array_types import Floats
 from qceptron.model.files import load_model
-from qceptron.model.precision import Dot, Format, dot
+from qceptron.model.precision import CURVE_ERROR, Dot, Format, dot
 from qceptron.model.view import (
     columns_of,
     deciding_weights,
@@ -19,7 +18,6 @@ from qceptron.model.view import (
     words_of,
 )
 from qceptron.output_files import PathLike
-from qceptron.reference.rules import CURVE_ERROR
 from qceptron_core import Perceptron, layout, rehearsal
 
 # Printing a number to few digits may use up this share of an equation's bound.
@@ -101,7 +99,7 @@ class Description:
 
 def describe(model: Perceptron | PathLike) -> Description:
     core = load_model(model)
-    form, columns = Format(core.settings), columns_of(core)[: len(core.features)]
+    form, columns = Format(core.settings, not core.classes), columns_of(core)[: len(core.features)]
     # A scaled input is slope * value + intercept.
     slope = columns.factor / columns.unit
     intercept = -columns.factor * (columns.centre + columns.origin / columns.unit)
@@ -179,7 +177,7 @@ class _Terms:
 def _output_equations(model: Perceptron, terms: _Terms, form: Format) -> list[Equation]:
     weights, activation = deciding_weights(model), model.settings["activation"]
     bounds = terms.bounds(weights, form.last) * _STEEPEST[activation] + CURVE_ERROR[activation]
-    names = output_names(schema_of(model))
+    names = schema_of(model).outputs
     if model.classes:
         labels = ["score"] if len(names) == 1 else [f"score[{name}]" for name in names]
         rows = zip(labels, weights, bounds.tolist(), strict=True)

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats, Ints
+from qceptron.array_types import Floats, Ints, Words
+from qceptron.data.dataset import Dataset
 from qceptron.model.refining import reading_finely
-from qceptron.model.view import Words, columns_of, rows_of
+from qceptron.model.view import columns_of, rows_of
 from qceptron_core import Perceptron
 
 

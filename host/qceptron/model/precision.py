@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Floats, Ints
-from qceptron.reference.rules import RULES
+from qceptron.array_types import Floats, Ints
 
 WORD_LIMIT = 2**29 - 1
+# The stated errors of the integer curves.
+CURVE_ERROR = {"linear": 0.0, "sigmoid": 1.25e-4, "tanh": 2e-4}
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def dot(weights: Floats, inputs: Floats) -> Floats:
 class Format:
     """A model's steps and limits as real numbers."""
 
-    def __init__(self, shape: Mapping[str, Any]) -> None:
+    def __init__(self, shape: Mapping[str, Any], regresses: bool) -> None:
         frac, bits, inputs, hidden = (
             shape[name] for name in ("input_frac", "input_bits", "inputs", "hidden")
         )
@@ -63,7 +64,7 @@ class Format:
         unit_bits = min(16, bits + 2) if hidden else bits
         self.first = Dot.of(word_frac, bits, frac, inputs + 1)
         self.last = Dot.of(word_frac, unit_bits, frac, (hidden or inputs) + 1)
-        error_bits = 18 if RULES[shape["rule"]].regresses else 16
+        error_bits = 18 if regresses else 16
         self.back = Dot.of(word_frac, error_bits, shape["error_frac"], shape["outputs"])
         self.first_gain_limit = 2.0 ** (30 - bits) * self.gain_step
         self.last_gain_limit = 2.0 ** (30 - unit_bits) * self.gain_step

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats, Ints
+from qceptron.array_types import Floats, Ints
+from qceptron.data.dataset import Dataset
 from qceptron.model.view import table_of, units_of
 from qceptron_core import Perceptron
 

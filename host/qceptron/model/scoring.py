@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from qceptron.array_types import Floats, Ints
 from qceptron.data.copies import originals
-from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
+from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.model.scores import Score, finite
 from qceptron_core import UNSURE

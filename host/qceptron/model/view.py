@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qceptron.data.dataset import Dataset, Floats, Ints, Schema
+from qceptron.array_types import Flags, Floats, Ints, Words
+from qceptron.data.dataset import Dataset, Schema
 from qceptron_core import Perceptron, layout
 from qceptron_core.real import unit_of
-
-Words = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Columns:
     def unscale(self, scaled: Floats) -> Floats:
         return self.origin + self.unit * (self.centre + scaled / self.factor)
 
-    def outside(self, readings: Words) -> NDArray[np.bool_]:
+    def outside(self, readings: Words) -> Flags:
         return (readings < self.low) | (readings > self.high)
 
     def __getitem__(self, part: slice) -> "Columns":

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Flags, Floats
+from qceptron.array_types import Flags, Floats
 from qceptron.model.precision import WORD_LIMIT, dot
 from qceptron.reference import pace
 from qceptron.reference.blueprint import HEADER
 from qceptron.reference.forward import FLOAT_SLACK, Calls, ForwardAudit, Signal, any_of
-from qceptron.reference.real_terms import Setup
+from qceptron.reference.real_terms import RealTerms
 from qceptron.reference.rules import Step
 
 WITHIN_BOUND, BRANCH, SATURATION, UNEXPLAINED = range(4)
@@ -37,8 +37,8 @@ class LayerUpdate:
 class Audit(ForwardAudit):
     """Findings for a run of learning steps."""
 
-    def __init__(self, setup: Setup, calls: Calls) -> None:
-        super().__init__(setup, calls, "weights")
+    def __init__(self, terms: RealTerms, calls: Calls) -> None:
+        super().__init__(terms, calls, "weights")
         self.layers: dict[str, LayerUpdate] = {}
         # For "gain" and "weight": what was rounded at random and what it became, in steps.
         self.roundings: list[tuple[str, Floats, Floats]] = []
@@ -52,16 +52,16 @@ class Audit(ForwardAudit):
 
         errors = self._check_errors()
         self._check_update("weights", errors, self._seen)
-        if setup.blueprint.shape["hidden"]:
+        if terms.blueprint.shape["hidden"]:
             self._check_update("hidden_weights", self._check_blame(errors), self.inputs)
         fewest, most = np.minimum(was["saturated"] + self._saturations, WORD_LIMIT)
         self._require(
             "saturation count", now["saturated"], (fewest + most) / 2, (most - fewest) / 2
         )
         assert calls.data.targets is not None
-        for check in pace.checks(was, now, errors.fixed, calls.data.targets, setup.rule.restarts):
+        for check in pace.checks(was, now, errors.fixed, calls.data.targets, terms.rule.restarts):
             self._require(*check)
-        if setup.rule.averages:
+        if terms.rule.averages:
             self._check_means(pace.averaging_share(pace.steps_of(now)))
         self._judge()
 
@@ -87,7 +87,7 @@ class Audit(ForwardAudit):
         self.lost = due & ~moved & (self.verdicts == WITHIN_BOUND)
 
     def _check_errors(self) -> Signal:
-        form, rule, nets = self._format, self._setup.rule, self.nets
+        form, rule, nets = self._format, self._terms.rule, self.nets
         wanted, energy = self._check_targets(), self._check_energy()
         step = Step(nets.fixed, wanted.fixed, energy.fixed, self._rate)
         exact_step = Step(nets.exact, wanted.exact, energy.exact, self._rate)
@@ -96,7 +96,7 @@ class Audit(ForwardAudit):
         errors = rule.errors(step)
         slack = rule.rounding(errors, wanted.fixed, form.error_step)
         errors = self._clamp(errors, form.error_limit, slack)
-        if rule.is_plain and not self._setup.blueprint.shape["hidden"]:  # it stores no errors
+        if rule.is_plain and not self._terms.blueprint.shape["hidden"]:  # it stores no errors
             fixed = _nearest(errors, form.error_step)
         else:
             fixed = self._read("errors", form.error_step)
@@ -107,28 +107,28 @@ class Audit(ForwardAudit):
         return Signal(fixed, exact, drift)
 
     def _check_targets(self) -> Signal:
-        setup, step, data = self._setup, self._format.target_step, self._calls.data
-        exact, count = setup.wanted(data), data.values.shape[1]
-        if not setup.rule.regresses:
+        terms, step, data = self._terms, self._format.target_step, self._calls.data
+        exact, count = terms.wanted(data), data.values.shape[1]
+        if not terms.rule.regresses:
             return Signal(exact, exact, np.zeros_like(exact))
         assert data.targets is not None
         readings, fixed = self._calls.rows[:, count:], self._read("inputs", step)[:, 1 + count :]
-        self._require("reading", readings, setup.targets.readings(data.targets), 0.5)
-        scaled = setup.targets.scale(readings)
+        self._require("reading", readings, terms.targets.readings(data.targets), 0.5)
+        scaled = terms.targets.scale(readings)
         self._require("scaled target", fixed, scaled, step / 2)
-        self._check_clips(setup.targets.outside(readings), count)
+        self._check_clips(terms.targets.outside(readings), count)
         return Signal(fixed, exact, np.abs(scaled - exact) + step / 2)
 
     def _check_energy(self) -> Signal:
-        setup, step, inputs = self._setup, self._format.energy_step, self.inputs
-        exact = setup.energy(inputs.exact)
-        if not setup.rule.divides_by_energy:
+        terms, step, inputs = self._terms, self._format.energy_step, self.inputs
+        exact = terms.energy(inputs.exact)
+        if not terms.rule.divides_by_energy:
             return Signal(exact, exact, np.zeros_like(exact))
         energy, rounding = self._read("energy", step), inputs.exact.shape[1] * step
-        self._require("energy", energy, setup.energy(inputs.fixed), rounding)
-        drift = rounding + setup.energy(np.abs(inputs.exact) + inputs.drift) - exact
+        self._require("energy", energy, terms.energy(inputs.fixed), rounding)
+        drift = rounding + terms.energy(np.abs(inputs.exact) + inputs.drift) - exact
         # With no damping to add, the core divides by at least a step.
-        return Signal(energy if setup.rule.damping else np.maximum(energy, step), exact, drift)
+        return Signal(energy if terms.rule.damping else np.maximum(energy, step), exact, drift)
 
     def _check_blame(self, errors: Signal) -> Signal:
         """The hidden units' errors."""
@@ -147,7 +147,7 @@ class Audit(ForwardAudit):
     def _check_update(self, region: str, errors: Signal, inputs: Signal) -> None:
         form, last = self._format, region == "weights"
         before, after = (self._weights(states, region) for states in (self._before, self._after))
-        learns = self._setup.learns if last else np.ones(before.shape[1:])
+        learns = self._terms.learns if last else np.ones(before.shape[1:])
         gain_limit = form.last_gain_limit if last else form.first_gain_limit
 
         gains = self._clamp(self._rate * errors.fixed, gain_limit, form.gain_step)

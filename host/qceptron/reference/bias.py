@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 
 _CHANCE = 1e-12
 # The generator is no coin: once a model has settled, a rounding can decide which way the next one

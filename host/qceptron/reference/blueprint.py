@@ -11,18 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.dataset import Floats, Ints
+from qceptron.array_types import Floats, Ints
 from qceptron.learning.plan import Plan
 from qceptron.learning.scaling import ColumnScaling
 from qceptron.learning.schedule import Schedule
 from qceptron.model.precision import WORD_LIMIT, Format
-from qceptron.reference.rules import ACTIVATIONS, RULES
+from qceptron.reference.rules import RULES
 
 # The header's words, in order.
 HEADER = (
     "interval", "phase", "rate", "rate shift", "dither", "saturated", "halvings", "steps low",
     "steps high", "margin", "reject", "damping", "restart", "recent miss", "usual miss",
 )  # fmt: skip
+_ACTIVATIONS = ("linear", "sigmoid", "tanh")
 _SHAPE = (
     "rule", "activation", "inputs", "outputs", "hidden", "independent", "bias", "input_bits",
     "input_frac", "weight_bits", "weight_frac", "error_frac",
@@ -45,13 +46,17 @@ class Blueprint:
     mask: Ints | None
     memory: Ints
 
+    @property
+    def format(self) -> Format:
+        return Format(self.shape, RULES[self.shape["rule"]].regresses)
+
 
 def blueprint_of(plan: Plan) -> Blueprint:
     if plan.design:
         made = _from_request(plan.design.request, plan.design.columns, plan.options.init)
     else:
         made = _from_file(plan.saved)
-    form = Format(made.shape)
+    form = made.format
     if plan.schedule:
         _set_schedule(made, form, plan.schedule)
     if plan.options.reject is not None:
@@ -67,7 +72,10 @@ def _from_file(data: bytes) -> Blueprint:
         at += 4 + size
     settings, _, _, _, mask, units, scaling, state, memory = sections
     shape: dict[str, Any] = dict(zip(_SHAPE, struct.unpack("<12h", settings), strict=True))
-    shape |= {"rule": list(RULES)[shape["rule"]], "activation": ACTIVATIONS[shape["activation"]]}
+    shape |= {
+        "rule": list(RULES)[shape["rule"]],
+        "activation": _ACTIVATIONS[shape["activation"]],
+    }
     table, words = _words(scaling).reshape(-1, 5), _words(state)
     spans, at = _blank_spans(shape), len(HEADER)
     for name, blank in spans.items():
@@ -110,7 +118,7 @@ def _from_request(
         "error_frac": kind.error_frac,
     }
     shape: dict[str, Any] = {name: (defaults | dict(asked))[name] for name in _SHAPE}
-    form, spans = Format(shape), _blank_spans(shape)
+    form, spans = Format(shape, kind.regresses), _blank_spans(shape)
     header = dict.fromkeys(HEADER, 0)
     margin = round(asked.get("margin", kind.default_margin) / form.last.step)
     header["margin"] = max(margin, asked.get("zero_is_mistake", 0))

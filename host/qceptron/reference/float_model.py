@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset
 from qceptron.reference.pace import MISS_STEP, Pace, averaging_share
-from qceptron.reference.real_terms import Setup, with_bias
+from qceptron.reference.real_terms import RealTerms, with_bias
 from qceptron.reference.rules import Step
 
 _BATCH_ROWS = 10_000
@@ -13,17 +14,17 @@ _BATCH_ROWS = 10_000
 class FloatModel:
     """It starts as the blueprint says."""
 
-    def __init__(self, setup: Setup) -> None:
-        header, spans = setup.blueprint.header, setup.blueprint.spans
-        self.setup = setup
+    def __init__(self, terms: RealTerms) -> None:
+        header, spans = terms.blueprint.header, terms.blueprint.spans
+        self.terms = terms
         self.steps = header["phase"] + header["steps low"] + (header["steps high"] << 24)
-        self.weights = spans["weights"] * setup.format.word_step
+        self.weights = spans["weights"] * terms.format.word_step
         self.hidden, self.means = (
-            spans[name] * setup.format.word_step if name in spans else None
+            spans[name] * terms.format.word_step if name in spans else None
             for name in ("hidden_weights", "means")
         )
         self.pace = Pace(
-            float(setup.format.rate(header["rate"], header["rate shift"])),
+            float(terms.format.rate(header["rate"], header["rate shift"])),
             header["interval"],
             header["phase"],
             header["halvings"],
@@ -40,9 +41,9 @@ class FloatModel:
     def learn(self, data: Dataset, history: Floats | None = None) -> Floats:
         """A step per row. Returns the net inputs before each, and fills `history` with weights."""
         assert data.targets is not None
-        setup = self.setup
-        inputs, wanted = setup.scaled(data), setup.wanted(data)
-        energy = setup.energy(inputs)
+        terms = self.terms
+        inputs, wanted = terms.scaled(data), terms.wanted(data)
+        energy = terms.energy(inputs)
         nets = np.empty((len(data), len(self.weights)))
         units = np.ones(self.weights.shape[1])
         with np.errstate(all="ignore"):  # too high a rate may take the weights to infinity
@@ -52,11 +53,11 @@ class FloatModel:
                     np.maximum(self.hidden @ x, 0, out=units[1:])
                 seen = x if self.hidden is None else units
                 nets[at] = self.weights @ seen
-                errors = setup.rule.errors(Step(nets[step], wanted[step], energy[step], rate))[0]
+                errors = terms.rule.errors(Step(nets[step], wanted[step], energy[step], rate))[0]
                 if self.hidden is not None:
                     blame = errors @ self.weights[:, 1:] * (units[1:] > 0)
                     self.hidden += (rate * blame)[:, None] * x
-                self.weights += (rate * errors)[:, None] * seen * setup.learns
+                self.weights += (rate * errors)[:, None] * seen * terms.learns
                 self.steps += 1
                 self.pace.step(errors, data.targets[at])
                 if self.means is not None:
@@ -72,11 +73,11 @@ class FloatModel:
             return np.concatenate([self._predict(data.take(rows)) for rows in parts])
 
     def _predict(self, data: Dataset) -> Floats:
-        setup = self.setup
-        seen = setup.scaled(data)
+        terms = self.terms
+        seen = terms.scaled(data)
         if self.hidden is not None:
             seen = with_bias(np.maximum(seen @ self.hidden.T, 0))
         nets = seen @ self.deciding_weights.T
-        if setup.rule.regresses:
-            return setup.targets.unscale(setup.rule.output(nets))
-        return setup.rule.decide(nets, setup.reject)
+        if terms.rule.regresses:
+            return terms.targets.unscale(terms.rule.output(nets))
+        return terms.rule.decide(nets, terms.reject)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Flags, Floats, Ints
-from qceptron.model.precision import WORD_LIMIT, dot
-from qceptron.model.view import Words
+from qceptron.array_types import Flags, Floats, Ints, Words
+from qceptron.data.dataset import Dataset
+from qceptron.model.precision import CURVE_ERROR, WORD_LIMIT, dot
 from qceptron.reference.blueprint import HEADER
-from qceptron.reference.real_terms import Setup, with_bias
-from qceptron.reference.rules import CURVE_ERROR
+from qceptron.reference.real_terms import RealTerms, with_bias
 
 FLOAT_SLACK = 1e-12
 
@@ -38,14 +37,14 @@ class Signal:
 class ForwardAudit:
     """`faults` has, for each stage in order, which calls are out of its bound."""
 
-    def __init__(self, setup: Setup, calls: Calls, weights: str) -> None:
-        self._setup, self._calls, self._format = setup, calls, setup.format
+    def __init__(self, terms: RealTerms, calls: Calls, weights: str) -> None:
+        self._terms, self._calls, self._format = terms, calls, terms.format
         self._before, self._after = calls.states[:-1], calls.states[1:]
         self.faults: dict[str, Flags] = {}
         self.clipped, self.saturated, self._branched = np.zeros((3, len(calls.rows)), dtype=bool)
 
         self.inputs = self._seen = self._check_inputs()
-        if setup.blueprint.shape["hidden"]:
+        if terms.blueprint.shape["hidden"]:
             self._seen = self._check_units()
         layer, seen = self._weights(self._before, weights), self._seen
         nets, rounding = (
@@ -65,16 +64,16 @@ class ForwardAudit:
         return next(stage for stage, failed in self.faults.items() if failed[call])
 
     def _check_inputs(self) -> Signal:
-        setup, step, data = self._setup, self._format.input_step, self._calls.data
+        terms, step, data = self._terms, self._format.input_step, self._calls.data
         readings = self._calls.rows[:, : data.values.shape[1]]
-        self._require("reading", readings, setup.inputs.readings(data.values), 0.5)
+        self._require("reading", readings, terms.inputs.readings(data.values), 0.5)
         inputs = self._read("inputs", step)[:, : 1 + readings.shape[1]]
         if not self._format.holds_one:  # then it has no bias input, and no use for one
             inputs[:, 0] = 1
-        scaled, exact = with_bias(setup.inputs.scale(readings)), setup.scaled(data)
+        scaled, exact = with_bias(terms.inputs.scale(readings)), terms.scaled(data)
         is_reading = np.arange(inputs.shape[1]) > 0
         self._require("scaled input", inputs, scaled, step / 2 * is_reading)
-        self._check_clips(setup.inputs.outside(readings), 0)
+        self._check_clips(terms.inputs.outside(readings), 0)
         return Signal(inputs, exact, (np.abs(scaled - exact) + step / 2) * is_reading)
 
     def _check_clips(self, outside: Flags, first: int) -> None:
@@ -105,14 +104,14 @@ class ForwardAudit:
 
     def _check_answers(self) -> None:
         """`answers` become class indices, or values in the targets' own units."""
-        setup, answers = self._setup, self._calls.answers
-        rule, targets, nets = setup.rule, setup.targets, self.nets.fixed
+        terms, answers = self._terms, self._calls.answers
+        rule, targets, nets = terms.rule, terms.targets, self.nets.fixed
         if not rule.regresses:
             self.answers = answers * 1.0
-            self._require("answer", answers, rule.decide(nets, setup.reject), 0)
+            self._require("answer", answers, rule.decide(nets, terms.reject), 0)
             return
         self.answers = targets.origin + targets.unit * answers
-        shifts = setup.blueprint.table[len(setup.inputs.unit) :, -1] + 1
+        shifts = terms.blueprint.table[len(terms.inputs.unit) :, -1] + 1
         farthest = (WORD_LIMIT >> shifts) * self._format.target_step
         exact = targets.centre + np.clip(rule.output(nets), -farthest, farthest) / targets.factor
         self._require("answer", answers, exact, 0.5 + CURVE_ERROR[rule.activation] / targets.factor)
@@ -124,7 +123,7 @@ class ForwardAudit:
         return self._span(self._after, region) * step
 
     def _weights(self, states: Words, region: str) -> Floats:
-        size = self._setup.blueprint.spans[region].shape
+        size = self._terms.blueprint.spans[region].shape
         return self._span(states, region).reshape(-1, *size) * self._format.word_step
 
     def _require(
@@ -141,11 +140,11 @@ class ForwardAudit:
 class PredictionAudit(ForwardAudit):
     """A prediction answers by the deciding weights, and changes nothing but clip counts."""
 
-    def __init__(self, setup: Setup, calls: Calls) -> None:
-        super().__init__(setup, calls, "means" if setup.rule.averages else "weights")
+    def __init__(self, terms: RealTerms, calls: Calls) -> None:
+        super().__init__(terms, calls, "means" if terms.rule.averages else "weights")
         kept = np.r_[
             : len(HEADER),
-            calls.regions["clips"][0] + len(setup.inputs.unit) : calls.regions["inputs"][0],
+            calls.regions["clips"][0] + len(terms.inputs.unit) : calls.regions["inputs"][0],
         ]
         self._require("effect on the model", self._after[:, kept], self._before[:, kept], 0)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qceptron.data.dataset import Ints
+from qceptron.array_types import Ints
 
 _MOST_REHEARSALS, _STRIDE = 4, 8
 

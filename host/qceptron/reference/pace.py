@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Floats, Ints
+from qceptron.array_types import Floats, Ints
 
 RECENT_STEPS, USUAL_STEPS = 256, 4096
 RESTART_INTERVAL = 1024

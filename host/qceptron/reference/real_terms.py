@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Dataset, Floats
+from qceptron.array_types import Floats
+from qceptron.data.dataset import Dataset
 from qceptron.model.precision import Format
 from qceptron.model.view import Columns, words_of
 from qceptron.reference.blueprint import HEADER, Blueprint
@@ -13,7 +14,7 @@ from qceptron_core import Perceptron
 
 
 @dataclass(frozen=True)
-class Setup:
+class RealTerms:
     blueprint: Blueprint
     format: Format
     rule: Rule
@@ -45,8 +46,8 @@ def with_bias(inputs: Floats) -> Floats:
     return np.concatenate([np.ones((len(inputs), 1)), inputs], axis=1)
 
 
-def setup_for(blueprint: Blueprint) -> Setup:
-    shape, header, form = blueprint.shape, blueprint.header, Format(blueprint.shape)
+def terms_of(blueprint: Blueprint) -> RealTerms:
+    shape, header, form = blueprint.shape, blueprint.header, blueprint.format
     kind = RULES[shape["rule"]]
     # The smallest margin there is stands for "a net input of 0 is a mistake".
     strict = header["margin"] == 1 and kind.mistake_driven
@@ -64,12 +65,12 @@ def setup_for(blueprint: Blueprint) -> Setup:
     count = shape["inputs"]
     columns = Columns.of(blueprint.table, blueprint.units, count, form.input_step, form.target_step)
     reject = (header["reject"] - 1) * form.last.step if header["reject"] else None
-    return Setup(blueprint, form, rule, columns[:count], columns[count:], learns, reject)
+    return RealTerms(blueprint, form, rule, columns[:count], columns[count:], learns, reject)
 
 
 def first_departure(model: Perceptron, blueprint: Blueprint) -> str | None:
     """The first thing in which a model that has not yet been run is not as it should be."""
-    words, form = words_of(model), Format(blueprint.shape)
+    words, form = words_of(model), blueprint.format
     settings = blueprint.shape | {"score_frac": -np.log2(form.last.step)}
     pairs = {name: (model.settings[name], value) for name, value in settings.items()}
     pairs |= {name: (words[at], blueprint.header[name]) for at, name in enumerate(HEADER)}

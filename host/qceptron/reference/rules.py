@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
+from qceptron.model.precision import CURVE_ERROR
 
-# The stated errors of the integer curves, and those carried through each rule's formula.
-CURVE_ERROR = {"linear": 0.0, "sigmoid": 1.25e-4, "tanh": 2e-4}
-ACTIVATIONS = tuple(CURVE_ERROR)
+# The curves' errors, carried through the rule's formula.
 _CURVED_ERROR = {"linear": 0.0, "sigmoid": 3.5e-4, "tanh": 1.2e-3}
 # exp is within this share of its value, plus about half of its last bit.
 _EXP_SHARE, _EXP_BIT = 2.6e-4, 1.7e-5

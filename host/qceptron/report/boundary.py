@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from qceptron.analysis.checking import Check
+from qceptron.array_types import Flags, Floats
 from qceptron.comparison.result import Comparison
-from qceptron.data.dataset import Dataset, Flags, Floats
+from qceptron.data.dataset import Dataset
 from qceptron.data.far.gaps import far_values
 from qceptron.data.phrases import LISTED, listed_rows, quoted
 from qceptron.model.view import columns_of, deciding_weights, weights_in, words_of

@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from qceptron.array_types import Floats, Ints
 from qceptron.comparison.history import History
-from qceptron.data.dataset import Dataset, Floats, Ints, Verdict
+from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.phrases import listed_names, listed_rows
 from qceptron.output_files import printable
 from qceptron.reference import audit

@@ -5,7 +5,6 @@ import numpy as np
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import counted
-from qceptron.learning.new_model import output_names
 from qceptron.report import boundary, charts
 from qceptron.report.command import command
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
@@ -86,7 +85,7 @@ def _charts(result: Comparison) -> list[Chart]:
 def _weight_names(result: Comparison) -> list[str]:
     schema, hidden = result.plan.train.schema, result.model.settings["hidden"]
     terms = ["bias", *([f"unit {at + 1}" for at in range(hidden)] or schema.features)]
-    outputs = output_names(schema)
+    outputs = schema.outputs
     return [f"{out}: {term}" for out in outputs for term in terms] if len(outputs) > 1 else terms
 
 

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.columns.labels import distinct_labels
 from qceptron.data.columns.roles import Roles
 from qceptron.data.columns.times import column_times
-from qceptron.data.dataset import Dataset, Floats, Ints, Schema
+from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.phrases import counted, listed_names, listed_rows
-from qceptron.data.table import Column, Mask, Table
+from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
 
 
 class CompleteRows:
     """`mask` marks the rows with all features, a group, a time, and the given target cells."""
 
-    def __init__(self, table: Table, roles: Roles, targets: dict[Column, Mask]) -> None:
+    def __init__(self, table: Table, roles: Roles, targets: dict[Column, Flags]) -> None:
         self._table = table
         self._roles = roles
         self._times = column_times(table, roles.time) if roles.time else None
@@ -25,7 +26,7 @@ class CompleteRows:
             present.setdefault(roles.group, roles.group.present(True))
         if roles.time and self._times is not None:
             present[roles.time] = ~np.isnan(self._times)
-        self.mask: Mask = np.logical_and.reduce(list(present.values()))
+        self.mask: Flags = np.logical_and.reduce(list(present.values()))
         gappy = [column for column in present if not present[column].all()]
         gappy.sort(key=lambda column: int(present[column].sum()))
         self._gappy_names = listed_names(column.name for column in gappy)
@@ -62,7 +63,7 @@ class CompleteRows:
         )
 
 
-def _groups(column: Column, rows: Mask) -> Ints:
+def _groups(column: Column, rows: Flags) -> Ints:
     """Whole numbers stay as they are; anything else is numbered from 0."""
     numbers = column.numbers[rows]
     if np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):

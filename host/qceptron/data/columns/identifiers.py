@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 from qceptron.data.table import Column
 
 # Fewer rows than this show no shape: a truth table counts up too.

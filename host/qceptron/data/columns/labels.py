@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.cells import name_key, number_name, parse_number
-from qceptron.data.dataset import Floats, Ints, Task
+from qceptron.data.dataset import Task
 from qceptron.data.limits import MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.table import Column, Mask, Table
+from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
 
 # More whole numbers than this are a count or a score, unless the column's name says otherwise.
@@ -31,7 +32,7 @@ class Labels:
     codes: Ints
 
 
-def distinct_labels(column: Column, rows: Mask, with_words: bool) -> Labels:
+def distinct_labels(column: Column, rows: Flags, with_words: bool) -> Labels:
     """Numbers come first, by value, then words by name, each in its most common spelling."""
     codes = np.full(len(column.numbers), -1, np.int64)
     has_number = rows & ~np.isnan(column.numbers)
@@ -63,7 +64,7 @@ def has_word_labels(column: Column, task: Task | None) -> bool:
     return task == "classify" and len(column.odd_words) > 0 and min(counts.values()) > 1
 
 
-def choose_task(targets: Sequence[Column], rows: Mask) -> Task:
+def choose_task(targets: Sequence[Column], rows: Flags) -> Task:
     if any(not column.is_numeric for column in targets):
         return "classify"
     for column in targets:

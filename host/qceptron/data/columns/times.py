@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from qceptron.data.dataset import Floats
+from qceptron.array_types import Floats
 from qceptron.data.phrases import quoted
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError

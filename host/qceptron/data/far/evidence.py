@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from qceptron.data.dataset import Flags, Floats, Ints, Schema
+from qceptron.array_types import Flags, Floats, Ints
+from qceptron.data.dataset import Schema
 from qceptron.data.far.gaps import FarValues
 
 # A pattern is believed if chance would give it this seldom.

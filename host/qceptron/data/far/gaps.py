@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.data.dataset import Floats, Ints
+from qceptron.array_types import Floats, Ints
 
 # A tail thins out step by step. A far value is this many times as far out as all that is nearer.
 _GAP = 4

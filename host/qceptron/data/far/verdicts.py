@@ -10,8 +10,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from qceptron.array_types import Floats
 from qceptron.data.cells import name_key, parse_number
-from qceptron.data.dataset import Dataset, Finding, Floats, Verdict
+from qceptron.data.dataset import Dataset, Finding, Verdict
 from qceptron.data.far.evidence import LIKE_A_CODE, REPEATED, Evidence
 from qceptron.data.far.gaps import far_values
 from qceptron.data.phrases import counted, listed_names, listed_rows, quoted
