@@ -11,13 +11,12 @@ from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
 from qceptron.errors import InputError
 from qceptron.learning.new_model import design
-from qceptron.learning.options import Options, flag, sort_keywords
+from qceptron.learning.options import Options, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 
-_TAKEN = ("bias", "activation", "scale", "ranges", "input_bits", "input_frac")
 _LARGEST = 1e100
 
 
@@ -82,12 +81,7 @@ class Check:
 
 def check(data: Any, y: Any = None, **options: Any) -> Check:
     """Judge all rows of a file, a DataFrame or arrays `X, y`. Keywords are the CLI's options."""
-    selection, chosen = sort_keywords(options)
-    for name in options:
-        if hasattr(chosen, name) and name not in _TAKEN:
-            raise InputError(f"check trains nothing, so it takes no {flag(name)}")
-    if chosen.activation not in (None, *ACTIVATIONS):
-        raise InputError(f"--activation must be one of {', '.join(ACTIVATIONS)}")
+    selection, chosen = sort_keywords(options, "check")
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
     rows = load(source_of(data, y), selection, ranges=chosen.ranges)

@@ -113,10 +113,7 @@ def sweep(
 
     `tolerance` is the accuracy or R2 that may be given up. Other keywords are those of `train`.
     """
-    selection, chosen = sort_keywords(options)
-    for name in ("model", "input_frac", "weight_frac"):
-        if getattr(chosen, name) is not None:
-            raise InputError(f"sweep makes a new model for each format, so takes no {flag(name)}")
+    selection, chosen = sort_keywords(options, "sweep")
     if not 0 <= tolerance < 1:
         raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
     rows = load(source_of(data, y), selection, ranges=chosen.ranges)

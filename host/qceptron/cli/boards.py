@@ -12,11 +12,10 @@ from typing import Annotated
 import typer
 
 import qceptron
-from qceptron.cli.options import Board, Device, Json, Keywords, with_options
+from qceptron.cli.options import Board, Device, Json, Keywords
 from qceptron.cli.terminal import print_json, progress_bar, say, table, warn
 
 
-@with_options("timeout")
 def record(
     options: Keywords,
     output: Annotated[
@@ -57,7 +56,6 @@ def record(
         )
 
 
-@with_options("timeout")
 def flash(
     options: Keywords,
     device: Board = "auto",
@@ -92,7 +90,6 @@ def flash(
     say(*table(rows, 2))
 
 
-@with_options("timeout")
 def pull(
     options: Keywords,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Save it here.")],
@@ -124,7 +121,6 @@ def devices(json: Json = False) -> None:
         say("No serial ports. Plug a board in with a cable that carries data.")
 
 
-@with_options("kernel", "timeout")
 def bench(
     options: Keywords,
     device: Device = "sim",

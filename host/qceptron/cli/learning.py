@@ -1,6 +1,7 @@
 """The commands that train, apply and describe models."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,36 +9,25 @@ import typer
 
 import qceptron
 from qceptron.cli import summaries
-from qceptron.cli.options import (
-    FILE_FORM,
-    GATES,
-    TRAINING,
-    Data,
-    Device,
-    Json,
-    Keywords,
-    ModelOutput,
-    Report,
-    with_options,
-)
+from qceptron.cli.options import Data, Device, Json, Keywords, ModelOutput, Report
 from qceptron.cli.terminal import print_json, progress_bar, say, warn
+from qceptron.data.option import Heading
 from qceptron.errors import InputError
 
+_training = partial(typer.Option, rich_help_panel=Heading.TRAINING)
+Teach = Annotated[bool, _training("--teach", help="Stream the rows through teach, not learn.")]
+Trace = Annotated[Path | None, _training(metavar="FILE.csv", help="Write a row per step.")]
 
-@with_options(*TRAINING, *GATES, "kernel", "timeout")
+
 def compare(
     options: Keywords,
     data: Data,
     device: Device = "sim",
-    teach: Annotated[
-        bool, typer.Option("--teach", help="Stream the rows through teach, not learn.")
-    ] = False,
+    teach: Teach = False,
     json: Json = False,
     output: ModelOutput = None,
     report: Report = None,
-    trace: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Write a row per step.")
-    ] = None,
+    trace: Trace = None,
 ) -> None:
     """Train on a device, and check every weight update."""
     with progress_bar("Comparing") as progress:
@@ -60,7 +50,6 @@ def compare(
     raise typer.Exit(not result.passed)
 
 
-@with_options(*TRAINING, *GATES, "timeout")
 def train(
     options: Keywords,
     data: Data,
@@ -90,7 +79,6 @@ def train(
     raise typer.Exit(not facts["passed"])
 
 
-@with_options("target", "drop", "missing", "reject", *GATES, *FILE_FORM, "timeout")
 def predict(
     options: Keywords,
     files: Annotated[

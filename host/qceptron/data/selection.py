@@ -1,27 +1,38 @@
 """The user's say in how a file is read. Kept free of heavy imports, for the CLI's sake."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
+
+from qceptron.data.option import Checked, Heading, option
 
 # The column in which `qceptron record` numbers its recordings.
 RECORDING_COLUMN = "recording"
 
+_common = partial(option, Heading.COMMON, default=(), also="check demo predict")
+_data = partial(option, Heading.DATA, also="check demo predict")
+
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Checked):
     """Columns are given by name, in any letter case, or by number from 1."""
 
-    target: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    task: Literal["classify", "regress"] | None = None
-    group: str | None = None
-    time: str | None = None
-    # Numbers that mean "no reading", each with its column, or with None for every column.
-    missing: tuple[tuple[str | None, float], ...] = ()
-    # Settle a file that is ambiguous; None means that the file decides.
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
+    target: tuple[str, ...] = _common("COL", "The column to learn (the last). Repeat for several.")
+    drop: tuple[str, ...] = _common("COL", "Leave a column out.")
+    keep: tuple[str, ...] = _data(
+        "COL", "Use a column that looks like an id or a time.", default=(), also="check"
+    )
+    task: Literal["classify", "regress"] | None = _data(
+        "NAME", "Default: judged from the target.", choices=("classify", "regress"), also="check"
+    )
+    group: str | None = option(Heading.SCORE, "COL", "Hold out whole groups of this column.")
+    time: str | None = option(Heading.SCORE, "COL", "Hold out the latest rows by this column.")
+    # Each number comes with its column, or with None for every column.
+    missing: tuple[tuple[str | None, float], ...] = _data(
+        "[COL=]VALUE", "A number for 'no reading'. Repeatable.", default=(), also="check predict"
+    )
+    separator: str | None = _data("CHAR", "Between cells, if the file is ambiguous.")
+    decimal: str | None = _data("CHAR", "The decimal mark, if the file is ambiguous.")
+    header: bool | None = _data(None, "Whether the first row has names.")
     # Textbook tables: no numeric column is taken for an id or a timestamp, nor a value for a code.
     keep_all: bool = False

@@ -21,7 +21,6 @@ from qceptron.learning.options import Options, flag, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 
-_TAKEN = ("rate", "init", "offset", "bias", "epochs", "zero_is_mistake")
 _DEFAULT_EPOCHS, _MOST_ROWS, _MOST_STEPS = 100, 500, 100_000
 _HIDDEN_UNITS, _HIDDEN_STEPS = 8, 4000
 
@@ -113,6 +112,7 @@ def demo(
 ) -> Demo:
     """Work the perceptron rule by hand and on a device: in file order, unscaled, on every row."""
     link = {"device": device, "timeout": timeout, "notify": notify}
+    selection, chosen = sort_keywords(options, "demo")
     if data is None:
         if options:
             raise InputError(f"{flag(next(iter(options)))} goes with a table: demo FILE")
@@ -122,10 +122,6 @@ def demo(
                 for title, (rows, targets, chosen) in _EXAMPLES.items()
             )
         )
-    selection, chosen = sort_keywords(options)
-    for name in options:
-        if hasattr(chosen, name) and name not in _TAKEN:
-            raise InputError(f"demo follows the textbook, so it takes no {flag(name)}: use compare")
     table = load(source_of(data, y), replace(selection, keep_all=True))
     if [len(classes) for classes in table.schema.classes] != [2]:
         raise InputError(f"{table.source}: demo needs one target with two classes; use compare")

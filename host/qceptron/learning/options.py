@@ -3,137 +3,162 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from numbers import Integral, Real
+from dataclasses import dataclass
+from functools import partial
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from qceptron.data.cells import parse_number
+from qceptron.data.option import HUGE, Checked, Heading, declared, option
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError
+from qceptron.model.gates import Gates
+from qceptron_core.settings import ACTIVATIONS, RULES, SHAPE
 
 if TYPE_CHECKING:
     from qceptron.data.load import Source
     from qceptron_core import Perceptron
 
-KERNELS = ("thumb", "viper", "portable")
-SPLITS = ("shuffle", "group", "time")
+_LIMITS = {name: (low, high) for name, low, high in SHAPE}
+
+_common = partial(option, Heading.COMMON)
+_score = partial(option, Heading.SCORE)
+_training = partial(option, Heading.TRAINING)
+_model = partial(option, Heading.MODEL, shapes=True)
+_scaling = partial(option, Heading.FORMAT, shapes=True, also="check")
+_format = partial(option, Heading.FORMAT, "N", shapes=True, commands="compare train")
+_device = partial(option, Heading.DEVICE, commands="compare bench")
+
+
+def _weights(text: str) -> list[float]:
+    return [float(number) for number in text.split(",")]
+
+
+def _ranges(texts: list[str]) -> dict[str, tuple[float, float]]:
+    spans = ((column, span.split(":")) for column, _, span in (t.rpartition("=") for t in texts))
+    return {column: (float(low), float(high)) for column, (low, high) in spans}
+
+
+def _connections(texts: list[str]) -> dict[str, list[str]]:
+    connections: dict[str, list[str]] = {}
+    for output, _, columns in (text.partition("=") for text in texts):
+        if not columns:
+            raise ValueError
+        connections.setdefault(output, []).extend(columns.split(","))
+    return connections
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Checked):
     """None leaves the choice to qceptron. docs/training.md describes each field."""
 
-    test: "Source | None" = None
-    holdout: float | None = None
-    split: str | None = None
-    epochs: int | None = None
-    seed: int = 0
-    shuffle: bool = True
-    model: "Perceptron | str | os.PathLike[str] | None" = None
-    rate: float | None = None
-    halvings: int | None = None
-    interval: int | None = None
-    reject: float | None = None
-    rehearsal: int | None = None
+    epochs: int | None = _common(
+        "N", "Passes over the rows (default: enough to converge).", (1, 10**9), also="demo"
+    )
+    hidden: int = _common(
+        "UNITS", "Add a hidden layer, if no line fits.", _LIMITS["hidden"], default=0, shapes=True
+    )
 
-    # These shape a new model, so they cannot go with `model`.
-    rule: str | None = None
-    hidden: int = 0
-    activation: str | None = None
-    scale: bool = True
-    bias: bool = True
-    offset: float | None = None
-    init: Sequence[float] | None = None
-    margin: float | None = None
-    zero_is_mistake: bool = False
-    damping: float | None = None
-    connect: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    input_bits: int | None = None
-    input_frac: int | None = None
-    weight_bits: int | None = None
-    weight_frac: int | None = None
+    test: "Source | None" = _score("FILE", "Score on this file instead of a holdout.")  # noqa: RUF009
+    holdout: float | None = _score("FRACTION", "The share of rows to score on (0.25).", (0, 0.95))
+    split: str | None = _score("NAME", "How to hold out.", choices=("shuffle", "group", "time"))
+    reject: float | None = _score(
+        "T", "Answer 'unsure' when the lead is at most T.", (0, HUGE), also="predict"
+    )
+
+    model: "Perceptron | str | os.PathLike[str] | None" = _training(  # noqa: RUF009
+        "FILE", "Go on from a saved model.", commands="compare train"
+    )
+    seed: int = _training("N", "Seeds every random choice (0).", (0, 2**32 - 1), default=0)
+    shuffle: bool = _training(None, "No shuffling: train in file order.", default=True)
+    rate: float | None = _training("R", "A constant learning rate.", (1e-30, HUGE), also="demo")
+    halvings: int | None = _training("N", "Halve the rate this many times.", (0, 12))
+    interval: int | None = _training("STEPS", "Steps between halvings.", (1, 2**24))
+    rehearsal: int | None = _training(
+        "ROWS", "Samples of each class to keep for teaching.", (0, 256), commands="compare train"
+    )
+
+    rule: str | None = _model("NAME", "Default: logistic, or lms for values.", choices=tuple(RULES))
+    activation: str | None = _model("NAME", "For a regression.", choices=ACTIVATIONS, also="check")
+    bias: bool = _model(None, "No bias: pass through the origin.", default=True, also="check demo")
+    offset: float | None = _model("T", "Fix the threshold at T.", (-HUGE, HUGE), also="demo")
+    init: Sequence[float] | None = _model(
+        "W1,W2,...", "Starting weights, each output's in turn.", parse=_weights, also="demo"
+    )
+    margin: float | None = _model("M", "The lead that margin, averaged and pa aim for.", (0, HUGE))
+    zero_is_mistake: bool = _model(
+        None, "A net input of 0 is wrong for both classes.", default=False, also="demo"
+    )
+    damping: float | None = _model("D", "Added to |x|^2 by nlms.", (1e-30, HUGE))
+    connect: Mapping[str, Sequence[str]] = _model(
+        "OUTPUT=COL,...", "Let an output see only these columns.", default={}, parse=_connections
+    )
+
+    scale: bool = _scaling(None, "No scaling: use values as they are.", default=True)
+    ranges: Mapping[str, tuple[float, float]] = _scaling(
+        "COL=LO:HI", "Values that must not clip.", default={}, parse=_ranges, flag="--range"
+    )
+    input_bits: int | None = _format("Word length of inputs.", _LIMITS["input_bits"], also="check")
+    input_frac: int | None = _format("Their fraction bits.", _LIMITS["input_frac"], also="check")
+    weight_bits: int | None = _format("Word length of weights.", _LIMITS["weight_bits"])
+    weight_frac: int | None = _format("Their fraction bits.", _LIMITS["weight_frac"])
 
     def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            value = getattr(self, name)
-            if name in _WHOLE and value is not None and not isinstance(value, Integral):
-                raise InputError(f"{flag(name)} is {value!r}, but must be a whole number")
-            if name in _WHOLE and value is not None:
-                object.__setattr__(self, name, int(value))  # JSON takes none of numpy's
-            if value is not None and not low <= value <= high:
-                raise InputError(f"{flag(name)} is {value}, but must be from {low} to {high}")
-        for name in ("rate", "damping"):
-            value = getattr(self, name)
-            if value is not None and not 1e-30 <= value <= 1e30:
-                raise InputError(f"{flag(name)} is {value}, but must be a number above 0")
-        if self.init is not None and not all(abs(weight) <= 1e30 for weight in self.init):
+        super().__post_init__()
+        if self.init is not None and not all(abs(weight) <= HUGE for weight in self.init):
             raise InputError("--init takes finite numbers")
-        if self.split not in (None, *SPLITS):
-            raise InputError(f"--split must be one of {', '.join(SPLITS)}")
         if self.test is not None and (self.holdout or self.split):
             raise InputError("--test replaces the holdout: leave out --holdout and --split")
         for column, (least, most) in self.ranges.items():
             if not -math.inf < least < most < math.inf:
                 raise InputError(f"--range {column} needs finite numbers, the lower one first")
-        if self.model is not None:
-            self._refuse_reshaping()
+        for name, value in vars(self).items():
+            default, shapes = OPTIONS[name].default, OPTIONS[name].shapes and self.model is not None
+            if shapes and value is not None and (default is None or value != default):
+                raise InputError(f"{flag(name)} shapes a new model, so it cannot go with --model")
 
     @property
     def trains_bias(self) -> bool:
         return self.bias and self.offset is None
 
-    def _refuse_reshaping(self) -> None:
-        names = [entry.name for entry in fields(self)]
-        for name in names[names.index("rule") :]:
-            value, default = getattr(self, name), getattr(_DEFAULTS, name)
-            if value is not None and (default is None or value != default):
-                raise InputError(f"{flag(name)} shapes a new model, so it cannot go with --model")
+
+@dataclass(frozen=True)
+class _DeviceOptions(Checked):
+    kernel: str | None = _device("NAME", "Use this kernel.", choices=("thumb", "viper", "portable"))
+    timeout: float | None = _device(
+        "SECONDS", "The longest silence allowed (8).", also="train predict demo record flash pull"
+    )
 
 
-_RANGES: dict[str, tuple[float, float]] = {
-    "holdout": (0, 0.95),
-    "epochs": (1, 10**9),
-    "seed": (0, 2**32 - 1),
-    "halvings": (0, 12),
-    "interval": (1, 2**24),
-    "reject": (0, 1e30),
-    "rehearsal": (0, 256),
-    "hidden": (0, 256),
-    "offset": (-1e30, 1e30),
-    "margin": (0, 1e30),
-    "input_bits": (2, 16),
-    "input_frac": (-32, 64),
-    "weight_bits": (4, 30),
-    "weight_frac": (-64, 96),
-}
-_WHOLE = _RANGES.keys() - {"holdout", "reject", "offset", "margin"}
-_DEFAULTS = Options()
-_FLAGS = {"scale": "--no-scale", "bias": "--no-bias", "ranges": "--range"}
+OPTIONS = declared(Selection) | declared(Options) | declared(Gates) | declared(_DeviceOptions)
 
 
 def flag(name: str) -> str:
-    return _FLAGS.get(name, "--" + name.replace("_", "-"))
+    """The flag that moves an option from its default."""
+    known = OPTIONS[name]
+    return known.flag.replace("--", "--no-") if known.default is True else known.flag
 
 
 def check_kernel(kernel: str | None) -> None:
-    if kernel not in (None, *KERNELS):
-        raise InputError(f"--kernel must be one of {', '.join(KERNELS)}")
+    _DeviceOptions(kernel=kernel)
 
 
-def sort_keywords(keywords: Mapping[str, Any]) -> tuple[Selection, Options]:
-    """Split a library call's keywords into those that read the data and those that train."""
-    reading = {entry.name for entry in fields(Selection)}
+def sort_keywords(keywords: Mapping[str, Any], command: str = "") -> tuple[Selection, Options]:
+    """Split a library call's keywords into those that read the data and those that train.
+
+    With a `command`, refuse those that it does not take on the command line.
+    """
+    reading, training = vars(Selection()), vars(Options())
+    for name, value in keywords.items():
+        if name not in reading | training or (command and name not in OPTIONS):
+            raise InputError(f"{command or 'this call'} takes no keyword {name!r}")
+        if command and value is not None and not OPTIONS[name].goes_with(command):
+            raise InputError(f"{command} takes no {flag(name)}: see `qceptron {command} --help`")
     chosen = {name: value for name, value in keywords.items() if name in reading}
     for name in ("target", "drop", "keep"):
-        columns = chosen.get(name)
-        if isinstance(columns, str | Integral):
-            columns = [columns]
-        chosen[name] = tuple(str(column) for column in columns or ())
+        chosen[name] = tuple(str(column) for column in _listed(chosen.get(name)))
     chosen["missing"] = _codes(chosen.get("missing"))
-    if chosen.get("task") not in (None, "classify", "regress"):
-        raise InputError("--task must be classify or regress")
-    rest = {name: value for name, value in keywords.items() if name not in reading}
+    rest = {name: value for name, value in keywords.items() if name in training}
     return Selection(**chosen), Options(**rest)
 
 

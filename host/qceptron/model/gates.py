@@ -1,25 +1,27 @@
 """`--min-score` and `--max-error`."""
 
-import math
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
-from qceptron.data.dataset import Dataset
+from qceptron.data.option import HUGE, Checked, Heading, option
 from qceptron.data.phrases import counted
 from qceptron.errors import InputError
 from qceptron.model.scores import Score, figure
 
+if TYPE_CHECKING:
+    from qceptron.data.dataset import Dataset
+
+_gate = partial(option, Heading.SCORE, commands="compare train predict")
+
 
 @dataclass(frozen=True)
-class Gates:
-    min_score: float | None = None
-    max_error: float | None = None
+class Gates(Checked):
+    min_score: float | None = _gate("S", "Exit 1 below this accuracy or R2, as 0.95.", (-HUGE, 1))
+    max_error: float | None = _gate("E", "Exit 1 above this error, in target units.", (0, HUGE))
 
-    def check_usable(self, data: Dataset) -> None:
+    def check_usable(self, data: "Dataset") -> None:
         """A gate that could not fail must not pass in silence."""
-        if self.min_score is not None and not -math.inf < self.min_score <= 1:
-            raise InputError("--min-score is an accuracy or an R2, so at most 1 (0.95 for 95%)")
-        if self.max_error is not None and not 0 <= self.max_error < math.inf:
-            raise InputError("--max-error must be a number, 0 or more")
         if self.max_error is not None and data.schema.classes:
             raise InputError("--max-error is for regression; for classes use --min-score")
         if self != Gates() and data.targets is None:

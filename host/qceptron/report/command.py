@@ -10,7 +10,7 @@ import numpy as np
 
 from qceptron.data.dataset import Dataset
 from qceptron.data.selection import Selection
-from qceptron.learning.options import Options, flag, sort_keywords
+from qceptron.learning.options import OPTIONS, sort_keywords
 from qceptron.report.parts import Command
 from qceptron.report.wording import number
 
@@ -18,7 +18,8 @@ from qceptron.report.wording import number
 _ARRAYS = "the arrays"
 _UNNAMED = (_ARRAYS, "the data frame", "standard input")
 _STAND_INS = {"test": "TEST.csv", "model": "MODEL.qcp"}
-_DEFAULTS = vars(Selection()) | vars(Options()) | {"device": "sim"}
+# For the keywords that belong to one command, and so are not among OPTIONS.
+_OWN_DEFAULTS = {"device": "sim", "teach": False, "keep_all": False}
 
 
 def command(caption: str, name: str, data: Dataset, request: Mapping[str, Any]) -> Command:
@@ -39,30 +40,28 @@ def command(caption: str, name: str, data: Dataset, request: Mapping[str, Any]) 
             file = stand_in
         files[key] = file
     words = ["qceptron", name, "./" * files["data"].startswith("-") + files["data"]]
-    reading = request.keys() & vars(Selection())
-    selection = vars(sort_keywords({key: request[key] for key in reading})[0])
+    reading = {key: request[key] for key in request.keys() & vars(Selection())}
+    selection = vars(sort_keywords(reading)[0])
     for key, value in request.items():
         words += _option(key, files.get(key, selection.get(key, value)))
     return Command(caption, shlex.join(words), remarks)
 
 
 def _option(name: str, value: Any) -> list[str]:
-    if value is None or (isinstance(value, str) and value == _DEFAULTS.get(name)):
+    known = OPTIONS.get(name)
+    flag, default = (known.flag, known.default) if known else (f"--{name}", _OWN_DEFAULTS.get(name))
+    if value is None or (isinstance(value, str | bool | np.bool_) and value == default):
         return []
     if isinstance(value, bool | np.bool_):
-        changed = value != _DEFAULTS.get(name, False)
-        return [flag(name if value else f"no_{name}")] if changed else []
-    return [word for text in _arguments(name, value) for word in (flag(name), text)]
-
-
-def _arguments(name: str, value: Any) -> list[str]:
-    """An entry for each time that the option is given."""
+        return [flag if value else flag.replace("--", "--no-")]
     if name == "missing":
-        return [f"{column}=" * bool(column) + number(code) for column, code in value]
-    if isinstance(value, Mapping):
+        texts = [f"{column}=" * bool(column) + number(code) for column, code in value]
+    elif isinstance(value, Mapping):
         between = ":" if name == "ranges" else ","
-        return [f"{key}={_joined(entries, between)}" for key, entries in value.items()]
-    return list(value) if name in ("target", "drop", "keep") else [_joined(value, ",")]
+        texts = [f"{key}={_joined(entries, between)}" for key, entries in value.items()]
+    else:
+        texts = list(value) if known and known.kind == list[str] else [_joined(value, ",")]
+    return [word for text in texts for word in (flag, text)]
 
 
 def _joined(values: Any, between: str) -> str:

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import qceptron
-from qceptron.cli.options import SHARED
 from qceptron.data.load import load
+from qceptron.learning.options import OPTIONS
 from qceptron.report.command import command
 from support.commands import ROOM
 
@@ -77,10 +77,10 @@ def test_every_option_is_written_as_the_command_line_takes_it(cli, monkeypatch):
         raise qceptron.InputError("noted")
 
     monkeypatch.setattr(qceptron, "compare", note_request)
-    options = [given.get(name, f"--{name.replace('_', '-')} 1") for name in SHARED]
+    options = [given.get(name, f"--{name.replace('_', '-')} 1") for name in OPTIONS]
     cli("compare rows.csv --device auto", *options)
     cli(command("", "compare", load(ROOM), requests[0]).line.removeprefix("qceptron"))
-    assert requests[0] == requests[1] and requests[0].keys() >= SHARED.keys()
+    assert requests[0] == requests[1] and requests[0].keys() >= OPTIONS.keys()
 
 
 def test_files_are_named_without_folders_and_kept_apart(cli, tmp_path):
