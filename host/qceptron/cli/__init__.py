@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from qceptron.cli import analysis, boards, learning
-from qceptron.cli.options import with_options
+from qceptron.cli.options import HeadedCommand, with_options
 from qceptron.cli.terminal import print_json, say, warn
 from qceptron.errors import DeviceError, QceptronError
 from qceptron_core import __version__
@@ -32,7 +32,7 @@ for command in (
     boards.bench,
     boards.sim,
 ):
-    app.command()(with_options(command))
+    app.command(cls=HeadedCommand)(with_options(command))
 
 
 @app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

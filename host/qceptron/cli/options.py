@@ -1,4 +1,4 @@
-"""Gives each command the options that are declared for it."""
+"""Gives each command the options that are declared for it, and lays out its `--help`."""
 
 import functools
 import inspect
@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from qceptron.data.option import Option
+from qceptron.data.option import Heading, Option
 from qceptron.errors import InputError
 from qceptron.learning.options import OPTIONS
 
@@ -28,6 +29,21 @@ ModelOutput = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the model.")
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page of charts.")]
+
+
+class HeadedCommand(TyperCommand):
+    """Typer by itself shows headings only through rich, which is slow to import."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[Any]] = {title: [] for title in ("Arguments", *Heading)}
+        for entry in self.get_params(ctx):
+            heading = getattr(entry, "rich_help_panel", None) or Heading.COMMON
+            title = "Arguments" if entry.param_type_name == "argument" else heading
+            sections[title].append(entry.get_help_record(ctx))
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows, col_max=24)
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

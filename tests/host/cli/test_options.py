@@ -6,6 +6,7 @@ import pytest
 
 import qceptron
 from qceptron.cli import app, run
+from qceptron.data.option import Heading
 from qceptron.learning.options import OPTIONS
 from qceptron_core.settings import RULES, SHAPE
 from support.commands import ROOM
@@ -26,6 +27,20 @@ def help_of(capsys, monkeypatch):
 
 def flags_in(text):
     return re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_is_in_short_sections_with_the_common_options_first(command, help_of):
+    text = help_of(command)
+    assert text.isascii() and max(map(len, text.splitlines())) <= 80
+    parts = re.split(r"^(\w.*):$", text, flags=re.MULTILINE)
+    sections = dict(zip(parts[1::2], map(flags_in, parts[2::2]), strict=True))
+    headings = [title for title in sections if title != "Arguments"]
+    assert headings[0] == Heading.COMMON
+    assert headings == [heading for heading in Heading if heading in sections]
+    assert max(map(len, sections.values())) <= 10
+    for known in OPTIONS.values():
+        assert known.flag in sections.get(known.heading, []) or not known.goes_with(command)
 
 
 def test_options_name_only_commands_that_exist():
