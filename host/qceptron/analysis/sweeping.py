@@ -111,7 +111,7 @@ def sweep(
 ) -> Sweep:
     """Train on a file, a DataFrame or arrays `X, y` at each pair of word lengths.
 
-    `tolerance` is the accuracy or R2 that may be given up. Other keywords are those of `train`.
+    `tolerance` is the accuracy, coverage or R2 that may be lost. Other keywords are `train`'s.
     """
     selection, chosen = sort_keywords(options, "sweep")
     if not 0 <= tolerance < 1:
@@ -140,10 +140,8 @@ def sweep(
         )
     trials, scores = [], {}
     for each in formats:
-        # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
-        trial, found = _trial(replace(plan, options=each), baseline.value - tolerance - 1e-12)
+        trial, found = _trial(replace(plan, options=each), baseline, tolerance)
         if found:
-            trial = replace(trial, coverage=found.coverage)
             scores[trial] = found
         trials.append(trial)
         if progress:
@@ -164,7 +162,7 @@ def _float_score(plan: Plan) -> Score:
     return plan.score(model.predict(plan.scored))
 
 
-def _trial(plan: Plan, least_score: float) -> tuple[Trial, Score | None]:
+def _trial(plan: Plan, baseline: Score, tolerance: float) -> tuple[Trial, Score | None]:
     options = plan.options
     assert plan.design and options.input_bits and options.weight_bits
     trial = Trial(options.input_bits, options.weight_bits)
@@ -177,12 +175,17 @@ def _trial(plan: Plan, least_score: float) -> tuple[Trial, Score | None]:
         replace(plan, model=model, design=made, schedule=made.schedule)
     )
     result = score_trained(replace(plan, model=model))
+    # Accuracy counts only sure answers, so a format could keep it by being unsure more often.
+    pairs = (result.value, baseline.value), (result.coverage, baseline.coverage)
+    # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
+    kept = all((own or 0) >= (exact or 0) - tolerance - 1e-12 for own, exact in pairs)
     trial = replace(
         trial,
         input_frac=model.settings["input_frac"],
         weight_frac=model.settings["weight_frac"],
         score=result.value,
-        within_tolerance=result.value is not None and result.value >= least_score,
+        coverage=result.coverage,
+        within_tolerance=result.value is not None and kept,
         clipped=model.clipped,
         saturated=model.saturated,
         lost_updates=lost,

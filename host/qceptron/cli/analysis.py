@@ -30,7 +30,7 @@ def sweep(
     options: Keywords,
     data: Data,
     tolerance: Annotated[
-        float, typer.Option(metavar="T", help="The accuracy or R2 that may be given up.")
+        float, typer.Option(metavar="T", help="The accuracy, coverage or R2 that may be lost.")
     ] = 0.01,
     input_bits: Lengths = None,
     weight_bits: Lengths = None,

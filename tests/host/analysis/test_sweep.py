@@ -34,6 +34,14 @@ def test_the_tolerance_decides_the_narrowest() -> None:
     assert none.narrowest is None and none.to_json()["options"] is None
 
 
+def test_a_format_that_is_unsure_too_often_is_not_enough() -> None:
+    result = qceptron.sweep(X, VALUES > 0, **GRID | {"weight_bits": (6, 16)}, reject=3)
+    exact, shortest, best = result.float_score, result.trials[0], result.narrowest
+    assert exact.coverage and shortest.coverage and best and best.coverage
+    assert shortest.score == exact.value and shortest.coverage < exact.coverage - 0.05
+    assert not shortest.within_tolerance and best.coverage >= exact.coverage - 0.01
+
+
 def test_shortened_training_is_passed_on_to_train() -> None:
     x = np.random.default_rng(1).normal(size=(200, 150))
     result = qceptron.sweep(x, x[:, 0] > 0, input_bits=8, weight_bits=16, tolerance=0.5)
