@@ -7,7 +7,7 @@ from itertools import chain
 from qceptron.data.cells import name_key, parse_number, trimmed
 from qceptron.data.reading.body import Body
 from qceptron.data.reading.files import column_marks
-from qceptron.data.reading.sheets import open_sheet, take_head
+from qceptron.data.reading.sheets import read_sheet, take_head
 from qceptron.data.reading.table_shape import find_layout
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import unique_names
@@ -27,31 +27,31 @@ class Heading:
 
 def read_heading(path: str | os.PathLike[str]) -> Heading | None:
     """None for a blank file. Reads past the head only to find the last recording."""
-    with open_sheet(path, None) as sheet:
-        head = take_head(sheet.records)
-        if sheet.lines is None or sheet.separator is None:
-            raise InputError(f"{sheet.source} is not a CSV file. Record into a new one.")
-        if not any(trimmed(cells) for _, cells in head):
-            return None
-        layout = find_layout(sheet, head, Selection())
-        batches = Body(sheet, layout).batches(chain(head, sheet.records))
-        first = next(batches, [])
-        marks = column_marks(sheet, layout, first, Selection())
-        keys = [name_key(name) for name in layout.names]
-        last_recording = None
-        if RECORDING_COLUMN in keys:
-            index = keys.index(RECORDING_COLUMN)
-            cells = {cells[index] for batch in chain([first], batches) for _, cells in batch}
-            numbers = (parse_number(cell, marks[index] or ".") for cell in cells)
-            last_recording = max(
-                (int(number) for number in numbers if number is not None and number.is_integer()),
-                default=None,
-            )
-        return Heading(
-            names=tuple(unique_names(layout.names)),
-            has_header=layout.header is not None,
-            separator=sheet.separator,
-            decimal="," if marks.count(",") > marks.count(".") else ".",
-            encoding=sheet.lines.encoding,
-            last_recording=last_recording,
+    sheet = read_sheet(path, None)
+    head = take_head(sheet.records)
+    if sheet.lines is None or sheet.separator is None:
+        raise InputError(f"{sheet.source} is not a CSV file. Record into a new one.")
+    if not any(trimmed(cells) for _, cells in head):
+        return None
+    layout = find_layout(sheet, head, Selection())
+    batches = Body(sheet, layout).batches(chain(head, sheet.records))
+    first = next(batches, [])
+    marks = column_marks(sheet, layout, first, Selection())
+    keys = [name_key(name) for name in layout.names]
+    last_recording = None
+    if RECORDING_COLUMN in keys:
+        index = keys.index(RECORDING_COLUMN)
+        cells = {cells[index] for batch in chain([first], batches) for _, cells in batch}
+        numbers = (parse_number(cell, marks[index] or ".") for cell in cells)
+        last_recording = max(
+            (int(number) for number in numbers if number is not None and number.is_integer()),
+            default=None,
         )
+    return Heading(
+        names=tuple(unique_names(layout.names)),
+        has_header=layout.header is not None,
+        separator=sheet.separator,
+        decimal="," if marks.count(",") > marks.count(".") else ".",
+        encoding=sheet.lines.encoding,
+        last_recording=last_recording,
+    )

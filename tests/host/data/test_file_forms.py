@@ -138,13 +138,6 @@ def test_numbers_are_exactly_those_of_float(write, decimal):
     assert np.array_equal(np.hstack([data.values, data.targets]), values)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
-def test_encoding_of_a_file_longer_than_its_sample(write, encoding, monkeypatch):
-    for size in range(60, 90, 2):
-        monkeypatch.setattr("qceptron.data.reading.text.HEAD_BYTES", size)
-        assert_clean(load(write(("\ufeff" + CLEAN).encode(encoding))))
-
-
 def test_header_that_leaves_out_the_row_names(write):
     data = load(write('"a","b","y"\n"7",1.5,2,0\n"9",2.5,1,1\n"12",0.5,4,1\n'))
     assert data.schema.features == ("a", "b")

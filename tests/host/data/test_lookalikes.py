@@ -22,17 +22,16 @@ def test_valid_utf8_always_wins(write, name, repeats):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r"])
-def test_first_accent_far_down_the_file(write, monkeypatch, encoding, end):
+def test_first_accent_far_down_the_file(write, encoding, end):
     text = "x,y\n" + "1.5,hiver\n" * 30 + "2.5,été\n" + "1.5,hiver\n" * 9
     path = write(text.replace("\n", end).encode(encoding))
-    for size in range(40, 70, 2):
-        monkeypatch.setattr("qceptron.data.reading.text.HEAD_BYTES", size)
-        assert load(path).schema.classes == (("hiver", "été"),)
+    data = load(path)
+    assert data.schema.classes == (("hiver", "été"),)
+    assert any("not valid UTF-8" in note for note in data.notes) == (encoding == "cp1252")
 
 
-def test_change_of_encoding_is_reported(write, monkeypatch):
-    monkeypatch.setattr("qceptron.data.reading.text.HEAD_BYTES", 64)
-    data = load(write(("x,y\n" + "1.5,été\n" * 30).encode() + "2.5,été\n".encode("cp1252")))
+def test_characters_lost_before_the_file_was_saved_are_reported(write):
+    data = load(write("x,y\n" + "1.5,été\n" * 30 + "2.5,\ufffdt\ufffd\n"))
     assert any("could not be decoded (row 32)" in note for note in data.notes)
 
 

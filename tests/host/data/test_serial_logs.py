@@ -150,13 +150,13 @@ def test_parse_line_refuses(line):
 
 def test_heading(write):
     path = write("ax;Recording;label\n1,5;7;up\n" + "2,5;2;down\n" * 2000 + "0,5;11;up\n0,5;1;up\n")
-    assert read_heading(path) == Heading(("ax", "Recording", "label"), True, ";", ",", "utf_8", 11)
+    assert read_heading(path) == Heading(("ax", "Recording", "label"), True, ";", ",", "utf-8", 11)
 
 
 def test_heading_of_files_without_rows(write):
     assert read_heading(write("\n")) is None
     heading = read_heading(write("air temp,recording,label\n"))
-    assert heading == Heading(("air temp", "recording", "label"), True, ",", ".", "utf_8", None)
+    assert heading == Heading(("air temp", "recording", "label"), True, ",", ".", "utf-8", None)
 
 
 @pytest.mark.parametrize("form", [FORMS[0], FORMS[3], FORMS[4], FORMS[7], "I (13) env: {},{},{}"])

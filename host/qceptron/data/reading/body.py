@@ -85,7 +85,7 @@ class Body:
         """Garbled lines, and the longest stretch with numbers like a sample's but no sample."""
         ignored = {row for row in self._not_data if sample_rows and row > sample_rows[0]}
         if len(ignored) + len(self._unreadable) <= len(sample_rows):
-            return []  # too few to be worth reading the file again
+            return []  # too few to be worth a second pass
         garbled = []
         stretches: defaultdict[int, list[int]] = defaultdict(list)
         for row, text in self._sheet.lines or ():

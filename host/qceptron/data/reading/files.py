@@ -11,7 +11,7 @@ from qceptron.data.cells import Record
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.body import Body
 from qceptron.data.reading.decimals import decimal_marks
-from qceptron.data.reading.sheets import Sheet, open_sheet, take_head
+from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
 from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
 from qceptron.data.table import ColumnBuilder, Table, unique_names
@@ -26,30 +26,30 @@ def read_file(
     preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
-    with open_sheet(path, selection.separator, _named_mark(selection)) as sheet:
-        head = take_head(sheet.records)
-        layout = find_layout(sheet, head, selection)
-        if not layout.numeric:
-            raise InputError(
-                f"{sheet.source} has no rows of numbers. It needs a sample a line; if its cells "
-                "were not told apart, pass --separator."
-            )
-        body = Body(sheet, layout)
-        builders: list[ColumnBuilder] = []
-        file_rows = array("q")
-        for count, batch in enumerate(body.batches(chain(head, sheet.records))):
-            if count == 0:
-                builders = _builders(sheet, layout, batch, selection)
-            elif count == 1 and preview:
-                preview(_table(sheet, layout, body, builders, file_rows))
-            rows, cells = zip(*batch, strict=True)
-            file_rows.extend(rows)
-            for builder, column in zip(builders, zip(*cells, strict=True), strict=True):
-                builder.extend(column)
-        body.refuse_if_mostly_unreadable(file_rows)
-        if not file_rows:
-            raise InputError(f"{sheet.source} has no whole row of data below its header.")
-        return _table(sheet, layout, body, builders, file_rows)
+    sheet = read_sheet(path, selection.separator, _named_mark(selection))
+    head = take_head(sheet.records)
+    layout = find_layout(sheet, head, selection)
+    if not layout.numeric:
+        raise InputError(
+            f"{sheet.source} has no rows of numbers. It needs a sample a line; if its cells "
+            "were not told apart, pass --separator."
+        )
+    body = Body(sheet, layout)
+    builders: list[ColumnBuilder] = []
+    file_rows = array("q")
+    for count, batch in enumerate(body.batches(chain(head, sheet.records))):
+        if count == 0:
+            builders = _builders(sheet, layout, batch, selection)
+        elif count == 1 and preview:
+            preview(_table(sheet, layout, body, builders, file_rows))
+        rows, cells = zip(*batch, strict=True)
+        file_rows.extend(rows)
+        for builder, column in zip(builders, zip(*cells, strict=True), strict=True):
+            builder.extend(column)
+    body.refuse_if_mostly_unreadable(file_rows)
+    if not file_rows:
+        raise InputError(f"{sheet.source} has no whole row of data below its header.")
+    return _table(sheet, layout, body, builders, file_rows)
 
 
 def column_marks(

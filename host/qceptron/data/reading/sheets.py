@@ -1,16 +1,14 @@
 """Opens a file of any supported form as numbered rows of text cells."""
 
+import io
 import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import TypeVar
 
 from qceptron.data.cells import Record, is_comment, is_tag
 from qceptron.data.reading.delimited import find_separator, named_separator, split_lines
@@ -80,35 +78,22 @@ def take_head(items: Iterator[tuple[int, Content]]) -> list[tuple[int, Content]]
     return head
 
 
-@contextmanager
-def open_sheet(
+def read_sheet(
     path: str | os.PathLike[str], separator: str | None, decimal: str | None = None
-) -> Iterator[Sheet]:
+) -> Sheet:
     name = os.fspath(path)
     source = "standard input" if name == "-" else name
     try:
-        with ExitStack() as stack:
-            stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
-            if name == "-" or not stream.seekable():
-                spool = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(stream, spool)
-                spool.seek(0)
-                stream = cast(BinaryIO, spool)
-            yield _sheet(stream, source, separator, decimal)
+        content = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
-
-
-def _sheet(stream: BinaryIO, source: str, separator: str | None, decimal: str | None) -> Sheet:
-    start = stream.read(8)
-    stream.seek(0)
-    if start.startswith(ZIP_SIGNATURE):
+    if content.startswith(ZIP_SIGNATURE):
         notes: list[str] = []
-        return Sheet(source, workbook_rows(stream, source, notes), notes=notes)
+        return Sheet(source, workbook_rows(io.BytesIO(content), source, notes), notes=notes)
     for signature, kind in _OTHER_FORMATS.items():
-        if start.startswith(signature):
+        if content.startswith(signature):
             raise InputError(f"{source} is {kind}. Save its table as CSV or .xlsx.")
-    return _text_sheet(Lines(stream, source), source, separator, decimal)
+    return _text_sheet(Lines(content, source), source, separator, decimal)
 
 
 def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str | None) -> Sheet:
