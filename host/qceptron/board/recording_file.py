@@ -7,8 +7,8 @@ from pathlib import Path
 
 from qceptron.board.existing_csv import read_heading
 from qceptron.data.reading.printed_line import Reading
-from qceptron.data.reading.units import mixed_units
 from qceptron.data.selection import RECORDING_COLUMN
+from qceptron.data.units import mixed_units
 from qceptron.errors import InputError
 from qceptron.output_files import check_outputs, csv_text
 

@@ -15,7 +15,7 @@ from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, is_missing, name_key, p
 from qceptron.data.dataset import Task
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.reading.decimals import proven_mark
-from qceptron.data.reading.units import column_unit, mixed_units, split_unit
+from qceptron.data.units import column_unit, mixed_units, split_unit
 from qceptron.errors import InputError
 
 _ONE_GROUP = re.compile(r"[+-]?\d+[., ]\d{3}")

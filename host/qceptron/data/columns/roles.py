@@ -8,9 +8,9 @@ from qceptron.data.columns.identifiers import identifier_kind
 from qceptron.data.columns.labels import choose_task
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed, listed_names, quoted
-from qceptron.data.reading.units import COMMON_UNIT
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
+from qceptron.data.units import COMMON_UNIT
 from qceptron.errors import InputError
 
 # Not "note", which may be a musical one.

@@ -23,7 +23,7 @@ from qceptron.data.reading.prefixes import split_prefix
 from qceptron.data.reading.printed_line import is_mostly_numbers
 from qceptron.data.reading.sheets import Sheet
 from qceptron.data.reading.table_shape import Layout
-from qceptron.data.reading.units import COMMON_UNIT, is_quantity
+from qceptron.data.units import COMMON_UNIT, is_quantity
 from qceptron.errors import InputError
 
 # Small batches are faster: eight times this size takes a quarter longer on a large file.

@@ -19,8 +19,8 @@ from qceptron.data.cells import (
 )
 from qceptron.data.phrases import counted, quoted
 from qceptron.data.reading.sheets import Sheet
-from qceptron.data.reading.units import COMMON_UNIT
 from qceptron.data.selection import Selection
+from qceptron.data.units import COMMON_UNIT
 from qceptron.errors import InputError
 
 LABEL_NAMES = ("label", "class", "category", "species", "target", "y", "output")

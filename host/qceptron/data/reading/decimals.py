@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from qceptron.data.cells import Record, is_number, parse_number
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.sheets import Sheet
-from qceptron.data.reading.units import split_unit
+from qceptron.data.units import split_unit
 from qceptron.errors import InputError
 
 

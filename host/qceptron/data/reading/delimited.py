@@ -8,7 +8,7 @@ from typing import NamedTuple
 from qceptron.data.cells import Record, is_comment, is_number, is_tag
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.text import Line
-from qceptron.data.reading.units import is_quantity
+from qceptron.data.units import is_quantity
 from qceptron.errors import InputError
 
 # In order of preference, where several fit equally well.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from qceptron.data.cells import Record, is_number, name_key
-from qceptron.data.reading.units import column_unit, split_unit
+from qceptron.data.units import column_unit, split_unit
 
 # Fewer rows than this do not show what a whole cell looks like.
 MIN_PEERS = 5

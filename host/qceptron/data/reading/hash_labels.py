@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from qceptron.data.cells import Record, is_comment, is_number, is_tag, name_key, trimmed
-from qceptron.data.reading.units import is_quantity
+from qceptron.data.units import is_quantity
 
 
 class Tags:

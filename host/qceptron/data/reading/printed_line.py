@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from qceptron.data.cells import is_number, parse_number, tidy
 from qceptron.data.reading.prefixes import split_prefix, split_terminator
-from qceptron.data.reading.units import COMMON_UNIT, is_quantity, split_unit
+from qceptron.data.units import COMMON_UNIT, is_quantity, split_unit
 
 _TUPLE_START = re.compile(r"""\s*[(\[]|[^"(\[;]*[(\[]\s*[-+.\d]+,""")
 _TUPLE_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,()\[\]]+)""")

@@ -9,7 +9,7 @@ from qceptron.data.cells import CUT_OFF, Record, is_comment
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.reading.printed_line import is_mostly_numbers, split_pairs, split_tuple
 from qceptron.data.reading.text import Line
-from qceptron.data.reading.units import is_quantity
+from qceptron.data.units import is_quantity
 from qceptron.errors import InputError
 
 Form = Literal["plain", "tuple", "pairs"]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from qceptron.data.cells import parse_number, trimmed
 from qceptron.data.phrases import quoted
-from qceptron.data.reading.units import is_quantity, split_unit
+from qceptron.data.units import is_quantity, split_unit
 from qceptron.errors import InputError
 
 _CELL = re.compile(r'"[^"]*"|(?:^\s*|(?<=,)\s+)([^\s,"]+,\d[^\s,"]*)(?=\s*,\s|[\s,]*$)')
