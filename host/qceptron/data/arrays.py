@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from qceptron.data.cells import tidy
-from qceptron.data.table import Column, ColumnBuilder, Table, unique_names
+from qceptron.data.reading.column_builder import ColumnBuilder
+from qceptron.data.table import Column, Table, unique_names
 from qceptron.errors import InputError
 
 

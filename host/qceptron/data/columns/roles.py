@@ -9,12 +9,10 @@ from qceptron.data.columns.labels import choose_task
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
-from qceptron.data.table import Column, Table
+from qceptron.data.table import REMARK_NAMES, Column, Table
 from qceptron.data.units import COMMON_UNIT
 from qceptron.errors import InputError
 
-# Not "note", which may be a musical one.
-REMARK_NAMES = ("remark", "remarks", "comment", "comments", "notes")
 # Not "Room 12" or "31 Jan 2024".
 _ENDS_IN_READING = re.compile(r"(?:(?:\s|[^\W\d]:)[-+]?\d+\.|(?:[>\]|]|^[A-Z]+ ) *[-+]?)\d+$")
 

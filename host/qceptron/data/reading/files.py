@@ -10,11 +10,12 @@ import numpy as np
 from qceptron.data.cells import Record
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.body import Body
+from qceptron.data.reading.column_builder import ColumnBuilder
 from qceptron.data.reading.decimals import decimal_marks
 from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
 from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
-from qceptron.data.table import ColumnBuilder, Table, unique_names
+from qceptron.data.table import Table, unique_names
 from qceptron.errors import InputError
 
 _MARK_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}

@@ -17,11 +17,11 @@ from qceptron.data.cells import (
     tidy,
     trimmed,
 )
-from qceptron.data.columns.roles import REMARK_NAMES
 from qceptron.data.reading.column_names import HeaderSearch
 from qceptron.data.reading.hash_labels import Tags
 from qceptron.data.reading.sheets import Sheet
 from qceptron.data.selection import Selection
+from qceptron.data.table import REMARK_NAMES
 from qceptron.data.units import column_unit, is_quantity, split_unit
 from qceptron.errors import InputError
 
