@@ -149,11 +149,23 @@ def test_rows_that_leave_off_an_empty_remark(write):
     assert load(write(text), Selection(target=("y",))).values.tolist() == [[1.5], [2.5], [0.5]]
 
 
-@pytest.mark.parametrize("header", ["0,1,2,3", "410,435,460,label", "x,435,460,y"])
-def test_header_made_of_numbers(write, header):
-    data = load(write(f"{header}\n.5,2.5,1.5,0\n0.1,3.5,1.2,1\n0.3,1.5,1.4,1\n"))
-    assert data.schema.features == tuple(header.split(",")[:3])
-    assert len(data) == 3
+BELOW_NUMBERS = "\n.5,2.5,1.5,0\n0.1,3.5,1.2,1\n0.3,1.5,1.4,1\n"
+
+
+def test_default_header_of_pandas_above_fractions(write):
+    data = load(write("0,1,2,3" + BELOW_NUMBERS))
+    assert (data.schema.features, len(data)) == (("0", "1", "2"), 3)
+
+
+@pytest.mark.parametrize("header", ["410,435,470,label", "x,435,460,y"])
+def test_header_made_of_numbers_needs_an_option(write, header):
+    *features, target = header.split(",")
+    path = write(header + BELOW_NUMBERS)
+    with pytest.raises(InputError, match="--header or --no-header"):
+        load(path)
+    for selection in (Selection(header=True), Selection(target=(target,))):
+        data = load(path, selection)
+        assert (data.schema.features, len(data)) == (tuple(features), 3)
 
 
 def test_repeated_names_are_numbered(write):

@@ -106,9 +106,12 @@ def test_first_row_that_may_be_the_default_header(write):
     assert [len(load(path, Selection(header=flag))) for flag in (True, False)] == [3, 4]
 
 
-@pytest.mark.parametrize("text", ["0,1\n1,0\n0,1\n1,0\n", "0,1\n1,3\n2,5\n3,7\n4,9\n5,11\n"])
-def test_first_row_of_zero_and_one_is_data(write, text):
-    assert load(write(text)).values[0].tolist() == [0]
+def test_first_row_of_zero_and_one_is_data_if_both_come_again(write):
+    assert load(write("0,1\n1,0\n0,1\n1,0\n")).values[0].tolist() == [0]
+    path = write("0,1\n1,3\n2,5\n3,7\n4,9\n5,11\n")
+    with pytest.raises(InputError, match="--header or --no-header"):
+        load(path)
+    assert load(path, Selection(header=False)).values[0].tolist() == [0]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,8 @@
-"""Tells the row of column names from titles, units and the first row of data."""
+"""Finds the header among a file's titles, units and first rows of data.
+
+The header is the best row of words that fits the columns of numbers. Without one the file has no
+header, unless a row leaves that in doubt: then --header or --no-header must decide.
+"""
 
 import re
 from collections.abc import Sequence
@@ -46,15 +50,12 @@ class HeaderSearch:
     def find(self, head: Sequence[Record]) -> Record | None:
         if self.selection.header is False:
             return None
-        header = (
-            self._best_above()
-            or self._commented()
-            or self._after_gap(head)
-            or self._of_other_width()
-        )
-        if header is None and (self.selection.header or self._first_row_is_names()):
-            return self.first_record()
-        return header
+        plain = [record for record in self._above if not is_comment(record[1][0])]
+        fitting = [record for record in plain if self._names_columns(record[1])]
+        fitting = fitting or self._commented() or self._below_details(head)
+        if fitting:
+            return max(fitting, key=_rank)
+        return self._of_other_width() or self._numbered()
 
     def first_record(self) -> Record:
         """The table's first row, even if typos or gaps leave it with few numbers."""
@@ -98,31 +99,29 @@ class HeaderSearch:
         enough = self._word_surplus(cells) > 0 and 2 * (words + 1) > len(self.numeric)
         return enough and not self._has_label(cells) and not _MESSAGE.search(" ".join(cells))
 
-    def _best_above(self) -> Record | None:
-        plain = [record for record in self._above if not is_comment(record[1][0])]
-        return max((row for row in plain if self._names_columns(row[1])), key=_rank, default=None)
-
-    def _commented(self) -> Record | None:
+    def _commented(self) -> list[Record]:
         """numpy.savetxt writes its header as a comment, and "#" also names the row numbers."""
-        if self.width > 1 and self._above and is_comment(self._above[-1][1][0]):
-            row, (first, *others) = self._above[-1]
-            bare = first.lstrip("#/ ")
-            for cells in ([bare, *others], [] if bare else others):
-                if self._names_columns(cells):
-                    return row, cells
-        return None
+        if self.width == 1 or not self._above or not is_comment(self._above[-1][1][0]):
+            return []
+        row, (first, *others) = self._above[-1]
+        bare = first.lstrip("#/ ")
+        forms = [[bare, *others]] if bare else [["", *others], others]
+        return [(row, cells) for cells in forms if self._names_columns(cells)]
 
-    def _after_gap(self, head: Sequence[Record]) -> Record | None:
-        """A header below export details such as "Rate,100", which a blank row sets apart."""
-        for (_, before), (row, cells) in pairwise(head[:PREAMBLE_ROWS]):
-            if trimmed(before) or len(trimmed(cells)) != self.width or is_comment(cells[0]):
-                continue
-            if all(map(is_word, trimmed(cells))) and self._names_columns(cells):
-                return row, cells
-        return None
+    def _below_details(self, head: Sequence[Record]) -> list[Record]:
+        """Names below a title that passes for data, such as "Rate,100", and a blank row."""
+        pairs = pairwise(head[:PREAMBLE_ROWS])
+        after_gap = ((row, cells) for (_, before), (row, cells) in pairs if not trimmed(before))
+        return [
+            (row, cells)
+            for row, cells in after_gap
+            if sum(map(is_word, cells)) == self.width == len(trimmed(cells))
+            and not is_comment(cells[0])
+            and self._names_columns(cells)
+        ][:1]
 
     def _of_other_width(self) -> Record | None:
-        """Judges the text just above the rows when it has more or fewer cells than they do."""
+        """Text above rows of another width is a header only in two known cases."""
         texts = [record for record in self._above if not any(map(is_number, record[1]))]
         if not texts:
             return None
@@ -130,20 +129,13 @@ class HeaderSearch:
         below = [record for record in self.filled if record[0] > row]
         if len(names) in (1, self.width) or is_comment(names[0]) or below[0][0] != row + 1:
             return None
-        if len(names) == self.width - 1 and _are_row_names([cells[0] for _, cells in self.rows]):
-            return row, ["", *names]  # as R writes a table
         if len(names) > self.width and any(
             len(cells) >= len(names) and self._word_surplus(cells) < 0 for _, cells in below
         ):
-            return row, names
-        is_cut_row = any(names[-1] == cells[-1].strip() for _, cells in self.rows)
-        # Any sentence splits at spaces, so only its last word can show it to be meant as names.
-        is_sentence = self.sheet.separator == " " and name_key(names[-1]) not in LABEL_NAMES
-        is_logged = (self.sheet.log and self.sheet.log.has_prefix) or _MESSAGE.search(
-            " ".join(names)
-        )
-        is_title = is_sentence or is_logged or len(names) < self.width / 2
-        if is_cut_row or is_title or below[0] != self._start:
+            return row, names  # most rows are cut short, or leave off a remark
+        if len(names) == self.width - 1 and _has_row_names(self.rows):
+            return row, ["", *names]  # as R writes a table
+        if below[0] != self._start or self._is_title(names):
             return None
         raise InputError(
             f"{self.sheet.source}, row {row}: {quoted((self.sheet.separator or ',').join(names))} "
@@ -153,39 +145,56 @@ class HeaderSearch:
             "if the split is wrong, --separator."
         )
 
-    def _first_row_is_names(self) -> bool:
-        """Whether a first row with numbers names the columns, as wavelengths or 0,1,2 can."""
-        if len(self.rows) < 3:
-            return False
+    def _is_title(self, words: list[str]) -> bool:
+        is_cut_row = any(words[-1] == cells[-1].strip() for _, cells in self.rows)
+        # Any sentence splits at spaces, so only its last word can show it to be meant as names.
+        is_sentence = self.sheet.separator == " " and name_key(words[-1]) not in LABEL_NAMES
+        has_prefix = self.sheet.log is not None and self.sheet.log.has_prefix
+        is_logged = has_prefix or bool(_MESSAGE.search(" ".join(words)))
+        return is_cut_row or is_sentence or is_logged or len(words) < self.width / 2
+
+    def _numbered(self) -> Record | None:
+        """A first row with numbers is a header only if an option says so, or pandas wrote it."""
+        if self.selection.header:
+            return self.first_record()
         row, cells = self.rows[0]
         below = [other for _, other in self.rows[1:] if other != cells]
-        lone_words = {
-            name_key(cell)
-            for index, cell in enumerate(cells)
-            if is_word(cell) and all(name_key(other[index]) != name_key(cell) for other in below)
-        }
-        if lone_words & {*LABEL_NAMES, *map(name_key, self.selection.target)}:
-            return True
-        numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
-        steps = {second - first for first, second in pairwise(numbers)}
-        in_digits = all(cell.strip().isdigit() for cell in cells if is_number(cell))
-        if not below or not in_digits or len(steps) != 1 or min(steps) <= 0:
-            return False
+        if len(self.rows) < 3 or not below:
+            return None
+        # The cells that never come again in their columns.
+        lone = [
+            cell
+            for cell, *column in zip(cells, *(other for _, other in self.rows[1:]), strict=True)
+            if _value(cell) not in map(_value, column)
+        ]
+        words = {name_key(cell) for cell in lone if is_word(cell)}
+        if words.intersection(map(name_key, self.selection.target)):
+            return self.first_record()
+        run = _even_run(cells)
         fractional = all(any(re.search(r"\d[.,]\d", cell) for cell in other) for other in below)
-        if numbers[0] == 0 and steps == {1}:  # as pandas writes a frame without names
-            if (fractional and len(numbers) > 2) or _stands_out(cells, below):
-                self.sheet.notes.append(
-                    f"Took the numbers in row {row} for column names; --no-header keeps them."
-                )
-                return True
-            if len(numbers) == 2 and _blends_in(cells, below):
-                return False
-        elif len(numbers) < 3 or not fractional:
-            return False  # any other even run stands out only above rows that have fractions
-        raise InputError(
-            f"{self.sheet.source}, row {row}: these evenly spaced numbers may be column names "
-            "or data. Pass --header or --no-header."
-        )
+        stands_apart = fractional and len(run) > 2
+        counts_columns = run[:2] == [0, 1]
+        if counts_columns and (stands_apart or _stands_out(cells, below)):
+            self.sheet.notes.append(
+                f"Took the numbers in row {row} for column names; --no-header keeps them."
+            )
+            return self.first_record()
+        # In a truth table, 0,1 is a row like any other.
+        may_count_columns = counts_columns and (len(run) > 2 or lone)
+        if stands_apart or may_count_columns or words.intersection(LABEL_NAMES):
+            raise InputError(
+                f"{self.sheet.source}, row {row}: these numbers may be column names or data. "
+                "Pass --header or --no-header."
+            )
+        return None
+
+
+def _even_run(cells: list[str]) -> list[float]:
+    """The row's numbers if they are whole and rise in even steps, as 400,410,420 do."""
+    numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
+    in_digits = all(cell.strip().isdigit() for cell in cells if is_number(cell))
+    steps = {second - first for first, second in pairwise(numbers)}
+    return numbers if in_digits and len(steps) == 1 and min(steps) > 0 else []
 
 
 def _stands_out(cells: list[str], below: Sequence[list[str]]) -> bool:
@@ -202,18 +211,6 @@ def _stands_out(cells: list[str], below: Sequence[list[str]]) -> bool:
     return False
 
 
-def _blends_in(cells: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether a row's 0 and 1 lie within their columns, or start a rising curve."""
-    within: list[bool] = []
-    for cell, column in zip(cells, zip(*below, strict=True), strict=True):
-        if (number := parse_number(cell)) is not None:
-            values = [value for value in map(_value, column) if isinstance(value, float)]
-            if values == sorted(values) and not within:
-                return True
-            within.append(len(values) < REPEATS or min(values) <= number <= max(values))
-    return all(within)
-
-
 def _value(cell: str) -> float | str:
     number = parse_number(cell.replace(",", "."))
     return name_key(cell) if number is None else number
@@ -227,7 +224,6 @@ def _rank(record: Record) -> tuple[bool, int, int]:
     return not is_units, len(set(names)), row
 
 
-def _are_row_names(cells: Sequence[str]) -> bool:
-    return len(set(cells)) == len(cells) and all(
-        cell.strip().isdigit() or is_word(cell) for cell in cells
-    )
+def _has_row_names(rows: Sequence[Record]) -> bool:
+    firsts = {cells[0].strip() for _, cells in rows}
+    return len(firsts) == len(rows) and all(cell.isdigit() or is_word(cell) for cell in firsts)
