@@ -23,7 +23,6 @@ VALUES = [[1.5, 30], [2.5, 10]]
         (NAMED, "temp,light\n1.5,30\n2.5,10\n", None),
         (NAMED, "temp,light,state\n1.5,30,\n2.5,10,?\n", None),
         (NAMED, "1.5,30,on\n2.5,10,off\n", [1, 0]),
-        (NAMED, "on,1.5,30\noff,2.5,10\n", [1, 0]),
         (NAMED, "1.5,30\n2.5,10\n", None),
         (BOARD, "a,b,recording,label\n1.5,30,1,1.0\n2.5,10,2,0\n", [1, 0]),
         (BOARD, "id,a,b\n7,1.5,30\n9,2.5,10\n", None),
@@ -57,6 +56,16 @@ def test_columns_are_matched(write, schema, text, targets):
 def test_doubtful_match_is_refused(write, schema, text, message):
     with pytest.raises(InputError, match=message):
         load_like(write(text), schema)
+
+
+@pytest.mark.parametrize("labels", [("on", "off"), ("1", "0")])
+def test_target_that_is_not_last_needs_an_option(write, labels):
+    schema = Schema(NAMED.features, NAMED.targets, "classify", (labels[::-1],))
+    path = write("{},1.5,30\n{},2.5,10\n".format(*labels))
+    with pytest.raises(InputError, match=r"cannot tell which.*--target"):
+        load_like(path, schema)
+    data = load_like(path, schema, Selection(target=("1",)))
+    assert (data.values.tolist(), data.targets.tolist()) == (VALUES, [[1], [0]])
 
 
 def test_options_of_the_training_file_serve_for_the_test_file(write):

@@ -21,11 +21,12 @@ _BOARD_NAME = re.compile(r"x\d+|y\d*")
 
 def match_roles(table: Table, schema: Schema, selection: Selection) -> Roles:
     """Options that name columns which this table lacks were meant for the training file."""
-    group = _optional(table, selection.group) or table.find(RECORDING_COLUMN)
+    recording = table.find(RECORDING_COLUMN)
+    group = (table.find_option(selection.group) if selection.group else None) or recording
     if group and group.is_empty:
         group = None
-    time = _optional(table, selection.time)
-    aside = {group, time, table.find(RECORDING_COLUMN), *_found(table, selection.drop)}
+    time = table.find_option(selection.time) if selection.time else None
+    aside = {group, time, recording, *_found(table, selection.drop)}
     spare = [
         column
         for column in table.columns
@@ -47,10 +48,6 @@ def match_roles(table: Table, schema: Schema, selection: Selection) -> Roles:
             notes.append(f"Matched by position: {listed_names(names)} as features{target}.")
     targets = [column.as_target(schema.task) for column in targets]
     return Roles(features, targets, group, time, notes + unit_notes(features + targets))
-
-
-def _optional(table: Table, name: str | None) -> Column | None:
-    return table.find_option(name) if name else None
 
 
 def _found(table: Table, options: Sequence[str]) -> list[Column]:
@@ -81,11 +78,11 @@ def _named_match(table: Table, schema: Schema, selection: Selection, spare: list
         )
     if table.from_arrays:
         return features, _given_targets(table, schema)
-    others = [column for column in spare if column not in features]
-    targets = _by_name(table, schema.targets)
-    if not targets:
-        targets = [column for column in _found(table, selection.target) if column in others]
+    others = _without(spare, features)
+    chosen = [column for column in _found(table, selection.target) if column in others]
+    targets = _by_name(table, schema.targets) or chosen
     if not targets and all(map(_BOARD_NAME.fullmatch, schema.targets)):
+        # A model without names does not know what its target is called.
         others = [column for column in others if _may_be_target(table, column, schema, selection)]
         targets = others if len(others) == len(schema.targets) else []
     if targets and len(targets) != len(schema.targets):
@@ -117,16 +114,16 @@ def _positional_match(
         return same_layout
 
     targets = _found(table, selection.target)
+    if len(targets) != outputs:
+        targets = _last_as_targets(table, schema, selection, spare)
     usable = [column for column in spare if not reason_to_leave_out(table, column, selection)]
+    numeric = [column for column in spare if column.is_numeric]
+    has_labels = any(_may_be_target(table, c, schema, selection) for c in _without(spare, numeric))
     # Ids and text are set aside, as in training, unless the count fits only with them.
-    for pool in (usable, [column for column in spare if column.is_numeric]):
-        if len(targets) == outputs and len(rest := _without(pool, targets)) == inputs:
+    for pool in (usable, numeric):
+        if targets and len(rest := _without(pool, targets)) == inputs:
             return rest, targets
-        for guess in _target_guesses(table, schema, spare):
-            fits = all(_may_be_target(table, column, schema, selection) for column in guess)
-            if fits and len(rest := _without(pool, guess)) == inputs:
-                return rest, guess
-        if len(pool) == inputs:
+        if len(pool) == inputs and not has_labels:
             return pool, []
     raise InputError(
         f"{table.source}: cannot tell which of its {counted(len(table.columns), 'column')} are "
@@ -177,22 +174,18 @@ def _training_layout(
     return (features, targets) if _left_out_again(table, unexplained, features, selection) else None
 
 
-def _target_guesses(table: Table, schema: Schema, spare: list[Column]) -> list[list[Column]]:
-    """Where the targets may stand, most likely first."""
-    count = len(schema.targets)
-    last, first = spare[-count:], spare[:count]
-    if features := _positions(schema.features):
-        targets = _positions(schema.targets)
-        if len(spare) != len(features) + len(targets):
-            return [last] if targets and min(targets) > max(features) else []
-        order = sorted(features + targets)
-        # With a column dropped in training, this many could also be its features and that column.
-        has_gap = len(order) <= order[-1] == len(table.columns)
-        if has_gap and schema.task == "regress":
+def _last_as_targets(
+    table: Table, schema: Schema, selection: Selection, spare: list[Column]
+) -> list[Column]:
+    """The last columns, unless the model or their cells speak against them."""
+    features, targets = _positions(schema.features), _positions(schema.targets)
+    if features and targets:
+        # This may be the training file's layout less its target, and no label would show that.
+        may_lack_target = schema.task == "regress" and len(table.columns) == min(targets)
+        if may_lack_target or min(targets) < max(features):
             return []
-        return [[spare[order.index(place)] for place in targets]]
-    # Only known labels can vouch for a target that is not last.
-    return [last, first] if schema.task == "classify" else [last]
+    last = spare[-len(schema.targets) :]
+    return last if all(_may_be_target(table, column, schema, selection) for column in last) else []
 
 
 def _may_be_target(
