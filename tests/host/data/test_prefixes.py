@@ -204,7 +204,10 @@ def test_unknown_prefix_does_not_take_a_reading_with_it(write, wrapper):
 
 
 def test_tagged_row_that_ends_in_its_unit(write):
-    assert table(load(write(wrapped("Accel: {} m/s^2", printed(PLAIN[2]))))) == ROWS
+    path = write(wrapped("Accel: {} m/s^2", printed(PLAIN[2])))
+    with pytest.raises(InputError, match=r"every row has the class 'm/s\^2'.*--target"):
+        load(path)
+    assert table(load(path, Selection(target=("3",)))) == ROWS
 
 
 def test_remark_of_several_lines_has_no_prefix(write):

@@ -10,7 +10,6 @@ from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import REMARK_NAMES, Column, Table
-from qceptron.data.units import COMMON_UNIT
 from qceptron.errors import InputError
 
 # Not "Room 12" or "31 Jan 2024".
@@ -99,9 +98,6 @@ def _passed_over(column: Column) -> str | None:
     """Where the target is instead, if this last column cannot be it."""
     if name_key(column.name) in REMARK_NAMES and not column.is_numeric:
         return "the last column before the remarks"
-    is_text = not (column.named or column.number_count) and len(column.words) > 1
-    if is_text and COMMON_UNIT.fullmatch(unit := column.words[0]) and (column.words == unit).all():
-        return "the last column before the unit"
     return None if column.number_count or len(column.odd_words) else "the last filled column"
 
 
