@@ -83,7 +83,7 @@ def is_comment(text: str) -> bool:
     return bool(_COMMENT.match(text))
 
 
-def is_tag(text: str) -> bool:
+def may_be_hash_label(text: str) -> bool:
     """Whether text that looks like a comment could also open with a label, such as #ff0000."""
     return bool(re.match(r"\s*#(?! )", text)) and is_comment(text)
 

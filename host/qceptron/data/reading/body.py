@@ -18,7 +18,7 @@ from qceptron.data.cells import (
     trimmed,
 )
 from qceptron.data.phrases import counted, listed_rows, quoted
-from qceptron.data.reading.edges import is_cut, is_summary
+from qceptron.data.reading.end_rows import is_cut, is_summary
 from qceptron.data.reading.prefixes import split_prefix
 from qceptron.data.reading.printed_line import is_mostly_numbers
 from qceptron.data.reading.sheets import Sheet
@@ -49,7 +49,7 @@ class Body:
         self.damaged: list[int] = []
         self._not_data: list[int] = []
         self._headers: list[int] = []
-        self._tagged: list[int] = []
+        self._hashed: list[int] = []
         # Rows set aside that were meant as samples, and the cells of the first.
         self._unreadable: list[int] = []
         self._first_unreadable: list[str] = []
@@ -102,7 +102,7 @@ class Body:
         accounts = (
             (self._not_data, "Ignored {} without data, such as a title, message or total", "line"),
             (self._headers, "Ignored {}", "repeated header"),
-            (self._tagged, "Read {} starting with '#' as data; '# ' starts a comment", "row"),
+            (self._hashed, "Read {} starting with '#' as data; '# ' starts a comment", "row"),
             (self.damaged, "Skipped {} with cells cut off or run together", "row"),
         )
         return [
@@ -141,7 +141,9 @@ class Body:
         if self._is_header(row, filled):
             self._headers.append(row)
         elif (
-            cells == CUT_OFF or self._layout.tags.is_comment(record) or self._is_units(row, filled)
+            cells == CUT_OFF
+            or self._layout.hash_labels.is_comment(record)
+            or self._is_units(row, filled)
         ):
             self._set_aside(record)
         elif len(filled) > self._width:
@@ -151,7 +153,7 @@ class Body:
             self._set_aside(record)
         else:
             if is_comment(cells[0]):
-                self._tagged.append(row)
+                self._hashed.append(row)
             return filled + [""] * (self._width - len(filled))
         return None
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from qceptron.data.cells import Record, is_comment, is_number, is_tag
+from qceptron.data.cells import Record, is_comment, is_number, may_be_hash_label
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.text import Line
 from qceptron.data.units import is_quantity
@@ -73,7 +73,7 @@ def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def _prepared(line: str, separator: str) -> str:
-    if '"' in line and is_comment(line) and (line.count('"') % 2 or not is_tag(line)):
+    if '"' in line and is_comment(line) and (line.count('"') % 2 or not may_be_hash_label(line)):
         line = line.replace('"', "")
     return line.replace("\t", " ").strip() if separator == " " else line
 

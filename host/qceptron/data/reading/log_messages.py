@@ -19,7 +19,7 @@ from qceptron.data.reading.printed_line import (
     share_of_numbers,
     split_pairs,
 )
-from qceptron.data.reading.printed_rows import line_form
+from qceptron.data.reading.printed_log import line_form
 from qceptron.data.reading.text import Line
 from qceptron.errors import InputError
 

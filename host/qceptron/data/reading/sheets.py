@@ -10,11 +10,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from qceptron.data.cells import Record, is_comment, is_tag
+from qceptron.data.cells import Record, is_comment, may_be_hash_label
 from qceptron.data.reading.delimited import find_separator, named_separator, split_lines
 from qceptron.data.reading.log_messages import LogLines
 from qceptron.data.reading.printed_line import ARROW
-from qceptron.data.reading.printed_rows import (
+from qceptron.data.reading.printed_log import (
     has_decimal_commas,
     line_form,
     pair_names,
@@ -138,7 +138,7 @@ def _refuse_other_formats(head: list[Line], source: str) -> None:
 def _sample(texts: list[str]) -> list[str]:
     """The lines that show the file's form: no comments, unless they may be its only rows."""
     plain = [text for text in texts if not is_comment(text)]
-    tagged = sum(map(is_tag, texts))
-    if sum(line_form(text) is not None for text in plain) < min(2, tagged):
-        return [text for text in texts if is_tag(text) or not is_comment(text)]
+    hashed = sum(map(may_be_hash_label, texts))
+    if sum(line_form(text) is not None for text in plain) < min(2, hashed):
+        return [text for text in texts if may_be_hash_label(text) or not is_comment(text)]
     return plain

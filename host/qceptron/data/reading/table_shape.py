@@ -11,14 +11,14 @@ from qceptron.data.cells import (
     is_comment,
     is_number,
     is_switch,
-    is_tag,
     is_word,
+    may_be_hash_label,
     name_key,
     tidy,
     trimmed,
 )
 from qceptron.data.reading.column_names import HeaderSearch
-from qceptron.data.reading.hash_labels import Tags
+from qceptron.data.reading.hash_labels import HashLabels
 from qceptron.data.reading.sheets import Sheet
 from qceptron.data.selection import Selection
 from qceptron.data.table import REMARK_NAMES
@@ -38,24 +38,26 @@ class Layout:
     numeric: list[int]
     # Less than the number of names when most rows leave off an empty remark.
     usual_width: int
-    tags: Tags
+    hash_labels: HashLabels
 
 
 def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> Layout:
     filled = [(row, cells) for row, cells in head if trimmed(cells) and cells != CUT_OFF]
     filled = _without_units(filled)
-    uncommented = (cells for _, cells in filled if is_tag(cells[0]) or not is_comment(cells[0]))
+    uncommented = (
+        cells for _, cells in filled if may_be_hash_label(cells[0]) or not is_comment(cells[0])
+    )
     if not any(any(map(is_number, cells)) for cells in uncommented):
         # A truth table: its switches stand in for the numbers that show where a table is.
         filled = [(row, ["1" if is_switch(c) else c for c in cells]) for row, cells in filled]
-    tags = Tags(filled, sheet.separator)
-    plain = [record for record in filled if not tags.is_comment(record)]
+    hash_labels = HashLabels(filled, sheet.separator)
+    plain = [record for record in filled if not hash_labels.is_comment(record)]
     if not plain:
         raise InputError(f"{sheet.source} has no rows of data.")
     with_numbers = [(row, cells) for row, cells in plain if any(map(is_number, cells))]
     if not with_numbers:
         names = [tidy(cell) for cell in trimmed(plain[0][1])]
-        return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names), tags)
+        return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names), hash_labels)
 
     dense = [cells for _, cells in with_numbers if 3 * sum(map(is_number, cells)) >= len(cells)]
     voters = dense if sheet.separator == " " and len(dense) > 2 else [c for _, c in with_numbers]
@@ -65,17 +67,17 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
     width = max(len(trimmed(cells)) for _, cells in rows)
     numeric = [index for index in range(width) if _mostly_numbers(rows, index)]
     if sheet.names is not None:
-        return Layout(sheet.names, None, 1, numeric, len(sheet.names), tags)
+        return Layout(sheet.names, None, 1, numeric, len(sheet.names), hash_labels)
 
     search = HeaderSearch(sheet, selection, filled, rows, numeric, width)
     header = search.find(head)
     if header is None:
-        return Layout([""] * width, None, search.first_record()[0], numeric, width, tags)
+        return Layout([""] * width, None, search.first_record()[0], numeric, width, hash_labels)
     names = [tidy(cell) for cell in trimmed(header[1])]
     names += [""] * (width - len(names))
     longer = [cells for row, cells in with_numbers if row > header[0] and len(cells) > raw_width]
     needed = max([raw_width, *(_needed_width(names, cells, selection) for cells in longer)])
-    return Layout(names, header[1], header[0] + 1, numeric, min(needed, len(names)), tags)
+    return Layout(names, header[1], header[0] + 1, numeric, min(needed, len(names)), hash_labels)
 
 
 def _needed_width(names: list[str], cells: list[str], selection: Selection) -> int:
