@@ -1,4 +1,4 @@
-"""Reads a file into a table of parsed columns."""
+"""Runs the reader's steps, from a path to a Table of parsed columns."""
 
 import os
 from array import array

@@ -1,4 +1,4 @@
-"""Takes the prefix and the terminator off a file's samples, and blanks out what else it logs."""
+"""Keeps a log's samples, without their prefixes, and blanks out its other messages."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The forms in which boards print a sample: plain, as a tuple, or as name:value pairs."""
+"""Splits one line that a board printed: plain, as a tuple, or as name:value pairs."""
 
 import math
 import re

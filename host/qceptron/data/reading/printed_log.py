@@ -1,4 +1,4 @@
-"""Turns a log of tuples or name:value lines into rows of cells."""
+"""Finds the form that most lines of a log share, and turns tuples or pairs into rows."""
 
 import re
 from collections import Counter
