@@ -96,7 +96,8 @@ def _confusion(data: Dataset, cost: Cost) -> list[HeatMap]:
         # UNSURE is -1, so it lands in the spare last column.
         counts = np.zeros((len(classes), len(classes) + 1), dtype=np.int64)
         answers = cost.fixed_predictions[:, at].astype(int)
-        np.add.at(counts, (data.targets[:, at].astype(int), answers), 1)
+        possible = (answers >= -1) & (answers < len(classes))  # a broken core may answer anything
+        np.add.at(counts, (data.targets[possible, at].astype(int), answers[possible]), 1)
         heads, labels = classes, classes
         caption = "True classes down, fixed-point answers across."
         if len(" ".join(classes)) > _ROOM_FOR_NAMES and max(map(len, classes)) > 2:
