@@ -39,7 +39,8 @@ def install(requirement: str) -> None:
     stamp = ENVIRONMENT / f"installed-{state.hexdigest()[:12]}"
     if not stamp.exists():
         print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr, flush=True)
-        venv.create(ENVIRONMENT, with_pip=True)
+        if Path(sys.prefix) != ENVIRONMENT:  # a running interpreter cannot be replaced
+            venv.create(ENVIRONMENT, with_pip=True)
         python("-m", "pip", "install", "--quiet", "--editable", requirement)
         stamp.touch()
 
