@@ -24,8 +24,12 @@ from qceptron_core import Perceptron, layout, rehearsal
 def prepare(plan: Plan, blueprint: Blueprint) -> None:
     """Give the model and its blueprint the memory that was asked for."""
     model, wanted = plan.model, plan.options.rehearsal
-    if not model.classes or len(model.targets) > 1 or wanted == 0:
-        raise InputError("--teach needs one target of classes, and no --rehearsal 0")
+    if not model.classes:
+        raise InputError("--teach needs a target of classes, and this one is a quantity")
+    if len(model.targets) > 1:
+        raise InputError(f"--teach needs one target, not {len(model.targets)}")
+    if wanted == 0:
+        raise InputError("--teach needs rows to rehearse: leave out --rehearsal 0")
     if not len(blueprint.memory) or wanted not in (None, rehearsal.capacity(model)):
         rehearsal.reserve(model, wanted)
         blueprint.memory = empty_memory(len(model.classes), len(model.features), wanted)
