@@ -351,3 +351,11 @@ def check_fuzzed_bytes_leave_the_agent_and_its_model_alone():
     assert model.to_bytes() == before and len(replies) == 1
     agent.receive(good, 10)
     assert model.steps == 1
+
+
+def check_wrapping_calls_agree_with_what_they_wrap():
+    from qceptron_device import wrapper_checks
+
+    for call, name in enumerate(wrapper_checks.CALLS):
+        outcome = wrapper_checks.run(call, None)
+        assert outcome == (0, ""), (name, outcome)
