@@ -59,8 +59,8 @@ class Plan:
             for start in range(0, len(order), size):
                 yield order[start : start + size]
 
-    def score(self, predicted: Floats) -> Score:
-        result = score(self.scored, predicted, unseen=self.test is not None)
+    def score(self, predicted: Floats, rounded: Floats | None = None) -> Score:
+        result = score(self.scored, predicted, self.test is not None, rounded)
         assert result is not None
         return result
 

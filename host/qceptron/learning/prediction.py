@@ -102,7 +102,7 @@ def predict(
     **reading: Any,
 ) -> Prediction:
     """Apply a model, or else the device's stored one, to a file, a DataFrame or an array."""
-    selection = sort_keywords(reading)[0]
+    selection = sort_keywords(reading, "predict")[0]
     check_outputs([output], [data, model])
     if model is None and (device is None or reject is not None):
         raise InputError("name a model file, or use a board's stored model as it is with --device")
@@ -117,6 +117,7 @@ def predict(
             core, kernel = _with_reject(load_model(model), reject), None
         rows_read = load_like(source, schema_of(core), selection, keep_unlabelled=True)
         gates.check_usable(rows_read)
+        rounded = inference.whole_answers(core, rows_read)
         if stack.enter_context(reading_finely(core, rows_read, answers=True)):
             kernel = None  # the device needs the changed model
         rows = rows_of(core, rows_read, labelled=False)
@@ -127,7 +128,7 @@ def predict(
             link = link or stack.enter_context(connect(device, timeout, notify))
             mismatch, values = _on_device(link, core, kernel, rows_read, rows, progress)
 
-    result = None if mismatch else score(rows_read, values)
+    result = None if mismatch else score(rows_read, values, rounded=rounded)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
     notes = (*rows_read.notes, *glitch_notes(rows_read))
     prediction = Prediction(core, rows_read, values, result, clipped, notes, tuple(failures))

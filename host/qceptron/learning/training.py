@@ -92,7 +92,7 @@ def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
     """The score of the plan's model, or of these predictions of it for the scored rows."""
     if predicted is None:
         predicted = inference.predict_data(plan.model, plan.scored)[0]
-    result = plan.score(predicted)
+    result = plan.score(predicted, inference.whole_answers(plan.model, plan.scored))
     if not _has_diverged(plan):
         return result
     warning = "Training diverged: the model fits its own rows worse than no model. Lower --rate."

@@ -40,11 +40,12 @@ class Gates(Checked):
 
     def _missed(self, result: Score | None) -> list[str]:
         value, error = (result.value, result.max_error) if result else (None, None)
-        missed = []
+        missed, what = [], "the largest error"
+        whole = result and result.whole_answers and result.whole_answers.max_error
+        if whole and error is not None and whole > error:
+            error, what = whole, "the largest error of model.predict's whole numbers"
         if self.min_score is not None and (value is None or value < self.min_score):
             missed.append(f"the score is {figure(value, 6)}, below --min-score {self.min_score:g}")
         if self.max_error is not None and (error is None or error > self.max_error):
-            missed.append(
-                f"the largest error is {figure(error, 6)}, over --max-error {self.max_error:g}"
-            )
+            missed.append(f"{what} is {figure(error, 6)}, over --max-error {self.max_error:g}")
         return missed

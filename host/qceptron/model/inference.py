@@ -8,7 +8,7 @@ import numpy as np
 from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.model.refining import reading_finely
-from qceptron.model.view import columns_of, rows_of
+from qceptron.model.view import columns_of, rows_of, units_of
 from qceptron_core import Perceptron
 
 
@@ -45,6 +45,14 @@ def predict_data(model: Perceptron, data: Dataset) -> tuple[Floats, Floats]:
     """`predict_rows` for values in the units of the training file."""
     with reading_finely(model, data, answers=True):
         return predict_rows(model, rows_of(model, data, labelled=False))
+
+
+def whole_answers(model: Perceptron, data: Dataset) -> Floats | None:
+    """What a regression's `predict` returns, if a target is whole and so has its answer rounded."""
+    if not (units_of(model)[len(model.features) :] == (1, 0)).all(axis=1).any():
+        return None
+    with reading_finely(model, data):
+        return predict_rows(model, rows_of(model, data, labelled=False))[0]
 
 
 def clipped_inputs(model: Perceptron, rows: Words) -> dict[str, int]:

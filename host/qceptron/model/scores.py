@@ -35,13 +35,16 @@ class Score:
     max_error: float | None = None
     # The score when the rows that were set aside as glitches count too, if there are any.
     with_glitches: "Score | None" = None
+    # For a whole target, the score of `model.predict`, which rounds where `predict_real` does not.
+    whole_answers: "Score | None" = None
 
     def __str__(self) -> str:
         return score_text(self.metric, self.value)
 
     def to_json(self) -> dict[str, Any]:
         facts = asdict(self)
-        facts["with_glitches"] = self.with_glitches and self.with_glitches.to_json()
+        for name in ("with_glitches", "whole_answers"):
+            facts[name] = facts[name] and getattr(self, name).to_json()
         for name in ("rmse", "max_error") if self.metric == "accuracy" else ("coverage", "recall"):
             del facts[name]
         return {"metric": self.metric, "fixed": facts.pop("value")} | facts
@@ -67,6 +70,8 @@ class Score:
             lines += ["; ".join(context), self._recalls()]
         if self.coverage is not None and self.coverage < 1:
             lines.append(f"coverage {self.coverage:.1%}: accuracy leaves out the unsure answers")
+        if whole := self.whole_answers:
+            lines.append(f"in model.predict's whole numbers: R2 {whole}, {whole._errors()}")
         if whole := self.with_glitches:
             glitches = counted(whole.rows - self.rows, "row")
             lines.append(f"with the {glitches} taken for glitches: R2 {whole}, {whole._errors()}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qceptron.array_types import Floats, Ints
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.copies import originals
 from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.phrases import listed_names, quoted
@@ -15,16 +15,23 @@ from qceptron_core import UNSURE
 _NORMAL_95 = 1.96
 
 
-def score(data: Dataset, predicted: Floats, unseen: bool | None = None) -> Score | None:
-    """`predicted` is shaped like the targets. Rows with no target, and glitches, are left out."""
+def score(
+    data: Dataset, predicted: Floats, unseen: bool | None = None, rounded: Floats | None = None
+) -> Score | None:
+    """Both kinds of answer are shaped like the targets. Rows with no target are left out."""
+
+    def of(rows: Flags) -> Score:
+        part = data if rows.all() else data.take(rows)
+        whole = None if rounded is None else _score(part, rounded[rows], unseen)
+        return replace(_score(part, predicted[rows], unseen), whole_answers=whole)
+
     known = data.labelled
     sound = known & ~data.marked(Verdict.GLITCH)
     if not known.any():
         return None
-    whole = _score(data if known.all() else data.take(known), predicted[known], unseen)
     if not sound.any() or sound.sum() == known.sum():
-        return whole
-    return replace(_score(data.take(sound), predicted[sound], unseen), with_glitches=whole)
+        return of(known)
+    return replace(of(sound), with_glitches=of(known))
 
 
 def _score(data: Dataset, predicted: Floats, unseen: bool | None) -> Score:

@@ -105,3 +105,18 @@ def test_coarse_readings_that_coincide_are_no_leak(levels, columns, rows):
     plan = qceptron.train(values, labels, epochs=1).plan
     assert len(plan.train) + len(plan.test) == rows and abs(len(plan.test) - rows / 4) <= 1
     assert not any("copies" in note for note in plan.notes)
+
+
+@pytest.mark.parametrize("command", ["train", "compare", "predict"])
+def test_max_error_holds_for_the_whole_answers_of_predict(command):
+    values = np.arange(120)[:, None] // 2
+    target = 3 * values[:, 0] + np.arange(120) % 2  # the best line is half a unit from each
+    options = {"task": "regress", "holdout": 0}
+    model = qceptron.train(values, target, **options).model
+    worst = max(abs(model.predict([int(x)]) - y) for (x,), y in zip(values, target, strict=True))
+    if command == "predict":
+        result = qceptron.predict(model, values, target, max_error=0.8)
+    else:
+        result = getattr(qceptron, command)(values, target, max_error=0.8, **options)
+    assert result.score.max_error < 0.8 < worst == result.score.whole_answers.max_error
+    assert "whole numbers is 1, over --max-error" in result.failures[0]
