@@ -30,6 +30,7 @@ _STORE = const(13)
 _BENCH = const(14)
 _TEACH = const(16)
 _CHECK_WRAPPER = const(17)
+_RAISED = const(16777216)
 
 _PRIME = const(16777213)
 # Above the largest model that the core accepts.
@@ -149,8 +150,16 @@ class Commands:
         model, targets = self._model(), self._targets
         for index in range(count):
             reader.read(source, index * reader.size)
-            reply.add_number(fold(call(model, request.kind, self._sample, targets)))
-            reply.add_number(model.checksum())
+            try:
+                answer = fold(call(model, request.kind, self._sample, targets))
+                checksum = model.checksum()
+            except MemoryError:
+                raise
+            except Exception as error:  # every row is valid, so this is a fault of the core
+                self._blob = repr(error).encode()
+                answer, checksum = len(self._blob), _RAISED
+            reply.add_number(answer)
+            reply.add_number(checksum)
 
 
 def call(model: Perceptron, kind: int, x: "Words", targets: "Words") -> "Any":

@@ -10,6 +10,8 @@ KEPT_REPLIES = 4
 ROWS_PER_FRAME = 6
 # Bytes travel three to a number.
 BYTES_PER_FRAME = 39
+# In place of a row's checksum: its call raised. The answer is the size of a blob that says what.
+RAISED = 16777216
 
 # From the host
 HELLO = 1

@@ -123,7 +123,9 @@ class Device:
         list(self._exchange(writes_of(data)))
 
     def _download(self, kind: int) -> bytes:
-        size = self._ask(kind).numbers()[0]
+        return self.read_blob(self._ask(kind).numbers()[0])
+
+    def read_blob(self, size: int) -> bytes:
         starts = range(0, size, protocol.BYTES_PER_FRAME)
         replies = self._exchange((protocol.READ, symbols_of(start)) for start in starts)
         return b"".join(n.to_bytes(3, "little") for reply in replies for n in reply.numbers())[

@@ -15,9 +15,10 @@ from qceptron.link.packing import RowPacker
 from qceptron.model import inference
 from qceptron.model.view import words_of
 from qceptron_core import Perceptron
-from qceptron_device import commands
+from qceptron_device import commands, protocol
 
 _BATCH_WORDS, _MOST_BATCH_ROWS = 200_000, 2000
+_CALLS = {protocol.LEARN: "learn", protocol.TEACH: "teach", protocol.PREDICT: "predict"}
 
 
 @dataclass(frozen=True)
@@ -107,15 +108,18 @@ class Lockstep:
         self._load_if_lost()
         theirs = list(self.device.stream(kind, self._packer, rows))[-1]
         ours = [self._call(kind, row)[0] for row in rows][-1]
+        if theirs[1] == protocol.RAISED:
+            text = self.device.read_blob(theirs[0]).decode(errors="replace")
+            return Difference(_CALLS[kind], 0, 0, raised=f"{text} on the device")
+        if isinstance(ours, Exception):
+            return Difference(_CALLS[kind], 0, 0, raised=f"{ours!r} on the host")
         if theirs == ours:
             return None
         words = np.frombuffer(self.device.words(), dtype="<i4")
+        answer = "answer" if len(self.model.targets) == 1 else "the hash of all targets' answers"
         # Beside the words, the checksum covers only the memory.
-        what, at = (
-            ("answer", 0)
-            if theirs[0] != ours[0]
-            else ("memory's checksum" if self.model.memory else "checksum", 1)
-        )
+        at = int(theirs[0] == ours[0])
+        what = (answer, "memory's checksum" if self.model.memory else "checksum")[at]
         return first_difference(self.model, words) or Difference(what, theirs[at], ours[at])
 
     def _load_if_lost(self) -> None:
@@ -130,10 +134,13 @@ class Lockstep:
             self.device.set_columns(self._packer)
             self._columns_at = session
 
-    def _call(self, kind: int, row: Words) -> tuple[tuple[int, int], list[int]]:
+    def _call(self, kind: int, row: Words) -> tuple[tuple[int, int] | Exception, list[int]]:
         """The reply that the device must give, and the answer in it."""
         inputs = len(self.model.features)
-        answer = commands.call(self.model, kind, row[:inputs].data, row[inputs:].data)
+        try:
+            answer = commands.call(self.model, kind, row[:inputs].data, row[inputs:].data)
+        except Exception as error:  # a finding: the rows are valid
+            return error, [0]
         return (commands.fold(answer), self.model.checksum()), inference.listed(answer)
 
 

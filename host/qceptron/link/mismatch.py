@@ -32,6 +32,8 @@ class Difference:
     output: int | None = None
     weight: int | None = None
     name: str | None = None
+    # The exception and the side, if the call in `what` raised one.
+    raised: str | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Mismatch:
         found = self.difference
         if not found:
             return f"the device differs from the host {where}, but not when that is replayed"
+        if found.raised:
+            return f"{where}, {found.what} raised {found.raised}"
         what = f"{found.what} {found.name}" if found.name else found.what
         return f"the device differs {where}: {what} is {found.device} there, {found.host} here"
 

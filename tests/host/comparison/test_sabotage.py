@@ -131,7 +131,11 @@ def test_a_wrong_second_target_on_the_device_alone(compare, monkeypatch):
     values, target = plane()
     done = compare("--target y --target z", write_csv("d.csv", values, target, z=-target))
     found = done.json["first_mismatch"]
-    assert (done.status, found["what"], found["step"]) == (1, "answer", done.json["steps"] + 1)
+    assert (done.status, found["what"], found["step"]) == (
+        1,
+        "the hash of all targets' answers",
+        done.json["steps"] + 1,
+    )
 
 
 SETTINGS = [
@@ -249,6 +253,23 @@ def test_a_call_that_is_not_streamed(compare, around, owner, name, stage, change
 def test_a_teach_that_raises_fails_a_taught_run_too(compare, around):
     around(Perceptron, "teach", fail)
     assert stage_of(compare("--teach")) == "teach"
+
+
+@pytest.mark.parametrize("side", ["device", "both"])
+@pytest.mark.parametrize(("name", "steps"), [("learn", 40), ("predict", 300)])
+def test_a_call_that_raises_in_mid_run_is_named(compare, monkeypatch, side, name, steps):
+    right = getattr(Perceptron, name)
+
+    def wrong(model, *given):
+        return fail() if model.steps == steps else right(model, *given)
+
+    if side == "both":
+        monkeypatch.setattr(Perceptron, name, wrong)
+    else:
+        monkeypatch.setattr(commands, "Perceptron", type("Faulty", (Perceptron,), {name: wrong}))
+    done = compare("--epochs 1")
+    assert done.status == 1 and done.json["first_mismatch"]["step"] == steps + 1
+    assert f"{name} raised RuntimeError('broken') on the device" in done.json["failures"][0]
 
 
 def test_a_device_with_no_room_for_a_check_says_so(compare, monkeypatch):
