@@ -49,6 +49,8 @@ RUNS: list[tuple[str, dict[str, Any]]] = [
     ("2 targets", {"activation": "sigmoid", "hidden": 2}),
     ("3 classes", {"rule": "pa"}),
     ("2 labels", {"rule": "pa", "bias": False, "input_bits": 16}),
+    ("2 labels", {"rule": "perceptron"}),
+    ("drifting", {"shuffle": False, "epochs": 1, "interval": 100, "halvings": 3}),
     ("2 labels", {"shuffle": False, "epochs": 8, "reject": 0}),
     ("3 classes", {"rule": "averaged", "margin": 0.5, "epochs": 100}),
     ("whole", {"rule": "perceptron", "scale": False, "rate": 1, "reject": 2}),
@@ -83,6 +85,7 @@ def data_sets() -> dict[str, tuple[Any, Any]]:
         "whole": (whole, labels),
         "whole pairs": (whole, sums > 0),
         "changing": (stream, turned),
+        "drifting": (stream, stream[:, 0] + np.linspace(0, 4, 3000) ** 2 * stream[:, 1] > 0),
     }
 
 

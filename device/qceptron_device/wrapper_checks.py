@@ -138,3 +138,10 @@ def _window(kernel: "str | None") -> "Pairs":
             difference = (sum([abs(values[at] - values[at + 1]) for at in range(3)]) + 1) // 3
             for at, wanted in enumerate((mean, deviation, max(values) - min(values), difference)):
                 yield window.features[4 * axis + at], wanted
+    yield len(window.features), 4 * _FEATURES
+    limit = (1 << 28) // 4
+    for _ in range(4):
+        window.push([limit, limit + 1, -limit - 1])
+    yield window.clipped, 8
+    for axis, wanted in enumerate((limit, limit, -limit)):
+        yield window.features[4 * axis], wanted
