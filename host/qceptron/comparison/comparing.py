@@ -104,7 +104,7 @@ def check_wrappers(device: Device, kernel: str | None) -> tuple[dict[str, Event]
             unchecked.append(call)
             continue
         if step:
-            failed[call] = Event(step, None, call, f"on the device's own samples, {call} {fault}")
+            failed[call] = Event(step, None, call, f"one of its calls {fault}")
     return failed, unchecked
 
 

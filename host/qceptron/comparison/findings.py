@@ -35,9 +35,9 @@ class Event:
 
 
 class Findings:
-    """`departure` names what was wrong with the model before its first step, if anything."""
+    """`departure` is what was wrong with the model before its first step, and how."""
 
-    def __init__(self, terms: RealTerms, steps: int, departure: str | None) -> None:
+    def __init__(self, terms: RealTerms, steps: int, departure: tuple[str, str] | None) -> None:
         self.terms, self._departure = terms, departure
         self.float_model = FloatModel(terms)
         self.history = History(steps)
@@ -57,14 +57,14 @@ class Findings:
         audit = Audit(self.terms, calls)
         is_first, is_last = (np.arange(len(data)) == at for at in (0, len(data) - 1))
         if self._departure and not done:
-            audit.add_fault(f"starting {self._departure}", is_first, first=True)
+            audit.add_fault(self._departure[0], is_first, self._departure[1], first=True)
         for stage, failed in faults.items():
-            audit.add_fault(stage, failed)
+            audit.add_fault(stage, failed, f"teach's {stage} is not what the manual describes")
         for name, exact, rounded in audit.roundings:
             self._roundings[name].add(exact, rounded)
         for name, roundings in self._roundings.items():
             if not self.first_unexplained and (unfairness := roundings.unfairness()):
-                audit.add_fault(f"{name} rounding, which so far {unfairness},", is_last)
+                audit.add_fault(f"{name} rounding", is_last, f"so far, {name}s {unfairness}")
         self._note_first("updates", audit, calls, done)
 
         float_weights = np.empty((len(data), *self.float_model.weights.shape))
@@ -95,9 +95,8 @@ class Findings:
 
     def _note_first(self, kind: str, audit: ForwardAudit, calls: Calls, done: int) -> None:
         if kind not in self.first_unexplained and audit.failed.any():
-            at = int(audit.failed.argmax())
-            fault, row = audit.first_fault(at), int(calls.data.file_rows[at])
-            stage, cause = fault.partition(",")[0], f"its {fault} is out of bounds"
+            at, stage, cause = audit.first_fault()
+            row = int(calls.data.file_rows[at])
             self.first_unexplained[kind] = Event(done + at + 1, row, stage, cause)
 
     def _look_for_fork(self, audit: Audit, float_nets: Floats, wanted: Floats, rows: Ints) -> None:

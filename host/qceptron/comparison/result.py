@@ -6,6 +6,7 @@ from typing import Any
 from qceptron.array_types import Floats
 from qceptron.comparison.findings import Event
 from qceptron.comparison.history import History
+from qceptron.data.phrases import counted
 from qceptron.learning.plan import Plan
 from qceptron.link.connection import Identity
 from qceptron.link.mismatch import Mismatch
@@ -80,11 +81,10 @@ class Comparison:
         counts = {"updates": self.updates, "predictions": self.predictions}
         for kind, event in self.unexplained.items():
             if kind in counts:
-                found.append(
-                    f"{counts[kind]['unexplained']:,} {kind} are unexplained, the first {event}"
-                )
+                count = counted(counts[kind]["unexplained"], f"unexplained {kind[:-1]}")
+                found.append(f"{count}, the first {event}")
             else:
-                found.append(f"a wrapping call is wrong {event}")
+                found.append(f"the device's check of {kind} on its own samples fails {event}")
         return (*found, *self.missed_gates)
 
     @property

@@ -65,10 +65,11 @@ class Audit(ForwardAudit):
             self._check_means(pace.averaging_share(pace.steps_of(now)))
         self._judge()
 
-    def add_fault(self, stage: str, failed: Flags, first: bool = False) -> None:
+    def add_fault(self, stage: str, failed: Flags, cause: str, first: bool = False) -> None:
         """Count a fault that only the whole run can show, as the first stage or the last."""
         self.faults = {stage: failed} | self.faults if first else self.faults | {stage: failed}
         self.verdicts[failed] = UNEXPLAINED
+        self._causes[stage, int(failed.argmax())] = cause
 
     def _judge(self) -> None:
         # Each update's worst distance from the float update, as a share of its bound.

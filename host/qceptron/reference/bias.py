@@ -33,10 +33,8 @@ class Roundings:
         for way, seen, expected in zip(("down", "up"), self._seen, self._expected, strict=True):
             mean = min(max(seen, expected / _LEEWAY), expected * _LEEWAY + 1)
             # Chernoff's bound on the chance of a count so far from the nearest mean allowed.
-            if seen != mean and mean - seen + (seen and seen * math.log(seen / mean)) > -math.log(
-                _CHANCE
-            ):
-                return (
-                    f"went {way} to the farther step {seen:,.0f} times, not about {expected:,.0f}"
-                )
+            surprise = mean - seen + (seen and seen * math.log(seen / mean)) if seen != mean else 0
+            if surprise > -math.log(_CHANCE):
+                fair = f"where a fair rounding gives about {expected:,.0f}"
+                return f"were rounded {way} to the farther step {seen:,.0f} times, {fair}"
         return None

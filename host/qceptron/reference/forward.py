@@ -41,6 +41,8 @@ class ForwardAudit:
         self._terms, self._calls, self._format = terms, calls, terms.format
         self._before, self._after = calls.states[:-1], calls.states[1:]
         self.faults: dict[str, Flags] = {}
+        # What is wrong, by stage and call, for the first call that fails each check.
+        self._causes: dict[tuple[str, int], str] = {}
         self.clipped, self.saturated, self._branched = np.zeros((3, len(calls.rows)), dtype=bool)
 
         self.inputs = self._seen = self._check_inputs()
@@ -59,9 +61,11 @@ class ForwardAudit:
     def failed(self) -> Flags:
         return np.asarray(np.any(list(self.faults.values()), axis=0))
 
-    def first_fault(self, call: int) -> str:
-        """The earliest stage of that call that is out of bounds."""
-        return next(stage for stage, failed in self.faults.items() if failed[call])
+    def first_fault(self) -> tuple[int, str, str]:
+        """The first call that fails, its earliest stage that does, and how."""
+        call = int(self.failed.argmax())
+        stage = next(stage for stage, failed in self.faults.items() if failed[call])
+        return call, stage, self._causes.get((stage, call), f"its {stage} is out of bounds")
 
     def _check_inputs(self) -> Signal:
         terms, step, data = self._terms, self._format.input_step, self._calls.data
@@ -133,8 +137,13 @@ class ForwardAudit:
         exact: Floats | Words | Ints,
         bound: Floats | float,
     ) -> None:
-        failed = any_of(~(np.abs(actual - exact) <= bound + FLOAT_SLACK * np.abs(exact)))
-        self.faults[stage] = self.faults.get(stage, False) | failed
+        wrong = ~(np.abs(actual - exact) <= bound + FLOAT_SLACK * np.abs(exact))
+        self.faults[stage] = self.faults.get(stage, False) | any_of(wrong)
+        if wrong.any():
+            at = np.unravel_index(wrong.argmax(), wrong.shape)
+            got, due, slack = (np.broadcast_to(n, wrong.shape)[at] for n in (actual, exact, bound))
+            cause = f"its {stage} is {got:.9g}, not {due:.9g}" + f" ± {slack:.2g}" * bool(slack)
+            self._causes.setdefault((stage, int(at[0])), cause)
 
 
 class PredictionAudit(ForwardAudit):

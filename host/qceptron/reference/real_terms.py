@@ -1,6 +1,7 @@
 """A blueprint as the real numbers that the reference works with."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -68,8 +69,8 @@ def terms_of(blueprint: Blueprint) -> RealTerms:
     return RealTerms(blueprint, form, rule, columns[:count], columns[count:], learns, reject)
 
 
-def first_departure(model: Perceptron, blueprint: Blueprint) -> str | None:
-    """The first thing in which a model that has not yet been run is not as it should be."""
+def first_departure(model: Perceptron, blueprint: Blueprint) -> tuple[str, str] | None:
+    """The first thing in which a model that has not yet been run is wrong, and how."""
     words, form = words_of(model), blueprint.format
     settings = blueprint.shape | {"score_frac": -np.log2(form.last.step)}
     pairs = {name: (model.settings[name], value) for name, value in settings.items()}
@@ -79,5 +80,10 @@ def first_departure(model: Perceptron, blueprint: Blueprint) -> str | None:
     pairs["scaling"] = pairs.pop("table")
     pairs["mask"] = list(model.mask), [] if blueprint.mask is None else blueprint.mask.ravel()
     pairs["memory"] = model.memory, blueprint.memory
-    wrong = (name for name, pair in pairs.items() if not np.array_equal(*pair))
-    return next((name.replace("_", " ") for name in wrong), None)
+    for name, pair in pairs.items():
+        if not np.array_equal(*pair):
+            stage = "starting " + name.replace("_", " ")
+            both = zip_longest(*map(np.ravel, pair), fillvalue="nothing")
+            got, due = next((a, b) for a, b in both if a != b)
+            return stage, f"in the model's integers, the {stage} has {got}, not {due}"
+    return None

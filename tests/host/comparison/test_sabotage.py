@@ -3,7 +3,9 @@
 Faults go in through the core's calls and words, never its source text.
 """
 
+import re
 from array import array
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -161,6 +163,20 @@ def test_a_setting_that_the_core_gets_wrong(compare, around, name, factor, optio
 
     around(Perceptron, "__init__", wrong)
     assert stage_of(compare(options)) == f"starting {stage}"
+
+
+def test_a_failure_gives_the_value_and_the_right_one(compare, around):
+    around(configure, "set_reject", lambda *_: None)
+    first = compare("--reject 0").json["failures"][0]
+    assert first.startswith("1 unexplained update,") and first.endswith("reject has 0, not 1")
+    around(Perceptron, "predict", lambda call, *given: call(*given) + 7)
+    assert re.search(r"its answer is [78], not [01]$", compare().json["failures"][0])
+
+
+def test_a_report_survives_an_answer_that_is_no_class(compare, around):
+    around(Perceptron, "predict", lambda call, *given: call(*given) + 7)
+    assert stage_of(compare("--report r.html")) == "answer"
+    assert "its answer is" in Path("r.html").read_text()
 
 
 def test_negated_starting_weights(compare, around):
