@@ -22,7 +22,8 @@ def scripts(model_bytes: bytes | None, kernel: str | None = None) -> list[str]:
         else f"Perceptron(16, 3, kernel={kernel!r})"
     )
     return [
-        f"import gc\ndata = {data!r}\nline = {_session(data, kernel)!r}\nm = x = 0",
+        f"import gc\nm = x = 0\ndata = bytes.fromhex({data.hex()!r})",
+        f"gc.collect()\nline = bytes.fromhex({_session(data, kernel).hex()!r})",
         *_MEASURE,
         f"from qceptron_core import Perceptron\nm = {make}",
         "x = m.new_sample()\nm.learn(x, 1)\nm.predict(x)",
