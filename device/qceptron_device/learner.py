@@ -49,7 +49,7 @@ class Learner:
             model = stored
         self.model, self._path = model, path
         self._interval_ms = int(checkpoint_seconds * 1000)
-        self._state = model.words[: model.regions["inputs"][0]]
+        self._state = model.span("state")
         self._before = memoryview(array("i", bytes(self._state)))
         self._unsaved_since: Any = None
         self._stepping = False

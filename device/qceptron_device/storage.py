@@ -9,7 +9,7 @@ import errno
 import os
 
 from qceptron_core import Perceptron
-from qceptron_core.runtime import const, load, unload
+from qceptron_core.runtime import const, make_room, unload
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -96,7 +96,10 @@ def _contents(path: str) -> "bytes | None":
 
 def _is_whole(data: "bytes | None") -> bool:
     try:
-        load("envelope").verify(data or b"")
+        make_room()
+        from qceptron_core.envelope import verify
+
+        verify(data or b"")
     except ValueError:
         return False
     finally:

@@ -83,7 +83,8 @@ def _real(kernel: "str | None") -> "Pairs":
             yield real.sample_from(values)[1], x[1]
             real.learn_real(values, _one_or_all(y if real.classes else [16 + n / 4 for n in y]))
             whole.learn(x, _one_or_all(y))
-            yield real.checksum(), whole.checksum()
+            for name in ("inputs", "learned"):
+                yield from zip(real.span(name), whole.span(name))
             said, answer = real.predict_real(values), whole.predict(x)
             if real.classes:
                 yield real.classes.index(said), answer

@@ -1,19 +1,16 @@
-"""Learning from a buffer of rows, with the checks made once and no copy."""
+"""Learning from a buffer of rows, with the checks made once."""
 
 from array import array
 
-from qceptron_core.runtime import const
+from qceptron_core.runtime import WHOLE, const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.model import Perceptron
 
-_FORWARD = const(1)
-_UPDATE = const(2)
-
 
 def learn_rows(model: "Perceptron", rows: "array[int]") -> None:
-    width, end = len(model._row), len(rows)
+    width, end = len(model.span("row")), len(rows)
     if not end:
         return
     # MicroPython's arrays do not tell their type, so ask the first item for its size and kind.
@@ -28,11 +25,7 @@ def learn_rows(model: "Perceptron", rows: "array[int]") -> None:
             for index in range(column, end, width):
                 if not 0 <= rows[index] < count:
                     raise ValueError("row %d has no class %d" % (index // width, rows[index]))
-    if model._direct:
-        run, arena, layer = model._run, model._arena, model._learning
-        for job in range(_FORWARD | _UPDATE, end << 2, width << 2):
-            if run(arena, layer, rows, job):
-                model._end_period()
-    else:
-        for start in range(0, end, width):
-            model._step(rows, start)
+    view, row, step = memoryview(rows), model.span("row"), model._step
+    for start in range(0, end, width):
+        row[WHOLE] = view[start : start + width]
+        step()

@@ -1,7 +1,9 @@
 """Sets a model's rate, scaling, thresholds and weights from real numbers. These calls allocate."""
 
-from qceptron_core.runtime import const, load, unload
-from qceptron_core.settings import holds_one, scaled_limit, whole
+from qceptron_core.rule_table import RULES, rules_that
+from qceptron_core.runtime import const, unload
+from qceptron_core.settings import FormatError, holds_one, scaled_limit, whole
+from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -25,13 +27,11 @@ _RESTART = const(12)
 _RECENT_MISS = const(13)
 _SCALER_WORDS = const(5)
 
-_MISTAKE_DRIVEN = ("perceptron", "margin", "averaged")
-
 
 def start(model: "Perceptron", given: "Settings") -> None:
     """Give a new model its starting values."""
     settings = model.settings
-    inputs, rule = settings["inputs"], settings["rule"]
+    inputs, rule = settings["inputs"], RULES[settings["rule"]]
     for column in range(inputs):
         set_scaling(model, column, 0, 2, 1)
     for target in range(settings["outputs"] * settings["regress"]):
@@ -39,34 +39,36 @@ def start(model: "Perceptron", given: "Settings") -> None:
         set_target_scaling(model, target, 0, settings["target_frac"] - settings["input_frac"])
     rate = given.get("rate")
     if rate is None:
-        # lms stays stable with readings spread over the whole input range.
-        rate = {"lms": 1 / (16 * (inputs + 1)), "nlms": 0.25}.get(rule, (inputs + 1) ** -0.5 / 8)
+        rate = rule.rate(inputs + 1)
     set_rate(model, rate, given.get("interval", 0), given.get("halvings", 0))
 
-    if "margin" in given and rule not in ("margin", "averaged", "pa"):
-        raise ValueError("a margin goes with the margin, averaged and pa rules")
-    if given.get("zero_is_mistake") and rule not in _MISTAKE_DRIVEN:
-        raise ValueError("zero_is_mistake goes with the perceptron, margin and averaged rules")
-    margin = given.get("margin", int(rule in ("margin", "pa")))
-    margin = _to_word("margin", margin, settings["score_frac"], 0)
+    if "margin" in given and rule.margin is None:
+        names = rules_that(lambda other: other.margin is not None)
+        raise ValueError("a margin goes with the %s rule" % names)
+    if given.get("zero_is_mistake") and not rule.mistake_driven:
+        names = rules_that(lambda other: other.mistake_driven)
+        raise ValueError("zero_is_mistake goes with the %s rule" % names)
+    margin = _to_word("margin", given.get("margin", rule.margin or 0), settings["score_frac"], 0)
     model.words[_MARGIN] = max(margin, int(given.get("zero_is_mistake", 0)))
     set_reject(model, given.get("reject"))
-    if rule == "nlms":
+    if rule.is_damped:
         damping = _to_word("damping", given.get("damping", 1), settings["energy_frac"], 0)
         model.words[_DAMPING] = max(1, damping)
     if settings["hidden"]:
-        load("randomness").seed_weights(model, whole("seed", given.get("seed", 0)))
+        from qceptron_core.randomness import seed_weights
+
+        seed_weights(model, whole("seed", given.get("seed", 0)))
         unload("randomness")
     if given.get("offset"):
         if settings["bias"] or not holds_one(settings):
-            raise ValueError("an offset replaces the bias, and needs an input format that holds 1")
+            raise FormatError("an offset replaces the bias, and needs an input format that holds 1")
         for row in range(settings["outputs"]):
             _set_weight(model, row, 0, -given["offset"])
 
 
 def set_rate(model: "Perceptron", rate: float, interval: int = 0, halvings: int = 0) -> None:
     """Start at `rate`, and halve it every `interval` steps, `halvings` times."""
-    settings, words = model.settings, model.words
+    settings, words, rule = model.settings, model.words, RULES[model.settings["rule"]]
     interval, halvings = whole("interval", interval), whole("halvings", halvings)
     if halvings < 0 or not bool(halvings) <= interval <= _INTERVAL_LIMIT:
         raise ValueError("a schedule needs an interval from 1 to %d steps" % _INTERVAL_LIMIT)
@@ -74,21 +76,19 @@ def set_rate(model: "Perceptron", rate: float, interval: int = 0, halvings: int 
         settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
     )
     # A mistake-driven rule gets a whole gain, so that its updates are exact.
-    finest = min(
-        29 - halvings, settings["error_frac"] if settings["rule"] in _MISTAKE_DRIVEN else 29
-    )
+    finest = min(29 - halvings, settings["error_frac"] if rule.mistake_driven else 29)
     shift = 0
     while shift < finest and gain * 2 < _RATE_LIMIT:
         gain *= 2
         shift += 1
     if finest < 0 or not 15.5 <= gain <= _RATE_LIMIT:
         size = "large" if gain > _RATE_LIMIT else "small"
-        raise ValueError("a rate of %s is too %s for this number format" % (rate, size))
+        raise FormatError("a rate of %s is too %s for this number format" % (rate, size))
     words[_HALVINGS] = 0
-    model._end_period()
+    end_period(words)
     words[_INTERVAL] = interval or _INTERVAL_LIMIT
     words[_HALVINGS] = halvings
-    if settings["rule"] == "logistic":
+    if rule.probabilistic:
         words[_RESTART], words[_RECENT_MISS] = halvings, 1 << 24
     words[_RATE], words[_RATE_SHIFT] = int(gain + 0.5), shift
 
@@ -122,10 +122,9 @@ def set_scaling(
         whole("a part of the scaling", value)
         for value in (column, centre, multiplier, shift, low, high)
     )
-    start, end = model.regions["table"]
-    entry = start + column * _SCALER_WORDS
+    table, entry = model.span("table"), column * _SCALER_WORDS
     bound = _READING_LIMIT
-    if not (start <= entry < end and 1 <= shift <= 30 and 0 < multiplier < bound):
+    if not (0 <= entry < len(table) and 1 <= shift <= 30 and 0 < multiplier < bound):
         raise ValueError("column %d cannot be scaled by %d / 2^%d" % (column, multiplier, shift))
     if not -bound <= low <= centre <= high <= bound:
         raise ValueError("column %d needs low <= centre <= high, all within 2^29" % column)
@@ -133,7 +132,7 @@ def set_scaling(
     reach = min(min(limit << shift, (1 << 30) - 2) // multiplier, _WORD_LIMIT)
     low, high = max(low, centre - reach), min(high, centre + reach)
     for value in (low, high - low, centre - low, multiplier, shift - 1):
-        model.words[entry] = value
+        table[entry] = value
         entry += 1
 
 
@@ -174,10 +173,10 @@ def _set_weight(model: "Perceptron", row: int, term: int, value: float) -> None:
     spare = 30 - settings["weight_bits"]
     limit = _WORD_LIMIT >> spare
     word = _to_word("weight", value, settings["weight_frac"], -limit, limit) << spare
-    for region in ("weights", "means"):
-        if region in model.regions:
-            start, end = model.regions[region]
-            model.words[start + row * (end - start) // settings["outputs"] + term] = word
+    for name in ("weights", "means"):
+        if name in model.spans:
+            weights = model.span(name)
+            weights[row * len(weights) // settings["outputs"] + term] = word
 
 
 def _to_word(name: str, value: float, frac: int, low: int, high: int = _WORD_LIMIT) -> int:

@@ -5,39 +5,39 @@ from qceptron_core.runtime import const
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
-    from qceptron_core.model import Perceptron
 
 _UNSURE = const(-1)
 _REJECT = const(10)
+_ROWS = const(4)
+_NETS = const(12)
+_INDEPENDENT = const(23)
+_OUTPUT = const(31)
 
 
-def best_class(scores: "Words", excluded: int) -> int:
+def answer(arena: "Words", head: "Words") -> int:
+    """The best class, or for independent outputs the yes or no of the head's current one."""
+    nets = head[_NETS]
+    if head[_INDEPENDENT]:
+        net = arena[nets + head[_OUTPUT]]
+        if abs(net) < arena[_REJECT]:
+            return _UNSURE
+        return 1 if net >= 0 else 0
+    best = best_class(arena, head, -1)
+    if arena[_REJECT]:
+        rival = best_class(arena, head, best)
+        if arena[nets + best] - arena[nets + rival] < arena[_REJECT]:
+            return _UNSURE
+    return best
+
+
+def best_class(arena: "Words", head: "Words", excluded: int) -> int:
     """The highest scorer but for `excluded`. A tie goes to the first."""
-    best = int(excluded == 0)
-    for index in range(best + 1, len(scores)):
-        if scores[index] > scores[best] and index != excluded:
+    nets = head[_NETS]
+    best = 0 if excluded else 1
+    top = arena[nets + best]
+    for index in range(best + 1, head[_ROWS]):
+        net = arena[nets + index]
+        if net > top and index != excluded:
             best = index
+            top = net
     return best
-
-
-def one_of_several(model: "Perceptron") -> int:
-    scores = model.scores
-    best = best_class(scores, -1)
-    band = model._arena[_REJECT]
-    if band and scores[best] - scores[best_class(scores, best)] < band:
-        return _UNSURE
-    return best
-
-
-def each_yes_or_no(model: "Perceptron") -> "int | Words":
-    answers, index = model._answers, 0
-    for net in model.scores:
-        answers[index] = _UNSURE if abs(net) < model._arena[_REJECT] else net >= 0
-        index += 1  # enumerate would allocate
-    return answers if index > 1 else answers[0]
-
-
-def take_class(model: "Perceptron", y: int) -> None:
-    if not 0 <= y < len(model.classes):
-        raise ValueError("the model has no class %s" % y)
-    model._row[-1] = y

@@ -1,7 +1,7 @@
 """Where each number lives.
 
-A model keeps its numbers in one array('i'), the arena: the header below, then regions that
-build.py lays out. A layer is a second, small array that tells a kernel which regions to work on.
+A model keeps its numbers in one array('i'), the arena: the header below, then spans that
+build.py lays out. A layer is a second, small array that tells a kernel which spans to work on.
 Only layers hold offsets and counts, and only the core makes layers, so no value in the arena
 can steer a kernel out of bounds.
 
@@ -16,6 +16,8 @@ ERROR_LIMIT = 131071
 TARGET_LIMIT = 268435455
 RATE_LIMIT = 4095
 INTERVAL_LIMIT = 16777216
+# A full memory takes in every 8th sample, so that a burst of like samples does not fill it.
+MEMORY_STRIDE = 8
 
 # The arena's header.
 INTERVAL = 0  # steps in one period of the schedule
@@ -30,11 +32,11 @@ STEPS_HIGH = 8
 MARGIN = 9  # a right answer with less lead than this still learns
 REJECT = 10  # an answer with less lead than this is unsure
 DAMPING = 11  # added to the sample's energy by nlms
-RUN = 11  # in its place for logistic: latest label << 15 | steps excused << 5 | its run
 RESTART = 12  # halvings to undo when the misses jump; 0 never restarts
 RECENT_MISS = 13  # running means of a step's largest error, with 24 fraction bits
 USUAL_MISS = 14
-HEADER_WORDS = 15
+RUN = 15  # latest label << 15 | steps excused << 5 | the length of its run
+HEADER_WORDS = 16
 
 # A column's entry in a scaler table.
 LOW = 0
@@ -44,11 +46,11 @@ MULTIPLIER = 3
 SHIFT = 4
 SCALER_WORDS = 5
 
-# A kernel's job is `start << 2`, plus either or both of these.
+# A layer's JOB is either or both of these.
 FORWARD = 1
 UPDATE = 2
 
-# A layer. FORWARD scales COLUMNS values, then takes ROWS dot products of WIDTH terms.
+# A layer. FORWARD scales COLUMNS values from SOURCE, then takes ROWS dot products of WIDTH terms.
 COLUMNS = 0
 TABLE = 1
 SCALED = 2
@@ -71,4 +73,19 @@ GATE = 16
 FIXED_TERMS = 17  # 1 keeps the bias as it is
 GAIN_LIMIT = 18
 TICK = 19  # 1 counts the update as a step
-LAYER_WORDS = 20
+SOURCE = 20
+JOB = 21
+LAYER_WORDS = 22
+
+# The head, which rules and answers are given, is the output layer followed by these.
+TARGETS = 22  # where the labels are, or a regression's scaled targets
+INDEPENDENT = 23  # 1 if each output has a target of its own; 0 if they compete for one
+SCORE_FRAC = 24  # fraction bits
+ERROR_FRAC = 25
+GAIN_FRAC = 26
+ENERGY = 27  # where |x|^2 is, for a rule that needs it
+ENERGY_FRAC = 28
+TARGET_TABLE = 29  # where a regression's targets start in the scaler table
+ACTIVATION = 30  # its position in settings.ACTIVATIONS
+OUTPUT = 31  # which of several independent outputs to answer for
+HEAD_WORDS = 32

@@ -3,13 +3,14 @@
 import struct
 from array import array
 
-from qceptron_core import envelope
-from qceptron_core.runtime import const, load
-from qceptron_core.settings import ACTIVATIONS, RULES, SHAPE, scaled_limit
+from qceptron_core.envelope import join, require, split, verify, wrap
+from qceptron_core.rule_table import RULES
+from qceptron_core.runtime import const
+from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Container
 
     from qceptron_core.hints import Bytes, Settings
     from qceptron_core.model import Perceptron
@@ -29,132 +30,152 @@ _RESTART = const(12)
 _RECENT_MISS = const(13)
 _USUAL_MISS = const(14)
 _SCALER_WORDS = const(5)
+_MEMORY_STRIDE = const(8)
 
-VERSION = const(1)
-_SETTINGS = "<12h"
-_NAMES = ("features", "targets", "classes")
-_SECTIONS = const(9)
+_VERSION = const(2)
+_SHAPE = const("<10h")
+_NAMES = const(("features", "targets", "classes"))
+_TAGS = const((
+    "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
+    "memory",
+))  # fmt: skip
+_MOST_SECTIONS = const(64)
 
 
 def encode(model: "Perceptron") -> bytes:
-    settings, regions = model.settings, model.regions
-    numbers = [RULES.index(settings["rule"]), ACTIVATIONS.index(settings["activation"])]
-    numbers += [settings[entry[0]] for entry in SHAPE]
-    sections = [struct.pack(_SETTINGS, *numbers)]
-    sections += [_join(name.encode() for name in getattr(model, kind)) for kind in _NAMES]
-    sections += [model.mask, model.units, bytes(model.words[regions["table"][0] :])]
-    sections += [bytes(model.words[: regions["inputs"][0]]), bytes(model.memory)]
-    return envelope.wrap(VERSION, _join(sections))
+    settings = model.settings
+    sections = [settings["rule"].encode(), settings["activation"].encode()]
+    sections.append(struct.pack(_SHAPE, *[settings[entry[0]] for entry in SHAPE]))
+    for names in (model.features, model.targets, model.classes):
+        sections.append(join(name.encode() for name in names))
+    sections += [model.mask, model.units, bytes(model.span("state")), bytes(model.memory)]
+    tagged = [(tag.encode(), section) for tag, section in zip(_TAGS, sections) if section]
+    return wrap(_VERSION, join(part for pair in tagged for part in pair))
 
 
 def decode(model_type: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
-    version, body = envelope.verify(data)
-    if version > VERSION:
-        raise ValueError("the model has the newer format %d: upgrade qceptron" % version)
-    _require(version == VERSION, "bad version")
-    sections = _split(body, _SECTIONS)
-    _require(len(sections) == _SECTIONS, "a section is missing")
-    mask, units, table, state, memory = sections[4:]
-    given = _settings(sections[:4], mask, len(state))
+    sections = _sections(data)
+    given = _settings(sections)
     given["kernel"] = kernel
     try:
         model = model_type(**given)
     except ValueError as error:
         raise error if kernel else ValueError("damaged model: %s" % error)
-    columns = model.regions["clips"][1] - model.regions["clips"][0]
-    _require(len(units) in (0, 16 * columns) and len(table) == 20 * columns, "bad scaling")
+    model.units = bytes(sections["units"])
+    _load_state(model, sections["state"])
+    columns = len(model.span("clips"))
+    require(len(model.units) in (0, 16 * columns), "bad scaling")
     for column in range(columns):
-        _load_column(model, column, table, units)
-    model.units = bytes(units)
-    _load_state(model, state)
-    if len(memory):
-        _require(len(memory) % 4 == 0, "malformed memory")
-        model.memory = array("i", bytes(memory))
-        _require(load("rehearsal").is_sound(model), "malformed memory")
+        _check_column(model, column)
+    if len(sections["memory"]):
+        _load_memory(model, sections["memory"])
     return model
 
 
-def _settings(sections: "list[memoryview]", mask: memoryview, state_bytes: int) -> "Settings":
-    _require(len(sections[0]) == struct.calcsize(_SETTINGS), "bad settings")
-    numbers = struct.unpack(_SETTINGS, sections[0])
-    _require(0 <= numbers[0] < len(RULES) and 0 <= numbers[1] < len(ACTIVATIONS), "unknown rule")
-    given: Settings = {"rule": RULES[numbers[0]], "activation": ACTIVATIONS[numbers[1]]}
-    for entry, value in zip(SHAPE, numbers[2:]):
+def _sections(data: "Bytes") -> "dict[str, Bytes]":
+    """By tag. One that the file leaves out is empty."""
+    version, body = verify(data)
+    if version > _VERSION:
+        raise ValueError("the model has the newer format %d: upgrade qceptron" % version)
+    if version == 1:
+        from qceptron_core.format1 import sections_of
+
+        return sections_of(body)
+    parts = split(body, 2 * _MOST_SECTIONS)
+    require(version == _VERSION and len(parts) % 2 == 0, "bad section")
+    sections: dict[str, Bytes] = dict.fromkeys(_TAGS, b"")
+    for at in range(0, len(parts), 2):
+        tag = _known("section", parts[at], _TAGS)
+        require(not len(sections[tag]), "a section is repeated")
+        sections[tag] = parts[at + 1]
+    return sections
+
+
+def _known(kind: str, text: "Bytes", choices: "Container[str]") -> str:
+    """Leaving out what a later release has stored would change the model, or lose part of it."""
+    require(len(text), "a %s is missing" % kind)
+    name = _text(text)
+    if name not in choices:
+        raise ValueError("the model has the unknown %s %r: upgrade qceptron" % (kind, name))
+    return name
+
+
+def _text(data: "Bytes") -> str:
+    try:
+        return str(bytes(data), "utf-8")
+    except UnicodeError:
+        raise ValueError("damaged model: malformed name")
+
+
+def _settings(sections: "dict[str, Bytes]") -> "Settings":
+    given: Settings = {"_blank": True}  # the file has the starting values
+    given["rule"] = _known("rule", sections["rule"], RULES)
+    given["activation"] = _known("activation", sections["activation"], ACTIVATIONS)
+    require(len(sections["shape"]) == struct.calcsize(_SHAPE), "bad settings")
+    for entry, value in zip(SHAPE, struct.unpack(_SHAPE, sections["shape"])):
         given[entry[0]] = value
     inputs, outputs, hidden = given["inputs"], given["outputs"], given["hidden"]
     # A short file must not be able to ask for a large model.
-    _require(
-        4 * (hidden * inputs + outputs * (hidden or inputs)) < state_bytes,
-        "wrong number of weights",
-    )
-    for kind, section in zip(_NAMES, sections[1:]):
-        try:
-            given[kind] = [str(bytes(name), "utf-8") for name in _split(section, 1024)]
-        except UnicodeError:
-            _require(False, "malformed name")
+    weights = hidden * inputs + outputs * (hidden or inputs)
+    require(4 * weights < len(sections["state"]), "wrong number of weights")
+    for kind in _NAMES:
+        given[kind] = [_text(name) for name in split(memoryview(sections[kind]), 1024)]
+    mask = sections["mask"]
     if len(mask):
-        _require(inputs > 0 and len(mask) == inputs * outputs, "malformed mask")
+        require(inputs > 0 and len(mask) == inputs * outputs, "malformed mask")
         given["mask"] = [mask[row * inputs : (row + 1) * inputs] for row in range(outputs)]
-    given["_blank"] = True  # the file has the starting values
     return given
 
 
-def _load_column(model: "Perceptron", column: int, table: memoryview, units: memoryview) -> None:
-    entry = struct.unpack_from("<5i", table, 20 * column)
-    low, span, middle, multiplier, shift = entry
-    _require(0 <= shift < 30 and multiplier > 0 and 0 <= middle <= span < 1 << 30, "bad scaling")
-    widest = min(scaled_limit(model.settings, column) << (shift + 1), (1 << 30) - 2)
-    _require(
-        -_READING_LIMIT <= low <= _READING_LIMIT - span
-        and max(middle, span - middle) * multiplier <= widest,
-        "its scaling overflows",
-    )
-    for index, word in enumerate(entry):
-        model.words[model.regions["table"][0] + column * _SCALER_WORDS + index] = word
-    if len(units):
-        # Judged by their exponents, as a board's floats may not hold them. A unit is positive, and
-        # within 2^500 of 1, and an origin is below 2^501: their ratio cannot overflow.
-        tops = struct.unpack_from("<8H", units, 16 * column)
-        unit, origin = tops[3] >> 4, tops[7] >> 4 & 2047
-        _require(523 <= unit <= 1523 and origin <= 1523, "malformed unit")
-
-
-def _load_state(model: "Perceptron", state: memoryview) -> None:
-    words, counters = model.words, model.regions["clips"][1]
-    _require(len(state) == 4 * model.regions["inputs"][0], "wrong number of weights")
-    for index in range(len(state) // 4):
-        word = struct.unpack_from("<i", state, 4 * index)[0]
-        low = 0 if index < counters else -_WORD_LIMIT
-        _require(low <= word <= _WORD_LIMIT, "a number is out of range")
-        words[index] = word
-    _require(
+def _load_state(model: "Perceptron", state: "Bytes") -> None:
+    words = model.span("state")
+    table_start, table_end = model.spans["table"]
+    require(len(state) == 4 * len(words), "wrong number of weights")
+    for index in range(len(words)):
+        word = words[index] = struct.unpack_from("<i", state, 4 * index)[0]
+        if not table_start <= index < table_end:
+            low = 0 if index < table_start else -_WORD_LIMIT  # the header and counts come first
+            require(low <= word <= _WORD_LIMIT, "a number is out of range")
+    require(
         words[_PHASE] < words[_INTERVAL] <= _INTERVAL_LIMIT
         and words[_STEPS_LOW] < 1 << 24
         and 0 < words[_RATE] <= _RATE_LIMIT
         and words[_RATE_SHIFT] + words[_HALVINGS] <= 29
         and words[_RESTART] <= words[_RATE_SHIFT] + words[_HALVINGS]
         and max(words[_RECENT_MISS], words[_USUAL_MISS]) <= 1 << 24
-        and (words[_DAMPING] > 0 or model.settings["rule"] != "nlms"),
+        and (words[_DAMPING] > 0 or not RULES[model.settings["rule"]].is_damped),
         "bad schedule",
     )
 
 
-def _join(parts: "Iterable[bytes]") -> bytes:
-    return b"".join(struct.pack("<I", len(part)) + part for part in parts)
+def _check_column(model: "Perceptron", column: int) -> None:
+    entry = model.span("table")[column * _SCALER_WORDS : (column + 1) * _SCALER_WORDS]
+    low, span, middle, multiplier, shift = entry
+    require(0 <= shift < 30 and multiplier > 0 and 0 <= middle <= span < 1 << 30, "bad scaling")
+    widest = min(scaled_limit(model.settings, column) << (shift + 1), (1 << 30) - 2)
+    require(
+        -_READING_LIMIT <= low <= _READING_LIMIT - span
+        and max(middle, span - middle) * multiplier <= widest
+        and multiplier <= _WORD_LIMIT,
+        "its scaling overflows",
+    )
+    if model.units:
+        # Judged by their exponents, as a board's floats may not hold them. A unit is positive, and
+        # within 2^500 of 1, and an origin is below 2^501: their ratio cannot overflow.
+        tops = struct.unpack_from("<8H", model.units, 16 * column)
+        unit, origin = tops[3] >> 4, tops[7] >> 4 & 2047
+        require(523 <= unit <= 1523 and origin <= 1523, "malformed unit")
 
 
-def _split(data: memoryview, most: int) -> "list[memoryview]":
-    parts: list[memoryview] = []
-    start = 0
-    while start < len(data):
-        _require(start + 4 <= len(data) and len(parts) < most, "bad section")
-        end = start + 4 + struct.unpack_from("<I", data, start)[0]
-        _require(end <= len(data), "bad section")
-        parts.append(data[start + 4 : end])
-        start = end
-    return parts
-
-
-def _require(condition: object, fault: str) -> None:
-    if not condition:
-        raise ValueError("damaged model: " + fault)
+def _load_memory(model: "Perceptron", data: "Bytes") -> None:
+    """It must have the size, the counters and the labels that rehearsal.py describes."""
+    classes, width = len(model.classes), len(model.features) + 1
+    rows = (len(data) // 4 - 1 - classes) // (classes * width) if classes else 0
+    fault = "malformed memory"
+    require(rows > 0 and len(data) == 4 * (1 + classes + classes * rows * width), fault)
+    memory = model.memory = array("i", bytes(data))
+    require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
+    for y in range(classes):
+        require(0 <= memory[1 + y] < rows * (1 + _MEMORY_STRIDE), fault)
+        for slot in range(min(memory[1 + y], rows)):
+            require(memory[classes + (y * rows + slot + 1) * width] == y, fault)

@@ -22,7 +22,7 @@ def seed_weights(model: "Perceptron", seed: int) -> None:
         reach = 1  # sqrt(3 / terms), with 8 fraction bits
         while reach * reach * terms < 3 << 16:
             reach += 1
-        start, end = model.regions[region]
+        start, end = model.spans[region]
         for index in range(start, end):
             state = (state + 0x9E3779B9) & 0xFFFFFFFF
             if region == "hidden_weights" or (index - start) % terms:

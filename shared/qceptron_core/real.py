@@ -1,4 +1,4 @@
-"""Real units and class names, for callers that would rather not know a column's unit.
+"""Real units, for callers that would rather not know a column's unit.
 
 These use floats, so they allocate and are only as precise as the board's floats.
 """
@@ -6,7 +6,8 @@ These use floats, so they allocate and are only as precise as the board's floats
 import struct
 from array import array
 
-from qceptron_core.runtime import const, load
+from qceptron_core.class_names import each, index_of, name_of, one_or_all
+from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -18,12 +19,8 @@ if TYPE_CHECKING:
 
 _READING_LIMIT = const(536870912)
 _WORD_LIMIT = const(536870911)
-_UNSURE = const(-1)
 _FINER_BITS = const(16)
 _COLUMNS = const(0)
-_MIDDLE = const(2)
-_MULTIPLIER = const(3)
-_SHIFT = const(4)
 _SCALER_WORDS = const(5)
 
 
@@ -32,33 +29,61 @@ def unit_of(model: "Perceptron", column: int) -> "tuple[float, ...]":
     return struct.unpack_from("<dd", model.units, 16 * column) if model.units else (1, 0)
 
 
-def sample_from(model: "Perceptron", values: "Sequence[float]") -> "array[int]":
-    return array("i", [round(reading) for reading in _readings(model, values)])
+class RealUnits:
+    """A model's `units`, unpacked."""
 
+    def __init__(self, model: "Perceptron") -> None:
+        self.units = model.units
+        self._columns = [unit_of(model, column) for column in range(len(model.span("clips")))]
 
-def learn(model: "Perceptron", values: "Sequence[float]", target: "Any") -> None:
-    readings, targets = _readings(model, values), _each(model, target)
-    if model.classes:
-        labels = [_label(model, index, name) for index, name in enumerate(targets)]
-    else:
-        readings += [_reading(model, len(values) + at, value) for at, value in enumerate(targets)]
-        labels = [round(reading) for reading in readings[len(values) :]]
-    _run(model, model._learning, readings, model.learn, _one_or_all(labels))
+    def sample_from(self, model: "Perceptron", values: "Sequence[float]") -> "array[int]":
+        return array("i", [round(reading) for reading in self._readings(model, values)])
 
+    def learn(self, model: "Perceptron", values: "Sequence[float]", target: "Any") -> None:
+        readings, targets = self._readings(model, values), each(model, target)
+        if model.classes:
+            labels = [index_of(model, index, name) for index, name in enumerate(targets)]
+        else:
+            readings += [self._reading(len(values) + at, value) for at, value in enumerate(targets)]
+            labels = [round(reading) for reading in readings[len(values) :]]
+        _run(model, model._scalers[0], readings, model.learn, one_or_all(labels))
 
-def predict(model: "Perceptron", values: "Sequence[float]") -> "Any":
-    answer = _run(model, model._reading, _readings(model, values), model.predict)
-    return _one_or_all([_described(model, *pair) for pair in enumerate(_each(model, answer))])
+    def predict(self, model: "Perceptron", values: "Sequence[float]") -> "Any":
+        answer = _run(model, model._scalers[1], self._readings(model, values), model.predict)
+        if model.classes:
+            return name_of(model, answer, None)
+        return one_or_all([self._value(model, index) for index in range(len(model.targets))])
 
+    def _readings(self, model: "Perceptron", values: "Sequence[float]") -> "list[float]":
+        if len(values) != len(model.features):
+            names = ", ".join(model.features)
+            raise ValueError("the model takes %d values: %s" % (len(model.features), names))
+        return [self._reading(column, value) for column, value in enumerate(values)]
 
-def name_of(model: "Perceptron", answer: "Any") -> "Any":
-    names = []
-    for index, label in enumerate(_each(model, answer)):
-        classes = _classes_of(model, index)
-        if not _UNSURE <= label < len(classes) or not classes:
-            raise ValueError("the model has no class %s" % label)
-        names.append("unsure" if label == _UNSURE else classes[label])
-    return _one_or_all(names)
+    def _reading(self, column: int, value: float) -> float:
+        """A column with a unit has fine enough readings. One read as it is keeps fractions."""
+        unit, origin = self._columns[column]
+        if value - value != 0:
+            raise ValueError("%s is not a finite number" % value)
+        if unit == 1 and not origin:
+            # No division, as a board's floats hold only 24 bits.
+            value = max(-_READING_LIMIT, min(_READING_LIMIT, value))
+            return int(value) if value == int(value) else float(value)
+        return round(max(-_READING_LIMIT, min(_READING_LIMIT, (value - origin) / unit)))
+
+    def _value(self, model: "Perceptron", index: int) -> float:
+        """From the net input, which is finer than the whole answer."""
+        output, activation = model.scores[index], model.settings["activation"]
+        if activation != "linear":
+            from qceptron_core.curves import sigmoid, tanh
+
+            output = (tanh if activation == "tanh" else sigmoid)(
+                output, model.settings["score_frac"]
+            )
+        column = len(model.features) + index
+        low, _, middle, multiplier, shift = _entry(model, column)
+        unit, origin = self._columns[column]
+        return float(origin + unit * (low + middle + output * 2.0 ** (shift + 1) / multiplier))
 
 
 def _run(
@@ -80,67 +105,13 @@ def _run(
 
 def _scale(model: "Perceptron", column: int, reading: float) -> None:
     """As the kernels scale a whole reading, with more bits."""
-    words, regions = model.words, model.regions
-    entry = regions["table"][0] + column * _SCALER_WORDS
-    low, span, middle, multiplier, shift = words[entry : entry + _SCALER_WORDS]
+    low, span, middle, multiplier, shift = _entry(model, column)
     if not 0 <= reading - low <= span:
-        reading = low if reading < low else low + span
-        clips = regions["clips"][0] + column
-        words[clips] = min(words[clips] + 1, _WORD_LIMIT)
+        reading, clips = low if reading < low else low + span, model.span("clips")
+        clips[column] = min(clips[column] + 1, _WORD_LIMIT)
     product = round((reading - (low + middle)) * (1 << _FINER_BITS)) * multiplier
-    words[regions["inputs"][0] + 1 + column] = ((product >> (shift + _FINER_BITS)) + 1) >> 1
+    model.span("inputs")[1 + column] = ((product >> (shift + _FINER_BITS)) + 1) >> 1
 
 
-def _each(model: "Perceptron", given: "Any") -> "Any":
-    if len(model.targets) == 1:
-        return (given,)
-    if len(given) != len(model.targets):
-        raise ValueError("this model has %d targets" % len(model.targets))
-    return given
-
-
-def _one_or_all(items: "list[Any]") -> "Any":
-    return items if len(items) > 1 else items[0]
-
-
-def _readings(model: "Perceptron", values: "Sequence[float]") -> "list[float]":
-    if len(values) != len(model.features):
-        names = ", ".join(model.features)
-        raise ValueError("the model takes %d values: %s" % (len(model.features), names))
-    return [_reading(model, column, value) for column, value in enumerate(values)]
-
-
-def _reading(model: "Perceptron", column: int, value: float) -> float:
-    """A column with a unit has fine enough readings. One that is read as it is keeps fractions."""
-    unit, origin = unit_of(model, column)
-    if value - value != 0:
-        raise ValueError("%s is not a finite number" % value)
-    if unit == 1 and not origin:
-        # No division, as a board's floats hold only 24 bits.
-        value = max(-_READING_LIMIT, min(_READING_LIMIT, value))
-        return int(value) if value == int(value) else float(value)
-    return round(max(-_READING_LIMIT, min(_READING_LIMIT, (value - origin) / unit)))
-
-
-def _classes_of(model: "Perceptron", target: int) -> "tuple[str, ...]":
-    count = len(model.classes) // len(model.targets)
-    return model.classes[target * count : (target + 1) * count]
-
-
-def _label(model: "Perceptron", index: int, value: "Any") -> int:
-    names = _classes_of(model, index)
-    if str(value) not in names:
-        raise ValueError("%s is not one of the classes %s" % (value, ", ".join(names)))
-    return names.index(str(value))
-
-
-def _described(model: "Perceptron", index: int, answer: int) -> "str | float | None":
-    if model.classes:
-        return None if answer < 0 else _classes_of(model, index)[answer]
-    # From the net input, which is finer than the whole answer.
-    output = load("regression").output(model, index)
-    column = len(model.features) + index
-    words, entry = model.words, model.regions["table"][0] + column * _SCALER_WORDS
-    distance = output * 2.0 ** (words[entry + _SHIFT] + 1) / words[entry + _MULTIPLIER]
-    unit, origin = unit_of(model, column)
-    return float(origin + unit * (words[entry] + words[entry + _MIDDLE] + distance))
+def _entry(model: "Perceptron", column: int) -> memoryview:
+    return model.span("table")[column * _SCALER_WORDS : (column + 1) * _SCALER_WORDS]

@@ -19,8 +19,7 @@ _MOST_ROWS = const(16)
 _FEWEST_ROWS = const(4)
 _BUDGET_WORDS = const(6144)
 _MOST_REHEARSALS = const(4)
-# A full memory takes in every 8th sample, so that a burst of like samples does not fill it.
-_STRIDE = const(8)
+_MEMORY_STRIDE = const(8)
 
 
 def reserve(model: "Perceptron", rows_per_class: "int | None" = None) -> None:
@@ -48,7 +47,7 @@ def remember(model: "Perceptron", x: "Readings", y: int) -> None:
     seen = memory[1 + y]
     slot, wait = seen, 0
     if seen >= rows:
-        slot, wait = (seen - rows) // _STRIDE, (seen - rows + 1) % _STRIDE
+        slot, wait = (seen - rows) // _MEMORY_STRIDE, (seen - rows + 1) % _MEMORY_STRIDE
     if not wait:
         start = _row_start(model, y, slot)
         try:
@@ -57,7 +56,7 @@ def remember(model: "Perceptron", x: "Readings", y: int) -> None:
             # Half of one sample and half of another would be rehearsed for a long time.
             _store(memory, start, x, inputs, y)
             raise
-    memory[1 + y] = seen + 1 if seen + 1 < rows * (1 + _STRIDE) else rows
+    memory[1 + y] = seen + 1 if seen + 1 < rows * (1 + _MEMORY_STRIDE) else rows
 
 
 def teach(model: "Perceptron", x: "Readings", y: int) -> None:
@@ -82,25 +81,14 @@ def _rehearse(model: "Perceptron", y: int) -> None:
         other = turn % classes
         if other != y and memory[1 + other]:
             slot = turn // classes % min(memory[1 + other], rows)
-            model._step(memory, _row_start(model, other, slot))
+            start, sample = _row_start(model, other, slot), model._sample
+            for column in range(len(sample)):
+                sample[column] = memory[start + column]
+            model._wanted[0] = other
+            model._step()
             left -= 1
             if not left:
                 break
-
-
-def is_sound(model: "Perceptron") -> bool:
-    """Whether a memory from a file has the right size, counters and labels."""
-    memory, classes, width = model.memory, len(model.classes), len(model.features) + 1
-    rows = capacity(model) if classes and len(model.targets) == 1 else 0
-    if rows < 1 or len(memory) != 1 + classes + classes * rows * width:
-        return False
-    for y in range(classes):
-        if not 0 <= memory[1 + y] < rows * (1 + _STRIDE):
-            return False
-        for slot in range(min(memory[1 + y], rows)):
-            if memory[_row_start(model, y, slot) + width - 1] != y:
-                return False
-    return 0 <= memory[0] < classes * rows
 
 
 def _row_start(model: "Perceptron", y: int, slot: int) -> int:

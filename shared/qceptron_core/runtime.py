@@ -32,12 +32,17 @@ _SMALL_HEAP = hasattr(gc, "mem_free")
 verdicts: "dict[str, Any]" = {}
 
 
+def make_room() -> None:
+    """Call it before an import, so that what stays is packed together and large blocks are free."""
+    if _SMALL_HEAP:
+        gc.collect()
+
+
 def load(name: str) -> "Any":
-    """Import a module of the core on first use."""
+    """Import a kernel or a rule, which are chosen by name."""
     name = "qceptron_core." + name
     if name not in sys.modules:
-        if _SMALL_HEAP:
-            gc.collect()  # so that what stays is packed together, and large blocks remain free
+        make_room()
         __import__(name)
     return sys.modules[name]
 
@@ -55,6 +60,9 @@ def unload(*names: str) -> None:
 def fastest(*names: str) -> "tuple[str, Any]":
     """The name and module of the first of these kernels that passes its self-test."""
     try:
-        return load("_kernels.selftest").fastest(names)  # type: ignore[no-any-return]
+        make_room()
+        from qceptron_core._kernels import selftest
+
+        return selftest.fastest(names)
     finally:
         unload("_kernels.selftest")

@@ -1,5 +1,6 @@
 """A model's settings: their defaults, and which combinations are accepted."""
 
+from qceptron_core.rule_table import RULES, rules_that
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
@@ -10,8 +11,6 @@ if TYPE_CHECKING:
 
 _TARGET_LIMIT = const(268435455)
 
-# Model files store a position in these, so new names go at the end.
-RULES = ("perceptron", "lms", "margin", "averaged", "pa", "logistic", "nlms")
 ACTIVATIONS = ("linear", "sigmoid", "tanh")
 _ACTIVATION_FRAC = const(14)
 
@@ -29,20 +28,24 @@ SHAPE = (
     ("error_frac", -64, 96),
 )
 # The rest set starting values, which then live in the arena.
-_STARTING = (
+_STARTING = const((
     "rate", "interval", "halvings", "offset", "margin", "zero_is_mistake", "reject", "damping",
     "seed", "mask", "features", "targets", "classes", "kernel", "_blank",
-)  # fmt: skip
+))  # fmt: skip
+
+
+class FormatError(ValueError):
+    """Settings that another number format might hold."""
 
 
 def resolve(given: "Settings") -> "Settings":
     """The shape and format with defaults filled in, and the binary points that follow from them."""
-    rule = given["rule"]
-    settings = {"rule": rule, "activation": given.get("activation", "linear")}
-    for name, choices in (("rule", RULES), ("activation", ACTIVATIONS)):
+    settings = {"rule": given["rule"], "activation": given.get("activation", "linear")}
+    for name, choices in (("rule", sorted(RULES)), ("activation", ACTIVATIONS)):
         if settings[name] not in choices:
             raise ValueError("%s must be one of %s" % (name, ", ".join(choices)))
-    regress = settings["regress"] = rule in ("lms", "nlms")
+    rule = RULES[settings["rule"]]
+    regress = settings["regress"] = rule.regresses
     for name, low, high in SHAPE:
         value = given.get(name)
         if value is None:
@@ -59,7 +62,7 @@ def resolve(given: "Settings") -> "Settings":
     settings["score_frac"] = _score_frac(settings)
     linear = settings["activation"] == "linear"
     settings["target_frac"] = settings["score_frac"] if linear else _ACTIVATION_FRAC
-    if rule in ("pa", "nlms"):
+    if rule.needs_energy:
         # The binary point at which |x|^2 stays below 2^28.
         bits = 2 * (settings["input_bits"] - 1) + bits_to_count(settings["inputs"] + 1)
         settings["energy_frac"] = 2 * settings["input_frac"] - max(0, bits - 28)
@@ -113,9 +116,10 @@ def _default(name: str, settings: "Settings", has_offset: bool) -> int:
         # Many inputs share the work, so their weights are smaller and get finer steps.
         return int(settings["weight_bits"] - 6 + (settings["inputs"] > 128))
     if name == "error_frac":
-        if settings["rule"] == "lms" and settings["activation"] == "linear":
+        rule = RULES[settings["rule"]]
+        if rule.is_delta and settings["activation"] == "linear":
             return min(12, _score_frac(settings))
-        return 16 if settings["rule"] in ("pa", "nlms") else _ACTIVATION_FRAC
+        return rule.error_frac
     return 0
 
 
@@ -131,18 +135,19 @@ def _score_frac(settings: "Settings") -> int:
 
 
 def _check(settings: "Settings") -> None:
-    rule, error_frac, score_frac = settings["rule"], settings["error_frac"], settings["score_frac"]
+    rule = RULES[settings["rule"]]
+    error_frac, score_frac = settings["error_frac"], settings["score_frac"]
     linear = settings["activation"] == "linear"
-    if not linear and rule != "lms":
-        raise ValueError("an activation goes with the lms rule")
-    if settings["hidden"] and rule in ("averaged", "pa", "nlms"):
-        raise ValueError("the %s rule cannot train a hidden layer" % rule)
+    if not linear and not rule.is_delta:
+        raise ValueError("an activation goes with the %s rule" % rules_that(lambda r: r.is_delta))
+    if settings["hidden"] and not rule.allows_hidden:
+        raise ValueError("the %s rule cannot train a hidden layer" % settings["rule"])
     if (settings["bias"] or settings["hidden"]) and not holds_one(settings):
-        raise ValueError("a bias needs input_frac from 0 to input_bits - 2")
-    if rule == "lms" and linear:
+        raise FormatError("a bias needs input_frac from 0 to input_bits - 2")
+    if rule.is_delta and linear:
         if not 0 <= score_frac - error_frac <= 20:
             raise ValueError("error_frac must be from %d to %d" % (score_frac - 20, score_frac))
-    elif rule != "nlms" and error_frac != _default("error_frac", settings, False):
-        raise ValueError("error_frac is a setting of the linear lms and nlms rules only")
-    if (rule == "logistic" or not linear) and score_frac < 0:
-        raise ValueError("this format leaves the net input no fraction bits")
+    elif not rule.is_damped and error_frac != _default("error_frac", settings, False):
+        raise ValueError("error_frac is a setting of linear regressions only")
+    if (rule.probabilistic or not linear) and score_frac < 0:
+        raise FormatError("this format leaves the net input no fraction bits")

@@ -40,39 +40,39 @@ def test_thumb_equals_portable(microbit, monkeypatch):
     """Real models' kernel calls are recorded on the host, and replayed on the Cortex-M0."""
     monkeypatch.syspath_prepend(ON_BOARD)
     streams = importlib.import_module("streams")
-    random, saturated = streams.Random(1), 0
+    random, saturated, run = streams.Random(1), 0, portable.run
     for shape in (streams.SHAPES[n] for n in (4, 8, 9, 13)):
-        model, calls = streams.model_of(shape, 2, rate=0.5), []
+        calls = []
 
-        def record(arena, layer, source, job, calls=calls):
-            calls.append((list(layer), None if source is arena else list(source), job))
-            return portable.run(arena, layer, source, job)
+        def record(arena, layer, calls=calls):
+            calls.append((list(layer), list(arena)))
+            return run(arena, layer)
 
-        for index in range(model.regions["clips"][1], model.regions["inputs"][0]):
+        with monkeypatch.context() as patch:
+            patch.setattr(portable, "run", record)
+            model = streams.model_of(shape, 2, rate=0.5)
+        for index in range(*model.spans["learned"]):
             model.words[index] = random.edgy(streams.LIMIT - 1)
         model.words[layout.INTERVAL], model.clips[1] = 5, streams.LIMIT - 2
-        arena, model._run = array("i", model.words), record
+        calls.clear()
         for step in range(8):
             x, y = streams.draw(model, random, streams.LIMIT if step % 2 else 2500)
             x[0] = (x[0], 2**31 - 1, -(2**31))[step % 3]
             model.learn(x, y)
 
-        microbit.run("a = array('i'); gc.collect()", 30)
-        for start in range(0, len(arena), 20):
-            microbit.run(f"a.extend(array('i', {list(arena[start : start + 20])}))", 30)
-        for layer, source, job in calls:
-            # The rules find the errors in bytecode, which is not replayed.
-            errors = random.edgy(2**14)
-            arena[model._errors] = errors
-            over = portable.run(arena, array("i", layer), array("i", source or arena), job)
-            rows = f"array('i', {source})" if source else "a"
-            microbit.run(f"a[{model._errors}] = {errors}; l = array('i', {layer})", 30)
-            end = model.regions["errors"][1]
-            said = microbit.run(f"print(run(a, l, {rows}, {job}), checksum(a, 0, {end}))", 30)
-            expected = state_portable.checksum(arena, 0, end)
-            assert said.split() == [str(int(over)), str(expected)], (shape, job)
-        state_portable.blend(arena, layout.HEADER_WORDS, 6, 3)
-        microbit.run(f"blend(a, {layout.HEADER_WORDS}, 6, 3)", 30)
+        arena, end = array("i", [0] * len(model.words)), model.spans["errors"][1]
+        microbit.run(f"a = None; gc.collect(); a = array('i', [0] * {len(arena)})", 30)
+        for layer, before in calls:
+            # Only what the other stages have changed is sent.
+            changes = [(at, word) for at, word in enumerate(before) if word != arena[at]]
+            for start in range(0, len(changes), 12):
+                microbit.run(f"for at, word in {changes[start : start + 12]}: a[at] = word", 30)
+            arena = array("i", before)
+            over = run(arena, array("i", layer))
+            said = microbit.run(f"print(run(a, array('i', {layer})), checksum(a, 0, {end}))", 30)
+            assert said.split() == [str(int(over)), str(state_portable.checksum(arena, 0, end))]
+        state_portable.blend(arena, model.spans["learned"][0], 3, 3)
+        microbit.run(f"blend(a, {model.spans['learned'][0]}, 3, 3)", 30)
         said = microbit.run("for n in a: print(n)", 30)
         assert list(map(int, said.split())) == list(arena)
         saturated += arena[layout.SATURATED]
@@ -81,11 +81,12 @@ def test_thumb_equals_portable(microbit, monkeypatch):
 
 def test_thumb_allocates_nothing(microbit):
     model = Perceptron(2, rule="lms")
+    model.span("row")[:] = array("i", (99, -7, 500))
     microbit.run(f"a = array('i', {list(model.words)})", 30)
-    microbit.run(f"l = array('i', {list(model._learning)}); x = array('i', (99, -7, 500))", 30)
-    microbit.run("micropython.heap_lock(); run(a, l, x, 3); micropython.heap_unlock()", 30)
+    microbit.run(f"l = array('i', {list(model._learning)})", 30)
+    microbit.run("micropython.heap_lock(); run(a, l); micropython.heap_unlock()", 30)
     model.learn([99, -7], 500)
-    weight = model.regions["weights"][0] + 1
+    weight = model.spans["weights"][0] + 1
     assert int(microbit.run(f"print(a[{weight}])", 30)) == model.words[weight] != 0
 
 

@@ -19,5 +19,6 @@ from support.samples import blobs, plane
 def test_a_released_model_opens_and_answers_as_it_did(name, data, steps, answer):
     path = Path(__file__).with_name("released") / f"{name}.qcp"
     model = qceptron.load_model(path)
-    assert model.to_bytes() == path.read_bytes()
+    # Each format-2 file is the format-1 file of its name, migrated.
+    assert model.to_bytes() == path.with_name(f"2{name[1:]}.qcp").read_bytes()
     assert (model.steps, model.predict_real(data[0][1])) == (steps, answer)

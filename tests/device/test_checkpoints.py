@@ -83,7 +83,7 @@ def test_an_interrupt_at_any_line_checkpoints_a_whole_step():
     start.teach([100, -200], 0)
     whole = Perceptron.from_bytes(start.to_bytes())
     whole.teach([300, 400], 1)
-    size, outcomes = start.regions["inputs"][0], []
+    size, outcomes = start.spans["inputs"][0], []
     for lines in range(10**4):
         storage.save_model(start)
         learning = Learner()

@@ -82,7 +82,7 @@ def check_damaged_and_newer_files_are_refused():
             message = raises(ValueError, Perceptron.from_bytes, bad)
             assert "damaged" in message or "not a qceptron" in message
     assert "damaged" in raises(ValueError, Perceptron.from_bytes, data + b"\0")
-    assert "upgrade" in raises(ValueError, Perceptron.from_bytes, envelope.wrap(2, b"new"))
+    assert "upgrade" in raises(ValueError, Perceptron.from_bytes, envelope.wrap(3, b"new"))
 
 
 def check_fuzzed_files_with_a_good_checksum_are_refused_or_safe():
@@ -92,17 +92,20 @@ def check_fuzzed_files_with_a_good_checksum_are_refused_or_safe():
         if model.classes and len(model.targets) == 1:
             rehearsal.reserve(model, 1)
         body = model.to_bytes()[10:-4]
-        for _ in range(40):
+        for _ in range(60):
             bad = bytearray(body)
             for _ in range(random.between(1, 3)):
                 bad[random.between(0, len(bad) - 1)] = random.between(0, 255)
             try:
-                loaded = Perceptron.from_bytes(envelope.wrap(1, bytes(bad)))
+                loaded = Perceptron.from_bytes(envelope.wrap(2, bytes(bad)))
             except ValueError:
                 continue
             accepted += 1
             train(loaded, random, 3, LIMIT)
-            assert all(abs(word) <= LIMIT for word in loaded.words[: loaded.regions["errors"][1]])
+            assert all(
+                abs(word) <= LIMIT
+                for word in loaded.words[loaded.spans["learned"][0] : loaded.spans["errors"][1]]
+            )
     assert 50 < accepted < 500
     return accepted
 
@@ -163,7 +166,7 @@ def check_values_saturate_and_are_counted():
     model = Perceptron(1, rule="lms", rate=0.5, bias=False)
     for _ in range(300):
         model.learn([8], LIMIT)
-    assert model.words[model.regions["weights"][0] + 1] == LIMIT - 1 and model.saturated > 600
+    assert model.span("weights")[1] == LIMIT - 1 and model.saturated > 600
     model.predict([2047])
     assert model.clipped == 0
     model.predict([2048])

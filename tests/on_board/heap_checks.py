@@ -47,7 +47,7 @@ def at_extremes(model, random):
     model.checksum()
     for weight, reading in ((1, 1), (1, -1), (-1, 1), (-1, -1), (0, 0)):
         x, y = draw(model, random, LIMIT)
-        for index in range(model.regions["clips"][1], model.regions["inputs"][0]):
+        for index in range(*model.spans["learned"]):
             model.words[index] = weight * (LIMIT - 1) or random.edgy(LIMIT - 1)
         for column in range(len(x)):
             x[column] = reading * LIMIT or x[column]

@@ -19,7 +19,7 @@ def compare_models(kernel, steps, shapes=SHAPES, formats=FORMATS):
             assert native.kernel == kernel
             for step in range(steps):
                 if step == steps // 2:
-                    for index in range(native.regions["clips"][1], native.regions["inputs"][0]):
+                    for index in range(*native.spans["learned"]):
                         native.words[index] = portable.words[index] = random.edgy(LIMIT - 1)
                 x, y = draw(native, random, LIMIT if step % 3 else 3000)
                 x[0] = (x[0], (1 << 31) - 1, -(1 << 31))[step % 7 % 3]

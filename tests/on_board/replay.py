@@ -26,9 +26,9 @@ def _weights(model):
     """The only part of a replay that knows where a model keeps its numbers."""
     names = {"weights": "weights", "hidden_weights": "hidden_weights", "means": "averaged_weights"}
     return {
-        names[region]: list(model.words[start:end])
-        for region, (start, end) in model.regions.items()
-        if region in names
+        names[span]: list(model.words[start:end])
+        for span, (start, end) in model.spans.items()
+        if span in names
     }
 
 

@@ -65,7 +65,7 @@ def train(model, random, steps, size=900):
 
 
 def weights_of(model):
-    start, end = model.regions["weights"]
+    start, end = model.spans["weights"]
     return [word * 2.0 ** -model.settings["word_frac"] for word in model.words[start:end]]
 
 

@@ -205,7 +205,7 @@ def _train_counting_lost_updates(plan: Plan) -> int:
             outputs.append(inference.listed(model.latest_answer()))
         audit = Audit(
             terms,
-            Calls(plan.train.take(batch), rows[batch], states, model.regions, np.array(outputs)),
+            Calls(plan.train.take(batch), rows[batch], states, model.spans, np.array(outputs)),
         )
         lost += int(audit.lost.sum())
     return lost

@@ -90,8 +90,7 @@ def compare(
 
 
 def digest_of(model: Perceptron) -> str:
-    weights = words_of(model)[model.regions["clips"][1] : model.regions["inputs"][0]]
-    return hashlib.sha256(weights.astype("<i4").tobytes()).hexdigest()[:32]
+    return hashlib.sha256(words_of(model, "learned").astype("<i4").tobytes()).hexdigest()[:32]
 
 
 def check_wrappers(device: Device, kernel: str | None) -> tuple[dict[str, Event], list[str]]:
@@ -171,8 +170,9 @@ class _Run:
         }
 
     def _terms(self, data: Dataset, answers: bool) -> RealTerms:
-        table, units = refined(self._blueprint.table, self._blueprint.units, data, answers)
-        return terms_of(replace(self._blueprint, table=table, units=units))
+        made = self._blueprint
+        table, units = refined(made.spans["table"], made.units, data, answers)
+        return terms_of(replace(made, spans=made.spans | {"table": table}, units=units))
 
     def _learn(self, lockstep: Lockstep, observers: list[Observer]) -> Mismatch | None:
         plan, lessons = self._plan, self._lessons
@@ -241,7 +241,7 @@ class _Run:
             data.take(agreed),
             rows[agreed],
             outcome.states,
-            self._plan.model.regions,
+            self._plan.model.spans,
             outcome.answers,
         )
 

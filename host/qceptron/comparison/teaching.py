@@ -43,7 +43,7 @@ class Lessons:
         self._twin.words[layout.RESTART] = 0  # teaching never restarts the rate
         self._restart = blueprint.header["restart"]
         self._memory = Memory(blueprint.memory, len(model.classes), len(model.features))
-        self._words = words_of(self._twin)[: model.regions["errors"][1]]
+        self._words = words_of(self._twin, "step")
         self._states = [self._words.copy()]
         # For each step: its row, its answer, whether it opens a lesson, and the two faults.
         self._steps: list[tuple[Ints, list[int], bool, bool, bool]] = []
@@ -62,7 +62,7 @@ class Lessons:
         wanted[layout.RESTART] = self._restart
         self._steps[-1] = (
             *self._steps[-1][:3],
-            not np.array_equal(words_of(self._model)[: len(wanted)], wanted),
+            not np.array_equal(words_of(self._model, "step"), wanted),
             not np.array_equal(self._model.memory, self._memory.words),
         )
 
@@ -74,5 +74,5 @@ class Lessons:
         data = lessons.take(of_lesson)
         values = np.where(opens[:, None], data.values, columns.origin + columns.unit * rows[:, :-1])
         data = replace(data, values=values, targets=rows[:, -1:] * 1.0)
-        calls = Calls(data, rows, states, self._model.regions, answers)
+        calls = Calls(data, rows, states, self._model.spans, answers)
         return of_lesson, calls, dict(zip(("rehearsal", "memory"), faults, strict=True))

@@ -23,6 +23,7 @@ from qceptron.learning.training import run_plan
 from qceptron.model import inference
 from qceptron.model.view import schema_of
 from qceptron_core import Perceptron
+from qceptron_core.rule_table import RULES, default_rule
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -104,7 +105,7 @@ class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         # Here a net input of 0 gives the second class, but scikit-learn reads only > 0 that way.
         return nets if nets.shape[1] > 1 else np.where(nets[:, 0] == 0, 1e-12, nets[:, 0])
 
-    @available_if(lambda self: self.rule in (None, "logistic"))  # type: ignore[untyped-decorator]
+    @available_if(lambda self: RULES[self.rule or default_rule(False)].probabilistic)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: ArrayLike) -> Floats:
         nets = self.decision_function(X)
         return np.asarray(softmax(np.c_[0 * nets, nets] if nets.ndim == 1 else nets, axis=1))

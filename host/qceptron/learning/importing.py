@@ -17,6 +17,7 @@ from qceptron.learning.spread import Spread, spread_of
 from qceptron.model import inference
 from qceptron.model.view import columns_of, schema_of
 from qceptron_core import Perceptron, configure
+from qceptron_core.rule_table import RULES, default_rule
 
 _INPUT_BITS, _INPUT_FRAC = 16, 10
 # Stands for a column whose values are not known, and so cannot be taken to be whole.
@@ -118,8 +119,8 @@ def _build(
         if rows is not None:
             sizes = np.maximum(sizes / 8, fitted.answers(rows).std(axis=0))
         outputs = [spread_about(*pair) for pair in zip(weights[:, 0], sizes, strict=True)]
-    rule, options = "logistic" if fitted.classes else "lms", Options()
-    ones = np.ones((1, len(features) + 1))
+    rule, ones = default_rule(not fitted.classes), np.ones((1, len(features) + 1))
+    halvings = schedule.FEWEST_HALVINGS["classify" if fitted.classes else "regress"]
     model = Perceptron(
         len(features),
         len(weights),
@@ -129,7 +130,7 @@ def _build(
         weight_frac=29
         - math.ceil(math.log2(max(8, 2 * np.abs(weights).max() * bool(fitted.classes)))),
         # The floor, as the model is trained already.
-        rate=schedule.default_rate(rule, ones, ones, options) / 2 ** schedule.FEWEST_HALVINGS[rule],
+        rate=schedule.default_rate(RULES[rule], ones, ones, Options()) / 2**halvings,
         features=features,
         classes=fitted.classes,
     )

@@ -18,6 +18,7 @@ from qceptron.learning.schedule import Course, Schedule
 from qceptron.learning.spread import Spread, standardised, survey
 from qceptron_core import Perceptron, configure
 from qceptron_core import settings as core_settings
+from qceptron_core.rule_table import RULES, Rule, default_rule, rules_that
 
 OUTPUT_RANGES = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}
 _SIZING_ROWS = 20_000
@@ -52,9 +53,11 @@ def design(
         return _design(data, course, options, spreads or spreads_of(data, options))
     except InputError:
         raise
+    except core_settings.FormatError as error:
+        hint = "change --rate, or the --input and --weight options"
+        raise InputError(f"cannot build this model: {error} ({hint})") from error
     except ValueError as error:
-        hint = " (change --rate, or the --input and --weight options)" * ("format" in str(error))
-        raise InputError(f"cannot build this model: {error}{hint}") from error
+        raise InputError(f"cannot build this model: {error}") from error
 
 
 def _columns(data: Dataset) -> tuple[tuple[str, ...], list[Floats]]:
@@ -67,7 +70,8 @@ def _columns(data: Dataset) -> tuple[tuple[str, ...], list[Floats]]:
 def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[Spread]) -> Design:
     schema, regress = data.schema, data.schema.task == "regress"
     assert data.targets is not None
-    rule = _rule(options, regress)
+    name = options.rule or default_rule(regress)
+    rule = _check_rule(name, options, regress)
     names, values = _columns(data)
     wanted = _ranges(names, options)
     inputs = len(schema.features)
@@ -98,10 +102,10 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
     if targets is not None and options.scale:
         targets = standardised(targets, spreads[inputs:])
 
-    settings = _settings(schema, rule, options)
+    settings = _settings(schema, name, options)
     settings.update(input_bits=bits, input_frac=frac)
     settings["weight_frac"] = number_format.weight_frac(rule, rates, steps, seen, targets, options)
-    if rule == "nlms":
+    if rule.is_damped:
         settings["damping"] = options.damping or energy / 16
     if targets is not None:
         settings["error_frac"] = _error_frac(settings, targets, energy, options)
@@ -124,22 +128,19 @@ def apply_scaling(model: Perceptron, columns: Sequence[ColumnScaling]) -> None:
         model.units = b"".join(struct.pack("<dd", column.unit, column.origin) for column in columns)
 
 
-def _rule(options: Options, regress: bool) -> str:
-    rule = options.rule or ("lms" if regress else "logistic")
-    if rule not in core_settings.RULES:
-        raise InputError(f"--rule must be one of {', '.join(core_settings.RULES)}")
-    if regress and rule not in ("lms", "nlms"):
-        raise InputError(f"the {rule} rule learns classes: add --task classify, or use lms or nlms")
-    if not regress and rule in ("lms", "nlms"):
-        raise InputError(f"the {rule} rule learns real values, but the target holds classes")
-    if options.activation not in (None, *core_settings.ACTIVATIONS):
-        raise InputError(f"--activation must be one of {', '.join(core_settings.ACTIVATIONS)}")
+def _check_rule(name: str, options: Options, regress: bool) -> Rule:
+    rule = RULES[name]
+    if regress and not rule.regresses:
+        others = rules_that(lambda other: other.regresses)
+        raise InputError(f"the {name} rule learns classes: add --task classify, or use {others}")
+    if rule.regresses and not regress:
+        raise InputError(f"the {name} rule learns real values, but the target holds classes")
     if options.activation in OUTPUT_RANGES and not regress:
         raise InputError("--activation shapes a regression's output; hidden units are always ReLU")
     if regress and options.offset and options.scale:
         raise InputError("in a regression --offset needs --no-scale, to be in the target's units")
-    if options.damping is not None and rule != "nlms":
-        raise InputError("--damping goes with --rule nlms")
+    if options.damping is not None and not rule.is_damped:
+        raise InputError(f"--damping goes with --rule {rules_that(lambda r: r.is_damped)}")
     return rule
 
 
@@ -209,7 +210,7 @@ def _error_frac(settings: dict[str, Any], targets: Floats, energy: float, option
     largest = max(8.0 * options.scale, 2 * float(np.abs(targets).max())) or 1.0
     if not options.scale and options.init is not None:
         largest += float(np.linalg.norm(options.init)) * math.sqrt(energy)
-    if settings["rule"] == "nlms":
+    if RULES[settings["rule"]].is_damped:
         return 17 - math.ceil(math.log2(4 * largest / energy))
     score_frac = int(core_settings.resolve(settings)["score_frac"])
     return min(score_frac, max(score_frac - 20, 17 - math.ceil(math.log2(largest))))

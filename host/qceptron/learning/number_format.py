@@ -11,9 +11,13 @@ from qceptron.learning.options import Options
 from qceptron.learning.scaling import is_whole
 from qceptron.learning.schedule import Schedule
 from qceptron.learning.spread import Spread
+from qceptron_core.rule_table import Rule
 
-MISTAKE_DRIVEN = ("perceptron", "margin", "averaged")
-_HEAVY_TAIL = 10
+_HEAVY_TAIL = 10  # deviations
+# Weights get room for a net input of this many margins, or log-odds, from one input at its peak.
+_LARGEST_NET = 64
+# And for this many steps one way. Mistakes go on moving a weight, where smooth errors die down.
+_MISTAKES, _SMOOTH_STEPS = 256, 32
 _SIZING_ROWS = 5000
 
 
@@ -57,7 +61,12 @@ def unscaled_inputs(values: Floats, options: Options, regress: bool) -> tuple[in
 
 
 def weight_frac(
-    rule: str, rates: Schedule, steps: int, inputs: Floats, targets: Floats | None, options: Options
+    rule: Rule,
+    rates: Schedule,
+    steps: int,
+    inputs: Floats,
+    targets: Floats | None,
+    options: Options,
 ) -> int:
     """The finest binary point that leaves the weights room to grow.
 
@@ -73,12 +82,12 @@ def weight_frac(
     if targets is not None and not options.hidden:
         room = _regression_room(inputs, targets, rates.mean_rate * steps) / thrift
         room = max(room, 16 / thrift**2) if options.scale else room
-    elif rule in MISTAKE_DRIVEN:
+    elif rule.mistake_driven:
         # These rules are unchanged when the rate and the weights are scaled together.
-        margin = options.margin if options.margin is not None else rule == "margin"
-        room = max(256 * rate * peak / thrift**2, 64 * margin / peak / thrift)
+        margin = options.margin if options.margin is not None else rule.margin or 0
+        room = max(_MISTAKES * rate * peak / thrift**2, _LARGEST_NET * margin / peak / thrift)
     else:
-        room = max(64 / peak, 32 * rate * peak) / thrift
+        room = max(_LARGEST_NET / peak, _SMOOTH_STEPS * rate * peak) / thrift
     starts = () if options.init is None else options.init
     room = max(room, 2 * abs(options.offset or 0), *(2 * abs(weight) for weight in starts))
     return bits - 1 - math.ceil(math.log2(room))

@@ -11,10 +11,11 @@ from qceptron.data.dataset import Dataset
 from qceptron.learning import convergence
 from qceptron.learning.options import Options
 from qceptron.learning.spread import Spread, standardised
+from qceptron_core.rule_table import RULES, Rule, default_rule
 
 # At a rate above this over |x|^2, an lms step leaves its own row's error larger than it was.
 _STABLE_GAIN = 2
-FEWEST_HALVINGS = {"logistic": 4, "lms": 6}
+FEWEST_HALVINGS = {"classify": 4, "regress": 6}
 _MOST_HALVINGS = 12
 _ONE_EPOCH_ROWS = 100_000
 # Training is not made longer than this, in steps or in steps times weights: about half a minute.
@@ -47,7 +48,7 @@ class Course:
 def course_for(data: Dataset, spreads: Sequence[Spread] | None, options: Options) -> Course:
     """The shortest course that is forecast to end at the best model, where one can be forecast."""
     regress = not data.schema.classes
-    fewest = FEWEST_HALVINGS["lms" if regress else "logistic"]
+    fewest = FEWEST_HALVINGS[data.schema.task]
     interval = 3600 if regress or options.hidden else 2400
 
     def course(steps: int, halvings: int) -> Course:
@@ -56,7 +57,7 @@ def course_for(data: Dataset, spreads: Sequence[Spread] | None, options: Options
 
     usual = course(interval * (fewest + 1), fewest)
     shaped = options.hidden or options.activation not in (None, "linear") or not options.scale
-    if not spreads or shaped or options.rate or options.rule not in (None, "lms", "logistic"):
+    if not spreads or shaped or options.rate or options.rule not in (None, default_rule(regress)):
         # A longer run can afford a lower floor, which leaves less noise in a classifier.
         doublings = (usual.epochs * len(data) // (interval * (fewest + 1)) >> 1).bit_length()
         return Course(usual.epochs, fewest if regress else min(fewest + doublings, _MOST_HALVINGS))
@@ -98,11 +99,8 @@ def _forecast(
         forecast = convergence.for_classes(inputs, wanted, independent, len(data))
     else:
         forecast = convergence.for_values(inputs, standardised(targets, spreads[count:]), len(data))
-    return (
-        forecast,
-        default_rate("logistic" if classes else "lms", inputs, extremes, options),
-        weights,
-    )
+    rate = default_rate(RULES[default_rule(not classes)], inputs, extremes, options)
+    return forecast, rate, weights
 
 
 def extreme_rows(data: Dataset) -> Floats:
@@ -117,12 +115,12 @@ def spanning(rate: float, halvings: int, steps: int, options: Options) -> Schedu
     return Schedule(rate, options.interval or min(2**24, max(1, steps // (halvings + 1))), halvings)
 
 
-def default_rate(rule: str, inputs: Floats, extremes: Floats, options: Options) -> float:
+def default_rate(rule: Rule, inputs: Floats, extremes: Floats, options: Options) -> float:
     """Both tables have rows as the weights see them. Once scaled, |x|^2 averages their width."""
     energy = float(np.mean(np.sum(inputs**2, axis=1))) or 1.0
-    if rule == "nlms":
+    if rule.is_damped:
         return 0.5
-    if rule != "lms":
+    if not rule.regresses:
         rate = 0.5 * math.sqrt(inputs.shape[1]) / energy
         return min(rate / 2, 0.06) if options.hidden else rate
     # A curve's slope enters a step twice, and the sigmoid's is a quarter at most.

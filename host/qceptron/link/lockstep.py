@@ -43,7 +43,7 @@ class Lockstep:
         self.device, self.model, self.kernel, self._wanted_kernel = device, model, kernel, kernel
         # How many rows to `run` at a time.
         self.batch = min(_MOST_BATCH_ROWS, max(8, _BATCH_WORDS // len(model.words)))
-        self._words = words_of(model)[: model.regions["errors"][1]]
+        self._words = words_of(model, "step")
         # How many recoveries the device had been through when it got the model, and the columns.
         self._model_at: int | None = None
         self._columns_at: int | None = None

@@ -66,22 +66,22 @@ def first_difference(model: Perceptron, theirs: Words) -> Difference | None:
     if len(theirs) != len(ours):
         return Difference("size in words", len(theirs), len(ours))
     # A weight is what the user can look up, so it comes before the stages that led to it.
-    regions = [name for name in (*_PLACES, *_STAGES) if name in model.regions]
-    for region, (start, end) in [*((r, model.regions[r]) for r in regions), ("", (0, len(ours)))]:
+    spans = [name for name in (*_PLACES, *_STAGES) if name in model.spans]
+    for span, (start, end) in [*((r, model.spans[r]) for r in spans), ("", (0, len(ours)))]:
         different = np.flatnonzero(theirs[start:end] != ours[start:end])
         if not len(different):
             continue
         at = int(different[0])
         values = int(theirs[start + at]), int(ours[start + at])
-        if region not in _PLACES:
-            what = _STAGES.get(region) or (_HEADER[at] if at < len(_HEADER) else f"word {at}")
+        if span not in _PLACES:
+            what = _STAGES.get(span) or (_HEADER[at] if at < len(_HEADER) else f"word {at}")
             return Difference(what, *values)
-        from_units = region == "weights" and model.settings["hidden"]
+        from_units = span == "weights" and model.settings["hidden"]
         terms = [f"unit {n + 1}" for n in range(from_units)] if from_units else model.features
         output, term = divmod(at, len(terms) + 1)
         owner = f"unit {output + 1}"
-        if region != "hidden_weights":
+        if span != "hidden_weights":
             owner = schema_of(model).outputs[output]
         name = f"{terms[term - 1] if term else 'bias'} -> {owner}"
-        return Difference(_PLACES[region], *values, output, term - 1 if term else None, name)
+        return Difference(_PLACES[span], *values, output, term - 1 if term else None, name)
     return None

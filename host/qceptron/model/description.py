@@ -86,7 +86,7 @@ class Description:
                     "origin": float(columns.origin[at]),
                     "low": float(columns.origin[at] + columns.unit[at] * columns.low[at]),
                     "high": float(columns.origin[at] + columns.unit[at] * columns.high[at]),
-                    "clipped": int(words[model.regions["clips"][0] + at]),
+                    "clipped": model.span("clips")[at],
                 }
                 for at, name in enumerate(names)
             ],

@@ -51,14 +51,14 @@ class Columns:
         return Columns(**{name: entries[part] for name, entries in vars(self).items()})
 
 
-def words_of(model: Perceptron) -> Words:
-    """The model's own memory: it changes as the model learns."""
-    return np.frombuffer(model.words, dtype=np.int32)
+def words_of(model: Perceptron, span: str | None = None) -> Words:
+    """The model's own memory, or a named span of it. It changes as the model learns."""
+    return np.frombuffer(model.span(span) if span else model.words, dtype=np.int32)
 
 
 def table_of(model: Perceptron) -> Words:
     """The scaler's own table, a row per column."""
-    return words_of(model)[slice(*model.regions["table"])].reshape(-1, layout.SCALER_WORDS)
+    return words_of(model, "table").reshape(-1, layout.SCALER_WORDS)
 
 
 def units_of(model: Perceptron) -> Floats:
@@ -79,16 +79,16 @@ def schema_of(model: Perceptron) -> Schema:
     return Schema(model.features, model.targets, "classify" if classes else "regress", classes)
 
 
-def weights_in(model: Perceptron, words: Words, region: str) -> Floats:
-    """A region's real weights, a row per unit, bias first. `words` may have a row a step."""
-    units = model.settings["hidden" if region == "hidden_weights" else "outputs"]
-    part = words[..., slice(*model.regions[region])]
+def weights_in(model: Perceptron, words: Words, span: str) -> Floats:
+    """A span's real weights, a row per unit, bias first. `words` may have a row a step."""
+    units = model.settings["hidden" if span == "hidden_weights" else "outputs"]
+    part = words[..., slice(*model.spans[span])]
     return part.reshape(*part.shape[:-1], units, -1) * 2.0 ** -int(model.settings["word_frac"])
 
 
 def deciding_weights(model: Perceptron) -> Floats:
     """The output weights that `predict` uses, bias first."""
-    return weights_in(model, words_of(model), "means" if "means" in model.regions else "weights")
+    return weights_in(model, words_of(model), "means" if "means" in model.spans else "weights")
 
 
 def rate_in(model: Perceptron, words: Words) -> Floats:

@@ -145,9 +145,9 @@ class Audit(ForwardAudit):
             + dot(np.abs(back), errors.drift) * is_exactly_on,
         )
 
-    def _check_update(self, region: str, errors: Signal, inputs: Signal) -> None:
-        form, last = self._format, region == "weights"
-        before, after = (self._weights(states, region) for states in (self._before, self._after))
+    def _check_update(self, span: str, errors: Signal, inputs: Signal) -> None:
+        form, last = self._format, span == "weights"
+        before, after = (self._weights(states, span) for states in (self._before, self._after))
         learns = self._terms.learns if last else np.ones(before.shape[1:])
         gain_limit = form.last_gain_limit if last else form.first_gain_limit
 
@@ -174,7 +174,7 @@ class Audit(ForwardAudit):
         bound = (bound + _outer(np.abs(gains), inputs.drift)) * learns + short_rounding
         # Float64's own rounding in a sum with a weight is far below the weights' last bit.
         noise = FLOAT_SLACK * form.weight_limit
-        self.layers[region] = LayerUpdate(after, after - before, moved - before, bound + noise)
+        self.layers[span] = LayerUpdate(after, after - before, moved - before, bound + noise)
 
     def _collect_roundings(self, due: Floats, made: Floats, inputs: Floats) -> None:
         """`inputs` is 0 for a weight that does not learn or that saturated."""

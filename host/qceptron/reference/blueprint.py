@@ -5,6 +5,7 @@ Both follow docs/formats.md and docs/arithmetic.md. Neither asks the core.
 
 import math
 import struct
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,14 +17,15 @@ from qceptron.learning.plan import Plan
 from qceptron.learning.scaling import ColumnScaling
 from qceptron.learning.schedule import Schedule
 from qceptron.model.precision import WORD_LIMIT, Format
-from qceptron.reference.rules import RULES
+from qceptron.reference.rules import rule_named
 
 # The header's words, in order.
 HEADER = (
     "interval", "phase", "rate", "rate shift", "dither", "saturated", "halvings", "steps low",
-    "steps high", "margin", "reject", "damping", "restart", "recent miss", "usual miss",
+    "steps high", "margin", "reject", "damping", "restart", "recent miss", "usual miss", "run",
 )  # fmt: skip
-_ACTIVATIONS = ("linear", "sigmoid", "tanh")
+_OLD_RULES = ("perceptron", "lms", "margin", "averaged", "pa", "logistic", "nlms")
+_OLD_ACTIVATIONS = ("linear", "sigmoid", "tanh")
 _SHAPE = (
     "rule", "activation", "inputs", "outputs", "hidden", "independent", "bias", "input_bits",
     "input_frac", "weight_bits", "weight_frac", "error_frac",
@@ -36,10 +38,8 @@ class Blueprint:
 
     shape: dict[str, Any]
     header: dict[str, int]
-    # The clip counts, and each layer's weights with a row per unit, bias first.
+    # The rest of the state: clip counts, the scaler's table, and weights with a row per unit.
     spans: dict[str, Ints]
-    # A row per column: lowest reading, span, centre - lowest, multiplier, shift - 1.
-    table: Ints
     # A row per column: unit, origin.
     units: Floats
     # Which inputs each output sees, if not all.
@@ -48,7 +48,7 @@ class Blueprint:
 
     @property
     def format(self) -> Format:
-        return Format(self.shape, RULES[self.shape["rule"]].regresses)
+        return Format(self.shape, rule_named(self.shape["rule"]).regresses)
 
 
 def blueprint_of(plan: Plan) -> Blueprint:
@@ -65,30 +65,41 @@ def blueprint_of(plan: Plan) -> Blueprint:
 
 
 def _from_file(data: bytes) -> Blueprint:
-    sections, at = [], 10
+    parts, at = [], 10
     while at < len(data) - 4:
         (size,) = struct.unpack_from("<I", data, at)
-        sections.append(data[at + 4 : at + 4 + size])
+        parts.append(data[at + 4 : at + 4 + size])
         at += 4 + size
-    settings, _, _, _, mask, units, scaling, state, memory = sections
-    shape: dict[str, Any] = dict(zip(_SHAPE, struct.unpack("<12h", settings), strict=True))
-    shape |= {
-        "rule": list(RULES)[shape["rule"]],
-        "activation": _ACTIVATIONS[shape["activation"]],
-    }
-    table, words = _words(scaling).reshape(-1, 5), _words(state)
-    spans, at = _blank_spans(shape), len(HEADER)
+    tagged = zip(map(bytes.decode, parts[::2]), parts[1::2], strict=False)
+    sections = defaultdict(bytes, _from_format_1(parts) if data[4] == 1 else tagged)
+    values = [sections[name].decode() for name in _SHAPE[:2]]
+    shape = dict[str, Any](
+        zip(_SHAPE, [*values, *struct.unpack("<10h", sections["shape"])], strict=True)
+    )
+    words, spans, at = _words(sections["state"]), _blank_spans(shape), len(HEADER)
     for name, blank in spans.items():
         spans[name] = words[at : at + blank.size].reshape(blank.shape)
         at += blank.size
+    units = sections["units"] or struct.pack("<2d", 1, 0) * len(spans["table"])
+    mask = np.frombuffer(sections["mask"], np.uint8).astype(np.int64)
     return Blueprint(
         shape,
         dict(zip(HEADER, words.tolist(), strict=False)),
         spans,
-        table,
-        np.frombuffer(units, "<f8").reshape(-1, 2) if units else np.tile([1.0, 0], (len(table), 1)),
-        np.frombuffer(mask, np.uint8).reshape(shape["outputs"], -1) * np.int64(1) if mask else None,
-        _words(memory),
+        np.frombuffer(units, "<f8").reshape(-1, 2),
+        mask.reshape(shape["outputs"], -1) if len(mask) else None,
+        _words(sections["memory"]),
+    )
+
+
+def _from_format_1(parts: list[bytes]) -> dict[str, bytes]:
+    settings, _, _, _, mask, units, table, old, memory = parts
+    rule, activation = _OLD_RULES[settings[0]].encode(), _OLD_ACTIVATIONS[settings[2]].encode()
+    clips_end = 60 + len(table) // 5
+    state = old[:60] + bytes(4) + old[60:clips_end] + table + old[clips_end:]
+    tags = "rule", "activation", "shape", "mask", "units", "state", "memory"
+    return dict(
+        zip(tags, (rule, activation, settings[4:], mask, units, state, memory), strict=True)
     )
 
 
@@ -98,11 +109,13 @@ def _words(section: bytes) -> Ints:
 
 def _blank_spans(shape: Mapping[str, Any]) -> dict[str, Ints]:
     inputs, outputs, hidden = shape["inputs"], shape["outputs"], shape["hidden"]
+    columns = inputs + outputs * rule_named(shape["rule"]).regresses
     sizes = {
-        "clips": (1, inputs + outputs * RULES[shape["rule"]].regresses),
+        "clips": (1, columns),
+        "table": (columns, 5),  # lowest reading, span, centre - lowest, multiplier, shift - 1
         "hidden_weights": (hidden, inputs + 1),
         "weights": (outputs, (hidden or inputs) + 1),
-        "means": (outputs * RULES[shape["rule"]].averages, inputs + 1),
+        "means": (outputs * rule_named(shape["rule"]).averages, inputs + 1),
     }
     return {name: np.zeros(size, np.int64) for name, size in sizes.items() if size[0]}
 
@@ -110,7 +123,7 @@ def _blank_spans(shape: Mapping[str, Any]) -> dict[str, Ints]:
 def _from_request(
     asked: Mapping[str, Any], columns: Sequence[ColumnScaling], init: Sequence[float] | None
 ) -> Blueprint:
-    kind = RULES[asked["rule"]]
+    kind = rule_named(asked["rule"])
     defaults = {
         "activation": "linear",
         "hidden": 0,
@@ -138,13 +151,13 @@ def _from_request(
         drawn = _seeded(spans["hidden_weights"].shape, start.shape, asked["seed"], form)
         drawn[1][:, 0] = weights["weights"][:, 0]
         weights = dict(zip(("hidden_weights", "weights"), drawn, strict=True))
-    for name in spans.keys() - {"clips"}:
+    for name in spans.keys() - {"clips", "table"}:
         spans[name] = weights.get(name, weights["weights"]) << (30 - shape["weight_bits"])
 
     limits = [form.input_limit] * shape["inputs"] + [form.target_limit] * shape["outputs"]
-    table = np.array([_table_entry(*pair) for pair in zip(columns, limits, strict=False)], np.int64)
+    spans["table"][:] = [_table_entry(*pair) for pair in zip(columns, limits, strict=False)]
     units = np.array([(column.unit, column.origin) for column in columns], np.float64)
-    return Blueprint(shape, header, spans, table, units, mask, np.zeros(0, np.int64))
+    return Blueprint(shape, header, spans, units, mask, np.zeros(0, np.int64))
 
 
 def _table_entry(column: ColumnScaling, limit: int) -> list[int]:
@@ -171,7 +184,7 @@ def _seeded(first: tuple[int, ...], last: tuple[int, ...], seed: int, form: Form
 
 def _set_schedule(made: Blueprint, form: Format, asked: Schedule) -> None:
     """A rate is 12 bits and a shift that leaves room to halve it. A period in hand is closed."""
-    kind, header = RULES[made.shape["rule"]], made.header
+    kind, header = rule_named(made.shape["rule"]), made.header
     gain = asked.rate * form.error_step / form.gain_step
     finest = min(29 - asked.halvings, made.shape["error_frac"] if kind.mistake_driven else 29)
     shift = max(0, min(finest, math.ceil(math.log2(4095 / gain)) - 1))

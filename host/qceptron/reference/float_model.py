@@ -31,7 +31,7 @@ class FloatModel:
             header["restart"],
             header["recent miss"] * MISS_STEP,
             header["usual miss"] * MISS_STEP,
-            header["damping"],
+            header["run"],
         )
 
     @property

@@ -8,7 +8,6 @@ import numpy as np
 from qceptron.array_types import Flags, Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.model.precision import CURVE_ERROR, WORD_LIMIT, dot
-from qceptron.reference.blueprint import HEADER
 from qceptron.reference.real_terms import RealTerms, with_bias
 
 FLOAT_SLACK = 1e-12
@@ -21,7 +20,7 @@ class Calls:
     data: Dataset
     rows: Words
     states: Words
-    regions: Mapping[str, tuple[int, int]]
+    spans: Mapping[str, tuple[int, int]]
     answers: Ints
 
 
@@ -56,6 +55,7 @@ class ForwardAudit:
         self._require("net input", nets, dot(layer, seen.fixed), rounding)
         self.nets = Signal(nets, dot(layer, seen.exact), rounding + dot(np.abs(layer), seen.drift))
         self._check_answers()
+        self._require("scaling", self._read("table", 1), self._span(self._before, "table"), 0)
 
     @property
     def failed(self) -> Flags:
@@ -115,20 +115,20 @@ class ForwardAudit:
             self._require("answer", answers, rule.decide(nets, terms.reject), 0)
             return
         self.answers = targets.origin + targets.unit * answers
-        shifts = terms.blueprint.table[len(terms.inputs.unit) :, -1] + 1
+        shifts = terms.blueprint.spans["table"][len(terms.inputs.unit) :, -1] + 1
         farthest = (WORD_LIMIT >> shifts) * self._format.target_step
         exact = targets.centre + np.clip(rule.output(nets), -farthest, farthest) / targets.factor
         self._require("answer", answers, exact, 0.5 + CURVE_ERROR[rule.activation] / targets.factor)
 
-    def _span(self, states: Words, region: str) -> Words:
-        return states[:, slice(*self._calls.regions[region])]
+    def _span(self, states: Words, span: str) -> Words:
+        return states[:, slice(*self._calls.spans[span])]
 
-    def _read(self, region: str, step: float) -> Floats:
-        return self._span(self._after, region) * step
+    def _read(self, span: str, step: float) -> Floats:
+        return self._span(self._after, span) * step
 
-    def _weights(self, states: Words, region: str) -> Floats:
-        size = self._terms.blueprint.spans[region].shape
-        return self._span(states, region).reshape(-1, *size) * self._format.word_step
+    def _weights(self, states: Words, span: str) -> Floats:
+        size = self._terms.blueprint.spans[span].shape
+        return self._span(states, span).reshape(-1, *size) * self._format.word_step
 
     def _require(
         self,
@@ -151,10 +151,8 @@ class PredictionAudit(ForwardAudit):
 
     def __init__(self, terms: RealTerms, calls: Calls) -> None:
         super().__init__(terms, calls, "means" if terms.rule.averages else "weights")
-        kept = np.r_[
-            : len(HEADER),
-            calls.regions["clips"][0] + len(terms.inputs.unit) : calls.regions["inputs"][0],
-        ]
+        kept = np.r_[slice(*calls.spans["state"])]
+        kept = np.delete(kept, np.r_[slice(*calls.spans["clips"])][: len(terms.inputs.unit)])
         self._require("effect on the model", self._after[:, kept], self._before[:, kept], 0)
 
 

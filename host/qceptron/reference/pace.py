@@ -48,12 +48,11 @@ def checks(
     ended = was["phase"] + 1 >= was["interval"]
     halved = ended & (was["halvings"] > 0)
     left, undone = was["halvings"] - halved, 0 * was["restart"]
-    kept = ["rate", "margin", "reject", "restart", "damping", "recent miss", "usual miss"]
+    kept = ["rate", "margin", "reject", "restart", "damping", "run", "recent miss", "usual miss"]
     if restarts and was["restart"][0]:
         del kept[-3:]
-        # The damping's word holds the run.
-        runs, counted = np.array([*map(next_run, was["damping"].tolist(), targets.tolist())]).T
-        yield "schedule", now["damping"], runs, 0
+        runs, counted = np.array([*map(next_run, was["run"].tolist(), targets.tolist())]).T
+        yield "schedule", now["run"], runs, 0
         recent, usual = was["recent miss"], was["usual miss"]
         miss = np.where(counted, np.abs(errors).max(axis=1) / MISS_STEP, usual)
         yield "schedule", now["recent miss"], recent + (miss - recent) // RECENT_STEPS, 0

@@ -10,7 +10,7 @@ from qceptron.data.dataset import Dataset
 from qceptron.model.precision import Format
 from qceptron.model.view import Columns, words_of
 from qceptron.reference.blueprint import HEADER, Blueprint
-from qceptron.reference.rules import RULES, Rule
+from qceptron.reference.rules import Rule, rule_named
 from qceptron_core import Perceptron
 
 
@@ -49,7 +49,7 @@ def with_bias(inputs: Floats) -> Floats:
 
 def terms_of(blueprint: Blueprint) -> RealTerms:
     shape, header, form = blueprint.shape, blueprint.header, blueprint.format
-    kind = RULES[shape["rule"]]
+    kind = rule_named(shape["rule"])
     # The smallest margin there is stands for "a net input of 0 is a mistake".
     strict = header["margin"] == 1 and kind.mistake_driven
     rule = kind(
@@ -64,7 +64,9 @@ def terms_of(blueprint: Blueprint) -> RealTerms:
     if blueprint.mask is not None:
         learns[:, 1:] = blueprint.mask > 0
     count = shape["inputs"]
-    columns = Columns.of(blueprint.table, blueprint.units, count, form.input_step, form.target_step)
+    columns = Columns.of(
+        blueprint.spans["table"], blueprint.units, count, form.input_step, form.target_step
+    )
     reject = (header["reject"] - 1) * form.last.step if header["reject"] else None
     return RealTerms(blueprint, form, rule, columns[:count], columns[count:], learns, reject)
 
@@ -75,8 +77,8 @@ def first_departure(model: Perceptron, blueprint: Blueprint) -> tuple[str, str] 
     settings = blueprint.shape | {"score_frac": -np.log2(form.last.step)}
     pairs = {name: (model.settings[name], value) for name, value in settings.items()}
     pairs |= {name: (words[at], blueprint.header[name]) for at, name in enumerate(HEADER)}
-    for name, wanted in (blueprint.spans | {"table": blueprint.table}).items():
-        pairs[name] = words[slice(*model.regions.get(name, (0, 0)))], wanted.ravel()
+    for name, wanted in blueprint.spans.items():
+        pairs[name] = words[slice(*model.spans.get(name, (0, 0)))], wanted.ravel()
     pairs["scaling"] = pairs.pop("table")
     pairs["mask"] = list(model.mask), [] if blueprint.mask is None else blueprint.mask.ravel()
     pairs["memory"] = model.memory, blueprint.memory

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qceptron.array_types import Floats
+from qceptron.errors import InputError
 from qceptron.model.precision import CURVE_ERROR
 
 # The curves' errors, carried through the rule's formula.
@@ -204,7 +205,6 @@ def _ratio_rounding(errors: Floats, last_bit: float) -> Floats:
     return np.asarray(_RATIO_ERROR * np.abs(errors) + last_bit * (errors != 0))
 
 
-# In the order in which model files number them.
 RULES: dict[str, type[Rule]] = {
     "perceptron": Perceptron,
     "lms": LeastMeanSquares,
@@ -214,3 +214,9 @@ RULES: dict[str, type[Rule]] = {
     "logistic": Logistic,
     "nlms": NormalisedLeastMeanSquares,
 }
+
+
+def rule_named(name: str) -> type[Rule]:
+    if name not in RULES:
+        raise InputError(f"the float reference has no equations for the {name} rule")
+    return RULES[name]

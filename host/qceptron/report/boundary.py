@@ -112,7 +112,7 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
     caption = (
         "Solid is fixed point, dashed is float. Early updates come one by one, later ones spaced."
     )
-    if "means" in model.regions:
+    if "means" in model.spans:
         caption += " These are the running weights; the model answers with their average."
     return plot.describe(frames, caption)
 

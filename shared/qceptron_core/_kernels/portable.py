@@ -50,13 +50,15 @@ _GATE = const(16)
 _FIXED_TERMS = const(17)
 _GAIN_LIMIT = const(18)
 _TICK = const(19)
+_SOURCE = const(20)
+_JOB = const(21)
 
 
-def run(arena: "Words", layer: "Words", source: "Words", job: int) -> bool:
+def run(arena: "Words", layer: "Words") -> bool:
     """Do a layer's forward pass, its update or both. True if the schedule's period is over."""
-    if job & _FORWARD:
-        _forward(arena, layer, source, job >> 2)
-    return bool(job & _UPDATE) and _update(arena, layer)
+    if layer[_JOB] & _FORWARD:
+        _forward(arena, layer)
+    return bool(layer[_JOB] & _UPDATE) and _update(arena, layer)
 
 
 def _count(arena: "Words", counter: int) -> None:
@@ -71,16 +73,17 @@ def _saturate(arena: "Words", value: int, limit: int) -> int:
     return limit if value > 0 else -limit
 
 
-def _forward(arena: "Words", layer: "Words", source: "Words", start: int) -> None:
-    """Scale readings from source[start:], then compute each row's net input.
+def _forward(arena: "Words", layer: "Words") -> None:
+    """Scale the readings, then compute each row's net input.
 
     A reading clips to its column's range and is rounded to nearest. A weight's low bits and a
     product's low bits drop towards minus infinity. A net input lies within ±2^29.
     """
     entry = layer[_TABLE]
+    source = layer[_SOURCE]
     scaled = layer[_SCALED]
     for column in range(layer[_COLUMNS]):
-        reading = source[start + column]
+        reading = arena[source + column]
         low = arena[entry]
         high = low + arena[entry + _SPAN]
         if reading < low or reading > high:

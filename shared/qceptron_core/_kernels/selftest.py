@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _FIRST_ARM = const(3)
 _LAST_ARM = const(8)
 
-_STEP_ANSWER = const(12896705)
+_STEP_ANSWER = const(3090869)
 _STATE_ANSWER = const(515814)
 _WIRE_ANSWER = const(14204681)
 
@@ -67,14 +67,14 @@ def step_digest(kernel: "Any") -> int:
         256, 0, 0, 0, 0, 0,  # 25: inputs, nets
         300000000, -70000, 0, 5,  # 31: errors, gates
         -1000, 2000, 1000, 4093, 10, -536870912, 99, 9, 45, 0, 7, 30000, 15001, 17, 6,  # 35: table
+        0, -1001, -536870900, 30008, 999, 536870912, 6, -17, -536870912, 20000,  # 50: readings
     ))
-    plain = array("i", (3, 35, 26, 6, 2, 4, 25, 9, 1, 4, 11, 2, 29, 31, 29, 3, 0, 0, 150000, 1))
-    gated = array("i", (0, 35, 26, 6, 2, 4, 25, 9, 2, 1, 11, 2, 29, 31, 0, 0, 33, 1, 90000, 0))
-    readings = array("i", (0, -1001, -536870900, 30008, 999, 536870912, 6, -17, -536870912, 20000))
+    plain = (3, 35, 26, 6, 2, 4, 25, 9, 1, 4, 11, 2, 29, 31, 29, 3, 0, 0, 150000, 1)
+    gated = (0, 35, 26, 6, 2, 4, 25, 9, 2, 1, 11, 2, 29, 31, 0, 0, 33, 1, 90000, 0)
     # fmt: on
     digest = 0
-    for layer, job in ((plain, 7), (plain, 17), (plain, 2), (gated, 3), (plain, 31), (plain, 7)):
-        over = kernel.run(arena, layer, readings, job)
+    for work in ((51, 3), (54, 1), (50, 2), (50, 3), (57, 3), (51, 3)):  # the source and the job
+        over = kernel.run(arena, array("i", (gated if work == (50, 3) else plain) + work))
         arena[31] = -arena[31]
         digest = _mix(_mix(digest, arena), (int(over),))
     return digest

@@ -16,8 +16,8 @@ def blend(arena: "Words", weights: int, count: int, shift: int) -> None:
 
 
 def checksum(arena: "Words", start: int, end: int) -> int:
-    """A polynomial hash of words within ±2^29, modulo a 24-bit prime: any one wrong bit shows."""
+    """A polynomial hash of words, modulo a 24-bit prime: any one wrong bit shows."""
     total = 0
     for index in range(start, end):
-        total = (total * 31 + arena[index]) % _CHECKSUM_PRIME
+        total = (total * 31 + arena[index] % _CHECKSUM_PRIME) % _CHECKSUM_PRIME
     return total

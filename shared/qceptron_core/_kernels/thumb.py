@@ -39,6 +39,8 @@ _GATE = const(16)
 _FIXED_TERMS = const(17)
 _GAIN_LIMIT = const(18)
 _TICK = const(19)
+_SOURCE = const(20)
+_JOB = const(21)
 
 # Instructions that the inline assembler has no name for. The loads and stores advance their base.
 _LOAD_R4_FROM_R2 = const(0xCA10)  # ldmia r2!, {r4}
@@ -51,16 +53,17 @@ _COMPARE_R2_WITH_IP = const(0x4562)  # cmp r2, ip
 
 
 @micropython.asm_thumb
-def run(r0, r1, r2, r3):  # type: ignore[no-untyped-def]
+def run(r0, r1):  # type: ignore[no-untyped-def]
     # r0 is the arena and r1 the layer. The job's bit 0 asks for the forward pass, bit 1 the update.
+    ldr(r3, [r1, 4 * _JOB])
     lsr(r4, r3, 1)
     bcc(update)
 
     # Scaling. r0 walks the table, r2 the readings and r3 the scaled values, up to lr.
     push({r0, r3})
-    lsr(r3, r3, 2)
-    lsl(r3, r3, 2)
-    add(r2, r2, r3)
+    ldr(r2, [r1, 4 * _SOURCE])
+    lsl(r2, r2, 2)
+    add(r2, r2, r0)
     ldr(r3, [r1, 4 * _SCALED])
     lsl(r3, r3, 2)
     add(r3, r3, r0)

@@ -52,10 +52,13 @@ _GATE = const(16)
 _FIXED_TERMS = const(17)
 _GAIN_LIMIT = const(18)
 _TICK = const(19)
+_SOURCE = const(20)
+_JOB = const(21)
 
 
 @micropython.viper
-def run(left: ptr32, right: ptr32, source: ptr32, job: int) -> bool:
+def run(left: ptr32, right: ptr32) -> bool:
+    value = 0  # named first, so that it gets the next register
     arena = left
     layer = right
     spare = 0x10000
@@ -64,10 +67,10 @@ def run(left: ptr32, right: ptr32, source: ptr32, job: int) -> bool:
     inputs = (layer[_INPUTS] << 2) + int(arena)
     inputs_end = (layer[_WIDTH] << 2) + inputs
 
-    if job & _FORWARD:
+    if layer[_JOB] & _FORWARD:
         # Left walks the scaler table and right the readings.
         left = ptr32((layer[_TABLE] << 2) + int(arena))
-        right = ptr32((job >> 2 << 2) + int(source))
+        right = ptr32((layer[_SOURCE] << 2) + int(arena))
         end = (layer[_COLUMNS] << 2) + int(right)
         stride = (layer[_SCALED] << 2) + int(arena) - int(right)
         while end - int(right):
@@ -101,7 +104,7 @@ def run(left: ptr32, right: ptr32, source: ptr32, job: int) -> bool:
                 left = ptr32(int(left) + stride)
                 right = ptr32(int(right) + 4)
             ptr32(((layer[_NETS] + row) << 2) + int(arena))[0] = value
-    if not job & _UPDATE:
+    if not layer[_JOB] & _UPDATE:
         return False
 
     limit = _WORD_LIMIT

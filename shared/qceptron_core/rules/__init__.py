@@ -1,1 +1,1 @@
-"""Learning rules. Each turns a step's net inputs and target into an error per output."""
+"""Learning rules. Each module's `find_errors` turns net inputs and targets into errors."""

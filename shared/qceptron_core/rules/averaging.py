@@ -8,8 +8,11 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from qceptron_core.hints import Words
-    from qceptron_core.model import Perceptron
+
+    Blend = Callable[[Words, int, int, int], None]
 
 _PHASE = const(1)
 _STEPS_LOW = const(7)
@@ -17,11 +20,10 @@ _STEPS_HIGH = const(8)
 _LONGEST = const(11)
 
 
-def average(model: "Perceptron", row: "Words", target: int) -> None:
-    arena = model._arena
+def average(arena: "Words", job: "tuple[Blend, tuple[int, int]]") -> None:
+    blend, (start, end) = job
     steps = arena[_STEPS_LOW] + arena[_PHASE]
     shift = _LONGEST
     while shift and steps < 4 << shift and not arena[_STEPS_HIGH]:
         shift -= 1
-    start, end = model.regions["weights"]
-    model._blend(arena, start, end - start, shift)
+    blend(arena, start, end - start, shift)

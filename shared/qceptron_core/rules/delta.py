@@ -1,39 +1,31 @@
-"""The delta rule where a kernel cannot take the error itself: past a curve or a hidden layer."""
+"""The delta rule past a hidden layer. With no hidden layer, the kernel takes the error itself."""
 
-from qceptron_core.regression import output
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
-    from qceptron_core.model import Perceptron
 
-_ONE = const(16384)
 _ERROR_LIMIT = const(131071)
 _WORD_LIMIT = const(536870911)
 _SATURATED = const(5)
+_ROWS = const(4)
+_NETS = const(12)
+_ERRORS = const(13)
+_TARGETS = const(22)
+_SCORE_FRAC = const(24)
+_ERROR_FRAC = const(25)
 
 
-def find_errors(model: "Perceptron", row: "Words", target: int) -> None:
-    settings = model.settings
-    for index in range(len(model.scores)):
-        value = output(model, index)
-        miss = scaled_target(model, index) - value
-        if model._curve:
-            slope = (_ONE + value if settings["activation"] == "tanh" else value) * (_ONE - value)
-            set_error(model, index, (miss * ((slope + _ONE // 2) >> 14) + _ONE // 2) >> 14)
-        else:
-            shift = settings["score_frac"] - settings["error_frac"]
-            set_error(model, index, (miss + (1 << shift >> 1)) >> shift)
+def find_errors(arena: "Words", head: "Words") -> None:
+    shift = head[_SCORE_FRAC] - head[_ERROR_FRAC]
+    for index in range(head[_ROWS]):
+        miss = arena[head[_TARGETS] + index] - arena[head[_NETS] + index]
+        set_error(arena, head[_ERRORS] + index, (miss + (1 << shift >> 1)) >> shift)
 
 
-def scaled_target(model: "Perceptron", index: int) -> int:
-    return model._arena[model.regions["inputs"][1] - len(model.scores) + index]
-
-
-def set_error(model: "Perceptron", index: int, error: int) -> None:
-    arena = model._arena
+def set_error(arena: "Words", place: int, error: int) -> None:
     if abs(error) > _ERROR_LIMIT:
         error = _ERROR_LIMIT if error > 0 else -_ERROR_LIMIT
         arena[_SATURATED] = min(arena[_SATURATED] + 1, _WORD_LIMIT)
-    arena[model._errors + index] = error
+    arena[place] = error

@@ -2,20 +2,7 @@
 
 from qceptron_core.runtime import const
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.model import Perceptron
-
 _BIG = const(268435456)
-_FORWARD = const(1)
-_NETS = const(12)
-
-
-def measure(model: "Perceptron") -> int:
-    """The energy of the sample that has just been scaled, at the binary point `energy_frac`."""
-    arena, layer = model._arena, model._more_layers[0]
-    model._run(arena, layer, arena, _FORWARD)
-    return arena[layer[_NETS]]
 
 
 def ratio(numerator: int, denominator: int, shift: int) -> int:

@@ -1,47 +1,50 @@
 """Passive-aggressive learning (PA-I): the least step that gains the margin, capped at the rate."""
 
 from qceptron_core.decision import best_class
-from qceptron_core.rules.energy import measure, ratio
+from qceptron_core.rules.energy import ratio
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
-    from qceptron_core.model import Perceptron
 
 _ONE = const(65536)
 _WORD_LIMIT = const(536870911)
 _RATE = const(2)
 _RATE_SHIFT = const(3)
 _MARGIN = const(9)
+_ROWS = const(4)
+_NETS = const(12)
+_ERRORS = const(13)
+_TARGETS = const(22)
+_INDEPENDENT = const(23)
+_SCORE_FRAC = const(24)
+_GAIN_FRAC = const(26)
+_ENERGY = const(27)
+_ENERGY_FRAC = const(28)
 
 
-def each_yes_or_no(model: "Perceptron", row: "Words", target: int) -> None:
-    arena, scores, errors = model._arena, model.scores, model._errors
-    energy = max(measure(model), 1)
-    for index in range(len(scores)):
-        sign = 1 if row[target + index] else -1
-        arena[errors + index] = sign * _share_of_rate(model, energy, sign * scores[index])
-
-
-def one_of_several(model: "Perceptron", row: "Words", target: int) -> None:
-    arena, scores, errors = model._arena, model.scores, model._errors
-    energy = max(measure(model), 1)
-    for index in range(len(scores)):
+def find_errors(arena: "Words", head: "Words") -> None:
+    nets, errors = head[_NETS], head[_ERRORS]
+    if head[_INDEPENDENT]:
+        for index in range(head[_ROWS]):
+            sign = 1 if arena[head[_TARGETS] + index] else -1
+            arena[errors + index] = sign * _share_of_rate(arena, head, sign * arena[nets + index])
+        return
+    for index in range(head[_ROWS]):
         arena[errors + index] = 0
-    right = row[target]
-    rival = best_class(scores, right)
-    arena[errors + right] = _share_of_rate(model, energy, scores[right] - scores[rival])
+    right = arena[head[_TARGETS]]
+    rival = best_class(arena, head, right)
+    arena[errors + right] = _share_of_rate(arena, head, arena[nets + right] - arena[nets + rival])
     arena[errors + rival] = -arena[errors + right]
 
 
-def _share_of_rate(model: "Perceptron", energy: int, lead: int) -> int:
+def _share_of_rate(arena: "Words", head: "Words", lead: int) -> int:
     """min(1, loss / (energy * rate)), with 16 fraction bits."""
-    arena, settings = model._arena, model.settings
     loss = arena[_MARGIN] - max(lead, -_WORD_LIMIT)
     if loss <= 0:
         return 0
-    shift = settings["word_frac"] - settings["input_frac"] + settings["energy_frac"]
+    shift = head[_GAIN_FRAC] + head[_ENERGY_FRAC] + arena[_RATE_SHIFT] - head[_SCORE_FRAC]
     # Among several classes two rows share the step, so each takes half.
-    shift += arena[_RATE_SHIFT] - settings["score_frac"] - 1 + settings["independent"]
-    return min((ratio(loss, energy, shift) + (arena[_RATE] >> 1)) // arena[_RATE], _ONE)
+    share = ratio(loss, max(arena[head[_ENERGY]], 1), shift - 1 + head[_INDEPENDENT])
+    return min((share + (arena[_RATE] >> 1)) // arena[_RATE], _ONE)

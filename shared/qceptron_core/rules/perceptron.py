@@ -6,30 +6,32 @@ from qceptron_core.runtime import const
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
-    from qceptron_core.model import Perceptron
 
 _ONE = const(16384)
 _MARGIN = const(9)
+_ROWS = const(4)
+_NETS = const(12)
+_ERRORS = const(13)
+_TARGETS = const(22)
+_INDEPENDENT = const(23)
 
 
-def each_yes_or_no(model: "Perceptron", row: "Words", target: int) -> None:
-    arena, scores, errors = model._arena, model.scores, model._errors
-    for index in range(len(scores)):
-        net = scores[index]
-        if row[target + index]:
-            arena[errors + index] = _ONE if net < arena[_MARGIN] else 0
-        else:
-            # A net input of 0 gives 1, so it is a mistake here even with no margin.
-            arena[errors + index] = -_ONE if net == 0 or -net < arena[_MARGIN] else 0
-
-
-def one_of_several(model: "Perceptron", row: "Words", target: int) -> None:
-    arena, scores, errors = model._arena, model.scores, model._errors
-    for index in range(len(scores)):
+def find_errors(arena: "Words", head: "Words") -> None:
+    nets, errors = head[_NETS], head[_ERRORS]
+    if head[_INDEPENDENT]:
+        for index in range(head[_ROWS]):
+            net = arena[nets + index]
+            if arena[head[_TARGETS] + index]:
+                arena[errors + index] = _ONE if net < arena[_MARGIN] else 0
+            else:
+                # A net input of 0 gives 1, so it is a mistake here even with no margin.
+                arena[errors + index] = -_ONE if net == 0 or -net < arena[_MARGIN] else 0
+        return
+    for index in range(head[_ROWS]):
         arena[errors + index] = 0
-    right = row[target]
-    rival = best_class(scores, right)
-    lead = scores[right] - scores[rival]
+    right = arena[head[_TARGETS]]
+    rival = best_class(arena, head, right)
+    lead = arena[nets + right] - arena[nets + rival]
     if lead < arena[_MARGIN] or (lead == 0 and rival < right):
         arena[errors + right] = _ONE
         arena[errors + rival] = -_ONE

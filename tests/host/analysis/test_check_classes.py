@@ -186,7 +186,7 @@ def test_rounded_rows_are_those_that_the_core_computes(bits: int) -> None:
     x = np.random.default_rng(0).standard_t(2, (200, 3)).round(2)
     trained = qceptron.train(x, x[:, 0] > 0, input_bits=bits, holdout=0, epochs=1)
     model, data = trained.model, trained.plan.train
-    start = model.regions["inputs"][0] + 1
+    start = model.spans["inputs"][0] + 1
     for row, expected in zip(rows_of(model, data), rounded_inputs(model, data), strict=True):
         model.predict(row[:3].tolist())
         assert words_of(model)[start : start + 3].tolist() == expected.tolist()

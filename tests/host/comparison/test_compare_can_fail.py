@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from qceptron_core import Perceptron, configure, layout
+from qceptron_core import Perceptron, configure, layout, steps
 from qceptron_core._kernels import portable
 from qceptron_device import commands
 from support.commands import ROOM
@@ -24,7 +24,7 @@ def faulty_core(monkeypatch, fault):
 def test_one_wrong_bit_is_caught_at_its_step_and_weight(cli, monkeypatch, step, bit):
     def flip(model):
         if model.steps == step:
-            model.words[model.regions["weights"][0] + 3] ^= 1 << bit
+            model.span("weights")[3] ^= 1 << bit
 
     faulty_core(monkeypatch, flip)
     with Line(HostedBoard()) as line:
@@ -45,7 +45,7 @@ def test_a_mismatch_that_does_not_repeat_still_fails(cli, monkeypatch):
 
     def flip_once(model):
         if model.steps == 50 and flips:
-            model.words[model.regions["weights"][0]] ^= flips.pop()
+            model.span("weights")[0] ^= flips.pop()
 
     faulty_core(monkeypatch, flip_once)
     with Line(HostedBoard()) as line:
@@ -106,10 +106,10 @@ def test_a_core_that_is_wrong_on_both_sides_is_unexplained(cli, monkeypatch, fau
 
 
 def test_a_schedule_that_never_halves_is_unexplained(cli, monkeypatch):
-    def end_period(model):
-        model.words[layout.PHASE] = 0
+    def end_period(arena):
+        arena[layout.PHASE] = 0
 
-    monkeypatch.setattr(Perceptron, "_end_period", end_period)
+    monkeypatch.setattr(steps, "end_period", end_period)
     with Line(HostedBoard()) as line:
         done = cli("compare", ROOM, f"--device {line.url} --epochs 1 --json")
     assert done.status == 1 and "schedule" in done.json["first_unexplained"]["cause"]

@@ -49,10 +49,6 @@ def stage_of(done):
     return found["stage"]
 
 
-def span(model, region):
-    return model.words[slice(*model.regions[region])]
-
-
 def with_stale_outputs(predict, model, x):
     stale = array("i", model.scores)
     predict(model, x)
@@ -61,12 +57,12 @@ def with_stale_outputs(predict, model, x):
 
 
 def from_raw_weights(predict, model, x):
-    if "means" not in model.regions:
+    if "means" not in model.spans:
         return predict(model, x)
-    means = array("i", span(model, "means"))
-    span(model, "means")[:] = span(model, "weights")
+    means = array("i", model.span("means"))
+    model.span("means")[:] = model.span("weights")
     answer = predict(model, x)
-    span(model, "means")[:] = means
+    model.span("means")[:] = means
     return answer
 
 
@@ -79,7 +75,7 @@ def changed_values(change):
 
 
 def learning_too(predict, model, x):
-    span(model, "weights")[0] += 1
+    model.span("weights")[0] += 1
     return predict(model, x)
 
 
@@ -95,7 +91,7 @@ ANSWERS = {
     "raw weights": (from_raw_weights, "--rule averaged", "net input"),
     "doubled": (changed_values(lambda m, y: 2 * y), VALUES, "answer"),
     "centre lost": (
-        changed_values(lambda m, y: y - span(m, "table")[-5] - span(m, "table")[-3]),
+        changed_values(lambda m, y: y - m.span("table")[-5] - m.span("table")[-3]),
         VALUES,
         "answer",
     ),
@@ -197,13 +193,11 @@ def test_a_narrowed_clip_range(compare, around):
     assert stage_of(compare()) == "starting scaling"
 
 
-@pytest.mark.parametrize(
-    ("word", "stage"), [(layout.REJECT, "reject"), (layout.HEADER_WORDS + 5, "weights")]
-)
+@pytest.mark.parametrize(("word", "stage"), [(layout.REJECT, "reject"), (-2, "weights")])
 def test_a_saved_model_is_read_from_its_file(cli, compare, around, word, stage):
     def wrong(call, *given):
         model = call(*given)
-        model.words[word] &= 0xFFFF
+        model.span("state")[word] &= 0xFFFF
         return model
 
     cli("train", ROOM, "--epochs 2 --reject 1 -o m.qcp")
@@ -225,12 +219,12 @@ def test_a_gain_that_is_not_rounded_at_random(compare, around, threshold, option
 
 @pytest.mark.parametrize("bits", [8, 14])
 def test_short_weights_that_are_floored(compare, around, bits):
-    def floored(constrain, model, *given):
-        weights = np.asarray(span(model, "weights"))
+    def floored(shorten, arena, job):
+        weights = np.asarray(arena)[job[0] : job[1]]
         weights &= -1 << (30 - bits)
-        constrain(model, *given)
+        shorten(arena, job)
 
-    around(constraints, "constrain", floored)
+    around(constraints, "shorten", floored)
     assert stage_of(compare(f"--weight-bits {bits}")) == "weight rounding"
 
 
@@ -299,7 +293,7 @@ def test_a_device_with_no_room_for_a_check_says_so(compare, monkeypatch):
     assert done.status == 0 and done.json["unchecked"] == ["Learner"]
 
 
-@pytest.mark.parametrize("constant", ["_STRIDE", "_MOST_REHEARSALS"])
+@pytest.mark.parametrize("constant", ["_MEMORY_STRIDE", "_MOST_REHEARSALS"])
 def test_a_memory_that_strays_from_the_manual(compare, monkeypatch, constant):
     monkeypatch.setattr(rehearsal, constant, getattr(rehearsal, constant) - 1)
     assert stage_of(compare("--teach", write_csv("d.csv", *blobs(classes=6)))) == "memory"
