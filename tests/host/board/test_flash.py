@@ -220,7 +220,7 @@ def test_an_earlier_run_is_taken_over_and_the_repl_left_usable(cli, board):
         ("qceptron_device/agent.mpy", b"M\x05\x00\x1f", "another MicroPython version"),
         (
             "qceptron_core/rules/logistic.py",
-            b"def each_yes_or_no(*_): 1 // 0\nwatch_for_change = 0",
+            b"1 // 0",
             "ZeroDivisionError",
         ),
         ("qceptron_core/rules/logistic.py", b"bytearray(1 << 28)", "too big for the free RAM"),
