@@ -35,7 +35,10 @@ def test_heap_limits(source):
 
     model = qceptron.train(*blobs(inputs=16), epochs=1).model
     scripts = heap_use.scripts(model.to_bytes() if source == "loaded" else None)
-    core, agent = heap_use.parse(run_on("wasm", *scripts))
+    # This port's addresses are small numbers, so a weight can look like a pointer and keep dead
+    # code alive. That depends on where things lie, so the heap is tried at two offsets.
+    runs = (run_on("wasm", f"padding = bytearray({size})", *scripts) for size in (0, 1000))
+    core, agent = map(min, zip(*map(heap_use.parse, runs), strict=True))
     print(f"heap: {core} bytes for the core, {agent} with the agent")
     assert 4000 < core <= 22 * 1024
     assert core < agent <= 36 * 1024
