@@ -106,7 +106,7 @@ def _boot(*machine: str) -> Iterator[serial.Serial]:
 
 @contextmanager
 def microbit() -> Iterator[PasteRepl]:
-    """A micro:bit with the Thumb kernel's four functions defined."""
+    """A micro:bit with the Thumb kernels' functions defined."""
     with _boot("-M", "microbit", "-device", f"loader,file={MICROBIT_FIRMWARE}") as port:
         repl = PasteRepl(port)
         repl.run("import gc, micropython\nfrom array import array", PATIENCE)
@@ -124,7 +124,7 @@ def _thumb_functions(module: str) -> list[str]:
     """
     source = sources()[f"qceptron_core/_kernels/{module}.py"]
     with tempfile.TemporaryDirectory() as folder:
-        compile_module(source, Path(folder, "thumb.mpy"), "armv6m")
+        compile_module(source, "kernels", Path(folder, "thumb.mpy"), "armv6m")
         compiled = Path(folder, "thumb.mpy").read_bytes()
     bodies = re.findall(rb"\xf2\xb5((?:..)*?)\xf2\xbd", compiled, re.DOTALL)
     functions = [n for n in ast.parse(source.read_text()).body if isinstance(n, ast.FunctionDef)]

@@ -57,16 +57,19 @@ def write_bundle(folder: Path, target: Target) -> list[str]:
         destination = folder / names[-1]
         destination.parent.mkdir(parents=True, exist_ok=True)
         if compiled:
-            compile_module(source, destination, target.architecture if is_native else None)
+            package = ".".join(name.split("/")[:-1])
+            compile_module(source, package, destination, target.architecture if is_native else None)
         else:
             destination.write_bytes(source.read_bytes())
     return names
 
 
-def compile_module(source: Path, destination: Path, architecture: str | None) -> None:
+def compile_module(source: Path, package: str, destination: Path, architecture: str | None) -> None:
     import mpy_cross
 
-    arguments = ["-s", source.name, "-o", str(destination), str(source)]
+    # Tracebacks give the module's name, which a board holds anyway. A file name would cost RAM.
+    module = ".".join((package, source.stem)).removesuffix(".__init__")
+    arguments = ["-s", module, "-o", str(destination), str(source)]
     if architecture:
         arguments.insert(0, f"-march={architecture}")
     compiler = mpy_cross.run(*arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
