@@ -21,6 +21,24 @@ _LONGEST_SECONDS = const(86400)
 _open: "dict[str, Learner]" = {}
 
 
+def _guarded(which: int) -> "Callable[[Learner, Any, Any], None]":
+    """A method that takes one of a Learner's `_steps`. Each call saved is a tenth of a step."""
+
+    def step(self: "Learner", x: "Any", y: "Any") -> None:
+        if self._stepping:
+            self._undo_broken_step()
+        if self._unsaved_since is None:
+            self._unsaved_since = clock.ticks_ms()
+        self._before[WHOLE] = self._state
+        self._stepping = True
+        self._steps[which](x, y)
+        self._stepping = False
+        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
+            self.checkpoint()
+
+    return step
+
+
 class Learner:
     """Use it in a `with` block, so that Ctrl-C or an error ends with a checkpoint.
 
@@ -54,7 +72,7 @@ class Learner:
         self._unsaved_since: Any = None
         self._stepping = False
         # Binding a method allocates, so it is done once.
-        self._learn, self._teach = model.learn, model.teach
+        self._steps = model.learn, model.teach, model.learn_real
         if path:
             _open[path] = self
 
@@ -64,21 +82,19 @@ class Learner:
     def __exit__(self, *_: object) -> None:
         self.checkpoint()
 
-    def learn(self, x: "Readings", y: "int | Readings") -> None:
-        self._step(self._learn, x, y)
-
-    def teach(self, x: "Readings", y: int) -> None:
-        self._step(self._teach, x, y)
+    learn, teach, _learn_real = _guarded(0), _guarded(1), _guarded(2)
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
-        self._step(self.model.learn_real, values, target)
+        self._learn_real(values, target)
 
     def predict(self, x: "Readings") -> "Any":
-        self._checkpoint_if_due()
+        if self._unsaved_since is not None:
+            self._checkpoint_if_due()
         return self.model.predict(x)
 
     def predict_real(self, values: "Sequence[float]") -> "Any":
-        self._checkpoint_if_due()
+        if self._unsaved_since is not None:
+            self._checkpoint_if_due()
         return self.model.predict_real(values)
 
     def name_of(self, y: "Any") -> "Any":
@@ -86,7 +102,8 @@ class Learner:
 
     def checkpoint(self) -> None:
         """Save now, if anything has changed since the last time."""
-        self._undo_broken_step()
+        if self._stepping:
+            self._undo_broken_step()
         # The flag alone would miss a program that changes `model` directly.
         crc = self.model.to_bytes()[-4:]
         if self._path and (self._unsaved_since is not None or crc != self._saved):
@@ -94,27 +111,14 @@ class Learner:
         self._saved = crc
         self._unsaved_since = None
 
-    def _step(self, step: "Callable[[Any, Any], None]", x: "Any", y: "Any") -> None:
-        self._undo_broken_step()
-        if self._unsaved_since is None:
-            self._unsaved_since = clock.ticks_ms()
-        self._before[WHOLE] = self._state
-        self._stepping = True
-        step(x, y)
-        self._stepping = False
-        self._checkpoint_if_due()
-
     def _undo_broken_step(self) -> None:
-        if self._stepping:
-            self._state[WHOLE] = self._before
-            self._stepping = False
+        self._state[WHOLE] = self._before
+        self._stepping = False
 
     def _checkpoint_if_due(self) -> None:
-        if self._unsaved_since is not None:
-            waited = clock.ticks_diff(clock.ticks_ms(), self._unsaved_since)
-            # The tick counter wraps, so a very long wait can look negative.
-            if not 0 <= waited < self._interval_ms:
-                self.checkpoint()
+        # The tick counter wraps, so a very long wait can look negative.
+        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
+            self.checkpoint()
 
 
 def _shape(model: "Perceptron") -> "tuple[int, ...]":
