@@ -2,15 +2,19 @@
 
 from array import array
 
-from qceptron_core.runtime import WHOLE, const
+from qceptron_core.runtime import const, fastest
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from qceptron_core.hints import Copies, CopyRow
     from qceptron_core.model import Perceptron
+
+_copies: "Copies" = fastest("copies_viper", "copies_portable")[1]
+_copy_row: "CopyRow" = fastest("state_thumb", "state_viper", "state_portable")[1].copy_row
 
 
 def learn_rows(model: "Perceptron", rows: "array[int]") -> None:
-    width, end = len(model.span("row")), len(rows)
+    width, end = len(model._row), len(rows)
     if not end:
         return
     # MicroPython's arrays do not tell their type, so ask the first item for its size and kind.
@@ -25,7 +29,4 @@ def learn_rows(model: "Perceptron", rows: "array[int]") -> None:
             for index in range(column, end, width):
                 if not 0 <= rows[index] < count:
                     raise ValueError("row %d has no class %d" % (index // width, rows[index]))
-    view, row, step = memoryview(rows), model.span("row"), model._step
-    for start in range(0, end, width):
-        row[WHOLE] = view[start : start + width]
-        step()
+    _copies.learn_each(model._row, rows, _copy_row, model._learning, model._arena)

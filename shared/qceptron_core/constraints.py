@@ -4,13 +4,21 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.hints import Words
+    from qceptron_core.hints import Call, Spans, Words
 
 _WORD_LIMIT = const(536870911)
 _DITHER_STEP = const(331804471)
 _DITHER = const(4)
 _WIDTH = const(5)
 _WEIGHTS = const(7)
+
+
+def calls(head: "Words", mask: bytes, spans: "Spans", spare: int) -> "list[Call]":
+    """`spare` is the number of low bits that a weight does not use."""
+    found: list[Call] = [(apply_mask, (head, mask))] if mask else []
+    if spare:
+        found.append((shorten, (spans["learned"][0], spans["weights"][1], spare)))
+    return found
 
 
 def apply_mask(arena: "Words", job: "tuple[Words, bytes]") -> None:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from qceptron_core.hints import Words
 
 _UNSURE = const(-1)
+_LOWEST_NET = const(-536870912)
 _REJECT = const(10)
 _ROWS = const(4)
 _NETS = const(12)
@@ -16,28 +17,24 @@ _OUTPUT = const(31)
 
 def answer(arena: "Words", head: "Words") -> int:
     """The best class, or for independent outputs the yes or no of the head's current one."""
-    nets = head[_NETS]
+    nets = head[_NETS] + head[_OUTPUT]
+    top = arena[nets]
+    best = 0
     if head[_INDEPENDENT]:
-        net = arena[nets + head[_OUTPUT]]
-        if abs(net) < arena[_REJECT]:
-            return _UNSURE
-        return 1 if net >= 0 else 0
-    best = best_class(arena, head, -1)
-    if arena[_REJECT]:
-        rival = best_class(arena, head, best)
-        if arena[nets + best] - arena[nets + rival] < arena[_REJECT]:
-            return _UNSURE
-    return best
-
-
-def best_class(arena: "Words", head: "Words", excluded: int) -> int:
-    """The highest scorer but for `excluded`. A tie goes to the first."""
-    nets = head[_NETS]
-    best = 0 if excluded else 1
-    top = arena[nets + best]
-    for index in range(best + 1, head[_ROWS]):
-        net = arena[nets + index]
-        if net > top and index != excluded:
-            best = index
-            top = net
+        lead = abs(top)
+        if top >= 0:
+            best = 1
+    else:
+        second = _LOWEST_NET
+        for index in range(1, head[_ROWS]):
+            net = arena[nets + index]
+            if net > top:  # a tie goes to the first
+                second = top
+                top = net
+                best = index
+            elif net > second:
+                second = net
+        lead = top - second
+    if lead < arena[_REJECT]:
+        return _UNSURE
     return best

@@ -66,4 +66,4 @@ def _counts(arena: "Words", head: "Words") -> bool:
     run = min((run & _LONG_RUN) + 1, _LONG_RUN) if run >> 15 == label else 1
     excused = min(excused + 1, _MOST_EXCUSED) if run == _LONG_RUN else max(excused - 1, 0)
     arena[_RUN] = label << 15 | excused << 5 | run
-    return run <= _COUNTED_IN_A_RUN and not excused
+    return run <= _COUNTED_IN_A_RUN and excused == 0

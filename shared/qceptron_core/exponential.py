@@ -33,6 +33,11 @@ def decay(distance: int, frac: int) -> int:
 
 def sigmoid(net: int, frac: int) -> int:
     """1 / (1 + exp(-net)), within 0.000125."""
-    whole = 2 * _ONE + decay(abs(net), frac)
+    return sigmoid_from(decay(abs(net), frac), net)
+
+
+def sigmoid_from(small: int, net: int) -> int:
+    """The same, given exp(-|net|)."""
+    whole = 2 * _ONE + small
     upper = ((1 << 29) + (whole >> 1)) // whole
     return upper if net >= 0 else _ONE - upper

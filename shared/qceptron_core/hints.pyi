@@ -13,6 +13,37 @@ Spans: TypeAlias = dict[str, tuple[int, int]]
 # Part of a step. It is given the arena and its own argument, which is usually a layer.
 Stage: TypeAlias = Callable[[Words, Any], Any]
 Call: TypeAlias = tuple[Stage, Any]
+# A stage with both of its arguments. For the Thumb kernel they are addresses.
+Bound: TypeAlias = tuple[Stage, Any, Any]
+# Each column's unit, or None if it is read as it is; their origins, unless all are 0; and the
+# lowest and highest reading.
+RealColumns: TypeAlias = tuple[list[float | None], list[float] | None, int, int]
+CopyRow: TypeAlias = Callable[[Words, Words, int, int], None]
 
 class RuleModule(Protocol):
     def find_errors(self, arena: Words, head: Words) -> None: ...
+
+class NativeStages(Protocol):
+    """A module that tools/generate_viper.py writes. Only that for classes has `watch`."""
+
+    def perform(self, arena: Words, calls: tuple[Call, ...]) -> None: ...
+    def find_errors(self, arena: Words, head: Words) -> None: ...
+    def watch(self, arena: Words, head: Words) -> None: ...
+    def answer(self, arena: Words, head: Words) -> int: ...
+
+class Copies(Protocol):
+    """_kernels/copies_portable.py, or its twin."""
+
+    def learn_each(
+        self, row: Words, rows: Words, copy_row: CopyRow, learning: Bound, state: Words
+    ) -> None: ...
+    def copy_whole(self, into: Words, values: Readings, limits: tuple[int, int]) -> bool: ...
+    def copy_real(self, into: Words, values: Sequence[float], columns: RealColumns) -> bool: ...
+
+class MemoryLoops(Protocol):
+    """_kernels/memory_portable.py, or its twin."""
+
+    def keep(self, memory: Words, row: Words, classes: int, rows: int) -> None: ...
+    def rehearse(
+        self, memory: Words, row: Words, classes: int, rows: int, learning: Bound
+    ) -> None: ...

@@ -49,35 +49,35 @@ class Perceptron:
         from qceptron_core.settings import resolve
         from qceptron_core.wiring import Wiring
 
+        make_room()
         settings = self.settings = resolve(given)
         self.spans = build.lay_out(settings)  # first, as it refuses a model that is too large
         self.features, self.targets, self.classes = build.names(settings, given)
-        self.mask, self.units, self.memory = build.pack_mask(settings, given), b"", array("i")
+        self.mask, self._units, self.memory = build.pack_mask(settings, given), b"", array("i")
 
-        make_room()
         self._arena = build.new_arena(settings, self.spans)
         self.words, inputs = memoryview(self._arena), settings["inputs"]
         self.scores, self.clips = self.span("nets"), self.span("clips")[:inputs]
-        self._sample, self._wanted = self.span("row")[:inputs], self.span("row")[inputs:]
+        self._row = self.span("row")
+        self._sample, self._wanted = self._row[:inputs], self._row[inputs:]
         self._vetted: object = self._sample  # the latest buffer found to hold 32-bit integers
-        classes = len(self.classes) // len(self.targets)
-        self._lowest = 0 if classes else -_READING_LIMIT
-        self._highest = classes - 1 if classes else _READING_LIMIT
-        self._has_one_target = len(self.targets) == 1
+        self._lowest: Any = 0 if self.classes else -_READING_LIMIT
+        self._highest = len(self.classes) - 1 if self.classes else _READING_LIMIT
 
         wiring = Wiring(settings, self.spans, self._arena, self.mask, given.get("kernel"))
         self.kernel, self._scalers = wiring.kernel, wiring.scalers
-        self._learn, self._learning = wiring.calls[0]
-        self._read, self._reading = wiring.calls[1]
-        self._answer, self._answering = wiring.calls[2]
-        if not self._has_one_target:
-            from qceptron_core.lists import copy_targets
-
-            self._copy_targets = copy_targets
-        # These three are loaded on first use.
+        self._learning, self._reading, self._answering = wiring.calls
+        # These are loaded on first use, as even a repeated import costs several steps' time.
+        self._copy_whole: Callable[[Words, Readings, tuple[int, int]], bool] | None = None
+        self._learn_rows: Callable[[Perceptron, array[int]], None] | None = None
         self._checksum: Callable[[Words, int, int], int] | None = None
         self._teach: Callable[[Perceptron, Readings, int], None] | None = None
         self._real: RealUnits | None = None
+        if len(self.targets) > 1:
+            from qceptron_core.several_targets import AboveAll
+
+            self._lowest = AboveAll()
+            self._take_targets(self._wanted)  # loads that code now, so that no step has to
 
     def span(self, name: str) -> memoryview:
         """A named part of the model's own words. docs/development.md lists them."""
@@ -94,11 +94,12 @@ class Perceptron:
             self._sample[WHOLE] = x  # type: ignore[call-overload]
         else:
             self._take(x)
-        if self._has_one_target and self._lowest <= y <= self._highest:
+        if self._lowest <= y and y <= self._highest:  # a chained comparison is slower
             self._wanted[0] = y
         else:
             self._take_targets(y)
-        if self._learn(self._arena, self._learning):
+        stage, arena, argument = self._learning
+        if stage(arena, argument):
             end_period(self._arena)
 
     def predict(self, x: "Readings") -> "Any":
@@ -107,22 +108,29 @@ class Perceptron:
             self._sample[WHOLE] = x  # type: ignore[call-overload]
         else:
             self._take(x)
-        self._read(self._arena, self._reading)
-        return self._answer(self._arena, self._answering)
+        stage, arena, argument = self._reading
+        stage(arena, argument)
+        stage, arena, argument = self._answering
+        return stage(arena, argument)
 
     def latest_answer(self) -> "Any":
         """The answer for the latest sample; after `learn`, the one from before its update."""
-        return self._answer(self._arena, self._answering)
+        stage, arena, argument = self._answering
+        return stage(arena, argument)
 
     def learn_rows(self, rows: "array[int]") -> None:
         """Learn from each row of an array('i') in turn: its readings, then its targets."""
-        from qceptron_core.batch import learn_rows
+        if not self._learn_rows:
+            make_room()
+            from qceptron_core.batch import learn_rows
 
-        learn_rows(self, rows)
+            self._learn_rows = learn_rows
+        self._learn_rows(self, rows)
 
     def teach(self, x: "Readings", y: int) -> None:
         """`learn`, then go over remembered samples, so that one class cannot erase the others."""
         if not self._teach:
+            make_room()
             from qceptron_core.rehearsal import teach
 
             self._teach = teach
@@ -130,21 +138,32 @@ class Perceptron:
 
     def sample_from(self, values: "Sequence[float]") -> "array[int]":
         """Raw readings for values in the units of the training file."""
-        return self._real_units().sample_from(self, values)
+        return (self._real or self._load_real()).sample_from(self, values)
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
         """`learn` from values in the units of the training file, and a class name or a value."""
-        self._real_units().learn(self, values, target)
+        (self._real or self._load_real()).learn(self, values, target)
 
     def predict_real(self, values: "Sequence[float]") -> "Any":
         """A class name (None if unsure) or a value in the target's units; a list for several."""
-        return self._real_units().predict(self, values)
+        return (self._real or self._load_real()).predict(self, values)
 
     def name_of(self, y: "Any") -> "Any":
         """The class that `predict` answered, or "unsure"; a list for several targets."""
+        if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
+            return "unsure" if y == UNSURE else self.classes[y]
         from qceptron_core.class_names import name_of
 
         return name_of(self, y)
+
+    @property
+    def units(self) -> bytes:
+        """Each column's unit and origin, as the model file holds them."""
+        return self._units
+
+    @units.setter
+    def units(self, units: bytes) -> None:
+        self._units, self._real = units, None
 
     @property
     def steps(self) -> int:
@@ -189,34 +208,40 @@ class Perceptron:
 
     def _take(self, x: "Readings") -> None:
         """Copy a sample in, so that kernels only see a buffer of the model's own."""
-        try:
-            # The copy refuses a wrong length or item size, and `|` refuses an array of floats.
-            self._sample[WHOLE] = x  # type: ignore[assignment]
-            x[0] | 0
-        except Exception:
-            pass
-        else:
-            self._vetted = x
-            return
-        from qceptron_core.lists import copy_sample
-
-        copy_sample(x, self._sample)
+        if type(x) is not list:
+            try:
+                # The copy refuses a wrong length or item size, and `|` refuses an array of floats.
+                self._sample[WHOLE] = x  # type: ignore[assignment]
+                x[0] | 0
+                self._vetted = x
+                return
+            except Exception:
+                pass
+            if not isinstance(x, (list, tuple)):
+                raise ValueError(
+                    "a sample is an array('i') or a list of %d readings" % len(self._sample)
+                )
+        self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
 
     def _take_targets(self, y: "Any") -> None:
-        if self._has_one_target:
-            if self.classes:
-                raise ValueError("the model has no class %s" % y)
-            raise ValueError("the target %s is not within 2^29" % y)
-        self._copy_targets(y, self._wanted, self._lowest, self._highest)
+        if len(self.targets) == 1:
+            fault = (
+                "the model has no class %s" if self.classes else "the target %s is not within 2^29"
+            )
+            raise ValueError(fault % y)
+        limits = (0, 1) if self.classes else (-_READING_LIMIT, _READING_LIMIT)
+        self._take_list((y,) if isinstance(y, int) else y, self._wanted, limits)
 
-    def _step(self) -> None:
-        """Learn from the row that the arena holds."""
-        if self._learn(self._arena, self._learning):
-            end_period(self._arena)
+    def _take_list(self, values: "Readings", into: "Words", limits: "tuple[int, int]") -> None:
+        """Checks every number, since a board's arrays wrap without a word."""
+        if not self._copy_whole:
+            self._copy_whole = fastest("copies_viper", "copies_portable")[1].copy_whole
+        if not self._copy_whole(into, values, limits):
+            raise ValueError("the model takes %d numbers" % len(into) + " from %d to %d" % limits)
 
-    def _real_units(self) -> "RealUnits":
-        if not self._real or self._real.units is not self.units:
-            from qceptron_core.real import RealUnits
+    def _load_real(self) -> "RealUnits":
+        make_room()
+        from qceptron_core.real import RealUnits
 
-            self._real = RealUnits(self)
+        self._real = RealUnits(self)
         return self._real

@@ -5,7 +5,7 @@ from array import array
 
 from qceptron_core.envelope import join, require, split, verify, wrap
 from qceptron_core.rule_table import RULES
-from qceptron_core.runtime import const
+from qceptron_core.runtime import const, make_room
 from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
 
 TYPE_CHECKING = const(False)
@@ -53,12 +53,12 @@ def encode(model: "Perceptron") -> bytes:
     return wrap(_VERSION, join(part for pair in tagged for part in pair))
 
 
-def decode(model_type: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
+def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
     sections = _sections(data)
     given = _settings(sections)
     given["kernel"] = kernel
     try:
-        model = model_type(**given)
+        model = cls(**given)
     except ValueError as error:
         raise error if kernel else ValueError("damaged model: %s" % error)
     model.units = bytes(sections["units"])
@@ -91,11 +91,11 @@ def _sections(data: "Bytes") -> "dict[str, Bytes]":
     return sections
 
 
-def _known(kind: str, text: "Bytes", choices: "Container[str]") -> str:
+def _known(kind: str, text: "Bytes", names: "Container[str]") -> str:
     """Leaving out what a later release has stored would change the model, or lose part of it."""
     require(len(text), "a %s is missing" % kind)
     name = _text(text)
-    if name not in choices:
+    if name not in names:
         raise ValueError("the model has the unknown %s %r: upgrade qceptron" % (kind, name))
     return name
 
@@ -173,6 +173,7 @@ def _load_memory(model: "Perceptron", data: "Bytes") -> None:
     rows = (len(data) // 4 - 1 - classes) // (classes * width) if classes else 0
     fault = "malformed memory"
     require(rows > 0 and len(data) == 4 * (1 + classes + classes * rows * width), fault)
+    make_room()
     memory = model.memory = array("i", bytes(data))
     require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
     for y in range(classes):

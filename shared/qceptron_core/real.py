@@ -7,14 +7,14 @@ import struct
 from array import array
 
 from qceptron_core.class_names import each, index_of, name_of, one_or_all
-from qceptron_core.runtime import const
+from qceptron_core.runtime import const, fastest
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from qceptron_core.hints import Words
+    from qceptron_core.hints import Copies, Words
     from qceptron_core.model import Perceptron
 
 _READING_LIMIT = const(536870912)
@@ -23,6 +23,9 @@ _FINER_BITS = const(16)
 _COLUMNS = const(0)
 _SCALER_WORDS = const(5)
 
+_copies: "Copies" = fastest("copies_viper", "copies_portable")[1]
+_copy_real = _copies.copy_real
+
 
 def unit_of(model: "Perceptron", column: int) -> "tuple[float, ...]":
     """The column's unit and origin: value = origin + unit * reading."""
@@ -30,60 +33,92 @@ def unit_of(model: "Perceptron", column: int) -> "tuple[float, ...]":
 
 
 class RealUnits:
-    """A model's `units`, unpacked."""
+    """Keeps a model's `units` unpacked, and a buffer for its readings."""
 
     def __init__(self, model: "Perceptron") -> None:
-        self.units = model.units
-        self._columns = [unit_of(model, column) for column in range(len(model.span("clips")))]
+        pairs = [unit_of(model, column) for column in range(len(model.features))]
+        if not all(pair[0] for pair in pairs):
+            raise ValueError("a column's unit is too small for this board's floats")
+        units = [None if pair == (1, 0) else pair[0] for pair in pairs]
+        origins = [pair[1] for pair in pairs]
+        self._columns = units, origins if any(origins) else None, -_READING_LIMIT, _READING_LIMIT
+        self._sample, self._curve = model.new_sample(), None
+        if model.settings["activation"] != "linear":
+            from qceptron_core.curves import sigmoid, tanh
+
+            self._curve = tanh if model.settings["activation"] == "tanh" else sigmoid
 
     def sample_from(self, model: "Perceptron", values: "Sequence[float]") -> "array[int]":
-        return array("i", [round(reading) for reading in self._readings(model, values)])
+        if self._take(values):
+            return array("i", self._sample)
+        return array("i", [round(reading) for reading in _readings(model, values)])
 
     def learn(self, model: "Perceptron", values: "Sequence[float]", target: "Any") -> None:
-        readings, targets = self._readings(model, values), each(model, target)
+        targets, fine = each(model, target), []
         if model.classes:
             labels = [index_of(model, index, name) for index, name in enumerate(targets)]
         else:
-            readings += [self._reading(len(values) + at, value) for at, value in enumerate(targets)]
-            labels = [round(reading) for reading in readings[len(values) :]]
-        _run(model, model._scalers[0], readings, model.learn, one_or_all(labels))
+            first = len(self._sample)
+            fine = [_reading(model, first + at, value) for at, value in enumerate(targets)]
+            labels = [round(reading) for reading in fine]
+        if (not fine or fine == labels) and self._take(values):
+            model.learn(self._sample, one_or_all(labels))
+        else:
+            readings = _readings(model, values) + fine
+            _run(model, model._scalers[0], readings, model.learn, one_or_all(labels))
 
     def predict(self, model: "Perceptron", values: "Sequence[float]") -> "Any":
-        answer = _run(model, model._scalers[1], self._readings(model, values), model.predict)
-        if model.classes:
-            return name_of(model, answer, None)
-        return one_or_all([self._value(model, index) for index in range(len(model.targets))])
+        if self._take(values):
+            answer = model.predict(self._sample)
+        else:
+            answer = _predict_finely(model, values)
+        if not model.classes:
+            return self._values(model)
+        if isinstance(answer, int):
+            return None if answer < 0 else model.classes[answer]
+        return name_of(model, answer, None)
 
-    def _readings(self, model: "Perceptron", values: "Sequence[float]") -> "list[float]":
-        if len(values) != len(model.features):
-            names = ", ".join(model.features)
-            raise ValueError("the model takes %d values: %s" % (len(model.features), names))
-        return [self._reading(column, value) for column, value in enumerate(values)]
+    def _take(self, values: "Sequence[float]") -> bool:
+        """The quick way, for the usual sample: each value gives a whole reading within range."""
+        try:
+            return _copy_real(self._sample, values, self._columns)
+        except Exception:  # the slow way says what is wrong
+            return False
 
-    def _reading(self, column: int, value: float) -> float:
-        """A column with a unit has fine enough readings. One read as it is keeps fractions."""
-        unit, origin = self._columns[column]
-        if value - value != 0:
-            raise ValueError("%s is not a finite number" % value)
-        if unit == 1 and not origin:
-            # No division, as a board's floats hold only 24 bits.
-            value = max(-_READING_LIMIT, min(_READING_LIMIT, value))
-            return int(value) if value == int(value) else float(value)
-        return round(max(-_READING_LIMIT, min(_READING_LIMIT, (value - origin) / unit)))
+    def _values(self, model: "Perceptron") -> "Any":
+        """From the net inputs, which are finer than the whole answers."""
+        values, settings = [], model.settings
+        for column, output in enumerate(model.scores, len(self._sample)):
+            if self._curve:
+                output = self._curve(output, settings["score_frac"])
+            low, _, middle, multiplier, shift = _entry(model, column)
+            unit, origin = unit_of(model, column)
+            distance = output * 2.0 ** (shift + 1) / multiplier
+            values.append(float(origin + unit * (low + middle + distance)))
+        return one_or_all(values)
 
-    def _value(self, model: "Perceptron", index: int) -> float:
-        """From the net input, which is finer than the whole answer."""
-        output, activation = model.scores[index], model.settings["activation"]
-        if activation != "linear":
-            from qceptron_core.curves import sigmoid, tanh
 
-            output = (tanh if activation == "tanh" else sigmoid)(
-                output, model.settings["score_frac"]
-            )
-        column = len(model.features) + index
-        low, _, middle, multiplier, shift = _entry(model, column)
-        unit, origin = self._columns[column]
-        return float(origin + unit * (low + middle + output * 2.0 ** (shift + 1) / multiplier))
+def _readings(model: "Perceptron", values: "Sequence[float]") -> "list[float]":
+    if len(values) != len(model.features):
+        names = ", ".join(model.features)
+        raise ValueError("the model takes %d values: %s" % (len(model.features), names))
+    return [_reading(model, column, value) for column, value in enumerate(values)]
+
+
+def _reading(model: "Perceptron", column: int, value: float) -> float:
+    """A column with a unit has fine enough readings. One read as it is keeps fractions."""
+    unit, origin = unit_of(model, column)
+    if value - value != 0:
+        raise ValueError("%s is not a finite number" % value)
+    if unit == 1 and not origin:
+        # No division, as a board's floats hold only 24 bits.
+        value = max(-_READING_LIMIT, min(_READING_LIMIT, value))
+        return int(value) if value == int(value) else float(value)
+    return round(max(-_READING_LIMIT, min(_READING_LIMIT, (value - origin) / unit)))
+
+
+def _predict_finely(model: "Perceptron", values: "Sequence[float]") -> "Any":
+    return _run(model, model._scalers[1], _readings(model, values), model.predict)
 
 
 def _run(
@@ -110,8 +145,11 @@ def _scale(model: "Perceptron", column: int, reading: float) -> None:
         reading, clips = low if reading < low else low + span, model.span("clips")
         clips[column] = min(clips[column] + 1, _WORD_LIMIT)
     product = round((reading - (low + middle)) * (1 << _FINER_BITS)) * multiplier
-    model.span("inputs")[1 + column] = ((product >> (shift + _FINER_BITS)) + 1) >> 1
+    model.words[model.spans["inputs"][0] + 1 + column] = (
+        (product >> (shift + _FINER_BITS)) + 1
+    ) >> 1
 
 
 def _entry(model: "Perceptron", column: int) -> memoryview:
-    return model.span("table")[column * _SCALER_WORDS : (column + 1) * _SCALER_WORDS]
+    start = model.spans["table"][0] + column * _SCALER_WORDS
+    return model.words[start : start + _SCALER_WORDS]

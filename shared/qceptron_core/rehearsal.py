@@ -6,11 +6,11 @@ of each class, then the same number of rows for each class. A row is readings an
 
 from array import array
 
-from qceptron_core.runtime import const
+from qceptron_core.runtime import const, fastest
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.hints import Readings
+    from qceptron_core.hints import MemoryLoops, Readings
     from qceptron_core.model import Perceptron
 
 _RESTART = const(12)
@@ -18,8 +18,8 @@ _RESTART = const(12)
 _MOST_ROWS = const(16)
 _FEWEST_ROWS = const(4)
 _BUDGET_WORDS = const(6144)
-_MOST_REHEARSALS = const(4)
-_MEMORY_STRIDE = const(8)
+
+_loops: "MemoryLoops" = fastest("memory_viper", "memory_portable")[1]
 
 
 def reserve(model: "Perceptron", rows_per_class: "int | None" = None) -> None:
@@ -39,63 +39,33 @@ def capacity(model: "Perceptron") -> int:
     classes = len(model.classes)
     if not model.memory:
         return 0
-    return (len(model.memory) - 1 - classes) // (classes * (len(model.features) + 1))
+    return (len(model.memory) - 1 - classes) // (classes * len(model._row))
 
 
 def remember(model: "Perceptron", x: "Readings", y: int) -> None:
-    memory, rows, inputs = model.memory, capacity(model), len(model.features)
-    seen = memory[1 + y]
-    slot, wait = seen, 0
-    if seen >= rows:
-        slot, wait = (seen - rows) // _MEMORY_STRIDE, (seen - rows + 1) % _MEMORY_STRIDE
-    if not wait:
-        start = _row_start(model, y, slot)
-        try:
-            _store(memory, start, x, inputs, y)
-        except KeyboardInterrupt:
-            # Half of one sample and half of another would be rehearsed for a long time.
-            _store(memory, start, x, inputs, y)
-            raise
-    memory[1 + y] = seen + 1 if seen + 1 < rows * (1 + _MEMORY_STRIDE) else rows
+    """Offer the memory a sample, without learning from it."""
+    if not 0 <= y < len(model.classes) or capacity(model) < 1:
+        raise ValueError("the memory has no room for class %s" % y)
+    model._take(x)
+    model._wanted[0] = y
+    _loops.keep(model.memory, model._row, len(model.classes), capacity(model))
 
 
 def teach(model: "Perceptron", x: "Readings", y: int) -> None:
-    if not model.memory:
+    rows, classes, restart = capacity(model), len(model.classes), model.words[_RESTART]
+    if rows < 1:
         reserve(model)
-    # A run of one class is no sign that the world has changed, so it must not raise the rate.
-    restart = model.words[_RESTART]
+        rows = capacity(model)
     try:
+        # A run of one class is no sign that the world has changed, so it must not raise the rate.
         model.words[_RESTART] = 0
         model.learn(x, y)
-        _rehearse(model, y)
+        try:
+            _loops.keep(model.memory, model._row, classes, rows)
+        except KeyboardInterrupt:
+            # Half of one sample and half of another would be rehearsed for a long time.
+            _loops.keep(model.memory, model._row, classes, rows)
+            raise
+        _loops.rehearse(model.memory, model._row, classes, rows, model._learning)
     finally:
         model.words[_RESTART] = restart
-    remember(model, x, y)
-
-
-def _rehearse(model: "Perceptron", y: int) -> None:
-    memory, classes, rows = model.memory, len(model.classes), capacity(model)
-    left = min(classes - 1, _MOST_REHEARSALS)
-    for _ in range(classes):
-        turn = memory[0] = (memory[0] + 1) % (classes * rows)
-        other = turn % classes
-        if other != y and memory[1 + other]:
-            slot = turn // classes % min(memory[1 + other], rows)
-            start, sample = _row_start(model, other, slot), model._sample
-            for column in range(len(sample)):
-                sample[column] = memory[start + column]
-            model._wanted[0] = other
-            model._step()
-            left -= 1
-            if not left:
-                break
-
-
-def _row_start(model: "Perceptron", y: int, slot: int) -> int:
-    return 1 + len(model.classes) + (y * capacity(model) + slot) * (len(model.features) + 1)
-
-
-def _store(memory: "array[int]", start: int, x: "Readings", inputs: int, y: int) -> None:
-    for column in range(inputs):
-        memory[start + column] = x[column]
-    memory[start + inputs] = y

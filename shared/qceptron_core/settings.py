@@ -103,9 +103,9 @@ def holds_one(settings: "Settings") -> bool:
     return bool(0 <= settings["input_frac"] <= settings["input_bits"] - 2)
 
 
-def _default(name: str, settings: "Settings", has_offset: bool) -> int:
+def _default(name: str, settings: "Settings", offset: bool) -> int:
     if name == "bias":
-        return int(not has_offset)
+        return int(not offset)
     if name == "input_bits":
         return 12
     if name == "input_frac":

@@ -4,19 +4,28 @@ from array import array
 
 from qceptron_core import steps
 from qceptron_core.layers import Layers, with_job
-from qceptron_core.rule_table import RULES
+from qceptron_core.rule_table import RULES, default_rule
 from qceptron_core.runtime import const, fastest, load, make_room
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.hints import Call, RuleModule, Settings, Spans, Stage, Words
+    from qceptron_core.hints import (
+        Bound,
+        Call,
+        NativeStages,
+        RuleModule,
+        Settings,
+        Spans,
+        Stage,
+        Words,
+    )
 
 _UPDATE = const(2)
 _KERNELS = const(("thumb", "viper", "portable"))
 
 
 class Wiring:
-    """A model keeps the `calls` that learn, read and answer: each a stage and its argument."""
+    """A model keeps the `calls` that learn, read and answer: each a stage and its arguments."""
 
     def __init__(
         self,
@@ -30,7 +39,11 @@ class Wiring:
             raise ValueError("kernel must be one of %s" % ", ".join(_KERNELS))
         self.kernel, module = fastest(kernel) if kernel else fastest(*_KERNELS)
         self.run: Stage = module.run
+        self.arena, self.address = arena, getattr(module, "address", None)
         self.settings, self.spans, self.rule = settings, spans, RULES[settings["rule"]]
+        self.native: NativeStages | None = None
+        if self.kernel != "portable":
+            self.native = fastest("values_viper" if settings["regress"] else "classes_viper", "")[1]
         self.linear = settings["activation"] == "linear"
         layers = self.layers = Layers(settings, spans)
         self.head = layers.head()
@@ -40,8 +53,13 @@ class Wiring:
         make_room()
         learning = self._updates() + self._afterwards(mask)
         reading = self._forward(layers.reading())
-        self.calls = _as_one(learning), _as_one(reading), self._answering()
-        # The layers that scale the row, for learning and for predicting.
+        self.calls = (
+            self._as_one(learning),
+            self._as_one(reading),
+            self._as_one([self._answering()]),
+        )
+        # The layers that scale the row, for learning and for predicting. An address in `calls`
+        # is one of theirs, so they must be kept.
         self.scalers: tuple[Words, Words] = learning[0][1], reading[0][1]
 
     def _forward(self, first: "Words") -> "list[Call]":
@@ -55,7 +73,13 @@ class Wiring:
         calls = self._forward(layers.first)
         if self.rule.needs_energy:
             calls.append((run, layers.energy()))
-        if self.linear:
+        if (
+            self.native
+            and self.linear
+            and self.settings["rule"] == default_rule(self.rule.regresses)
+        ):
+            calls.append((self.native.find_errors, self.head))
+        elif self.linear:
             module: RuleModule = load("rules." + self.rule.module)
             calls.append((module.find_errors, self.head))
         else:
@@ -68,31 +92,29 @@ class Wiring:
         return calls + updates
 
     def _afterwards(self, mask: bytes) -> "list[Call]":
-        spans, spare = self.spans, 30 - self.settings["weight_bits"]
+        spare = 30 - self.settings["weight_bits"]
         calls: list[Call] = []
-        if self.rule.probabilistic:
+        if self.rule.probabilistic and self.native:
+            calls.append((self.native.watch, self.head))
+        elif self.rule.probabilistic:
             from qceptron_core import drift
 
             calls.append((drift.watch, self.head))
         if mask or spare:
             from qceptron_core import constraints
 
-            if mask:
-                calls.append((constraints.apply_mask, (self.head, mask)))
-            if spare:
-                calls.append(
-                    (constraints.shorten, (spans["learned"][0], spans["weights"][1], spare))
-                )
+            calls += constraints.calls(self.head, mask, self.spans, spare)
         if self.rule.averages:
             from qceptron_core.rules import averaging
 
-            blend = fastest("state_" + self.kernel, "state_portable")[1].blend
-            calls.append((averaging.average, (blend, spans["weights"])))
+            calls += averaging.calls(self.kernel, self.spans)
         return calls
 
     def _answering(self) -> "Call":
         answer: Stage
-        if not self.rule.regresses:
+        if self.native and self.linear:
+            answer = self.native.answer
+        elif not self.rule.regresses:
             from qceptron_core import decision
 
             answer = decision.answer
@@ -106,11 +128,18 @@ class Wiring:
             answer = curved_output.answer
         if not self.settings["independent"] or self.settings["outputs"] == 1:
             return answer, self.head
-        from qceptron_core import lists
+        from qceptron_core import several_targets
 
-        answers = array("i", [0] * self.settings["outputs"])
-        return lists.answer_each, (answer, self.head, answers)
+        return several_targets.answer, (
+            answer,
+            self.head,
+            array("i", [0] * self.settings["outputs"]),
+        )
 
-
-def _as_one(calls: "list[Call]") -> "Call":
-    return calls[0] if len(calls) == 1 else (steps.perform, tuple(calls))
+    def _as_one(self, calls: "list[Call]") -> "Bound":
+        stage, argument = calls[0]
+        if len(calls) > 1:
+            return self.native.perform if self.native else steps.perform, self.arena, tuple(calls)
+        if stage is self.run and self.address:
+            return stage, self.address(self.arena), self.address(argument)
+        return stage, self.arena, argument

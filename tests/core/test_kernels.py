@@ -3,14 +3,16 @@ import importlib
 import shutil
 import subprocess
 from array import array
+from types import SimpleNamespace
 
 import pytest
 
+import generate_viper
 import qemu_board
 from qceptron.link import bundle
 from qceptron.link.repl import ScriptError
 from qceptron_core import Perceptron, layout
-from qceptron_core._kernels import portable, state_portable
+from qceptron_core._kernels import portable, selftest, state_portable
 from qceptron_core.crc import crc24
 from qceptron_device import protocol
 from support.interpreters import ON_BOARD, UNIX, needs, run_on
@@ -24,6 +26,48 @@ def test_viper_equals_portable(interpreter):
     script = "import kernel_checks as k; print(k.compare_models('viper', 80), k.compare_wire(500))"
     saturated, _ = run_on(interpreter, script).split()
     assert int(saturated) > 1000
+
+
+@pytest.mark.parametrize("module", generate_viper.MODULES)
+def test_the_generated_stages_are_up_to_date(module):
+    assert (generate_viper.KERNELS / f"{module}.py").read_text() == generate_viper.generated(module)
+
+
+@pytest.mark.parametrize("module", generate_viper.MODULES)
+def test_a_self_tests_answer_is_that_of_the_plain_python(module):
+    stages = {function.__name__: function for function in generate_viper.MODULES[module]}
+    kind = module.removesuffix("_viper")
+    assert selftest.digest_of(kind, SimpleNamespace(**stages)) == selftest.ANSWERS[kind]
+
+
+@pytest.mark.parametrize("interpreter", UNIX)
+def test_every_viper_module_passes_its_self_test(interpreter):
+    names = [path.stem for path in VIPER]
+    script = f"from qceptron_core.runtime import fastest\nfor n in {names}: print(fastest(n)[0])"
+    assert run_on(interpreter, script).split() == names
+
+
+@pytest.mark.parametrize(
+    ("module", "right", "wrong"),
+    [
+        ("classes", "total + share", "total | share"),
+        ("classes", "second = top", "second = second"),
+        ("classes", "recent >> 8", "recent >> 7"),
+        ("values", "multiplier >> 1", "multiplier >> 9"),
+        ("copies", "value > high", "value > high + high"),
+        ("memory", "% stored", "% 1"),
+    ],
+)
+def test_a_wrong_generated_module_is_not_used(micropython, tmp_path, module, right, wrong):
+    bundle.write_bundle(tmp_path, bundle.Target())
+    path = tmp_path / f"qceptron_core/_kernels/{module}_viper.py"
+    assert right in path.read_text()
+    path.write_text(path.read_text().replace(right, wrong))
+    script = "from qceptron_core import Perceptron, runtime\n"
+    script += "Perceptron(1, 3).teach([5], 1); Perceptron(1, rule='lms').learn([5], 1)\n"
+    script += "print(*[name for name, kernel in runtime.verdicts.items() if not kernel])"
+    said = subprocess.check_output([micropython, "-c", script], cwd=tmp_path, text=True)
+    assert set(said.split()) == {"thumb", f"{module}_viper"}
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +117,8 @@ def test_thumb_equals_portable(microbit, monkeypatch):
             assert said.split() == [str(int(over)), str(state_portable.checksum(arena, 0, end))]
         state_portable.blend(arena, model.spans["learned"][0], 3, 3)
         microbit.run(f"blend(a, {model.spans['learned'][0]}, 3, 3)", 30)
+        state_portable.copy_row(arena, arena, end, 3)
+        microbit.run(f"copy_row(a, a, {end}, 3)", 30)
         said = microbit.run("for n in a: print(n)", 30)
         assert list(map(int, said.split())) == list(arena)
         saturated += arena[layout.SATURATED]
@@ -83,8 +129,10 @@ def test_thumb_allocates_nothing(microbit):
     model = Perceptron(2, rule="lms")
     model.span("row")[:] = array("i", (99, -7, 500))
     microbit.run(f"a = array('i', {list(model.words)})", 30)
-    microbit.run(f"l = array('i', {list(model._learning)})", 30)
-    microbit.run("micropython.heap_lock(); run(a, l); micropython.heap_unlock()", 30)
+    microbit.run(f"l = array('i', {list(model._scalers[0])})", 30)
+    microbit.run(
+        "micropython.heap_lock(); run(address(a), address(l)); micropython.heap_unlock()", 30
+    )
     model.learn([99, -7], 500)
     weight = model.spans["weights"][0] + 1
     assert int(microbit.run(f"print(a[{weight}])", 30)) == model.words[weight] != 0
@@ -134,7 +182,9 @@ def test_viper_avoids_the_known_miscompiles(path):
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.UnaryOp):
             assert isinstance(node.op, ast.Not), f"line {node.lineno} negates or inverts"
-        if isinstance(node, ast.Subscript):
+        # In a generated module, other names hold Python objects.
+        is_pointer = path.stem not in generate_viper.MODULES or "_items" in ast.unparse(node)
+        if isinstance(node, ast.Subscript) and is_pointer:
             index = node.slice
             assert isinstance(index, ast.Constant) or index.id.isupper(), f"line {node.lineno}"
 

@@ -11,7 +11,7 @@ FORMATS = ({}, {"input_bits": 16, "rate": 2**-6}, {"input_bits": 4, "weight_bits
 
 def compare_models(kernel, steps, shapes=SHAPES, formats=FORMATS):
     """Returns how many values saturated, to show that the extremes were reached."""
-    saturated = 0
+    saturated, answers = 0, []
     for shape in shapes:
         for form in formats:
             random = Random(steps)
@@ -25,6 +25,8 @@ def compare_models(kernel, steps, shapes=SHAPES, formats=FORMATS):
                 x[0] = (x[0], (1 << 31) - 1, -(1 << 31))[step % 7 % 3]
                 for model in (native, portable):
                     model.learn(x, y)
+                    answers.append(model.predict(x))
+                assert answers[-1] == answers[-2], (shape, form, step)
                 assert native.checksum() == portable.checksum(), (shape, form, step)
             assert bytes(native.words) == bytes(portable.words)
             saturated += native.saturated

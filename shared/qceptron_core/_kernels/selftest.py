@@ -17,14 +17,23 @@ if TYPE_CHECKING:
 _FIRST_ARM = const(3)
 _LAST_ARM = const(8)
 
-_STEP_ANSWER = const(3090869)
-_STATE_ANSWER = const(515814)
-_WIRE_ANSWER = const(14204681)
+# By the first word of a kernel's name. A layer's kernel has no such word.
+ANSWERS = {
+    "layer": 3090869,
+    "classes": 12214190,
+    "values": 13895946,
+    "state": 12260798,
+    "wire": 14204681,
+    "copies": 15429486,
+    "memory": 7216812,
+}
 
 
 def fastest(names: "tuple[str, ...]") -> "tuple[str, Any]":
     """The name and module of the first of these kernels that loads and gives the right answer."""
     for name in names:
+        if not name:  # the caller can do without
+            return name, None
         if name not in verdicts:
             verdicts[name] = _load_if_sound(name)
         if verdicts[name]:
@@ -40,12 +49,8 @@ def _load_if_sound(name: str) -> "Any":
             return None
     try:
         kernel = load("_kernels." + name)
-        if name.startswith("wire_"):
-            sound = wire_digest(kernel) == _WIRE_ANSWER
-        elif name.startswith("state_"):
-            sound = state_digest(kernel) == _STATE_ANSWER
-        else:
-            sound = step_digest(kernel) == _STEP_ANSWER
+        kind = name.split("_")[0] if "_" in name else "layer"
+        sound = digest_of(kind, kernel) == ANSWERS[kind]
     except MemoryError:
         raise
     except Exception:  # each port fails its own way: ImportError, SyntaxError, ValueError...
@@ -56,7 +61,20 @@ def _load_if_sound(name: str) -> "Any":
     return None
 
 
-def step_digest(kernel: "Any") -> int:
+def digest_of(kind: str, kernel: "Any") -> int:
+    if kind == "layer":
+        return _layer_digest(kernel)
+    if kind in ("classes", "values"):
+        return _stages_digest(kernel)
+    try:
+        from qceptron_core._kernels.selftest_extras import digest_of as extra
+
+        return extra(kind, kernel)
+    finally:
+        unload("_kernels.selftest_extras")
+
+
+def _layer_digest(kernel: "Any") -> int:
     """Clips at both ends, saturates errors, gains and weights both ways, gates and strides."""
     # fmt: off
     arena = array("i", (
@@ -76,32 +94,33 @@ def step_digest(kernel: "Any") -> int:
     for work in ((51, 3), (54, 1), (50, 2), (50, 3), (57, 3), (51, 3)):  # the source and the job
         over = kernel.run(arena, array("i", (gated if work == (50, 3) else plain) + work))
         arena[31] = -arena[31]
-        digest = _mix(_mix(digest, arena), (int(over),))
+        digest = mix(mix(digest, arena), (int(over),))
     return digest
 
 
-def state_digest(kernel: "Any") -> int:
-    arena = array("i", (9, 536870911, -536870911, 7, -8, -536870911, 536870911, 0, 1, -536870912))
+def _stages_digest(kernel: "Any") -> int:
+    """Several outputs and independent ones, both kinds of `frac`, unsure answers and a restart."""
+    # fmt: off
+    arena = array("i", (
+        9, 3, 3001, 11, 0, 0, 0, 0, 0, 0, 900, 0, 2, 1 << 23, 5 << 20, 0,  # header
+        0, 0, 0, 0, 0, 0, 1, 0, 1,  # 16: nets, errors, targets
+        -700, 0, 300, 5, 3, 80, 0, 7, 1 << 20, 12,  # 25: table
+    ))
+    head = array("i", [0] * 22 + [22, 0, 0, -1, 0, 0, 0, 25, 0, 0])
+    # fmt: on
+    head[4], head[12], head[13] = 3, 16, 19
     digest = 0
-    for shift in (11, 0, 3):
-        kernel.blend(arena, 1, 4, shift)
-        digest = _mix(_mix(digest, arena), (kernel.checksum(arena, shift & 1, 10),))
+    for step in range(12):
+        head[23], head[24], head[31] = step & 1, 3 + step * 7 % 16, step & step >> 1 & 1
+        for index in range(3):
+            arena[16 + index] = ((step * 577 + index * 1291) % 1001 - 500 << head[24]) >> 5 + index
+        for stage in (kernel.find_errors, getattr(kernel, "watch", kernel.answer)):
+            kernel.perform(arena, ((stage, head),))
+        digest = mix(mix(digest, arena), (kernel.answer(arena, head),))
     return digest
 
 
-def wire_digest(kernel: "Any") -> int:
-    frame = bytearray(64)
-    line = b"#\xff\x81a\x80#\x80#\x84\xfe\xa5\xd3\x9c\xff\x80\xe7\xb1\x8d\xc2\x81"
-    middle = kernel.collect(frame, line, 0, 11)
-    end = kernel.collect(frame, line, middle, len(line))
-    kernel.put(frame, 12, -123456789)
-    row = array("i", (0, 0, 0, 0))
-    kernel.unpack(frame, 2, array("i", (-5, 3, 9, 0, -536870912, 30, 100, 12)), row, 4)
-    crc = kernel.crc24(frame, 16)
-    return _mix(_mix(_mix(0, frame), row), (middle, end, crc, kernel.get(frame, 4)))
-
-
-def _mix(digest: int, numbers: "Iterable[int]") -> int:
-    for number in numbers:
-        digest = (digest * 29 + number) % 16777199
+def mix(digest: int, values: "Iterable[int]") -> int:
+    for value in values:
+        digest = (digest * 29 + value) % 16777199
     return digest

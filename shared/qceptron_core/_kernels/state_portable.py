@@ -1,4 +1,4 @@
-"""The loops over a model's whole state, in plain Python. Few models need them in RAM."""
+"""The loops over a model's state or a row, in plain Python. Few models need them in RAM."""
 
 from qceptron_core.runtime import const
 
@@ -21,3 +21,8 @@ def checksum(arena: "Words", start: int, end: int) -> int:
     for index in range(start, end):
         total = (total * 31 + arena[index] % _CHECKSUM_PRIME) % _CHECKSUM_PRIME
     return total
+
+
+def copy_row(row: "Words", rows: "Words", start: int, width: int) -> None:
+    for index in range(width):
+        row[index] = rows[start + index]

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from qceptron_core._kernels.thumb_names import *
 
 _LOAD_R4_FROM_R2 = const(0xCA10)  # ldmia r2!, {r4}
+_STORE_R4_AT_R0 = const(0xC010)  # stmia r0!, {r4}
 
 
 @micropython.asm_thumb
@@ -63,3 +64,14 @@ def checksum(r0, r1, r2):  # type: ignore[no-untyped-def]
     asr(r4, r0, 31)
     and_(r4, r7)
     add(r0, r0, r4)
+
+
+@micropython.asm_thumb
+def copy_row(r0, r1, r2, r3):  # type: ignore[no-untyped-def]
+    lsl(r2, r2, 2)
+    add(r2, r2, r1)
+    label(term)
+    data(2, _LOAD_R4_FROM_R2, _STORE_R4_AT_R0)
+    sub(r3, 1)
+    bne(term)
+    mov(r0, 0)

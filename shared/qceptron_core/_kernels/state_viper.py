@@ -32,3 +32,13 @@ def checksum(word: ptr32, start: int, end: int) -> int:
         total = (total >> 24) * 3 + (total & 0xFFFFFF)
         word = ptr32(int(word) + 4)
     return total % _CHECKSUM_PRIME
+
+
+@micropython.viper
+def copy_row(word: ptr32, source: ptr32, start: int, width: int):  # type: ignore[no-untyped-def]
+    source = ptr32(int(source) + (start << 2))
+    end = int(word) + (width << 2)
+    while end - int(word):
+        word[0] = source[0]
+        word = ptr32(int(word) + 4)
+        source = ptr32(int(source) + 4)

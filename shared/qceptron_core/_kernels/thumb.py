@@ -298,3 +298,9 @@ def run(r0, r1):  # type: ignore[no-untyped-def]
     cmp(r2, r3)
     adc(r0, r0)
     label(done)
+
+
+@micropython.asm_thumb
+def address(r0):  # type: ignore[no-untyped-def]
+    # A buffer never moves, and `run` takes its address 100 instructions sooner than the buffer.
+    nop()

@@ -68,3 +68,5 @@ clip_weight: object
 store: object
 saturated: object
 done: object
+
+def nop() -> None: ...

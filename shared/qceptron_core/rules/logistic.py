@@ -1,6 +1,6 @@
 """Logistic regression, and softmax for several classes: the error is target - probability."""
 
-from qceptron_core.exponential import decay, sigmoid
+from qceptron_core.exponential import decay, sigmoid_from
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
@@ -17,22 +17,25 @@ _SCORE_FRAC = const(24)
 
 
 def find_errors(arena: "Words", head: "Words") -> None:
-    rows, nets, errors = head[_ROWS], head[_NETS], head[_ERRORS]
-    frac = head[_SCORE_FRAC]
-    if head[_INDEPENDENT]:
-        for index in range(rows):
-            share = sigmoid(arena[nets + index], frac)
-            arena[errors + index] = arena[head[_TARGETS] + index] * _ONE - share
-        return
-    top = arena[nets]
-    for index in range(1, rows):
-        top = max(top, arena[nets + index])
+    rows = head[_ROWS]
+    nets = head[_NETS]
+    errors = head[_ERRORS]
+    top = 0  # a yes or no is a contest with a net input of 0
+    if not head[_INDEPENDENT]:
+        top = arena[nets]
+        for index in range(1, rows):
+            top = max(top, arena[nets + index])
     total = 0
     for index in range(rows):
-        share = decay(top - arena[nets + index], frac)
+        share = decay(abs(top - arena[nets + index]), head[_SCORE_FRAC])
         arena[errors + index] = share
         total += share
-    right = arena[head[_TARGETS]]
     for index in range(rows):
-        share = (arena[errors + index] * _ONE + (total >> 1)) // total
-        arena[errors + index] = (_ONE if index == right else 0) - share
+        share = arena[errors + index]
+        if head[_INDEPENDENT]:
+            error = arena[head[_TARGETS] + index] * _ONE - sigmoid_from(share, arena[nets + index])
+        else:
+            error = -((share * _ONE + (total >> 1)) // total)
+            if index == arena[head[_TARGETS]]:
+                error += _ONE
+        arena[errors + index] = error

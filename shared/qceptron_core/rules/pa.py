@@ -1,7 +1,7 @@
 """Passive-aggressive learning (PA-I): the least step that gains the margin, capped at the rate."""
 
-from qceptron_core.decision import best_class
 from qceptron_core.rules.energy import ratio
+from qceptron_core.rules.rival import rival_of
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
@@ -34,7 +34,7 @@ def find_errors(arena: "Words", head: "Words") -> None:
     for index in range(head[_ROWS]):
         arena[errors + index] = 0
     right = arena[head[_TARGETS]]
-    rival = best_class(arena, head, right)
+    rival = rival_of(arena, head, right)
     arena[errors + right] = _share_of_rate(arena, head, arena[nets + right] - arena[nets + rival])
     arena[errors + rival] = -arena[errors + right]
 

@@ -1,6 +1,6 @@
 """The perceptron rule, and the margin perceptron, which also learns from narrow wins."""
 
-from qceptron_core.decision import best_class
+from qceptron_core.rules.rival import rival_of
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
@@ -30,7 +30,7 @@ def find_errors(arena: "Words", head: "Words") -> None:
     for index in range(head[_ROWS]):
         arena[errors + index] = 0
     right = arena[head[_TARGETS]]
-    rival = best_class(arena, head, right)
+    rival = rival_of(arena, head, right)
     lead = arena[nets + right] - arena[nets + rival]
     if lead < arena[_MARGIN] or (lead == 0 and rival < right):
         arena[errors + right] = _ONE

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import Perceptron, configure, constraints, exponential, layout, rehearsal
+from qceptron_core import Perceptron, configure, constraints, exponential, layout
+from qceptron_core._kernels import memory_portable
 from qceptron_core.window import Window
 from qceptron_device import commands, wrapper_checks
 from qceptron_device.learner import Learner
@@ -295,7 +296,7 @@ def test_a_device_with_no_room_for_a_check_says_so(compare, monkeypatch):
 
 @pytest.mark.parametrize("constant", ["_MEMORY_STRIDE", "_MOST_REHEARSALS"])
 def test_a_memory_that_strays_from_the_manual(compare, monkeypatch, constant):
-    monkeypatch.setattr(rehearsal, constant, getattr(rehearsal, constant) - 1)
+    monkeypatch.setattr(memory_portable, constant, getattr(memory_portable, constant) - 1)
     assert stage_of(compare("--teach", write_csv("d.csv", *blobs(classes=6)))) == "memory"
 
 

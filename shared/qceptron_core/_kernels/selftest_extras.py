@@ -1,0 +1,57 @@
+"""The self-tests of the kernels that only some programs load. See selftest.py."""
+
+from array import array
+
+from qceptron_core._kernels.selftest import mix
+from qceptron_core.runtime import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _state(kernel: "Any") -> int:
+    arena = array("i", (9, 536870911, -536870911, 7, -8, -536870911, 536870911, 0, 1, -536870912))
+    digest = 0
+    for shift in (11, 0, 3):
+        kernel.blend(arena, 1, 4, shift)
+        kernel.copy_row(arena, arena, 7, 2)
+        digest = mix(mix(digest, arena), (kernel.checksum(arena, shift & 1, 10),))
+    return digest
+
+
+def _wire(kernel: "Any") -> int:
+    frame = bytearray(64)
+    line = b"#\xff\x81a\x80#\x80#\x84\xfe\xa5\xd3\x9c\xff\x80\xe7\xb1\x8d\xc2\x81"
+    middle = kernel.collect(frame, line, 0, 11)
+    end = kernel.collect(frame, line, middle, len(line))
+    kernel.put(frame, 12, -123456789)
+    row = array("i", (0, 0, 0, 0))
+    kernel.unpack(frame, 2, array("i", (-5, 3, 9, 0, -536870912, 30, 100, 12)), row, 4)
+    crc = kernel.crc24(frame, 16)
+    return mix(mix(mix(0, frame), row), (middle, end, crc, kernel.get(frame, 4)))
+
+
+def _copies(kernel: "Any") -> int:
+    row, rows, seen = array("i", (0, 0)), array("i", range(6)), []
+    columns = [0.25, None], [-8, 0], -99, 99
+    for values in ((-99, 3), (4, 100), (-100, 0), (1,)):
+        seen += [kernel.copy_whole(row, values, (-99, 99)), row[0], row[1]]
+    for reals in ((-9.5, 3), (2, 0.5), (17, 1), (0, -100), (1,)):
+        seen += [kernel.copy_real(row, reals, columns), row[0], row[1]]
+    learning = lambda first, second: seen.append(first - second), 5, 3
+    kernel.learn_each(row, rows, lambda *given: seen.extend(given[2:]), learning, row)
+    return mix(0, seen)
+
+
+def _memory(kernel: "Any") -> int:
+    memory, seen = array("i", [0] * 16), []
+    for step in range(36):
+        row = array("i", (step - 9, step // 2 % 3))
+        kernel.keep(memory, row, 3, 2)
+        kernel.rehearse(memory, row, 3, 2, (lambda row, _: seen.extend(row), row, 0))
+    return mix(mix(0, seen), memory)
+
+
+def digest_of(kind: str, kernel: "Any") -> int:
+    return {"state": _state, "wire": _wire, "copies": _copies, "memory": _memory}[kind](kernel)
