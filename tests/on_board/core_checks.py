@@ -86,18 +86,28 @@ def check_damaged_and_newer_files_are_refused():
 
 
 def check_fuzzed_files_with_a_good_checksum_are_refused_or_safe():
-    random, accepted = Random(4), 0
+    random, files = Random(4), []
     for shape in SHAPES:
         model = train(model_of(shape, 2), random, 3)
         if model.classes and len(model.targets) == 1:
             rehearsal.reserve(model, 1)
-        body = model.to_bytes()[10:-4]
-        for _ in range(60):
+        files.append(model.to_bytes())
+    accepted = count_safe_fuzzed(files, 60)
+    assert 50 < accepted < 500
+    return accepted
+
+
+def count_safe_fuzzed(files, tries):
+    """Damages each file and mends its CRC. One that still opens must learn within bounds."""
+    random, accepted = Random(4), 0
+    for data in files:
+        version, body = envelope.verify(data)
+        for _ in range(tries):
             bad = bytearray(body)
             for _ in range(random.between(1, 3)):
                 bad[random.between(0, len(bad) - 1)] = random.between(0, 255)
             try:
-                loaded = Perceptron.from_bytes(envelope.wrap(2, bytes(bad)))
+                loaded = Perceptron.from_bytes(envelope.wrap(version, bytes(bad)))
             except ValueError:
                 continue
             accepted += 1
@@ -106,7 +116,6 @@ def check_fuzzed_files_with_a_good_checksum_are_refused_or_safe():
                 abs(word) <= LIMIT
                 for word in loaded.words[loaded.spans["learned"][0] : loaded.spans["errors"][1]]
             )
-    assert 50 < accepted < 500
     return accepted
 
 
