@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from qceptron_core import Perceptron, rehearsal
+from qceptron_core import Perceptron, configure, rehearsal
 from qceptron_device import clock, learner, storage
 from qceptron_device.learner import Learner
-from support.interpreters import run_on
+from support.interpreters import MICROPYTHONS, run_on
+from support.released import RECORDS, RELEASED
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +62,49 @@ def test_a_stored_model_of_another_shape_is_not_trained_on_the_wrong_sensors():
     storage.save_model(Perceptron(4))
     with pytest.raises(ValueError, match="other inputs"):
         Learner(Perceptron(2))
+
+
+RESUME = """
+import json
+from qceptron_device import storage
+from qceptron_device.learner import Learner
+for name, data in {files!r}.items():
+    with open(name, "wb") as file:
+        file.write(data)
+with Learner() as learning:
+    for step in (learning.learn, learning.teach):
+        for row in {rows!r}:
+            step(row[:-1], row[-1])
+stored = [storage.read(name) for name in ("model.qcp", "model.qcp.bak")]
+print(json.dumps([data.hex() for data in stored]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("interpreter", "torn"),
+    [("cpython", None), ("cpython", "model.qcp.bak")]
+    + [(name, "model.qcp") for name in ("cpython", *MICROPYTHONS)],
+)
+def test_a_format_1_checkpoint_is_resumed_and_replaced(interpreter, torn):
+    old, record = (RELEASED / "1-taught.qcp").read_bytes(), RECORDS["1-taught.qcp"]
+    files = {name: old[:99] if name == torn else old for name in ("model.qcp", "model.qcp.bak")}
+    printed = run_on(interpreter, RESUME.format(files=files, rows=record["rows"]))
+    new, backup = map(bytes.fromhex, json.loads(printed))
+    assert new == backup and new[4] == 2
+    model, expected = Perceptron.from_bytes(new), record["expected"]["teach"]
+    assert model.steps == expected["steps"] and list(model.memory) == expected["memory"]
+    assert list(model.span("weights")) == expected["weights"]
+
+
+def test_a_broken_step_is_undone_with_any_scaling_that_it_changed():
+    class Rescaling(Perceptron):
+        def learn(self, x, y):
+            configure.set_scaling(self, 0, centre=100, multiplier=3, shift=2)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), Learner(Rescaling(1)) as learning:
+        learning.learn([5], 1)
+    assert storage.load_model().to_bytes() == Perceptron(1).to_bytes()
 
 
 def interrupt_after(lines):
