@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from qceptron.reference import rules
 from qceptron_core import Perceptron, configure, layout, steps
 from qceptron_core._kernels import portable
 from qceptron_device import commands
@@ -113,3 +114,11 @@ def test_a_schedule_that_never_halves_is_unexplained(cli, monkeypatch):
     with Line(HostedBoard()) as line:
         done = cli("compare", ROOM, f"--device {line.url} --epochs 1 --json")
     assert done.status == 1 and "schedule" in done.json["first_unexplained"]["cause"]
+
+
+def test_the_reference_refuses_a_rule_that_it_has_no_equations_for(cli, monkeypatch):
+    monkeypatch.delitem(rules.RULES, "margin")
+    assert cli("train", ROOM, "--rule margin --epochs 1 -o margin.qcp").status == 0
+    for options in ("--rule margin", "--model margin.qcp"):
+        done = cli("compare", ROOM, "--epochs 1", options)
+        assert done.status == 2 and "no equations for the margin rule" in done.err
