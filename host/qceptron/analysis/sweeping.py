@@ -150,6 +150,11 @@ def sweep(
     return Sweep(plan, baseline, tolerance, tuple(trials), shortened, scores, options | grid)
 
 
+def is_kept(own: float | None, exact: float | None, tolerance: float) -> bool:
+    # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
+    return (own or 0) >= (exact or 0) - tolerance - 1e-12
+
+
 def _lengths(given: int | Sequence[int] | None, default: Sequence[int]) -> list[int]:
     lengths = np.ravel([] if given is None else given).tolist()
     return sorted(set(lengths or default))
@@ -177,8 +182,7 @@ def _trial(plan: Plan, baseline: Score, tolerance: float) -> tuple[Trial, Score 
     result = score_trained(replace(plan, model=model))
     # Accuracy counts only sure answers, so a format could keep it by being unsure more often.
     pairs = (result.value, baseline.value), (result.coverage, baseline.coverage)
-    # The slack keeps a loss of exactly the tolerance, such as 1 row in 100, from rounding out.
-    kept = all((own or 0) >= (exact or 0) - tolerance - 1e-12 for own, exact in pairs)
+    kept = all(is_kept(own, exact, tolerance) for own, exact in pairs)
     trial = replace(
         trial,
         input_frac=model.settings["input_frac"],

@@ -7,7 +7,7 @@ from fractions import Fraction
 from qceptron.analysis.checking import Check
 from qceptron.analysis.fitting import CURVE_TOLERANCE, LINEAR_TOLERANCE, Fit
 from qceptron.analysis.separation import Separation, Witness
-from qceptron.analysis.sweeping import Sweep
+from qceptron.analysis.sweeping import Sweep, is_kept
 from qceptron.data.phrases import counted, listed, listed_rows, quoted
 from qceptron.learning.new_model import OUTPUT_RANGES
 from qceptron.model.scores import Score
@@ -113,6 +113,9 @@ def sweep_verdict(result: Sweep) -> str:
     best, exact = result.narrowest, f"the float model's {with_coverage(result.float_score)}"
     name = "accuracy" if result.float_score.metric == "accuracy" else "R2"
     if best is None:
+        scores = [trial.score for trial in result.trials if trial.score is not None]
+        if scores and is_kept(max(scores), result.float_score.value, result.tolerance):
+            name = "coverage as well as accuracy"
         return f"No format tried keeps {name} within {result.tolerance:g} of {exact}."
     return (
         f"{best.input_bits}-bit inputs and {best.weight_bits}-bit weights are enough: "

@@ -5,6 +5,7 @@ import pytest
 
 import qceptron
 from qceptron.analysis import sweeping
+from qceptron.report.wording import sweep_verdict
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 VALUES = X @ [1, -2, 0.5]
@@ -40,6 +41,15 @@ def test_a_format_that_is_unsure_too_often_is_not_enough() -> None:
     assert exact.coverage and shortest.coverage and best and best.coverage
     assert shortest.score == exact.value and shortest.coverage < exact.coverage - 0.05
     assert not shortest.within_tolerance and best.coverage >= exact.coverage - 0.01
+
+
+def test_the_verdict_names_what_no_format_keeps() -> None:
+    short = GRID | {"input_bits": 3, "weight_bits": 6}
+    unsure = qceptron.sweep(X, VALUES > 0, **short, reject=3)
+    assert unsure.trials[0].score == unsure.float_score.value
+    assert sweep_verdict(unsure).startswith("No format tried keeps coverage as well as accuracy")
+    wrong = qceptron.sweep(X, VALUES > 0, **short | {"input_bits": 2})
+    assert sweep_verdict(wrong).startswith("No format tried keeps accuracy within")
 
 
 def test_shortened_training_is_passed_on_to_train() -> None:
