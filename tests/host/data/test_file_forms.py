@@ -168,6 +168,31 @@ def test_header_made_of_numbers_needs_an_option(write, header):
         assert (data.schema.features, len(data)) == (tuple(features), 3)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,z,c\n1,2,a\n3,5,b\nNA,NA,c\n4,1,c\n",
+        "Lab log\nx,z,c\n1,2,a\n3,5,b\nx,z,c\n4,1,c\n",
+        "c,x,z\na,1,2\nb,3,5\nc,NA,NA\nc,4,1\n",
+    ],
+)
+def test_target_named_like_one_of_its_classes(write, text):
+    data = load(write(text), Selection(target=("c",)))
+    assert (data.schema.features, data.schema.classes) == (("x", "z"), (("a", "b", "c"),))
+    assert data.values.tolist() == [[1, 2], [3, 5], [4, 1]]
+
+
+def test_one_name_beside_a_class_needs_the_header_option(write):
+    path = write("x,c\n1,a\n3,b\n4,c\n")
+    with pytest.raises(InputError, match="pass --header"):
+        load(path)
+    assert load(path, Selection(header=True)).schema.features == ("x",)
+
+
+def test_failed_first_sample_does_not_replace_the_header(write):
+    assert load(write("x,z,y\nerr,fail,a\n1,2,a\n3,5,b\n")).schema.features == ("x", "z")
+
+
 def test_repeated_names_are_numbered(write):
     assert load(write("x,x,y\n1,5,a\n3,4,b\n")).schema.features == ("x", "x (2)")
 

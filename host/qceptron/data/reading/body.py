@@ -183,11 +183,11 @@ class Body:
 
     def _is_header(self, row: int, cells: list[str]) -> bool:
         header = self._header_keys
-        if name_key(cells[0]) not in header or not any(map(is_word, cells)):
+        if name_key(cells[0]) not in header or not (words := sum(map(is_word, cells))):
             return False
         keys = [name_key(cell) for cell in cells]
         is_part = keys == header[: len(keys)] or keys == header[-len(keys) :]
-        if not is_part and len(keys) > 1 and not any(map(is_number, cells)) and keys[0]:
+        if not is_part and words > 1 and not any(map(is_number, cells)) and keys[0]:
             raise InputError(
                 f"{self._sheet.source}, row {row}: a second header has other columns than the "
                 "first, or another order. Split the file there."

@@ -15,6 +15,7 @@ from qceptron.data.cells import (
     is_comment,
     is_missing,
     is_number,
+    is_switch,
     is_word,
     name_key,
     parse_number,
@@ -53,6 +54,7 @@ class HeaderSearch:
         plain = [record for record in self._above if not is_comment(record[1][0])]
         fitting = [record for record in plain if self._names_columns(record[1])]
         fitting = fitting or self._commented() or self._below_details(head)
+        fitting = fitting or [record for record in plain if self._has_only_names(record[1])]
         if fitting:
             return max(fitting, key=_rank)
         return self._of_other_width() or self._numbered()
@@ -98,6 +100,13 @@ class HeaderSearch:
         words = sum(is_word(cells[index]) for index in self.numeric)
         enough = self._word_surplus(cells) > 0 and 2 * (words + 1) > len(self.numeric)
         return enough and not self._has_label(cells) and not _MESSAGE.search(" ".join(cells))
+
+    def _has_only_names(self, cells: list[str]) -> bool:
+        """Several names over numbers are no typos, even if "c" in x,z,c is also a class."""
+        if len(trimmed(cells)) != self.width or not self._has_label(cells):
+            return False
+        names = {cells[at] for at in self.numeric if is_word(cells[at])}
+        return len(names) == len(self.numeric) > 1 and not any(map(is_switch, names))
 
     def _commented(self) -> list[Record]:
         """numpy.savetxt writes its header as a comment, and "#" also names the row numbers."""
