@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 
 from qceptron.data.load import load
+from qceptron.data.reading.text import Lines
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError
 
@@ -227,6 +229,18 @@ def test_input_limit(write):
 def test_line_limit(write):
     with pytest.raises(InputError, match=r"row 2.*65,536 characters"):
         load(write("x,y\n" + "1," * 40_000))
+
+
+def test_huge_line_is_refused_from_its_start():
+    assert [len(text) for _, text in Lines(b"1" * 65_536 + b"\r\n2", "log")] == [65_536, 1]
+    lines = Lines(b"1.5," * 5_000_000 + b"\n", "log")
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=r"row 1.*65,536 characters"):
+            list(lines)
+        assert tracemalloc.get_traced_memory()[1] < 1_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_class_limit_is_enforced_before_the_end_of_the_file(write, monkeypatch):

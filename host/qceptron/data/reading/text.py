@@ -16,7 +16,8 @@ Line = tuple[int, str]
 ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 # str.splitlines() would also break at form feeds and other characters that such noise holds.
-_LINE = re.compile(r"(?!\Z)([^\r\n]*)\r?\n?")
+# A match ends one character past the limit, so that a huge line is refused without a full scan.
+_LINE = re.compile(rf"(?!\Z)([^\r\n]{{0,{MAX_LINE_CHARS + 1}}})\r?\n?")
 
 # The library would tell the terminal that it cannot decode an empty file.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
