@@ -10,14 +10,13 @@ from qceptron.data.reading.printed_line import Reading
 from qceptron.data.selection import RECORDING_COLUMN
 from qceptron.data.units import mixed_units
 from qceptron.errors import InputError
-from qceptron.output_files import check_outputs, csv_text
+from qceptron.output_files import csv_text
 
 
 class RecordingFile:
     """`columns` are those that the board prints. A new file has none until they are set."""
 
     def __init__(self, path: Path, label: str | None, label_column: str) -> None:
-        check_outputs([path], [])
         self.path = path
         self._heading = heading = (
             read_heading(path) if path.exists() and path.stat().st_size else None

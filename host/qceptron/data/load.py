@@ -46,8 +46,6 @@ def load(
 
     Values within a column's entry in `ranges` are real, however far out they lie.
     """
-    if selection.task not in (None, "classify", "regress"):
-        raise InputError(f"--task takes classify or regress, not {selection.task!r}.")
     table = _read(source, selection, preview=partial(_refuse_early, selection))
     for name, _ in selection.missing:
         if name:

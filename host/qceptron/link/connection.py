@@ -193,16 +193,13 @@ def _diagnosis(name: str, traceback: str) -> str:
     return f"the agent did not start on {name}: {cure}\n{traceback}"
 
 
-def resolve_port(name: str) -> str:
-    return discovery.only_board() if name == "auto" else name
-
-
 @contextmanager
 def open_connection(name: str, timeout: float, notify: Notify) -> Iterator[Connection]:
     if not 0 < timeout < 1e6:
         raise InputError("--timeout is a number of seconds above 0")
     with ExitStack() as stack:
         simulator = stack.enter_context(start_simulator(name)) if name in SIMULATORS else None
-        connection = Connection(resolve_port(name), simulator, timeout, notify)
+        name = discovery.only_board() if name == "auto" else name
+        connection = Connection(name, simulator, timeout, notify)
         stack.callback(connection.detach)
         yield connection

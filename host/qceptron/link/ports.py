@@ -3,8 +3,7 @@
 import errno
 import os
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import serial
 from serial.urlhandler import protocol_socket
@@ -63,15 +62,6 @@ def close_port(port: serial.SerialBase) -> None:
         port.rts = False
     with suppress(OSError):
         port.close()
-
-
-@contextmanager
-def opened(name: str) -> Iterator[serial.SerialBase]:
-    port = open_port(name)
-    try:
-        yield port
-    finally:
-        close_port(port)
 
 
 def _why_not(name: str, error: Exception) -> str:
