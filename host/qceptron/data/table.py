@@ -111,8 +111,8 @@ class Table:
 
     def find(self, wanted: str) -> Column | None:
         """The column with this name; an exact spelling wins over one in another case."""
-        exact = self._by_name.get(wanted)
-        alike = [exact] if exact else self._by_key.get(name_key(wanted), [])
+        alike = self._by_key.get(name_key(wanted), [])
+        alike = [column for column in alike if column.name == wanted] or alike
         if len(alike) > 1:
             raise InputError(
                 f"{self.source}: {quoted(wanted)} may be any of the columns "
@@ -158,10 +158,6 @@ class Table:
 
     def place(self, column: Column, index: int) -> str:
         return f"{self.source}, row {self.file_rows[index]}, column {quoted(column.name)}"
-
-    @cached_property
-    def _by_name(self) -> dict[str, Column]:
-        return {column.name: column for column in self.columns}
 
     @cached_property
     def _by_key(self) -> dict[str, list[Column]]:
