@@ -1,6 +1,7 @@
 """Pieces of the sentences in notes and errors."""
 
 from collections.abc import Iterable, Sequence
+from typing import SupportsFloat
 
 LISTED = 5
 QUOTED_CHARS = 60
@@ -9,6 +10,11 @@ QUOTED_CHARS = 60
 def quoted(text: str) -> str:
     """The user's text, short and with no control character that could drive a terminal."""
     return repr(text if len(text) <= QUOTED_CHARS else text[:QUOTED_CHARS] + "...")
+
+
+def in_full(number: SupportsFloat) -> str:
+    """Every digit that a float has, since a thin margin or a code needs them."""
+    return repr(float(number) + 0.0).removesuffix(".0")
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from qceptron.comparison.result import Comparison
-from qceptron.data.phrases import counted, quoted
+from qceptron.data.phrases import counted, in_full, quoted
 from qceptron.demonstration.by_hand import Numbers
 from qceptron.demonstration.lessons import Demo, Lesson
-from qceptron.report.wording import Section, contradiction, number
+from qceptron.report.wording import Section, contradiction
 
 _STEPS_SHOWN = 200
 
@@ -26,19 +26,19 @@ def narrate(demo: Demo) -> Iterator[Section]:
 
 
 def _vector(values: Sequence[Fraction]) -> str:
-    return f"({', '.join(map(number, values))})"
+    return f"({', '.join(map(in_full, values))})"
 
 
 def _weights(lesson: Lesson, weights: Numbers) -> str:
     if lesson.exercise.bias:
-        return f"{_vector(weights[:-1])} with bias {number(weights[-1])}"
+        return f"{_vector(weights[:-1])} with bias {in_full(weights[-1])}"
     return _vector(weights)
 
 
 def _sum(terms: Sequence[tuple[Fraction, str]]) -> str:
     text = ""
     for factor, name in terms:
-        size = "" if name and abs(factor) == 1 else number(abs(factor))
+        size = "" if name and abs(factor) == 1 else in_full(abs(factor))
         sign = (" - " if factor < 0 else " + ") if text else "-" * (factor < 0)
         text += sign + f"{size} {name}".strip() if factor else ""
     return text or "0"
@@ -48,7 +48,7 @@ def _line(lesson: Lesson, weights: Numbers) -> str:
     names, threshold = lesson.data.schema.features, lesson.exercise.threshold
     if not any(weights[: len(names)]):
         return "none, as w is 0"
-    text = f"{_sum(list(zip(weights, (*names, ''), strict=False)))} = {number(threshold)}"
+    text = f"{_sum(list(zip(weights, (*names, ''), strict=False)))} = {in_full(threshold)}"
     if len(names) == 2 and weights[1]:
         level = threshold - sum(weights[2:])
         slope, intercept = (Fraction(f"{float(v / weights[1]):.4g}") for v in (-weights[0], level))
@@ -60,11 +60,11 @@ def _setting(lesson: Lesson) -> list[str]:
     exercise, classes = lesson.exercise, lesson.data.schema.classes[0]
     net = "w.x + bias" if exercise.bias else "w.x"
     if exercise.threshold:
-        net += f" {'-' if exercise.threshold > 0 else '+'} {number(abs(exercise.threshold))}"
+        net += f" {'-' if exercise.threshold > 0 else '+'} {in_full(abs(exercise.threshold))}"
     lines = [
         f"== {lesson.title} ==",
         f"Start at {_weights(lesson, exercise.start)}. Output 1 means net = {net} >= 0.",
-        f"Each step adds {number(exercise.rate)} * error * x to w, where error = target - output.",
+        f"Each step adds {in_full(exercise.rate)} * error * x to w, where error = target - output.",
     ]
     if exercise.zero_is_mistake:
         lines.append("A net of 0 counts as a mistake for both classes.")
@@ -81,12 +81,12 @@ def _steps(lesson: Lesson) -> list[Sequence[object]]:
         (
             at,
             step.epoch,
-            *map(number, exercise.rows[step.position][: len(names)]),
+            *map(in_full, exercise.rows[step.position][: len(names)]),
             exercise.targets[step.position],
-            number(step.net),
+            in_full(step.net),
             step.output,
             step.error,
-            *map(number, step.weights),
+            *map(in_full, step.weights),
             "tie" * step.is_tie,
         )
         for at, step in enumerate(lesson.working.steps, 1)
@@ -159,5 +159,5 @@ def _hidden(lesson: Lesson, run: Comparison) -> Section:
         f"Hidden units let the boundary bend. With --hidden {units}, after {run.steps:,} steps "
         f"the device gets {right} of {len(answers)} rows right.",
     ]
-    rows = [(*map(number, row[: len(names)]), target, output) for row, target, output in answers]
+    rows = [(*map(in_full, row[: len(names)]), target, output) for row, target, output in answers]
     return Section(lines, [(*names, "target", "output"), *rows[:_STEPS_SHOWN]])

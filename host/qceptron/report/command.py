@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from qceptron.data.dataset import Dataset
+from qceptron.data.phrases import in_full
 from qceptron.data.selection import Selection
 from qceptron.learning.options import OPTIONS, sort_keywords
 from qceptron.report.parts import Command
-from qceptron.report.wording import number
 
 # What a data set calls its source when that has no file name.
 _ARRAYS = "the arrays"
@@ -55,7 +55,7 @@ def _option(name: str, value: Any) -> list[str]:
     if isinstance(value, bool | np.bool_):
         return [flag if value else flag.replace("--", "--no-")]
     if name == "missing":
-        texts = [f"{column}=" * bool(column) + number(code) for column, code in value]
+        texts = [f"{column}=" * bool(column) + in_full(code) for column, code in value]
     elif isinstance(value, Mapping):
         between = ":" if name == "ranges" else ","
         texts = [f"{key}={_joined(entries, between)}" for key, entries in value.items()]
@@ -66,4 +66,4 @@ def _option(name: str, value: Any) -> list[str]:
 
 def _joined(values: Any, between: str) -> str:
     entries = np.ravel(values).tolist()
-    return between.join(number(one) if isinstance(one, float) else str(one) for one in entries)
+    return between.join(in_full(one) if isinstance(one, float) else str(one) for one in entries)

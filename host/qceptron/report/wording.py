@@ -8,7 +8,7 @@ from qceptron.analysis.checking import Check
 from qceptron.analysis.fitting import CURVE_TOLERANCE, LINEAR_TOLERANCE, Fit
 from qceptron.analysis.separation import Separation, Witness
 from qceptron.analysis.sweeping import Sweep, is_kept
-from qceptron.data.phrases import counted, listed, listed_rows, quoted
+from qceptron.data.phrases import counted, in_full, listed, listed_rows, quoted
 from qceptron.learning.new_model import OUTPUT_RANGES
 from qceptron.model.scores import Score
 
@@ -22,11 +22,6 @@ class Section:
 
     lines: Sequence[str]
     table: Sequence[Sequence[object]] = ()
-
-
-def number(value: float | Fraction) -> str:
-    """Every digit that a float has, since a thin margin needs them."""
-    return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def through_origin(bias: bool) -> str:
@@ -200,7 +195,7 @@ def _weights(
     if len(rows) * len(rows[0]) > _WEIGHTS_SHOWN:
         return Section([f"--json gives the {len(rows) * len(rows[0]):,} weights."])
     terms = zip(("(bias)", *result.data.schema.features), *rows, strict=True)
-    table = [(name, *map(number, weights)) for name, *weights in terms][not result.bias :]
+    table = [(name, *map(in_full, weights)) for name, *weights in terms][not result.bias :]
     return Section([f"Weights in the file's units; {meaning}:"], [("Column", *outputs), *table])
 
 

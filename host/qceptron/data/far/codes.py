@@ -9,8 +9,8 @@ import numpy as np
 
 from qceptron.data.columns.roles import Roles
 from qceptron.data.dataset import Dataset, Finding, Schema, Verdict
-from qceptron.data.far.verdicts import Ranges, judge, number_text
-from qceptron.data.phrases import listed_names
+from qceptron.data.far.verdicts import Ranges, judge
+from qceptron.data.phrases import in_full, listed_names
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
 
@@ -88,7 +88,7 @@ def _notes(codes: list[tuple[str, float]], schema: Schema) -> list[str]:
         if set(names) <= set(schema.targets):
             cure = f"pass --keep {shlex.quote(names[0])}"
         notes.append(
-            f"Took {number_text(code)} in {listed_names(names)} to mean 'no reading'. "
+            f"Took {in_full(code)} in {listed_names(names)} to mean 'no reading'. "
             f"If it is real, {cure}."
         )
     return notes

@@ -15,7 +15,7 @@ from qceptron.data.cells import name_key, parse_number
 from qceptron.data.dataset import Dataset, Finding, Verdict
 from qceptron.data.far.evidence import LIKE_A_CODE, REPEATED, Evidence
 from qceptron.data.far.gaps import far_values
-from qceptron.data.phrases import counted, listed_names, listed_rows, quoted
+from qceptron.data.phrases import counted, in_full, listed_names, listed_rows, quoted
 
 Ranges = Mapping[str, tuple[float, float]]
 
@@ -97,18 +97,13 @@ def _verdict(evidence: Evidence) -> Verdict:
     return Verdict.DOUBT if is_spoiled else Verdict.REAL
 
 
-def number_text(number: float) -> str:
-    """Exact, and short however large."""
-    return repr(float(number)).removesuffix(".0")
-
-
 def doubt_text(data: Dataset) -> str | None:
     """Why training cannot go on without the user's word, if it cannot."""
     found = next((found for found in data.far if found.verdict is Verdict.DOUBT), None)
     if found is None:
         return None
     column = data.columns[(data.schema.features + data.schema.targets).index(found.column)]
-    value, low, high = map(number_text, (found.low, column.min(), column.max()))
+    value, low, high = map(in_full, (found.low, column.min(), column.max()))
     code, real = (shlex.quote(f"{found.column}={text}") for text in (value, f"{low}:{high}"))
     return (
         f"{data.source}, column {quoted(found.column)}: {value} "
