@@ -3,21 +3,17 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from qceptron.analysis.fitting import Fit, Fitter, within_reach
 from qceptron.analysis.separation import Separation, Separator
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
 from qceptron.errors import InputError
-from qceptron.learning.new_model import design
+from qceptron.learning.new_model import check_magnitudes, design
 from qceptron.learning.options import Options, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
-
-_LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -89,12 +85,8 @@ def check(data: Any, y: Any = None, **options: Any) -> Check:
 
 
 def check_rows(data: Dataset, options: Options) -> Check:
-    assert data.targets is not None
+    check_magnitudes(data)
     schema = data.schema
-    peaks = np.abs(np.c_[data.values, data.targets]).max(axis=0)
-    for name, peak in zip(schema.features + schema.targets, peaks, strict=True):
-        if peak and not 1 / _LARGEST <= peak <= _LARGEST:
-            raise InputError(f"{data.source}, column {name!r}: {peak:g} is too far from 1 to scale")
     result = Check(data, options.bias, notes=data.notes)
     if schema.task == "regress":
         return _with_fits(result, options.activation or "linear")

@@ -40,8 +40,7 @@ class Design:
 
 def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
     """For each input, and then each regression target."""
-    names, values = _columns(data)
-    _check_magnitudes(data.source, names, values)
+    check_magnitudes(data)
     # Centring would move a plane that must pass through the origin, or a fixed threshold.
     return survey(data, centred=options.trains_bias)
 
@@ -144,11 +143,11 @@ def _check_rule(name: str, options: Options, regress: bool) -> Rule:
     return rule
 
 
-def _check_magnitudes(source: str, names: Sequence[str], values: Sequence[Floats]) -> None:
-    for name, column in zip(names, values, strict=True):
-        largest = float(np.abs(column).max())
-        if largest and not _MAGNITUDES[0] <= largest <= _MAGNITUDES[1]:
-            raise InputError(f"{source}, column {name!r}: {largest:g} is too far from 1 to scale")
+def check_magnitudes(data: Dataset) -> None:
+    for name, column in zip(*_columns(data), strict=True):
+        peak = float(np.abs(column).max())
+        if peak and not _MAGNITUDES[0] <= peak <= _MAGNITUDES[1]:
+            raise InputError(f"{data.source}, column {name!r}: {peak:g} is too far from 1 to scale")
 
 
 def _position(name: str, names: Sequence[str], option: str) -> int:
