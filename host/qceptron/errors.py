@@ -1,5 +1,8 @@
 """The errors that the library raises, each with the exit status that the CLI gives it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class QceptronError(Exception):
     """Base of every error that names its own cause and needs no traceback."""
@@ -16,3 +19,12 @@ class DeviceError(QceptronError):
 
     exit_status = 3
     partial: dict[str, object] | None = None
+
+
+@contextmanager
+def refused_as(kind: type[QceptronError], opening: str = "") -> Iterator[None]:
+    """Turns a ValueError, which is how the core refuses, into one of the errors above."""
+    try:
+        yield
+    except ValueError as error:
+        raise kind(f"{opening}{error}") from error

@@ -1,6 +1,6 @@
 """`pull`: fetches what a board has learned."""
 
-from qceptron.errors import DeviceError
+from qceptron.errors import DeviceError, refused_as
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
 from qceptron.model.files import check_model_output, save_model
@@ -20,10 +20,8 @@ def pull(
     check_model_output(output)
     with connect(device, timeout, notify, any_release=True) as agent:
         data = agent.persist(agent.stored_model)
-    try:
+    with refused_as(DeviceError, f"the model stored on {agent.connection.name}: "):
         model = Perceptron.from_bytes(data)
-    except ValueError as error:
-        raise DeviceError(f"the model stored on {agent.connection.name}: {error}") from error
     if output is not None:
         save_model(model, output)
     return model

@@ -8,7 +8,7 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
-from qceptron.errors import InputError
+from qceptron.errors import InputError, refused_as
 from qceptron.learning import scaling, schedule
 from qceptron.learning.fitted import Fitted, centres_and_deviations, made_up_rows, spread_about
 from qceptron.learning.new_model import apply_scaling
@@ -58,10 +58,8 @@ def from_sklearn(
     values = None if rows is None else fitted.table(rows)
     spreads = fitted.spreads() if values is None else [spread_of(column) for column in values.T]
     plane = fitted.plane(spreads)
-    try:
+    with refused_as(InputError, "cannot import this model: "):
         model = _build(fitted, plane, spreads, values, [str(name) for name in names], whole)
-    except ValueError as error:
-        raise InputError(f"cannot import this model: {error}") from error
     if values is None and fitted.may_cancel(plane[1:], 2.0**-_INPUT_FRAC):
         raise InputError(
             f"cannot vouch for this model, as {_CANCELLING}, or pass `rows` to check it on"

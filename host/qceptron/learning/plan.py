@@ -11,7 +11,7 @@ from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.far.verdicts import doubt_text, glitch_notes
 from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection
-from qceptron.errors import InputError
+from qceptron.errors import InputError, refused_as
 from qceptron.learning import schedule
 from qceptron.learning.holdout import hold_out, keep_unseen
 from qceptron.learning.new_model import Design, design, spreads_of
@@ -175,15 +175,13 @@ def _labelled(data: Dataset) -> Dataset:
 def _retune(model: Perceptron, steps: int, options: Options) -> Schedule | None:
     """Give a saved model the options that may change. Returns its new schedule, if any."""
     rates = None
-    try:
+    with refused_as(InputError):
         if options.rate is not None or options.halvings is not None:
             rate = options.rate or float(rate_in(model, words_of(model)))
             rates = schedule.spanning(rate, options.halvings or 0, steps, options)
             configure.set_rate(model, **vars(rates))
         if options.reject is not None:
             configure.set_reject(model, options.reject)
-    except ValueError as error:
-        raise InputError(str(error)) from error
     return rates
 
 

@@ -11,7 +11,7 @@ from qceptron.array_types import Floats, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.load import load_like
-from qceptron.errors import DeviceError, InputError
+from qceptron.errors import DeviceError, InputError, refused_as
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.training import Progress
@@ -112,9 +112,14 @@ def predict(
         link = None
         if model is None:
             link = stack.enter_context(connect(device or "", timeout, notify))
-            core, kernel = _stored_model(link)
+            stored, kernel = link.persist(link.set_stored_model)
+            with refused_as(DeviceError, f"the model on {link.connection.name}: "):
+                core = Perceptron.from_bytes(stored)
         else:
-            core, kernel = _with_reject(load_model(model), reject), None
+            core, kernel = load_model(model), None
+        if reject is not None:
+            with refused_as(InputError):
+                configure.set_reject(core, reject)
         rows_read = load_like(source, schema_of(core), selection, keep_unlabelled=True)
         gates.check_usable(rows_read)
         rounded = inference.whole_answers(core, rows_read)
@@ -136,23 +141,6 @@ def predict(
         with replacing(output) as file:
             prediction.write_csv(file)
     return prediction
-
-
-def _with_reject(model: Perceptron, reject: float | None) -> Perceptron:
-    if reject is not None:
-        try:
-            configure.set_reject(model, reject)
-        except ValueError as error:
-            raise InputError(str(error)) from error
-    return model
-
-
-def _stored_model(link: Device) -> tuple[Perceptron, str]:
-    data, kernel = link.persist(link.set_stored_model)
-    try:
-        return Perceptron.from_bytes(data), kernel
-    except ValueError as error:
-        raise DeviceError(f"the model on {link.connection.name}: {error}") from error
 
 
 def _on_device(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qceptron.errors import InputError
+from qceptron.errors import InputError, refused_as
 from qceptron.output_files import PathLike, replacing
 from qceptron_core import Perceptron
 
@@ -23,10 +23,8 @@ def model_bytes(source: PathLike | Perceptron) -> bytes:
 def load_model(source: PathLike | Perceptron) -> Perceptron:
     """Read a model file. A model is copied, so that the caller's own never changes."""
     data = model_bytes(source)
-    try:
+    with refused_as(InputError, f"{source}: "):
         return Perceptron.from_bytes(data)
-    except ValueError as error:
-        raise InputError(f"{source}: {error}") from error
 
 
 def check_model_output(path: PathLike | None) -> None:
