@@ -6,7 +6,7 @@ import typer
 
 import qceptron
 from qceptron.cli.options import Data, Device, Json, Keywords, Report
-from qceptron.cli.terminal import print_json, progress_bar, say, table, warn
+from qceptron.cli.terminal import print_result, progress_bar, table, warn
 from qceptron.errors import InputError
 
 Lengths = Annotated[str | None, typer.Option(metavar="N,N,...", help="Word lengths to try.")]
@@ -18,12 +18,10 @@ def check(options: Keywords, data: Data, json: Json = False, report: Report = No
 
     result = qceptron.check(data, report=report, **options)
     warn(*result.notes)
-    if json:
-        print_json(result.to_json())
-        return
-    say(wording.check_verdict(result))
+    lines = [wording.check_verdict(result)]
     for section in wording.check_sections(result):
-        say("", *section.lines, *("  " + line for line in table(section.table)))
+        lines += ["", *section.lines, *("  " + line for line in table(section.table))]
+    print_result(result, json, lines)
 
 
 def sweep(
@@ -51,11 +49,8 @@ def sweep(
             **options,
         )
     warn(*result.plan.notes)
-    if json:
-        print_json(result.to_json())
-        return
-    section = wording.sweep_section(result)
-    say(*table(section.table, 0), "", wording.sweep_verdict(result), *section.lines)
+    section, verdict = wording.sweep_section(result), wording.sweep_verdict(result)
+    print_result(result, json, [*table(section.table, 0), "", verdict, *section.lines])
 
 
 def demo(
@@ -74,11 +69,10 @@ def demo(
 
     result = qceptron.demo(file, device=device, notify=warn, **options)
     warn(*result.notes)
-    if json:
-        print_json(result.to_json())
-    else:
-        for section in narrate(result):
-            say(*section.lines, *("  " + line for line in table(section.table, 0)), "")
+    lines = []
+    for section in narrate(result):
+        lines += [*section.lines, *("  " + line for line in table(section.table, 0)), ""]
+    print_result(result, json, lines)
     raise typer.Exit(not result.passed)
 
 

@@ -10,7 +10,7 @@ import typer
 import qceptron
 from qceptron.cli import summaries
 from qceptron.cli.options import Data, Device, Json, Keywords, ModelOutput, Report
-from qceptron.cli.terminal import print_json, progress_bar, say, warn
+from qceptron.cli.terminal import print_json, print_result, progress_bar, say, warn
 from qceptron.data.option import Heading
 from qceptron.errors import InputError
 
@@ -43,10 +43,7 @@ def compare(
             **options,
         )
     warn(*result.plan.notes)
-    if json:
-        print_json(result.to_json())
-    else:
-        say(*summaries.comparison(result))
+    print_result(result, json, summaries.comparison(result))
     raise typer.Exit(not result.passed)
 
 
@@ -60,23 +57,19 @@ def train(
     json: Json = False,
 ) -> None:
     """Train a model on this computer, in the board's arithmetic."""
-    if device:
-        with progress_bar("Training") as progress:
-            checked = qceptron.compare(
-                data, device=device, output=output, progress=progress, notify=warn, **options
-            )
-        plan, facts, lines = checked.plan, checked.to_json(), summaries.comparison(checked)
-    else:
-        options.pop("timeout", None)
-        with progress_bar("Training") as progress:
-            result = qceptron.train(data, output=output, progress=progress, **options)
-        plan, facts, lines = result.plan, result.to_json(), summaries.training(result, output)
-    warn(*plan.notes)
-    if json:
-        print_json(facts)
-    else:
-        say(*lines)
-    raise typer.Exit(not facts["passed"])
+    result: qceptron.Comparison | qceptron.Training
+    with progress_bar("Training") as progress:
+        options |= {"output": output, "progress": progress}
+        if device:
+            result = qceptron.compare(data, device=device, notify=warn, **options)
+            lines = summaries.comparison(result)
+        else:
+            options.pop("timeout", None)
+            result = qceptron.train(data, **options)
+            lines = summaries.training(result, output)
+    warn(*result.plan.notes)
+    print_result(result, json, lines)
+    raise typer.Exit(not result.passed)
 
 
 def predict(
@@ -122,7 +115,4 @@ def predict(
 def show(model: Annotated[Path, typer.Argument(metavar="MODEL")], json: Json = False) -> None:
     """Describe a model, with its equation in your own units."""
     description = qceptron.describe(model)
-    if json:
-        print_json(description.to_json())
-    else:
-        say(*summaries.description(description))
+    print_result(description, json, summaries.description(description))

@@ -26,6 +26,13 @@ def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False), flush=True)
 
 
+def print_result(result: Any, as_json: bool, lines: Iterable[str]) -> None:
+    if as_json:
+        print_json(result.to_json())
+    else:
+        say(*lines)
+
+
 def table(rows: Iterable[Sequence[object]], text_columns: int = 1) -> list[str]:
     """Aligned lines. The first columns are text, and the rest are set to the right."""
     cells = [[str(cell) for cell in row] for row in rows]
