@@ -5,12 +5,14 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from qceptron.board.existing_csv import read_heading
+from qceptron.board.existing_csv import Heading, read_heading
 from qceptron.data.reading.printed_line import Reading
 from qceptron.data.selection import RECORDING_COLUMN
 from qceptron.data.units import mixed_units
 from qceptron.errors import InputError
 from qceptron.output_files import csv_text
+
+_NEW_FILE = Heading((), False, ",", ".", "utf-8", None)
 
 
 class RecordingFile:
@@ -18,10 +20,9 @@ class RecordingFile:
 
     def __init__(self, path: Path, label: str | None, label_column: str) -> None:
         self.path = path
-        self._heading = heading = (
-            read_heading(path) if path.exists() and path.stat().st_size else None
-        )
-        self.number = (heading.last_recording or 0) + 1 if heading else 1
+        found = read_heading(path) if path.exists() and path.stat().st_size else None
+        self._heading = found or _NEW_FILE
+        self.number = (self._heading.last_recording or 0) + 1
         self._own = {RECORDING_COLUMN: str(self.number)}
         if label is not None:
             self._own[label_column] = csv_text(label)
@@ -30,8 +31,8 @@ class RecordingFile:
         # Of the first reading, by column.
         self.units: dict[str, str] = {}
         self._started = False
-        if heading:
-            self._adopt(heading.names, heading.has_header, label_column)
+        if found:
+            self._adopt(found.names, label_column)
 
     def set_columns(self, columns: Sequence[str]) -> None:
         keys = [_key(name) for name in (*columns, *self._own)]
@@ -59,28 +60,22 @@ class RecordingFile:
         return all(unit == self.units[name] or number == 0 for name, number, unit in cells)
 
     def append(self, cells: dict[str, float]) -> None:
-        heading = self._heading
-        decimal = heading.decimal if heading else "."
+        heading, decimal = self._heading, self._heading.decimal
         own = {_key(name): text for name, text in self._own.items()}
         row = [
             own[key] if key in own else repr(cells[key]).removesuffix(".0").replace(".", decimal)
             for key in map(_key, self._names)
         ]
         text = io.StringIO()
-        writer = csv.writer(
-            text, delimiter=heading.separator if heading else ",", lineterminator="\n"
-        )
+        writer = csv.writer(text, delimiter=heading.separator, lineterminator="\n")
         try:
-            if not self._started and not heading:
-                writer.writerow(map(csv_text, self._names))
-            elif not self._started and not self.path.read_bytes().rstrip(b"\0").endswith(
-                (b"\n", b"\r")
-            ):
-                text.write("\n")
+            if not self._started:
+                if not heading.has_header:
+                    writer.writerow(map(csv_text, self._names))
+                elif not self.path.read_bytes().rstrip(b"\0").endswith((b"\n", b"\r")):
+                    text.write("\n")
             writer.writerow(row)
-            with self.path.open(
-                "a", encoding=heading.encoding if heading else "utf-8", newline=""
-            ) as file:
+            with self.path.open("a", encoding=heading.encoding, newline="") as file:
                 file.write(text.getvalue())
         except (OSError, UnicodeError) as error:
             raise InputError(f"cannot add to {self.path}: {error}") from error
@@ -89,12 +84,11 @@ class RecordingFile:
     def _keys(self, reading: Reading) -> list[str]:
         return [_key(name) for name in reading.names or self.columns]
 
-    def _adopt(self, names: tuple[str, ...], has_header: bool, label_column: str) -> None:
+    def _adopt(self, names: tuple[str, ...], label_column: str) -> None:
         keys = [_key(name) for name in names]
-        missing = [name for name in self._own if _key(name) not in keys]
-        if missing or not has_header:
+        if missing := [name for name in self._own if _key(name) not in keys]:
             raise InputError(
-                f"{self.path} has no column {missing[0] if missing else RECORDING_COLUMN!r}: "
+                f"{self.path} has no column {missing[0]!r}: "
                 "record into a new file, or name the label's column with --target"
             )
         if _key(label_column) in keys and label_column not in self._own:
