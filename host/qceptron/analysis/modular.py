@@ -4,6 +4,7 @@ An unlucky prime can only make independent columns look dependent. Callers verif
 """
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
@@ -43,9 +44,11 @@ def solve(square: Wholes, right: Wholes, prime: int) -> tuple[Wholes, int]:
         right = (right - square @ digit) // prime
         solution += digit * modulus
         modulus *= prime
-    denominator = 1
+    # The small fraction with a given residue has the denominator that best fits residue / modulus.
+    denominator, limit = 1, math.isqrt(modulus // 2)
     for residue in solution:
-        denominator *= _denominator(residue * denominator % modulus, modulus)
+        share = Fraction(residue * denominator % modulus, modulus)
+        denominator *= share.limit_denominator(limit).denominator
     half = modulus // 2
     return (solution * denominator + half) % modulus - half, denominator
 
@@ -58,14 +61,3 @@ def _inverse(square: Ints, prime: int) -> Ints:
         both = (both - np.outer(both[:, at], pivot)) % prime
         both[at] = pivot
     return both[:, size:]
-
-
-def _denominator(residue: int, modulus: int) -> int:
-    """Of the one small fraction that has this residue, by Euclid's algorithm."""
-    limit = math.isqrt(modulus // 2)
-    before, factor_before, factor = modulus, 0, 1
-    while residue > limit:
-        quotient, remainder = divmod(before, residue)
-        before, residue = residue, remainder
-        factor_before, factor = factor, factor_before - quotient * factor
-    return abs(factor)
