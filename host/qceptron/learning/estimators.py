@@ -1,7 +1,7 @@
 """The integer perceptron as scikit-learn estimators. Needs the `sklearn` extra."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -26,33 +26,20 @@ from qceptron_core import Perceptron
 from qceptron_core.rule_table import RULES, default_rule
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     """The parameters are the options of `qceptron.train`. `model_` is ready for a board."""
 
-    def __init__(
-        self,
-        *,
-        rule: str | None = None,
-        hidden: int = 0,
-        epochs: int | None = None,
-        rate: float | None = None,
-        scale: bool = True,
-        bias: bool = True,
-        shuffle: bool = True,
-        input_bits: int | None = None,
-        weight_bits: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.rule = rule
-        self.hidden = hidden
-        self.epochs = epochs
-        self.rate = rate
-        self.scale = scale
-        self.bias = bias
-        self.shuffle = shuffle
-        self.input_bits = input_bits
-        self.weight_bits = weight_bits
-        self.random_state = random_state
+    rule: str | None = None
+    hidden: int = 0
+    epochs: int | None = None
+    rate: float | None = None
+    scale: bool = True
+    bias: bool = True
+    shuffle: bool = True
+    input_bits: int | None = None
+    weight_bits: int | None = None
+    random_state: Any = 0
 
     @property
     def model_(self) -> Perceptron:
