@@ -4,7 +4,7 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
-from qceptron.reference.pace import MISS_STEP, Pace, averaging_share
+from qceptron.reference.pace import Pace, averaging_share
 from qceptron.reference.real_terms import RealTerms, with_bias
 from qceptron.reference.rules import Step
 
@@ -23,16 +23,7 @@ class FloatModel:
             spans[name] * terms.format.word_step if name in spans else None
             for name in ("hidden_weights", "means")
         )
-        self.pace = Pace(
-            float(terms.format.rate(header["rate"], header["rate shift"])),
-            header["interval"],
-            header["phase"],
-            header["halvings"],
-            header["restart"],
-            header["recent miss"] * MISS_STEP,
-            header["usual miss"] * MISS_STEP,
-            header["run"],
-        )
+        self.pace = Pace(float(terms.format.rate(header["rate"], header["rate shift"])), header)
 
     @property
     def deciding_weights(self) -> Floats:

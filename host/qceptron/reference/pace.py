@@ -1,7 +1,6 @@
 """How the rate and the averaging window change over a stream."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -70,16 +69,14 @@ def checks(
         yield name, now[name], was[name], 0
 
 
-@dataclass
 class Pace:
-    rate: float
-    interval: int
-    phase: int
-    halvings: int
-    restart: int
-    recent: float
-    usual: float
-    run: int
+    def __init__(self, rate: float, header: Mapping[str, int]) -> None:
+        self.rate = rate
+        self.interval, self.phase = header["interval"], header["phase"]
+        self.halvings, self.restart = header["halvings"], header["restart"]
+        self.recent = header["recent miss"] * MISS_STEP
+        self.usual = header["usual miss"] * MISS_STEP
+        self.run = header["run"]
 
     def step(self, errors: Floats, targets: Floats) -> None:
         self.phase += 1
