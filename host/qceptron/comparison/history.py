@@ -1,9 +1,8 @@
 """What a comparison remembers of its steps, in a size that a million of them can afford."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qceptron.array_types import Floats, Ints
 from qceptron.reference.audit import Audit
@@ -23,24 +22,18 @@ class Snapshot:
     float: Floats
 
 
-@dataclass
 class History:
     """The arrays have an entry per step. Only the first `done` are filled."""
 
-    total: int
-    done: int = 0
-    verdicts: NDArray[np.int8] = field(init=False)
-    # The update's worst distance from the float update, over its bound.
-    bound_share: NDArray[np.float32] = field(init=False)
-    # Before the update: the share of wrong answers, or the mean squared error of scaled targets.
-    fixed_loss: NDArray[np.float32] = field(init=False)
-    float_loss: NDArray[np.float32] = field(init=False)
-    # The first updates one by one, and then steps at even spacing.
-    snapshots: list[Snapshot] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.verdicts = np.zeros(self.total, dtype=np.int8)
-        self.bound_share, self.fixed_loss, self.float_loss = np.zeros((3, self.total), np.float32)
+    def __init__(self, total: int, done: int = 0) -> None:
+        self.total, self.done = total, done
+        self.verdicts = np.zeros(total, np.int8)
+        # The update's worst distance from the float update, over its bound.
+        self.bound_share = np.zeros(total, np.float32)
+        # Before the update: the share of wrong answers, or the mean square error of scaled targets.
+        self.fixed_loss, self.float_loss = np.zeros((2, total), np.float32)
+        # The first updates one by one, and then steps at even spacing.
+        self.snapshots: list[Snapshot] = []
 
     def add(self, rows: Ints, audit: Audit, losses: Floats, float_weights: Floats) -> None:
         """`losses` has the fixed row and then the float row."""
