@@ -15,8 +15,7 @@ from qceptron.errors import InputError
 def frame_table(frame: pd.DataFrame) -> Table:
     if frame.empty:
         raise InputError("The data frame has no rows or no columns.")
-    names = _own_names(frame)
-    return _table("the data frame", [frame], names, [bool(name) for name in names], None)
+    return _table([frame], [""] * frame.shape[1], None)
 
 
 def pair_table(features: ArrayLike, targets: ArrayLike | None) -> Table:
@@ -29,27 +28,18 @@ def pair_table(features: ArrayLike, targets: ArrayLike | None) -> Table:
         if rows != len(frames[0]):
             raise InputError(f"X has {len(frames[0])} rows but y has {rows}. They must be equal.")
         defaults += ["y"] if count == 1 else [f"y{position}" for position in range(1, count + 1)]
-    own = [name for frame in frames for name in _own_names(frame)]
-    names = [name or default for name, default in zip(own, defaults, strict=True)]
-    given_targets = len(names) - frames[0].shape[1]
-    return _table("the arrays", frames, names, [bool(name) for name in own], given_targets)
+    return _table(frames, defaults, len(defaults) - frames[0].shape[1])
 
 
 def _frame(data: Any, role: str) -> pd.DataFrame:
     cure = "Give a row per sample, all of one length."
-    if isinstance(data, pd.Series):
-        data = data.to_frame()
-    if not isinstance(data, pd.DataFrame):
-        try:
-            cells = np.asanyarray(data)
-            if cells.ndim not in (1, 2):
-                raise InputError(f"{role} has {cells.ndim} dimensions. {cure}")
-            data = pd.DataFrame(cells)
-        except InputError:
-            raise
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{role} is not a table. {cure}") from error
-    frame: pd.DataFrame = data
+    try:
+        cells = data if isinstance(data, pd.Series | pd.DataFrame) else np.asanyarray(data)
+        frame = pd.DataFrame(cells) if cells.ndim in (1, 2) else None
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{role} is not a table. {cure}") from error
+    if frame is None:
+        raise InputError(f"{role} has {cells.ndim} dimensions. {cure}")
     if frame.empty:
         raise InputError(f"{role} is empty. {cure}")
     return frame
@@ -61,20 +51,15 @@ def _own_names(frame: pd.DataFrame) -> list[str]:
     return [tidy(str(name)) for name in frame.columns]
 
 
-def _table(
-    source: str,
-    frames: list[pd.DataFrame],
-    names: list[str],
-    named: list[bool],
-    given_targets: int | None,
-) -> Table:
+def _table(frames: list[pd.DataFrame], defaults: list[str], given_targets: int | None) -> Table:
+    own = [name for frame in frames for name in _own_names(frame)]
+    names = unique_names([name or default for name, default in zip(own, defaults, strict=True)])
     series = [cells for frame in frames for _, cells in frame.items()]
-    feature_count = len(series) - (given_targets or 0)
     return Table(
-        source=source,
-        columns=list(map(_column, unique_names(names), named, series)),
+        source="the data frame" if given_targets is None else "the arrays",
+        columns=list(map(_column, names, map(bool, own), series)),
         file_rows=np.arange(1, len(frames[0]) + 1, dtype=np.int64),
-        has_header=any(named[:feature_count]),
+        has_header=any(_own_names(frames[0])),
         from_arrays=given_targets is not None,
         given_targets=given_targets,
     )
