@@ -6,7 +6,7 @@ from itertools import chain
 
 from qceptron.data.cells import name_key, parse_number, trimmed
 from qceptron.data.reading.body import Body
-from qceptron.data.reading.files import column_marks
+from qceptron.data.reading.decimals import decimal_marks
 from qceptron.data.reading.sheets import read_sheet, take_head
 from qceptron.data.reading.table_shape import find_layout
 from qceptron.data.selection import RECORDING_COLUMN, Selection
@@ -36,19 +36,18 @@ def read_heading(path: str | os.PathLike[str]) -> Heading | None:
     layout = find_layout(sheet, head, Selection())
     batches = Body(sheet, layout).batches(chain(head, sheet.records))
     first = next(batches, [])
-    marks = column_marks(sheet, layout, first, Selection())
+    names = unique_names(layout.names)
+    marks = decimal_marks(sheet, first, names)
     keys = [name_key(name) for name in layout.names]
     last_recording = None
     if RECORDING_COLUMN in keys:
         index = keys.index(RECORDING_COLUMN)
         cells = {cells[index] for batch in chain([first], batches) for _, cells in batch}
         numbers = (parse_number(cell, marks[index] or ".") for cell in cells)
-        last_recording = max(
-            (int(number) for number in numbers if number is not None and number.is_integer()),
-            default=None,
-        )
+        whole = (int(number) for number in numbers if number is not None and number.is_integer())
+        last_recording = max(whole, default=None)
     return Heading(
-        names=tuple(unique_names(layout.names)),
+        names=tuple(names),
         has_header=layout.header is not None,
         separator=sheet.separator,
         decimal="," if marks.count(",") > marks.count(".") else ".",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from qceptron.data.cells import Record, is_number, parse_number
 from qceptron.data.phrases import quoted
-from qceptron.data.reading.sheets import Sheet
+from qceptron.data.reading.sheets import Sheet, take_head
 from qceptron.data.units import split_unit
 from qceptron.errors import InputError
 
@@ -23,6 +23,7 @@ def proven_mark(cells: Iterable[str]) -> str | None:
 
 def decimal_marks(sheet: Sheet, rows: Sequence[Record], names: Sequence[str]) -> list[str | None]:
     """A mark per column: its own evidence, else the other columns'. None where none is written."""
+    rows = take_head(iter(rows))
     columns = [[split_unit(cells[index])[0] for _, cells in rows] for index in range(len(names))]
     marks = [proven_mark(cells) for cells in columns]
     proven = set(marks) - {None}

@@ -27,7 +27,8 @@ def read_file(
     preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
-    sheet = read_sheet(path, selection.separator, _named_mark(selection))
+    mark = _named_mark(selection)
+    sheet = read_sheet(path, selection.separator, mark)
     head = take_head(sheet.records)
     layout = find_layout(sheet, head, selection)
     if not layout.numeric:
@@ -40,7 +41,7 @@ def read_file(
     file_rows = array("q")
     for count, batch in enumerate(body.batches(chain(head, sheet.records))):
         if count == 0:
-            builders = _builders(sheet, layout, batch, selection)
+            builders = _builders(sheet, layout, batch, mark)
         elif count == 1 and preview:
             preview(_table(sheet, layout, body, builders, file_rows))
         rows, cells = zip(*batch, strict=True)
@@ -53,15 +54,6 @@ def read_file(
     return _table(sheet, layout, body, builders, file_rows)
 
 
-def column_marks(
-    sheet: Sheet, layout: Layout, batch: list[Record], selection: Selection
-) -> list[str | None]:
-    """The decimal mark of each column."""
-    if mark := _named_mark(selection):
-        return [mark] * len(layout.names)
-    return decimal_marks(sheet, take_head(iter(batch)), unique_names(layout.names))
-
-
 def _named_mark(selection: Selection) -> str | None:
     if selection.decimal is None:
         return None
@@ -71,13 +63,11 @@ def _named_mark(selection: Selection) -> str | None:
 
 
 def _builders(
-    sheet: Sheet, layout: Layout, batch: list[Record], selection: Selection
+    sheet: Sheet, layout: Layout, batch: list[Record], mark: str | None
 ) -> list[ColumnBuilder]:
-    marks = column_marks(sheet, layout, batch, selection)
-    return [
-        ColumnBuilder(name, bool(written), mark)
-        for name, written, mark in zip(unique_names(layout.names), layout.names, marks, strict=True)
-    ]
+    names = unique_names(layout.names)
+    marks = [mark] * len(names) if mark else decimal_marks(sheet, batch, names)
+    return list(map(ColumnBuilder, names, map(bool, layout.names), marks))
 
 
 def _table(
