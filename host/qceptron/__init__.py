@@ -34,31 +34,25 @@ if TYPE_CHECKING:
     from qceptron.report.keyword import sweep as sweep
     from qceptron.report.page import write_report as write_report
 
-_HOMES = {
-    "Check": "analysis.checking",
-    "check": "report.keyword",
-    "Sweep": "analysis.sweeping",
-    "sweep": "report.keyword",
-    "Demo": "demonstration.lessons",
-    "demo": "demonstration.lessons",
-    "write_report": "report.page",
-    "flash": "board.flashing",
-    "pull": "board.pulling",
-    "record": "board.recording",
-    "bench": "board.timing",
-    "Comparison": "comparison.result",
-    "compare": "report.keyword",
-    "describe": "model.description",
-    "PerceptronClassifier": "learning.estimators",
-    "PerceptronRegressor": "learning.estimators",
-    "from_sklearn": "learning.importing",
-    "load_model": "model.files",
-    "save_model": "model.files",
-    "Prediction": "learning.prediction",
-    "predict": "learning.prediction",
-    "Training": "learning.training",
-    "train": "learning.training",
+_NAMES = {
+    "analysis.checking": ["Check"],
+    "analysis.sweeping": ["Sweep"],
+    "board.flashing": ["flash"],
+    "board.pulling": ["pull"],
+    "board.recording": ["record"],
+    "board.timing": ["bench"],
+    "comparison.result": ["Comparison"],
+    "demonstration.lessons": ["Demo", "demo"],
+    "learning.estimators": ["PerceptronClassifier", "PerceptronRegressor"],
+    "learning.importing": ["from_sklearn"],
+    "learning.prediction": ["Prediction", "predict"],
+    "learning.training": ["Training", "train"],
+    "model.description": ["describe"],
+    "model.files": ["load_model", "save_model"],
+    "report.keyword": ["check", "compare", "sweep"],
+    "report.page": ["write_report"],
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = ["DeviceError", "InputError", "QceptronError", "__version__"]
 
 
