@@ -1,5 +1,6 @@
 """Rows that are ready to learn from, and the choices that select them from a file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, Literal, Self
@@ -92,22 +93,14 @@ class Dataset:
 
     def take(self, rows: Ints | Flags) -> Self:
         """The same data set with only these rows, in this order."""
-        return replace(
-            self,
-            values=self.values[rows],
-            targets=None if self.targets is None else self.targets[rows],
-            file_rows=self.file_rows[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-        )
+        return self._with_arrays(lambda name: getattr(self, name)[rows])
 
     def joined(self, other: Self) -> Self:
         """With more rows of the same source after its own."""
         if not len(other):
             return self
-        columns: dict[str, Any] = {
-            name: np.concatenate([rows, getattr(other, name)])
-            for name, rows in vars(self).items()
-            if isinstance(rows, np.ndarray)
-        }
-        return replace(self, **columns)
+        return self._with_arrays(lambda name: np.r_[getattr(self, name), getattr(other, name)])
+
+    def _with_arrays(self, make: Callable[[str], Any]) -> Self:
+        names = (name for name, value in vars(self).items() if isinstance(value, np.ndarray))
+        return replace(self, **{name: make(name) for name in names})
