@@ -11,7 +11,7 @@ from qceptron.learning.plan import Plan
 from qceptron.link.connection import Identity
 from qceptron.link.mismatch import Mismatch
 from qceptron.model.scores import Score
-from qceptron.model.view import deciding_weights, weights_in, words_of
+from qceptron.model.view import deciding_weights, weights_in, weights_json, words_of
 from qceptron_core import Perceptron
 
 
@@ -92,12 +92,8 @@ class Comparison:
         return not self.failures
 
     def to_json(self) -> dict[str, Any]:
-        cost, weights = self.cost, deciding_weights(self.model)
-        scores: dict[str, Any] = {
-            "metric": "accuracy" if self.model.classes else "r2",
-            "fixed": cost and cost.fixed_score.value,
-            "float": cost and cost.float_score.value,
-        }
+        cost, metric = self.cost, "accuracy" if self.model.classes else "r2"
+        scores = {"metric": metric, "fixed": None, "float": cost and cost.float_score.value}
         facts = self.plan.facts() | {
             "passed": self.passed,
             "failures": list(self.failures),
@@ -119,14 +115,10 @@ class Comparison:
                 "lost_updates": self.lost_updates,
             },
             "link": {"resent": self.resent, "recoveries": self.recoveries},
-            "weights": weights[:, 1:].tolist(),
-            "biases": weights[:, 0].tolist(),
+            **weights_json(deciding_weights(self.model)),
             "digest": self.digest,
         }
         if self.model.settings["hidden"]:
             hidden = weights_in(self.model, words_of(self.model), "hidden_weights")
-            facts |= {
-                "hidden_weights": hidden[:, 1:].tolist(),
-                "hidden_biases": hidden[:, 0].tolist(),
-            }
+            facts |= weights_json(hidden, "hidden_")
         return facts

@@ -15,7 +15,7 @@ from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
-from qceptron.model.view import columns_of, deciding_weights, rows_of
+from qceptron.model.view import columns_of, deciding_weights, rows_of, weights_json
 from qceptron.output_files import PathLike, check_outputs
 from qceptron_core import Perceptron
 
@@ -39,15 +39,13 @@ class Training:
         return not self.failures
 
     def to_json(self) -> dict[str, Any]:
-        weights = deciding_weights(self.model)
         return self.plan.facts() | {
             "passed": self.passed,
             "failures": list(self.failures),
             "score": self.score.to_json(),
             "clipped": self.model.clipped,
             "saturated": self.model.saturated,
-            "weights": weights[:, 1:].tolist(),
-            "biases": weights[:, 0].tolist(),
+            **weights_json(deciding_weights(self.model)),
         }
 
 

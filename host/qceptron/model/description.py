@@ -15,6 +15,7 @@ from qceptron.model.view import (
     rate_in,
     schema_of,
     weights_in,
+    weights_json,
     words_of,
 )
 from qceptron.output_files import PathLike
@@ -61,7 +62,7 @@ class Description:
     def to_json(self) -> dict[str, Any]:
         model, words = self.model, words_of(self.model)
         settings, columns = model.settings, columns_of(model)
-        weights, band = deciding_weights(model), int(words[layout.REJECT])
+        band = int(words[layout.REJECT])
         names = model.features + (() if model.classes else model.targets)
         return {
             "task": schema_of(model).task,
@@ -90,8 +91,7 @@ class Description:
                 }
                 for at, name in enumerate(names)
             ],
-            "weights": weights[:, 1:].tolist(),
-            "biases": weights[:, 0].tolist(),
+            **weights_json(deciding_weights(model)),
             "equations": [asdict(equation) for equation in self.equations],
             "decision": self.decision,
         }

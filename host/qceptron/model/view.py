@@ -91,6 +91,10 @@ def deciding_weights(model: Perceptron) -> Floats:
     return weights_in(model, words_of(model), "means" if "means" in model.spans else "weights")
 
 
+def weights_json(weights: Floats, prefix: str = "") -> dict[str, object]:
+    return {f"{prefix}weights": weights[:, 1:].tolist(), f"{prefix}biases": weights[:, 0].tolist()}
+
+
 def rate_in(model: Perceptron, words: Words) -> Floats:
     settings = model.settings
     frac = settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
