@@ -29,8 +29,6 @@ class Plan:
     model: Perceptron
     # None when going on from a saved model.
     design: Design | None
-    # The file of such a model, as it was given.
-    saved: bytes
     # None if a saved model keeps its own.
     schedule: Schedule | None
     train: Dataset
@@ -43,6 +41,8 @@ class Plan:
     rows_used: int
     rows_skipped: int
     notes: tuple[str, ...]
+    # The file of a saved model, as it was given.
+    saved: bytes = b""
 
     @property
     def steps(self) -> int:
@@ -146,18 +146,7 @@ def plan_for(
         rates = _retune(model, epochs * len(train), options)
     notes.append(_training_note(model, len(train), epochs, options))
     return Plan(
-        model,
-        made,
-        b"",
-        rates,
-        train,
-        test,
-        scored,
-        epochs,
-        options,
-        len(sound),
-        skipped,
-        tuple(notes),
+        model, made, rates, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)
     )
 
 
