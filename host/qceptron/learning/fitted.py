@@ -35,30 +35,20 @@ class Fitted:
             values = np.asarray(rows, dtype=np.float64)
         except (TypeError, ValueError) as error:
             raise InputError(f"`rows` is not a table of numbers: {error}") from error
-        if (
-            values.shape[1:] != (len(self.features),)
-            or len(values) < 2
-            or not np.isfinite(values).all()
-        ):
-            raise InputError(
-                f"`rows` needs two or more rows of {len(self.features)} finite numbers"
-            )
+        count = len(self.features)
+        if values.shape[1:] != (count,) or len(values) < 2 or not np.isfinite(values).all():
+            raise InputError(f"`rows` needs two or more rows of {count} finite numbers")
         return values
 
     def spreads(self) -> list[Spread]:
         """Where the first scaler says that each column lies."""
-        known = (
-            {name: value for name, value in vars(self._scalers[0]).items() if value is not None}
-            if self._scalers
-            else {}
-        )
+        facts = vars(self._scalers[0]) if self._scalers else {}
+        known = {name: value for name, value in facts.items() if value is not None}
         if "var_" in known:
             centres, deviations = known["mean_"], np.sqrt(known["var_"])
         elif "data_range_" in known:
-            centres, deviations = (
-                known["data_min_"] + known["data_range_"] / 2,
-                known["data_range_"] / 4,
-            )
+            width = known["data_range_"]
+            centres, deviations = known["data_min_"] + width / 2, width / 4
         elif "center_" in known and "scale_" in known:
             # It says nothing of the tails. A weak column can be given far more room, since the
             # largest weight sets the rounding anyway.
@@ -72,9 +62,8 @@ class Fitted:
     def plane(self, spreads: list[Spread]) -> Floats:
         """The outputs at the centre, and then their rise over a deviation of each input."""
         centres, deviations = centres_and_deviations(spreads)
-        outputs = self.answers(
-            centres + np.eye(len(spreads) + 1, len(spreads), -1) * deviations, raw=True
-        )
+        probes = centres + np.eye(len(spreads) + 1, len(spreads), -1) * deviations
+        outputs = self.answers(probes, raw=True)
         plane = np.r_[outputs[:1], outputs[1:] - outputs[0]]
         rows = made_up_rows(spreads)
         expected = plane[0] + (rows - centres) / deviations @ plane[1:]
@@ -123,13 +112,11 @@ def spread_about(centre: float, deviation: float) -> Spread:
 
 
 def centres_and_deviations(spreads: list[Spread]) -> tuple[Floats, Floats]:
-    return np.array([s.centre for s in spreads]), np.array(
-        [scaling.deviation_of(s) for s in spreads]
-    )
+    deviations = [scaling.deviation_of(spread) for spread in spreads]
+    return np.array([spread.centre for spread in spreads]), np.array(deviations)
 
 
 def made_up_rows(spreads: list[Spread]) -> Floats:
     centres, deviations = centres_and_deviations(spreads)
-    return centres + deviations * np.random.default_rng(0).uniform(
-        -1, 1, (_MADE_UP_ROWS, len(spreads))
-    )
+    offsets = np.random.default_rng(0).uniform(-1, 1, (_MADE_UP_ROWS, len(spreads)))
+    return centres + deviations * offsets

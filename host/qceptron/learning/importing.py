@@ -76,12 +76,10 @@ def _agreement(fitted: Fitted, model: Perceptron, rows: Floats) -> float:
     rows = rows[:: math.ceil(len(rows) / _MOST_ROWS)]
     data = Dataset("rows", schema_of(model), rows, None, np.arange(len(rows)))
     ours, theirs = inference.predict_data(model, data)[0], fitted.answers(rows)
-    close = (
-        0
-        if model.classes
-        else _CLOSE * np.where(np.ptp(theirs, axis=0), theirs.std(axis=0), np.abs(theirs[0]) + 1e-9)
-    )
-    return float(np.mean(np.abs(ours - theirs) <= close))
+    if model.classes:
+        return float(np.mean(ours == theirs))
+    sizes = np.where(np.ptp(theirs, axis=0), theirs.std(axis=0), np.abs(theirs[0]) + 1e-9)
+    return float(np.mean(np.abs(ours - theirs) <= _CLOSE * sizes))
 
 
 def _build(
@@ -92,16 +90,10 @@ def _build(
     features: list[str],
     whole: Sequence[str],
 ) -> Perceptron:
-    columns = [
-        scaling.standardising(
-            _UNKNOWN * (name not in whole),
-            spread,
-            (spread.low, spread.high),
-            _INPUT_FRAC,
-            _INPUT_BITS,
-        )
-        for name, spread in zip(features, spreads, strict=True)
-    ]
+    columns = []
+    for name, spread in zip(features, spreads, strict=True):
+        values, span = _UNKNOWN * (name not in whole), (spread.low, spread.high)
+        columns.append(scaling.standardising(values, spread, span, _INPUT_FRAC, _INPUT_BITS))
     centres, deviations = centres_and_deviations(spreads)
     slopes = plane[1:].T / deviations
     moved = np.array([column.origin + column.unit * column.centre for column in columns]) - centres
@@ -119,26 +111,25 @@ def _build(
         outputs = [spread_about(*pair) for pair in zip(weights[:, 0], sizes, strict=True)]
     rule, ones = default_rule(not fitted.classes), np.ones((1, len(features) + 1))
     halvings = schedule.FEWEST_HALVINGS["classify" if fitted.classes else "regress"]
+    room = max(8, 2 * np.abs(weights).max()) if fitted.classes else 8
     model = Perceptron(
         len(features),
         len(weights),
         rule,
         input_bits=_INPUT_BITS,
         input_frac=_INPUT_FRAC,
-        weight_frac=29
-        - math.ceil(math.log2(max(8, 2 * np.abs(weights).max() * bool(fitted.classes)))),
+        weight_frac=29 - math.ceil(math.log2(room)),
         # The floor, as the model is trained already.
         rate=schedule.default_rate(RULES[rule], ones, ones, Options()) / 2**halvings,
         features=features,
         classes=fitted.classes,
     )
-    if not fitted.classes:
+    if fitted.classes:
+        apply_scaling(model, columns)
+    else:
         frac = model.settings["target_frac"]
-        columns += [
-            scaling.standardising_target(_UNKNOWN, spread, None, frac) for spread in outputs
-        ]
-    apply_scaling(model, columns)
-    if not fitted.classes:
+        columns += [scaling.standardising_target(_UNKNOWN, each, None, frac) for each in outputs]
+        apply_scaling(model, columns)
         targets = columns_of(model)[len(features) :]
         weights[:, 0] -= targets.unscale(np.zeros(len(weights)))
         weights *= (targets.factor / targets.unit)[:, None]
