@@ -28,6 +28,7 @@ _OLDEST = (1, 20, 0)
 _KEYSTONE = "qceptron_device/agent"
 # Hashing and copying take seconds on a board, but minutes under an emulator.
 _LONG_JOB_FACTOR = 40
+_AGAIN = "run `qceptron flash` again"
 
 
 @dataclass(frozen=True)
@@ -122,16 +123,14 @@ def _run(board: Connection, code: str) -> str:
     except ScriptError as error:
         raise DeviceError(f"the install failed on {board.name}:\n{error}") from error
     except (ReplSilentError, OSError) as error:
-        raise DeviceError(f"lost {board.name}: run `qceptron flash` again to finish") from error
+        raise DeviceError(f"lost {board.name}: {_AGAIN} to finish") from error
 
 
 def _survey(board: Connection) -> _Survey:
     try:
         release, mpy_word, platform, lib, files = json.loads(_run(board, _script("survey")))
     except ValueError as error:
-        raise DeviceError(
-            f"{board.name} gave a garbled answer: run `qceptron flash` again"
-        ) from error
+        raise DeviceError(f"{board.name} gave a garbled answer: {_AGAIN}") from error
     return _Survey(tuple(release), Target.from_mpy_word(mpy_word), platform, lib, files)
 
 
@@ -149,42 +148,31 @@ def _copy(board: Connection, folder: Path, lib: str, names: list[str]) -> None:
     batches = [*by_folder.items(), (PurePosixPath(names[-1]).parent, names[-1:])]
     command = [sys.executable, "-P", "-m", "mpremote", "connect", f"port:{board.name}", "resume"]
     for parent, files in batches:
-        command += [
-            "fs",
-            "cp",
-            "--force",
-            *(str(folder / name) for name in files),
-            f":{lib}/{parent}/",
-            "+",
-        ]
+        sources = [str(folder / name) for name in files]
+        command += ["fs", "cp", "--force", *sources, f":{lib}/{parent}/", "+"]
     close_port(board.channel.port)
     try:
         seconds = _LONG_JOB_FACTOR * board.timeout
-        done = subprocess.run(
-            command[:-1], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
-        )
-        said = (
-            (done.stderr or done.stdout).decode(errors="replace").strip() if done.returncode else ""
-        )
-        failure = said.splitlines()[-1] if said else done.returncode
+        subprocess.run(command[:-1], input=b"", capture_output=True, timeout=seconds, check=True)
+        return
+    except subprocess.CalledProcessError as error:
+        said = (error.stderr or error.stdout).decode(errors="replace").strip()
+        failure = said.splitlines()[-1] if said else error.returncode
     except KeyboardInterrupt:
-        board.notify("The install is not whole: run `qceptron flash` again to finish it.")
+        board.notify(f"The install is not whole: {_AGAIN} to finish it.")
         raise
     except subprocess.TimeoutExpired:
         failure = "it stopped answering"
     finally:
         with suppress(DeviceError):
             board.channel.port = open_port(board.name)
-    if failure:
-        raise DeviceError(f"copying to {board.name} failed ({failure}): run `qceptron flash` again")
+    raise DeviceError(f"copying to {board.name} failed ({failure}): {_AGAIN}")
 
 
 def _verify(board: Connection, wanted: dict[str, str]) -> None:
     found = _survey(board).files
     if damaged := [name for name in wanted if found.get(name) != wanted[name]]:
-        raise DeviceError(
-            f"{damaged[0]} arrived damaged on {board.name}: run `qceptron flash` again"
-        )
+        raise DeviceError(f"{damaged[0]} arrived damaged on {board.name}: {_AGAIN}")
 
 
 def _self_test(board: Connection, lib: str) -> tuple[str, int]:
