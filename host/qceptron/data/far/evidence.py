@@ -41,23 +41,18 @@ class Evidence:
         at: int,
         far: FarValues,
     ) -> None:
-        self.far, self._columns, self._groups = far, columns, groups
+        self.far, self._columns = far, columns
         self._is_input = np.arange(len(columns)) < len(schema.features)
         self._opposite = self._is_input != self._is_input[at]
         self.classifies, self._is_target = bool(schema.classes), not self._is_input[at]
         self.is_label = self.classifies and self._is_target
-        apart = [
-            far,
-            *(
-                group
-                for target in groups[len(schema.features) :]
-                for group in target
-                if not self.classifies or group.looks_like_code
-            ),
+        # A far class is only a class, unless its number looks like a code.
+        self._groups = [
+            [group for group in own if is_input or not self.classifies or group.looks_like_code]
+            for own, is_input in zip(groups, self._is_input, strict=True)
         ]
-        self.other_rows = np.delete(
-            np.arange(len(columns[at])), np.concatenate([group.rows for group in apart])
-        )
+        apart = [group.rows for own in self._groups[len(schema.features) :] for group in own]
+        self.other_rows = np.delete(np.arange(len(columns[at])), np.concatenate([far.rows, *apart]))
 
     @property
     def partner(self) -> int:
@@ -114,8 +109,7 @@ class Evidence:
         kinds = np.full((len(rows), len(self._columns)), ORDINARY)
         for at, groups in enumerate(self._groups):
             for far in groups:
-                if self._is_input[at] or not self.classifies or far.looks_like_code:
-                    kinds[np.isin(rows, far.rows), at] = FAR + far.repeats + far.looks_like_code
+                kinds[np.isin(rows, far.rows), at] = FAR + far.repeats + far.looks_like_code
         return np.column_stack([column[rows] for column in self._columns]), kinds
 
     def _standardised(
@@ -132,8 +126,7 @@ class Evidence:
             for part in (x, y)
         )
         # With too many inputs for the rows any fit is perfect: keep the far and the telling ones.
-        weight = np.abs(x[:count]).mean(axis=0) / 10 + np.abs(x[count:].T @ y[count:]).max(
-            axis=1
-        ) / len(others)
+        telling = np.abs(x[count:].T @ y[count:]).max(axis=1) / len(others)
+        weight = np.abs(x[:count]).mean(axis=0) / 10 + telling
         x = np.c_[np.ones(len(x)), x[:, np.argsort(-weight)[: min(_MOST_INPUTS, len(others) // 4)]]]
         return x[:count], y[:count], x[count:], y[count:]
