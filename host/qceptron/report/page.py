@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 import jinja2
 
@@ -15,17 +16,14 @@ from qceptron.report.analysis_pages import check_page, sweep_page
 from qceptron.report.comparison_page import comparison_page
 from qceptron_core import __version__
 
+_PAGES: dict[type, Any] = {Comparison: comparison_page, Check: check_page, Sweep: sweep_page}
+
 
 def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
     """Write what `compare`, `check` or `sweep` returned as one self-contained HTML file."""
-    if isinstance(result, Comparison):
-        page = comparison_page(result)
-    elif isinstance(result, Check):
-        page = check_page(result)
-    elif isinstance(result, Sweep):
-        page = sweep_page(result)
-    else:
+    if type(result) not in _PAGES:
         raise InputError("a report is made from the result of compare, check or sweep")
+    page = _PAGES[type(result)](result)
     check_outputs([path], [page.source])
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("qceptron.report"),
