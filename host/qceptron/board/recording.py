@@ -149,7 +149,7 @@ def _take_rows(
             notify(f"Leaving out rows tagged {this!r}, since the first rows had {usual!r}.")
         if result.rows:
             continue
-        alike = waiting[_shape(reading)]
+        alike = waiting[reading.tag, reading.names, len(reading.numbers)]
         alike.append(reading)
         if file.columns and not fits and len(alike) >= _LINES_TO_GIVE_UP:
             _refuse(file, reading)
@@ -163,10 +163,6 @@ def _take_rows(
             _refuse(file, alike[0])
         if len(alike) > 1:
             adopt(alike)
-
-
-def _shape(reading: Reading) -> object:
-    return reading.tag, reading.names, len(reading.numbers)
 
 
 def _refuse(file: RecordingFile, reading: Reading) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from qceptron.data.cells import tidy
 from qceptron.data.reading.column_builder import ColumnBuilder
-from qceptron.data.table import Column, Table, unique_names
+from qceptron.data.table import Column, Table, unique_names, word_array
 from qceptron.errors import InputError
 
 
@@ -67,7 +67,9 @@ def _table(frames: list[pd.DataFrame], defaults: list[str], given_targets: int |
 
 def _column(name: str, named: bool, cells: "pd.Series[Any]") -> Column:
     if cells.dtype.kind in "biuf":
-        return Column.of_numbers(name, named, cells.to_numpy(np.float64, na_value=np.nan))
+        numbers = cells.to_numpy(np.float64, na_value=np.nan)
+        finite = np.where(np.isfinite(numbers), numbers, np.nan)
+        return Column(name, named, finite, word_array(), np.empty(0, np.int64))
     builder = ColumnBuilder(name, named, ".")
     builder.extend(
         ["" if gap else _text(cell) for cell, gap in zip(cells, cells.isna(), strict=True)]

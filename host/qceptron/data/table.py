@@ -41,11 +41,6 @@ class Column:
     worded: "Column | None" = None
     unit: str = ""
 
-    @classmethod
-    def of_numbers(cls, name: str, named: bool, numbers: Floats) -> "Column":
-        finite = np.where(np.isfinite(numbers), numbers, np.nan)
-        return cls(name, named, finite, word_array(), np.empty(0, np.int64))
-
     @cached_property
     def number_count(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.numbers)))
