@@ -71,7 +71,7 @@ class _Plot:
             "classes": [", ".join(names) for names in product(*schema.classes)],
             "independent": len(schema.classes[0]) == 2,
             "points": [self.point(row) for row in rows],
-            "frames": frames,
+            "frames": [{"label": "", "ringed": []} | frame for frame in frames],
             "caption": caption,
         }
 
@@ -92,7 +92,7 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
     if model.settings["hidden"]:
         hidden = plot.layer(weights_in(model, words_of(model), "hidden_weights"), corner, size)
         layers = [hidden, _listed(deciding_weights(model))]
-        frame = {"label": "After training", "fixed": layers, "ringed": []}
+        frame = {"label": "After training", "fixed": layers}
         return plot.describe([frame], "The fixed-point boundary of the trained hidden layer.")
     shots = result.history.snapshots
     every = -(-len(shots) * shots[0].fixed.size // _MOST_NUMBERS)
@@ -121,18 +121,14 @@ def of_check(result: Check) -> dict[str, Any]:
     plot = _Plot(result.data)
     if result.separable:
         weights = np.array([row for one in result.separations for row in one.weights], np.float64)
-        frame: dict[str, Any] = {
-            "label": "",
-            "fixed": [plot.layer(weights, plot.low, plot.span)],
-            "ringed": [],
-        }
+        frame: dict[str, Any] = {"fixed": [plot.layer(weights, plot.low, plot.span)]}
         return plot.describe([frame], "The boundary that the weights below give.")
     refuted = next((one for one in result.separations if one.witnesses), None)
     if refuted is None:
-        return plot.describe([{"label": "", "ringed": []}], "The verdict is undecided.")
+        return plot.describe([{}], "The verdict is undecided.")
     witnesses = refuted.witnesses
     rows = [int(np.flatnonzero(result.data.file_rows == one.row)[0]) for one in witnesses]
-    frame = {"label": "", "ringed": [plot.point(row) for row in rows]}
+    frame = {"ringed": [plot.point(row) for row in rows]}
     target = f" of {quoted(refuted.name)}" * (len(result.separations) > 1)
     if not is_two_sided(witnesses):
         return plot.describe([frame], f"No weights{target} get every ringed row right.")
