@@ -92,14 +92,10 @@ def description(result: "Description") -> list[str]:
         rows.append(("Memory", f"up to {facts['rehearsal_rows']} samples a class, for teaching"))
     if facts["reject"] is not None:
         rows.append(("Unsure", f"when the lead is at most {facts['reject']:.4g}"))
-    columns = [("Column", "from", "to", "unit", "clipped")] + [
-        (c["name"], *_ends(c["low"], c["high"]), f"{c['unit']:g}", f"{c['clipped']:,}")
-        for c in facts["columns"][: len(facts["features"])]
-    ]
-    columns += [
-        (c["name"], "", "", f"{c['unit']:g}", f"{c['clipped']:,}")
-        for c in facts["columns"][len(facts["features"]) :]
-    ]
+    columns = [("Column", "from", "to", "unit", "clipped")]
+    for at, column in enumerate(facts["columns"]):
+        ends = _ends(column["low"], column["high"]) if at < len(facts["features"]) else ("", "")
+        columns.append((column["name"], *ends, f"{column['unit']:g}", f"{column['clipped']:,}"))
     lines = [*table(rows, 2), "", *table(columns), "", *(entry.text for entry in result.equations)]
     lines += [f"The answer is {result.decision}."] * bool(result.decision)
     bound = max(entry.bound for entry in result.equations[facts["hidden"] :])
