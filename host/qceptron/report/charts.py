@@ -28,6 +28,7 @@ _FIRST_SPAN = 10
 _WEIGHTS_DRAWN, _TARGETS_DRAWN = 8, 4
 # Far enough for any run that has not diverged, and well inside what an axis can span.
 _FARTHEST = 1e30
+_BELOW: dict[str, Any] = {"fontsize": 8, "loc": "upper center", "bbox_to_anchor": (0.5, -0.25)}
 
 
 def learning_curves(history: History, regress: bool) -> Chart:
@@ -55,11 +56,8 @@ def learning_curves(history: History, regress: bool) -> Chart:
     else:
         axes.set_ylim(bottom=0)
     axes.legend()
-    return _chart(
-        axes,
-        "Learning curves",
-        "Means since the point before. A row is answered before it is learned.",
-    )
+    caption = "Means since the point before. A row is answered before it is learned."
+    return _chart(axes, "Learning curves", caption)
 
 
 def weight_paths(history: History, names: Sequence[str], fork: int | None) -> Chart:
@@ -82,10 +80,7 @@ def weight_paths(history: History, names: Sequence[str], fork: int | None) -> Ch
         caption += f" These are the {len(drawn)} largest of {len(names):,} output weights."
     # The space keeps matplotlib from hiding a name that begins with an underscore.
     labels = [" " + _short(names[at]) for at in drawn]
-    legend = axes.legend(
-        lines, labels, ncols=2, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.25)
-    )
-    for text in legend.get_texts():
+    for text in axes.legend(lines, labels, ncols=2, **_BELOW).get_texts():
         text.set_parse_math(False)
     return _chart(axes, "Weights", caption)
 
@@ -104,7 +99,7 @@ def errors_against_bounds(history: History) -> Chart:
     if shares.max() > 2:
         axes.set_yscale("symlog", linthresh=1)
     axes.set_ylim(bottom=-0.05)
-    axes.legend(ncols=2, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.25))
+    axes.legend(ncols=2, **_BELOW)
     caption = (
         "The distance from the float update, over what rounding allows. Above 1 it needs a cause."
     )
@@ -136,13 +131,10 @@ def _residuals(name: str, truth: Floats, predictions: dict[str, Floats], remark:
     axes = _axes(_short(name), "output - target")
     worst = [np.abs(values - truth).argmax() for values in predictions.values()]
     rows = np.union1d(_bins(len(truth), _RESIDUAL_POINTS), worst)
-    for (label, values), style in zip(
-        predictions.items(), (("o", BLUE), ("+", ORANGE)), strict=False
-    ):
+    styles = ("o", BLUE), ("+", ORANGE)
+    for (label, values), (marker, colour) in zip(predictions.items(), styles, strict=False):
         misses = _drawable(values[rows] - truth[rows])
-        axes.plot(
-            truth[rows], misses, style[0], color=style[1], markersize=3, alpha=0.6, label=label
-        )
+        axes.plot(truth[rows], misses, marker, color=colour, markersize=3, alpha=0.6, label=label)
     labels = ticks(*axes.get_xlim())
     axes.set_xticks([*labels], [*labels.values()])
     axes.axhline(0, color=GREY, linewidth=1)
@@ -178,15 +170,12 @@ def _chart(axes: Axes, title: str, caption: str) -> Chart:
     image, figure = io.BytesIO(), axes.figure
     assert isinstance(figure, Figure)
     # Text stays text, so the browser's fonts draw any script. The salt makes pages repeatable.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "qceptron"}),
-        catch_warnings(),
-    ):
+    settings: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "qceptron"}
+    with matplotlib.rc_context(settings), catch_warnings():
         filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(image, format="svg", metadata={"Date": None})
-    return Chart(
-        title, caption, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
-    )
+    encoded = base64.b64encode(image.getvalue()).decode()
+    return Chart(title, caption, f"data:image/svg+xml;base64,{encoded}")
 
 
 def _bins(count: int, most: int) -> Ints:
