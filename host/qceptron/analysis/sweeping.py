@@ -207,9 +207,6 @@ def _train_counting_lost_updates(plan: Plan) -> int:
             inference.learn_rows(model, row)
             states[done] = words
             outputs.append(inference.listed(model.latest_answer()))
-        audit = Audit(
-            terms,
-            Calls(plan.train.take(batch), rows[batch], states, model.spans, np.array(outputs)),
-        )
-        lost += int(audit.lost.sum())
+        calls = Calls(plan.train.take(batch), rows[batch], states, model.spans, np.array(outputs))
+        lost += int(Audit(terms, calls).lost.sum())
     return lost

@@ -203,10 +203,8 @@ class _Run:
     def _test(self, lockstep: Lockstep, reload: bool) -> tuple[Mismatch | None, Cost | None]:
         """As the model stands, and again with finer units if the score needs those."""
         model, data = self._plan.model, self._plan.scored
-        trained, clips = (
-            words_of(model).copy(),
-            inference.clipped_inputs(model, rows_of(model, data)),
-        )
+        trained = words_of(model).copy()
+        clips = inference.clipped_inputs(model, rows_of(model, data))
         mismatch, fixed = self._predict(lockstep, terms_of(self._blueprint), reload)
         with reading_finely(model, data, answers=True) as is_refined:
             if is_refined and not mismatch:
@@ -236,14 +234,8 @@ class _Run:
         return mismatch, np.concatenate(parts)
 
     def _calls(self, data: Dataset, rows: Words, outcome: Outcome) -> Calls:
-        agreed = np.arange(len(outcome.answers))
-        return Calls(
-            data.take(agreed),
-            rows[agreed],
-            outcome.states,
-            self._plan.model.spans,
-            outcome.answers,
-        )
+        agreed, spans = np.arange(len(outcome.answers)), self._plan.model.spans
+        return Calls(data.take(agreed), rows[agreed], outcome.states, spans, outcome.answers)
 
     def _mismatch(self, outcome: Outcome, data: Dataset) -> Mismatch | None:
         if outcome.error:

@@ -88,10 +88,8 @@ class Connection:
         while time.monotonic() < deadline and visits < last_visit:
             yield
             if self.console.visits > visits:
-                deadline, visits = (
-                    max(deadline, time.monotonic() + self.timeout / 2),
-                    self.console.visits,
-                )
+                deadline = max(deadline, time.monotonic() + self.timeout / 2)
+                visits = self.console.visits
 
     def _silence(self) -> DeviceError:
         if self._port_lost:

@@ -48,10 +48,8 @@ class ForwardAudit:
         if terms.blueprint.shape["hidden"]:
             self._seen = self._check_units()
         layer, seen = self._weights(self._before, weights), self._seen
-        nets, rounding = (
-            self._read("nets", self._format.last.step),
-            self._format.last.bound(layer, seen.fixed),
-        )
+        nets = self._read("nets", self._format.last.step)
+        rounding = self._format.last.bound(layer, seen.fixed)
         self._require("net input", nets, dot(layer, seen.fixed), rounding)
         self.nets = Signal(nets, dot(layer, seen.exact), rounding + dot(np.abs(layer), seen.drift))
         self._check_answers()
@@ -91,10 +89,8 @@ class ForwardAudit:
     def _check_units(self) -> Signal:
         form, inputs = self._format, self.inputs
         weights = self._weights(self._before, "hidden_weights")
-        nets, units = (
-            self._read("hidden_nets", form.first.step),
-            self._read("hidden", form.input_step),
-        )
+        nets = self._read("hidden_nets", form.first.step)
+        units = self._read("hidden", form.input_step)
         rounding = form.first.bound(weights, inputs.fixed)
         self._require("hidden net input", nets, dot(weights, inputs.fixed), rounding)
         self.saturated |= any_of(nets > form.unit_limit)
