@@ -24,30 +24,21 @@ def comparison(result: "Comparison") -> list[str]:
         board = f"DIFFERS from the host, after {result.steps:,} identical steps"
     elif identity.runtime == "cpython":
         board += " (both are CPython, so this tests only the link)"
-    rows = [
-        (
-            "Device",
-            f"{result.device}: {identity.runtime} {identity.release}, {result.kernel} kernel",
-        ),
-        ("Board", board),
-        (
-            "Updates",
-            f"{updates['within_bound']:,} within bound, {updates['explained']:,} explained by a "
-            f"branch or a clip, {updates['unexplained']:,} unexplained",
-        ),
-    ]
+    device = f"{result.device}: {identity.runtime} {identity.release}, {result.kernel} kernel"
+    verdicts = (
+        f"{updates['within_bound']:,} within bound, {updates['explained']:,} explained by a "
+        f"branch or a clip, {updates['unexplained']:,} unexplained"
+    )
+    rows = [("Device", device), ("Board", board), ("Updates", verdicts)]
     if result.unchecked:
         rows.append(("Warning", f"Too little RAM there to check {', '.join(result.unchecked)}."))
     if cost:
         rows += _score(cost.fixed_score, cost.float_score)
         drift = "undefined" if cost.drift is None else f"{cost.drift:.1%}"
-        rows.append(
-            ("Cost", f"{cost.agreement:.1%} of predictions agree; weights differ by {drift}")
-        )
-        counts = (
-            f"{result.model.saturated:,} values saturated, {result.lost_updates:,} updates lost"
-        )
-        rows.append(("", f"{_clipped(cost.clipped)}, {counts} to rounding"))
+        agreement = f"{cost.agreement:.1%} of predictions agree; weights differ by {drift}"
+        saturated = f"{result.model.saturated:,} values saturated"
+        lost = f"{result.lost_updates:,} updates lost to rounding"
+        rows += [("Cost", agreement), ("", f"{_clipped(cost.clipped)}, {saturated}, {lost}")]
     if fork := result.first_fork:
         rows.append(("", f"first fork at step {fork.step:,} (row {fork.row}): {fork.cause}"))
     if result.resent or result.recoveries:
@@ -76,15 +67,13 @@ def description(result: "Description") -> list[str]:
     facts = result.to_json()
     form, counters = facts["format"], facts["counters"]
     hidden = f", {facts['hidden']} hidden units" if facts["hidden"] else ""
+    inputs = f"{form['input_bits']}-bit inputs ({form['input_frac']} fraction bits)"
+    weights = f"{form['weight_bits']}-bit weights ({form['weight_frac']} fraction bits)"
     rows = [("Target", ", ".join(facts["targets"]))]
     rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
     rows += [
         ("Rule", f"{facts['rule']}{hidden}; rate {facts['rate']:.3g}"),
-        (
-            "Format",
-            f"{form['input_bits']}-bit inputs ({form['input_frac']} fraction bits), "
-            f"{form['weight_bits']}-bit weights ({form['weight_frac']} fraction bits)",
-        ),
+        ("Format", f"{inputs}, {weights}"),
         ("Steps", f"{facts['steps']:,}"),
         ("Counters", f"{counters['clipped']:,} clipped, {counters['saturated']:,} saturated"),
     ]

@@ -103,10 +103,8 @@ def _ending(lesson: Lesson) -> list[str]:
         return [f"It converged in epoch {working.epochs} at {weights}.", boundary]
     if len(working.steps) == 1:
         return [f"The step moves the weights to {weights}.", boundary]
-    lines = [
-        f"It had not converged after {counted(working.epochs, 'epoch')}, at {weights}.",
-        boundary,
-    ]
+    epochs = counted(working.epochs, "epoch")
+    lines = [f"It had not converged after {epochs}, at {weights}.", boundary]
     if working.ending == "cycles":
         began = "it" if working.repeats == working.epochs else f"epoch {working.repeats}"
         lines = [f"It never converges: epoch {working.epochs} ends where {began} began, and so on."]

@@ -43,11 +43,8 @@ def hold_out(data: Dataset, options: Options) -> tuple[Dataset, Dataset | None, 
     is_held[held] = True
     train, test = data.take(~is_held), data.take(is_held)
     notes = [f"Held out {len(test)} of {len(data)} rows, {how}."]
-    return (
-        train,
-        test,
-        notes + _lopsided(train, test, "held-out") + _lopsided(test, train, "training"),
-    )
+    notes += _lopsided(train, test, "held-out") + _lopsided(test, train, "training")
+    return train, test, notes
 
 
 def keep_unseen(train: Dataset, test: Dataset) -> tuple[Dataset, bool, list[str]]:

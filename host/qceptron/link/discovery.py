@@ -43,11 +43,9 @@ def only_board() -> str:
             f"several boards are plugged in ({', '.join(boards)}): name one with --device"
         )
     adapters = ", ".join(port.name for port in ports if port.micropython == "maybe")
-    hint = (
-        f"if yours is behind {adapters}, name it with --device"
-        if adapters
-        else ("plug one in with a cable that carries data")
-    )
+    hint = "plug one in with a cable that carries data"
+    if adapters:
+        hint = f"if yours is behind {adapters}, name it with --device"
     raise DeviceError(f"no port looks like a MicroPython board: {hint}")
 
 

@@ -77,11 +77,9 @@ def micropython_program() -> str:
     named = os.environ.get("QCEPTRON_MICROPYTHON")
     found = shutil.which(named or "micropython")
     if not found:
-        where = (
-            f"QCEPTRON_MICROPYTHON names {named}, which is not a program"
-            if named
-            else ("there is no micropython on PATH")
-        )
+        where = "there is no micropython on PATH"
+        if named:
+            where = f"QCEPTRON_MICROPYTHON names {named}, which is not a program"
         raise DeviceError(
             f"{where}. In a clone, `python3 tools/run.py example` fetches it into .venv; activate "
             "that. Otherwise install MicroPython's unix port, 1.21 or later "

@@ -139,11 +139,8 @@ def sweep_findings(result: Sweep) -> list[str]:
     if result.narrowest is None:
         lines = ["Try longer words with --input-bits and --weight-bits, or a larger --tolerance."]
     lines += result.score.sentences() if result.score else result.float_score.warnings
-    lines.append(
-        f"Tolerance {result.tolerance:g}. Scores are of one run, on "
-        f"{result.float_score.scored_rows}: "
-        "confirm with another --seed."
-    )
+    run = f"Scores are of one run, on {result.float_score.scored_rows}"
+    lines.append(f"Tolerance {result.tolerance:g}. {run}: confirm with another --seed.")
     lines.append("Short words size an ADC, an FPGA or a port; here a weight always takes 32 bits.")
     refusals = (f"Refused: {trial.refusal}." for trial in result.trials if trial.refusal)
     return [*lines, *dict.fromkeys(refusals)]
@@ -237,9 +234,6 @@ def _fit(result: Check, fit: Fit) -> list[Section]:
         )
     if not fit.solvable:
         lines.append("If that is more than noise, train with --hidden 16.")
-    meaning = (
-        "the sum is the output"
-        if fit.activation == "linear"
-        else f"{fit.activation} of the sum is the output"
-    )
+    output = "the sum" if fit.activation == "linear" else f"{fit.activation} of the sum"
+    meaning = f"{output} is the output"
     return [Section(lines), _weights(result, meaning, ["weight"], [(fit.bias, *fit.weights)])]
