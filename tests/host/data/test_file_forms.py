@@ -108,6 +108,20 @@ def test_standard_input(monkeypatch):
     assert_clean(load("-"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_one_huge_line_is_refused_before_its_end_is_read(monkeypatch, encoding):
+    stream = io.BytesIO(("1.5,\U0001f321," * 1_000_000).encode(encoding))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
+    with pytest.raises(InputError, match=r"row 1.*65,536 characters"):
+        load("-")
+    assert stream.tell() < 1_000_000
+
+
+@pytest.mark.parametrize("line_end", "\r\n")
+def test_long_file_is_read_to_its_end(write, line_end):
+    assert len(load(write((HEADER + ROWS * 10_000).replace("\n", line_end)))) == 60_000
+
+
 def test_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])

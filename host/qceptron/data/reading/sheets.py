@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from qceptron.data.cells import Record, is_comment, may_be_hash_label
+from qceptron.data.limits import MAX_LINE_CHARS
 from qceptron.data.reading.delimited import find_separator, named_separator, split_lines
 from qceptron.data.reading.log_messages import LogLines
 from qceptron.data.reading.printed_line import ARROW
@@ -34,6 +36,8 @@ Content = TypeVar("Content", str, list[str])
 HEAD_ROWS = 1000
 HEAD_SIZE = 50_000
 HEAD_MIN_ROWS = 60
+# With no line end in these, the first line is too long in any encoding, and the rest is not read.
+_OPENING_BYTES = 8 * MAX_LINE_CHARS
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook",
@@ -84,7 +88,10 @@ def read_sheet(
     name = os.fspath(path)
     source = "standard input" if name == "-" else name
     try:
-        content = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
+            content = file.read(_OPENING_BYTES)
+            if content.startswith(ZIP_SIGNATURE) or re.search(rb"[\r\n]", content):
+                content += file.read()
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
     if content.startswith(ZIP_SIGNATURE):
