@@ -23,7 +23,8 @@ def unix_port() -> None:
     jobs = [bench.JOBS.index(name) for name in ("learn", "float_learn")]
     script = (
         "from qceptron_device import bench\nfor n in (4, 16, 64, 256):\n"
-        f" print(n, *[min(bench.measure(j, n, 5000) for _ in range(9)) / 5000 for j in {jobs}])"
+        " m = bench.Perceptron(n, 3, interval=64, halvings=1)\n"
+        f" print(n, *[min(bench.measure(m, j, 2048) for _ in range(9)) for j in {jobs}])"
     )
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(Path(folder), Target())

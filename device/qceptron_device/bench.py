@@ -1,6 +1,7 @@
-"""Times a one-output lms model beside the float perceptron that one would write by hand.
+"""Times a model's calls, and those of a float model of the same shape.
 
-Every learning step changes the weights, as the target flips its sign each time.
+The sample stays the same while the target goes round the classes, or up and down. So the model
+never settles, and every step changes its weights.
 """
 
 import gc
@@ -15,50 +16,55 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-JOBS = ("learn", "predict", "batch", "bytes", "float_learn", "float_predict", "float_bytes", "free")
+JOBS = (
+    "learn", "predict", "teach", "batch", "bytes", "float_learn", "float_predict", "float_bytes",
+    "free",
+)  # fmt: skip
 BATCH_ROWS = const(16)
-_REPEAT_LIMIT = const(1000000)
+_ROUND = const(64)
+_REPEAT_LIMIT = const(1048576)
+_SCALER_WORDS = const(5)
 
 
-class FloatPerceptron:
-    """As lean as it can be, so that the comparison is fair: no bias, and one call a step."""
-
-    def __init__(self, inputs: int) -> None:
-        self.weights = [0.0] * inputs
-        self.rate = 1 / (16 * inputs)
-
-    def predict(self, x: "list[float]") -> float:
-        weights, net = self.weights, 0.0
-        for index in range(len(x)):
-            net += weights[index] * x[index]
-        return net
-
-    def learn(self, x: "list[float]", error: float) -> None:
-        """`error` comes in as the target. Few locals keep the frame off the allocator."""
-        weights = self.weights
-        for index in range(len(x)):
-            error -= weights[index] * x[index]
-        error *= self.rate
-        for index in range(len(x)):
-            weights[index] = weights[index] + error * x[index]
+def sample_for(model: Perceptron) -> "array[int]":
+    """Readings within a sixteenth of each column's range of its centre."""
+    x = model.new_sample()
+    for column in range(len(x)):
+        low, span, middle, _, _ = _entry(model, column)
+        x[column] = low + middle + (column * 89 % 512 - 255) * span // 4096
+    return x
 
 
-def readings(inputs: int) -> "list[int]":
-    return [index * 89 % 512 - 255 for index in range(inputs)]
+def target_for(model: Perceptron, step: int) -> "Any":
+    count = len(model.targets)
+    targets = array("i", [step % (len(model.classes) // count or 1)] * count)
+    for index in range(0 if model.classes else count):
+        low, _, middle, multiplier, shift = _entry(model, len(model.features) + index)
+        size = int(2.0 ** (model.settings["target_frac"] + shift + 1) / multiplier)  # scales to 1
+        size = max(1, min(size, middle))
+        targets[index] = low + middle + (size if step & 1 else -size)
+    return targets if count > 1 else targets[0]
 
 
-def time_learning(learn: "Callable[[Any, Any], object]", x: "Any", y: "Any", repeats: int) -> int:
-    """Microseconds for `repeats` steps, loop included."""
-    other = -y
+def _entry(model: Perceptron, column: int) -> memoryview:
+    return model.span("table")[column * _SCALER_WORDS : (column + 1) * _SCALER_WORDS]
+
+
+def time_learning(
+    learn: "Callable[[Any, Any], object]", x: "Any", targets: "list[Any]", repeats: int
+) -> int:
+    """Microseconds for `repeats` steps, loop included. That is a multiple of `len(targets)`."""
+    learn(x, targets[-1])  # the first call may load code
     gc.collect()
     start = ticks_us()
-    for _ in range(repeats):
-        learn(x, y)
-        y, other = other, y
+    for _ in range(repeats // len(targets)):
+        for y in targets:
+            learn(x, y)
     return ticks_diff(ticks_us(), start)
 
 
 def time_calls(call: "Callable[[Any], object]", x: "Any", repeats: int) -> int:
+    call(x)
     gc.collect()
     start = ticks_us()
     for _ in range(repeats):
@@ -66,39 +72,47 @@ def time_calls(call: "Callable[[Any], object]", x: "Any", repeats: int) -> int:
     return ticks_diff(ticks_us(), start)
 
 
-def measure(job: int, inputs: int, repeats: int, kernel: "str | None" = None) -> int:
-    """Microseconds for `repeats` calls, or bytes of heap; 0 where a runtime cannot tell those."""
-    if job >= len(JOBS) or repeats > _REPEAT_LIMIT or not 1 <= inputs <= 1024:
+def measure(model: Perceptron, job: int, repeats: int) -> int:
+    """Microseconds for `repeats` calls, a power of two; or bytes of heap, 0 if that is unknown."""
+    if job >= len(JOBS) or not 1 <= repeats <= _REPEAT_LIMIT:
         raise ValueError("no such benchmark")
-    name = JOBS[job]
+    name, x = JOBS[job], sample_for(model)
+    targets = [target_for(model, step) for step in range(min(repeats, _ROUND))]
+    if name.startswith("float_"):
+        return _measure_float(model, name[6:], targets, repeats)
     if name == "free":
         return min(_free(), (1 << 28) - 1)
-    x: Any = readings(inputs)
-    y: Any
-    if name.startswith("float"):
-        x, y = [value / 256 for value in x], 1.0
-    else:
-        x, y = array("i", x), 256
-        Perceptron(1, rule="lms", kernel=kernel)  # loads the code, which is not the model's RAM
-    before = _free()
-    model: Any
-    if name.startswith("float"):
-        model = FloatPerceptron(inputs)
-    else:
-        model = Perceptron(inputs, rule="lms", kernel=kernel)
-    model.learn(x, y)
-    if name.endswith("bytes"):
-        return max(0, before - _free())
-    if name.endswith("predict"):
+    if name == "bytes":
+        data = model.to_bytes()
+        before = _free()
+        copy = Perceptron.from_bytes(data, model.kernel)
+        return max(0, before - _free()) if copy else 0  # the name keeps it alive
+    if name == "predict":
         return time_calls(model.predict, x, repeats)
     if name == "batch":
-        rows = array("i", range(BATCH_ROWS * (inputs + 1)))
-        for index in range(len(rows)):
-            row, column = divmod(index, inputs + 1)
-            rows[index] = x[column] if column < inputs else (-y, y)[row & 1]
-        model.learn_rows(rows)
+        rows = array("i")
+        for step in range(BATCH_ROWS):
+            y = target_for(model, step)
+            rows.extend(x + (array("i", [y]) if isinstance(y, int) else y))
         return time_calls(model.learn_rows, rows, repeats)
-    return time_learning(model.learn, x, -y, repeats)
+    return time_learning(model.teach if name == "teach" else model.learn, x, targets, repeats)
+
+
+def _measure_float(like: Perceptron, name: str, targets: "list[Any]", repeats: int) -> int:
+    from qceptron_device.float_models import FloatClassifier, FloatRegression
+
+    terms = len(like.features) + bool(like.classes)
+    x = [(index * 89 % 512 - 255) / 256 for index in range(terms)]
+    if not like.classes:
+        targets = [(-1.0, 1.0)[step & 1] for step in range(len(targets))]
+    before = _free()
+    model = FloatClassifier(terms, len(like.scores)) if like.classes else FloatRegression(terms)
+    model.learn(x, targets[0])
+    if name == "bytes":
+        return max(0, before - _free())
+    if name == "predict":
+        return time_calls(model.predict, x, repeats)
+    return time_learning(model.learn, x, targets, repeats)
 
 
 def _free() -> int:

@@ -91,9 +91,7 @@ class Commands:
         elif kind == _BENCH:
             from qceptron_device import bench
 
-            self.model = self._reader = None
-            job, inputs, repeats = request.number(0), request.number(1), request.number(2)
-            reply.add_number(bench.measure(job, inputs, repeats, request.text(12) or None))
+            reply.add_number(bench.measure(self._model(), request.number(0), request.number(1)))
         elif kind == _CHECK_WRAPPER:
             from qceptron_device import wrapper_checks
 

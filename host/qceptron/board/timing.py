@@ -1,30 +1,40 @@
-"""`bench`: time and RAM on a device, beside a float perceptron there."""
+"""`bench`: time and RAM on a device, beside a float model there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+
+import numpy as np
 
 from qceptron.errors import InputError
 from qceptron.learning.options import check_kernel
+from qceptron.learning.training import train
 from qceptron.link.connection import DEFAULT_TIMEOUT, Identity, Notify
-from qceptron.link.device import Device, connect
+from qceptron.link.device import Device, NoMemoryError, connect
+from qceptron.model.files import load_model
+from qceptron.output_files import PathLike
 from qceptron_core import Perceptron
 from qceptron_device.bench import BATCH_ROWS, JOBS
 
 _LONG_ENOUGH_US = 30_000
-_MOST_REPEATS = 500_000
+_MOST_REPEATS = 2**19
+_ROWS_PER_CLASS = 20
 
 
 @dataclass(frozen=True)
 class Timing:
-    """Microseconds per sample by the device's own clock, and bytes of heap (None on CPython)."""
+    """Microseconds per sample by the device's own clock, and bytes of heap.
+
+    A figure is None where the model lacks that call or a float twin, or the device cannot tell it.
+    """
 
     inputs: int
-    learn_us: float
-    predict_us: float
-    batch_us: float
-    float_learn_us: float
-    float_predict_us: float
+    classes: int
+    learn_us: float | None
+    predict_us: float | None
+    teach_us: float | None
+    batch_us: float | None
+    float_learn_us: float | None
+    float_predict_us: float | None
     bytes: int | None
     float_bytes: int | None
 
@@ -37,50 +47,78 @@ class Benchmark:
     timings: tuple[Timing, ...]
 
 
+def default_classifier(inputs: int, classes: int) -> Perceptron:
+    """As `train` makes it, but from a short run on made-up readings."""
+    labels = np.arange(_ROWS_PER_CLASS * classes) % classes
+    values = np.random.default_rng(0).normal(500, 100, (len(labels), inputs))
+    return train(values, labels, task="classify", epochs=1, holdout=0).model
+
+
 def bench(
     device: str = "sim",
     *,
-    inputs: Sequence[int] = (4, 16, 64),
+    model: Perceptron | PathLike | None = None,
+    inputs: Sequence[int] | None = None,
+    classes: int | None = None,
     kernel: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
 ) -> Benchmark:
-    """Times a one-output lms model. The device's stored model is not touched."""
+    """Times `model`, or else default classifiers. The device's stored model is not touched."""
     check_kernel(kernel)
-    if not all(1 <= count <= 1024 for count in inputs):
-        raise InputError("--inputs must be from 1 to 1024")
+    if model is not None and (inputs or classes is not None):
+        raise InputError("--model has its own inputs and classes: leave out --inputs and --classes")
+    inputs, classes = inputs or (4, 16, 64), 3 if classes is None else classes
+    if not all(1 <= count <= 1024 for count in inputs) or not 2 <= classes <= 64:
+        raise InputError("--inputs must be from 1 to 1024, and --classes from 2 to 64")
+    models = [load_model(model)] if model else [default_classifier(n, classes) for n in inputs]
     with connect(device, timeout, notify) as agent:
-        probe = Perceptron(1, rule="lms").to_bytes()
-        kernel = agent.persist(partial(agent.set_model, probe, kernel))
-        free = _measure(agent, "free", 1, 1, kernel)
-        timings = tuple(_timing(agent, count, kernel) for count in inputs)
-        return Benchmark(agent.identity, kernel, free or None, timings)
+        probe = Perceptron(1).to_bytes()
+        used = agent.persist(lambda: agent.set_model(probe, kernel))
+        free = agent.persist(lambda: agent.measure(JOBS.index("free"), 1))
+        timings = tuple(_timing(agent, each, used) for each in models)
+        return Benchmark(agent.identity, used, free or None, timings)
 
 
-def _timing(agent: Device, inputs: int, kernel: str) -> Timing:
-    def time(job: str) -> float:
-        repeats = 2
-        while (took := _measure(agent, job, inputs, repeats, kernel)) < _LONG_ENOUGH_US:
-            if repeats >= _MOST_REPEATS:
-                break
-            growth = min(1000, 1.5 * _LONG_ENOUGH_US / max(took, 1))
-            repeats = min(_MOST_REPEATS, int(repeats * growth) + 1)
-        return took / repeats
+def _timing(agent: Device, model: Perceptron, kernel: str) -> Timing:
+    data, loaded_at = model.to_bytes(), -1
 
-    def size(job: str) -> int | None:
-        return _measure(agent, job, inputs, 1, kernel) or None
+    def measure(job: str, repeats: int) -> int:
+        nonlocal loaded_at
+        if loaded_at != agent.recoveries:
+            agent.set_model(data, kernel)
+            loaded_at = agent.recoveries
+        return agent.measure(JOBS.index(job), repeats)
 
+    def figure(job: str, repeats: int = 1) -> int:
+        """0 if the device has room for the model, but not for this job beside it."""
+        nonlocal loaded_at
+        try:
+            return agent.persist(lambda: measure(job, repeats))
+        except NoMemoryError:
+            if job == "learn":
+                raise
+            loaded_at = -1
+            return 0
+
+    def time(job: str, applies: bool = True, calls: int = 1) -> float | None:
+        repeats, took = 1, 0
+        while applies and took < _LONG_ENOUGH_US and repeats < _MOST_REPEATS:
+            repeats = min(_MOST_REPEATS, repeats * (8 if took < _LONG_ENOUGH_US // 4 else 2))
+            took = figure(job, repeats)
+            applies = loaded_at >= 0
+        return took / (repeats * calls) if applies else None
+
+    has_twin = len(model.targets) == 1 and not model.settings["hidden"]
     return Timing(
-        inputs=inputs,
+        inputs=len(model.features),
+        classes=len(model.classes),
         learn_us=time("learn"),
         predict_us=time("predict"),
-        batch_us=time("batch") / BATCH_ROWS,
-        float_learn_us=time("float_learn"),
-        float_predict_us=time("float_predict"),
-        bytes=size("bytes"),
-        float_bytes=size("float_bytes"),
+        teach_us=time("teach", bool(model.classes) and len(model.targets) == 1),
+        batch_us=time("batch", calls=BATCH_ROWS),
+        float_learn_us=time("float_learn", has_twin),
+        float_predict_us=time("float_predict", has_twin),
+        bytes=figure("bytes") or None,
+        float_bytes=figure("float_bytes") or None if has_twin else None,
     )
-
-
-def _measure(agent: Device, job: str, inputs: int, repeats: int, kernel: str) -> int:
-    return agent.persist(partial(agent.measure, JOBS.index(job), inputs, repeats, kernel))

@@ -127,29 +127,29 @@ def bench(
     inputs: Annotated[
         list[int] | None, typer.Option(metavar="N", help="Default: 4, 16 and 64.")
     ] = None,
+    classes: Annotated[int | None, typer.Option(metavar="N", help="Default: 3.")] = None,
+    model: Annotated[Path | None, typer.Option(metavar="FILE", help="Time this model.")] = None,
     json: Json = False,
 ) -> None:
-    """Time a step on a device, beside a float perceptron in plain Python."""
-    if inputs:
-        options["inputs"] = inputs
+    """Time the default classifier or your model on a device, beside floats in plain Python."""
+    options |= {"model": model, "inputs": inputs, "classes": classes}
     result = qceptron.bench(device, notify=warn, **options)
     if json:
         facts = asdict(result)
         print_json(facts | {"device": facts["device"] | {"kernel": facts.pop("kernel")}})
         return
-    rows: list[tuple[object, ...]] = [
-        ("Inputs", "learn", "float", "ratio", "batched", "predict", "float", "bytes", "float")
-    ]
+    heads = "Inputs classes learn float predict float teach batched bytes float"
+    rows: list[tuple[object, ...]] = [tuple(heads.split())]
     for row in result.timings:
-        learn = f"{row.learn_us:.2f}", f"{row.float_learn_us:.2f}"
-        ratio = f"{row.float_learn_us / row.learn_us:.1f}x" if row.learn_us else "-"
-        rest = (f"{us:.2f}" for us in (row.batch_us, row.predict_us, row.float_predict_us))
-        rows.append((row.inputs, *learn, ratio, *rest, row.bytes or "-", row.float_bytes or "-"))
+        times = row.learn_us, row.float_learn_us, row.predict_us, row.float_predict_us
+        cells = ("-" if us is None else f"{us:.2f}" for us in (*times, row.teach_us, row.batch_us))
+        sizes = row.bytes or "-", row.float_bytes or "-"
+        rows.append((row.inputs, row.classes or "-", *cells, *sizes))
     free = f", {result.free_bytes:,} bytes free" if result.free_bytes else ""
     say(
         f"{result.device.runtime} {result.device.release} on {result.device.platform}, "
         f"{result.kernel} kernel{free}",
-        "One-output lms: microseconds a sample by the device's own clock, and the model's heap.",
+        "Microseconds a sample by the device's own clock, and the model's heap.",
         *table(rows, 0),
     )
 

@@ -109,9 +109,9 @@ class Device:
         self._upload(data, drop_model=True)
         return self._ask(protocol.STORE).text() or None
 
-    def measure(self, job: int, inputs: int, repeats: int, kernel: str | None) -> int:
-        request = symbols_of(job, inputs, repeats) + (kernel or "").encode()
-        return self._ask(protocol.BENCH, request).numbers()[0]
+    def measure(self, job: int, repeats: int) -> int:
+        """One of `bench.JOBS`, on the model that is loaded."""
+        return self._ask(protocol.BENCH, symbols_of(job, repeats)).numbers()[0]
 
     def check_wrapper(self, call: int, kernel: str | None) -> tuple[int, str]:
         """The step at which one of `wrapper_checks.CALLS` fails and how, or 0 if it passes."""
