@@ -4,7 +4,6 @@ With `-icount shift=0`, a microsecond of the firmware's `ticks_us()` is 1,000 in
 """
 
 import ast
-import base64
 import os
 import re
 import subprocess
@@ -28,10 +27,10 @@ _START_PASTE, _END_PASTE, _PROMPT = b"\x05", b"\x04", b">>> "
 _FINISHED = "\0"  # printed after the code, so only if that raised nothing
 
 # The Cortex-M3 port has no filesystem. Files are kept in the machine's PSRAM, off the heap.
-_PSRAM = 0x21000000
+_PSRAM, _PIECE_BYTES = 0x21000000, 1024
 _RAM_FILESYSTEM = """
-import gc, io, sys, uctypes, vfs
-from binascii import a2b_base64
+import gc, io, sys, vfs
+from uctypes import bytearray_at as at
 class Files:
     data = {}
     def mount(self, readonly, mkfs): pass
@@ -40,10 +39,6 @@ class Files:
         if any(name.startswith(path + '/') for name in self.data): return (0x4000,) + (0,) * 9
         raise OSError(2)
     def open(self, path, mode): return io.BytesIO(self.data[path])
-    def add(self, path, address, text):
-        data = a2b_base64(text)
-        self.data[path] = uctypes.bytearray_at(address, len(data))
-        self.data[path][:] = data
 vfs.mount(Files(), '/ram')
 sys.path.append('/ram')
 """
@@ -139,8 +134,10 @@ def _thumb_functions(module: str) -> list[str]:
 
 
 @contextmanager
-def cortex_m3(firmware: Path, modules: list[Path]) -> Iterator[RawRepl]:
-    """An mps2-an385 on which qceptron and the given .mpy files can be imported."""
+def cortex_m3(
+    firmware: Path, modules: list[Path], data: dict[str, bytes] | None = None
+) -> Iterator[RawRepl]:
+    """An mps2-an385 on which qceptron and the modules can be imported, and `data` lies in files."""
     with _boot("-M", "mps2-an385", "-semihosting", "-kernel", str(firmware)) as port:
         # This firmware reads its UART only when it wants a byte, so the raw REPL loses none.
         repl = RawRepl(port)
@@ -150,10 +147,14 @@ def cortex_m3(firmware: Path, modules: list[Path]) -> Iterator[RawRepl]:
         with tempfile.TemporaryDirectory() as folder:
             names = write_bundle(Path(folder), Target.from_mpy_word(word))
             files = {name: Path(folder, name).read_bytes() for name in names}
-        files |= {module.name: module.read_bytes() for module in modules}
+        files |= {module.name: module.read_bytes() for module in modules} | (data or {})
         address = _PSRAM
-        for name, data in files.items():
-            repl.run("gc.collect()", PATIENCE)
-            repl.run(f"Files().add('/{name}', {address}, {base64.b64encode(data)!r})", PATIENCE)
-            address += len(data)
+        for name, content in files.items():
+            # In pieces, so that no large string splits up the heap that is to be measured.
+            repl.run(f"Files.data['/{name}'] = at({address}, {len(content)})", PATIENCE)
+            for start in range(0, len(content), _PIECE_BYTES):
+                piece = content[start : start + _PIECE_BYTES]
+                write = f"at({address + start}, {len(piece)})[:] = bytes.fromhex({piece.hex()!r})"
+                repl.run(f"{write}\ngc.collect()", PATIENCE)
+            address += len(content)
         yield repl
