@@ -27,7 +27,7 @@ _START_PASTE, _END_PASTE, _PROMPT = b"\x05", b"\x04", b">>> "
 _FINISHED = "\0"  # printed after the code, so only if that raised nothing
 
 # The Cortex-M3 port has no filesystem. Files are kept in the machine's PSRAM, off the heap.
-_PSRAM, _PIECE_BYTES = 0x21000000, 1024
+_PSRAM = 0x21000000
 _RAM_FILESYSTEM = """
 import gc, io, sys, vfs
 from uctypes import bytearray_at as at
@@ -138,23 +138,20 @@ def cortex_m3(
     firmware: Path, modules: list[Path], data: dict[str, bytes] | None = None
 ) -> Iterator[RawRepl]:
     """An mps2-an385 on which qceptron and the modules can be imported, and `data` lies in files."""
-    with _boot("-M", "mps2-an385", "-semihosting", "-kernel", str(firmware)) as port:
-        # This firmware reads its UART only when it wants a byte, so the raw REPL loses none.
-        repl = RawRepl(port)
-        repl.enter(PATIENCE)
-        repl.run(_RAM_FILESYSTEM, PATIENCE)
-        word = int(repl.run("print(sys.implementation._mpy)", PATIENCE))
-        with tempfile.TemporaryDirectory() as folder:
-            names = write_bundle(Path(folder), Target.from_mpy_word(word))
-            files = {name: Path(folder, name).read_bytes() for name in names}
+    with tempfile.TemporaryDirectory() as folder:
+        names = write_bundle(Path(folder), Target(True, "armv7m", True))
+        files = {name: Path(folder, name).read_bytes() for name in names}
         files |= {module.name: module.read_bytes() for module in modules} | (data or {})
-        address = _PSRAM
-        for name, content in files.items():
-            # In pieces, so that no large string splits up the heap that is to be measured.
-            repl.run(f"Files.data['/{name}'] = at({address}, {len(content)})", PATIENCE)
-            for start in range(0, len(content), _PIECE_BYTES):
-                piece = content[start : start + _PIECE_BYTES]
-                write = f"at({address + start}, {len(piece)})[:] = bytes.fromhex({piece.hex()!r})"
-                repl.run(f"{write}\ngc.collect()", PATIENCE)
-            address += len(content)
-        yield repl
+        Path(folder, "image").write_bytes(b"".join(files.values()))
+        loader = f"loader,file={folder}/image,addr={_PSRAM},force-raw=on"
+        machine = "-M", "mps2-an385", "-semihosting", "-kernel", str(firmware), "-device", loader
+        with _boot(*machine) as port:
+            # This firmware reads its UART only when it wants a byte, so the raw REPL loses none.
+            repl, address = RawRepl(port), _PSRAM
+            repl.enter(PATIENCE)
+            repl.run(_RAM_FILESYSTEM, PATIENCE)
+            for name, content in files.items():
+                place = f"Files.data['/{name}'] = at({address}, {len(content)})"
+                repl.run(f"gc.collect()\n{place}", PATIENCE)
+                address += len(content)
+            yield repl
