@@ -28,9 +28,9 @@ def _table() -> "array[int]":
 _REMAINDERS = _table()
 
 
-def crc24(data: "Bytes", end: int) -> int:
-    """The CRC of data[:end]."""
-    table, remainder = _REMAINDERS, _INITIAL
+def crc24(data: "Bytes", end: int, remainder: int = _INITIAL) -> int:
+    """The CRC of data[:end]. `remainder` is that of any data before it."""
+    table = _REMAINDERS
     for index in range(end):
         remainder = (remainder & 0xFFFF) << 8 ^ table[remainder >> 16 ^ data[index]]
     return remainder

@@ -3,7 +3,7 @@
 import struct
 from array import array
 
-from qceptron_core.envelope import join, require, split, verify, wrap
+from qceptron_core.envelope import require, sized, split, verify, wrap
 from qceptron_core.rule_table import RULES
 from qceptron_core.runtime import const, make_room
 from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
@@ -47,10 +47,10 @@ def encode(model: "Perceptron") -> bytes:
     sections = [settings["rule"].encode(), settings["activation"].encode()]
     sections.append(struct.pack(_SHAPE, *[settings[entry[0]] for entry in SHAPE]))
     for names in (model.features, model.targets, model.classes):
-        sections.append(join(name.encode() for name in names))
+        sections.append(b"".join(sized(name.encode() for name in names)))
     sections += [model.mask, model.units, bytes(model.span("state")), bytes(model.memory)]
     tagged = [(tag.encode(), section) for tag, section in zip(_TAGS, sections) if section]
-    return wrap(_VERSION, join(part for pair in tagged for part in pair))
+    return wrap(_VERSION, *sized(part for pair in tagged for part in pair))
 
 
 def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
@@ -174,7 +174,10 @@ def _load_memory(model: "Perceptron", data: "Bytes") -> None:
     fault = "malformed memory"
     require(rows > 0 and len(data) == 4 * (1 + classes + classes * rows * width), fault)
     make_room()
-    memory = model.memory = array("i", bytes(data))
+    # A row at a time, as the memory can be most of the heap.
+    memory = model.memory = array("i", range(len(data) // 4))
+    for at in range(0, len(memory), width):
+        memory[at : at + width] = array("i", bytes(data[4 * at : 4 * (at + width)]))
     require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
     for y in range(classes):
         require(0 <= memory[1 + y] < rows * (1 + _MEMORY_STRIDE), fault)

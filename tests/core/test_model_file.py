@@ -22,7 +22,7 @@ def sections_of(data):
 
 
 def file_of(pairs):
-    return envelope.wrap(2, envelope.join(part for pair in pairs for part in pair))
+    return envelope.wrap(2, *envelope.sized(part for pair in pairs for part in pair))
 
 
 def test_sections_may_come_in_any_order():
@@ -78,7 +78,7 @@ def test_format_1_with_a_section_lost_or_of_the_wrong_size_is_refused(file):
     for at, part in enumerate(parts):
         for instead in ([], [part, part], [part + b"\0"], [part + bytes(20)], [part[:-4]]):
             if instead != [part]:
-                body = envelope.join([*parts[:at], *instead, *parts[at + 1 :]])
+                body = b"".join(envelope.sized([*parts[:at], *instead, *parts[at + 1 :]]))
                 with pytest.raises(ValueError, match="damaged"):
                     Perceptron.from_bytes(envelope.wrap(1, body))
 
