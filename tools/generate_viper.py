@@ -17,15 +17,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qceptron_core import decision, drift, regression, steps
+from qceptron_core import decision, regression, steps
 from qceptron_core._kernels import copies_portable as copies
+from qceptron_core._kernels import logistic_step
 from qceptron_core._kernels import memory_portable as memory
-from qceptron_core.rules import delta, logistic
+from qceptron_core.rules import delta
 
 KERNELS = Path(__file__).resolve().parents[1] / "shared/qceptron_core/_kernels"
 # Each module to write, with the functions that it holds.
-MODULES = {
-    "classes_viper": (steps.perform, logistic.find_errors, drift.watch, decision.answer),
+MODULES: dict[str, tuple[Callable[..., Any], ...]] = {
+    "classes_viper": (steps.perform, logistic_step.whole_step, decision.answer),
     "values_viper": (steps.perform, delta.find_errors, regression.answer),
     "copies_viper": (copies.learn_each, copies.copy_whole, copies.copy_real),
     "memory_viper": (memory.keep, memory.rehearse),
@@ -48,6 +49,10 @@ def _definition(function: Callable[..., Any]) -> ast.FunctionDef:
     return node
 
 
+def _hints_of(node: ast.FunctionDef) -> dict[str, str]:
+    return {arg.arg: ast.unparse(arg.annotation or arg) for arg in node.args.args}
+
+
 class _Stage:
     """Translates one function. Expressions come back as text, and may add lines before them."""
 
@@ -56,18 +61,20 @@ class _Stage:
         self._pointers: dict[str, str] = {}
         self._globals, self._names = function.__globals__, dict[str, str]()
         self._node = _definition(function)
-        self._hints = {arg.arg: ast.unparse(arg.annotation or arg) for arg in self._node.args.args}
+        self._hints = _hints_of(self._node)
 
     def text(self) -> str:
         node = self._node
         self._block(node.body, None)
         setup = [f"{name}_items = {kind}({name})" for name, kind in self._pointers.items()]
+        # What the first line unpacks may be among the buffers.
+        unpacked = [self._lines.pop(0)] if _unpacks(node.body[0]) else []
         if any("spare" in line for line in self._lines):
             setup += ["spare = 0x10000", "spare = spare << 16 >> 27"]
         parameters = ", ".join(n + ": int" * (hint == "int") for n, hint in self._hints.items())
         result = f" -> {ast.unparse(node.returns or node)}".removesuffix(" -> None")
         head = ["@micropython.viper", f"def {node.name}({parameters}){result}:"]
-        return "\n".join([*head, *("    " + line for line in setup), *self._lines])
+        return "\n".join([*head, *unpacked, *("    " + line for line in setup), *self._lines])
 
     def _add(self, line: str) -> None:
         self._lines.append("    " * self._depth + line)
@@ -101,7 +108,10 @@ class _Stage:
                     self._add(f"{self._place(target)} = {text}")
                 case ast.Return(value):
                     text = self._value(value) if value else ""
-                    self._add(f"{result} = {text}" if result else f"return {text}")
+                    if result:
+                        self._add(f"{result} = {text}" if value else "pass")
+                    else:
+                        self._add(f"return {text}")
                 case ast.Expr(ast.Call() as call):
                     if "(" in (text := self._value(call)):  # unless it was written in line
                         self._add(text)
@@ -110,7 +120,7 @@ class _Stage:
 
     def _is_word(self, node: ast.expr) -> bool:
         name = ast.unparse(node.value) if isinstance(node, ast.Subscript) else ""
-        return name.isupper() or self._hints.get(self._names.get(name, name)) == _WORDS
+        return name.isupper() or self._hints.get(name) == _WORDS
 
     def _place(self, node: ast.expr) -> str:
         if not self._is_word(node):
@@ -197,16 +207,20 @@ class _Stage:
                 self._add(f"{local} = {text}")
             else:
                 names[name] = text
-        outer = self._globals, self._names
-        self._globals, self._names = function.__globals__, names
+        outer = self._globals, self._names, self._hints
+        self._globals, self._names, self._hints = function.__globals__, names, _hints_of(node)
         self._block(node.body, result)
-        self._globals, self._names = outer
+        self._globals, self._names, self._hints = outer
         return result
 
 
 def _stored(text: str) -> str:
     """A word takes a machine integer, and drops any sign that was restored for it."""
     return f"int({text})" if text.isidentifier() else text.removesuffix(_SIGNED)
+
+
+def _unpacks(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple)
 
 
 def _is_constant(node: ast.expr) -> bool:

@@ -31,6 +31,7 @@ _LEFT_OUT = (
     "viper",
     "selftest",
     "extras",
+    "logistic_step",
     "wire_portable",
     "frames",
     "layout",

@@ -42,6 +42,7 @@ class RealUnits:
         units = [None if pair == (1, 0) else pair[0] for pair in pairs]
         origins = [pair[1] for pair in pairs]
         self._columns = units, origins if any(origins) else None, -_READING_LIMIT, _READING_LIMIT
+        self._has_one_target = len(model.targets) == 1
         self._sample, self._curve = model.new_sample(), None
         if model.settings["activation"] != "linear":
             from qceptron_core.curves import sigmoid, tanh
@@ -74,7 +75,7 @@ class RealUnits:
             answer = _predict_finely(model, values)
         if not model.classes:
             return self._values(model)
-        if isinstance(answer, int):
+        if self._has_one_target:
             return None if answer < 0 else model.classes[answer]
         return name_of(model, answer, None)
 

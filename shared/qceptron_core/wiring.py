@@ -51,16 +51,16 @@ class Wiring:
             layers.fill_rectifier(arena)
 
         make_room()
-        learning = self._updates() + self._afterwards(mask)
         reading = self._forward(layers.reading())
+        learning = self._updates() + self._afterwards(mask)
         self.calls = (
             self._as_one(learning),
             self._as_one(reading),
             self._as_one([self._answering()]),
         )
         # The layers that scale the row, for learning and for predicting. An address in `calls`
-        # is one of theirs, so they must be kept.
-        self.scalers: tuple[Words, Words] = learning[0][1], reading[0][1]
+        # is the head's or one of theirs, so they must be kept.
+        self.scalers: tuple[Words, Words] = layers.first, reading[0][1]
 
     def _forward(self, first: "Words") -> "list[Call]":
         layers = [first, self.layers.last] if self.settings["hidden"] else [first]
@@ -69,37 +69,33 @@ class Wiring:
     def _updates(self) -> "list[Call]":
         run, layers, hidden = self.run, self.layers, self.settings["hidden"]
         if self.rule.is_delta and self.linear and not hidden:
-            return [(run, layers.whole_step())]
+            layers.first = layers.whole_step()
+            return [(run, layers.first)]
         calls = self._forward(layers.first)
         if self.rule.needs_energy:
             calls.append((run, layers.energy()))
-        if (
-            self.native
-            and self.linear
-            and self.settings["rule"] == default_rule(self.rule.regresses)
-        ):
-            calls.append((self.native.find_errors, self.head))
-        elif self.linear:
-            module: RuleModule = load("rules." + self.rule.module)
-            calls.append((module.find_errors, self.head))
-        else:
-            from qceptron_core import curved_output
-
-            calls.append((curved_output.find_errors, self.head))
         updates: list[Call] = [(run, self.head)]
         if hidden:  # the blame is taken before the output weights change
             updates = [(run, layers.back), updates[0], (run, with_job(layers.first, _UPDATE))]
+        native = self.native if self.settings["rule"] == default_rule(self.rule.regresses) else None
+        if native and not self.rule.regresses:
+            return [(native.whole_step, (self.head,) + self._as_one(calls) + self._as_one(updates))]
+        if not self.linear:
+            from qceptron_core import curved_output
+
+            calls.append((curved_output.find_errors, self.head))
+        else:
+            module: RuleModule = native or load("rules." + self.rule.module)
+            calls.append((module.find_errors, self.head))
+        if self.rule.probabilistic:
+            from qceptron_core import drift
+
+            updates.append((drift.watch, self.head))
         return calls + updates
 
     def _afterwards(self, mask: bytes) -> "list[Call]":
         spare = 30 - self.settings["weight_bits"]
         calls: list[Call] = []
-        if self.rule.probabilistic and self.native:
-            calls.append((self.native.watch, self.head))
-        elif self.rule.probabilistic:
-            from qceptron_core import drift
-
-            calls.append((drift.watch, self.head))
         if mask or spare:
             from qceptron_core import constraints
 

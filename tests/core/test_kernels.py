@@ -50,7 +50,7 @@ def test_every_viper_module_passes_its_self_test(interpreter):
 @pytest.mark.parametrize(
     ("module", "right", "wrong"),
     [
-        ("classes", "total + share", "total | share"),
+        ("classes", "total + find_errors_share", "total | find_errors_share"),
         ("classes", "second = top", "second = second"),
         ("classes", "recent >> 8", "recent >> 7"),
         ("values", "multiplier >> 1", "multiplier >> 9"),

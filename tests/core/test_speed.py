@@ -30,9 +30,9 @@ def test_the_thumb_kernels_instructions(inputs, classes, learn, predict):
 @pytest.mark.parametrize(
     ("settings", "learning", "reading"),
     [
-        ({}, 4, 1),
-        ({"outputs": 3, "reject": 0.5}, 4, 1),
-        ({"outputs": 3, "hidden": 4}, 7, 2),
+        ({}, 2, 1),
+        ({"outputs": 3, "reject": 0.5}, 2, 1),
+        ({"outputs": 3, "hidden": 4}, 5, 2),
         ({"rule": "lms"}, 1, 1),
         ({"rule": "lms", "hidden": 4}, 6, 2),
     ],
@@ -43,9 +43,14 @@ from qceptron_core import Perceptron, runtime
 model = Perceptron(4, **{settings})
 native = [getattr(kernel, name) for kernel in runtime.verdicts.values() for name in dir(kernel)
           if kernel and kernel.__name__.endswith("viper") and name != "end_period"]
-for stage, _, argument in (model._learning, model._reading, model._answering):
-    stages = [call[0] for call in argument] if isinstance(argument, tuple) else [stage]
-    assert all(each in native for each in stages + [stage])
-    print(len(stages))
+def stages_of(stage, _, argument):
+    assert stage in native
+    if not isinstance(argument, tuple):
+        return 1
+    if callable(argument[1]):  # a whole step, with its forward pass and its update
+        return stages_of(*argument[1:4]) + stages_of(*argument[4:])
+    return sum(stages_of(each, 0, layer) for each, layer in argument)
+for call in (model._learning, model._reading, model._answering):
+    print(stages_of(*call))
 """
     assert run_on("unix-1.29", script).split() == [str(learning), str(reading), "1"]

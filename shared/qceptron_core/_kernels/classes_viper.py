@@ -80,41 +80,51 @@ def perform(arena, calls):
             end_period(arena)
 
 
-# From qceptron_core.rules.logistic
+# From qceptron_core._kernels.logistic_step
 @micropython.viper
-def find_errors(arena, head):
+def whole_step(arena, calls):
+    head, forward, forward_arena, forward_layer, update, update_arena, update_layer = calls
     head_items = ptr32(head)
     arena_items = ptr32(arena)
     _POWERS_items = ptr16(_POWERS)
     spare = 65536
     spare = spare << 16 >> 27
-    rows = head_items[_ROWS]
-    nets = head_items[_NETS]
-    errors = head_items[_ERRORS]
-    top = 0
+    forward(forward_arena, forward_layer)
+    find_errors_rows = head_items[_ROWS]
+    find_errors_nets = head_items[_NETS]
+    find_errors_errors = head_items[_ERRORS]
+    find_errors_top = 0
     if not head_items[_INDEPENDENT]:
-        top = ptr32((nets << 2) + int(arena_items))[0] << spare >> spare
-        for index in range(1, rows):
-            max_1 = top
-            other_2 = ptr32((nets + index << 2) + int(arena_items))[0] << spare >> spare
-            if other_2 > max_1:
-                max_1 = other_2
-            top = max_1
-    total = 0
-    for index in range(rows):
-        size_4 = top - (ptr32((nets + index << 2) + int(arena_items))[0] << spare >> spare)
-        if size_4 < 0:
-            size_4 = 0 - size_4
-        decay_distance = size_4
+        find_errors_top = ptr32((find_errors_nets << 2) + int(arena_items))[0] << spare >> spare
+        for find_errors_index in range(1, find_errors_rows):
+            max_2 = find_errors_top
+            other_3 = (
+                ptr32((find_errors_nets + find_errors_index << 2) + int(arena_items))[0]
+                << spare
+                >> spare
+            )
+            if other_3 > max_2:
+                max_2 = other_3
+            find_errors_top = max_2
+    find_errors_total = 0
+    for find_errors_index in range(find_errors_rows):
+        size_5 = find_errors_top - (
+            ptr32((find_errors_nets + find_errors_index << 2) + int(arena_items))[0]
+            << spare
+            >> spare
+        )
+        if size_5 < 0:
+            size_5 = 0 - size_5
+        decay_distance = size_5
         decay_frac = head_items[_SCORE_FRAC] << spare >> spare
         if decay_distance >> decay_frac >= _FAR:
-            decay_3 = 0
+            decay_4 = 0
         else:
             if decay_frac > 12:
-                chosen_5 = (decay_distance >> decay_frac - 13) + 1 >> 1
+                chosen_6 = (decay_distance >> decay_frac - 13) + 1 >> 1
             else:
-                chosen_5 = decay_distance << 12 - decay_frac
-            decay_distance = chosen_5
+                chosen_6 = decay_distance << 12 - decay_frac
+            decay_distance = chosen_6
             decay_halvings = decay_distance * _LOG2_E >> 10
             decay_index = decay_halvings >> 11 & 31
             decay_power = ptr16((decay_index << 1) + int(_POWERS_items))[0]
@@ -123,106 +133,119 @@ def find_errors(arena, head):
                 * (decay_halvings & 2047)
                 >> 11
             )
-            decay_3 = (decay_power << 1 >> (decay_halvings >> 16)) + 1 >> 1
-        share = decay_3
-        ptr32((errors + index << 2) + int(arena_items))[0] = int(share)
-        total = total + share
-    for index in range(rows):
-        share = ptr32((errors + index << 2) + int(arena_items))[0] << spare >> spare
+            decay_4 = (decay_power << 1 >> (decay_halvings >> 16)) + 1 >> 1
+        find_errors_share = decay_4
+        ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = int(
+            find_errors_share
+        )
+        find_errors_total = find_errors_total + find_errors_share
+    for find_errors_index in range(find_errors_rows):
+        find_errors_share = (
+            ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0]
+            << spare
+            >> spare
+        )
         if head_items[_INDEPENDENT]:
-            sigmoid_from_net = ptr32((nets + index << 2) + int(arena_items))[0] << spare >> spare
-            sigmoid_from_whole = 2 * _ONE + share
-            sigmoid_from_upper = ((1 << 29) + (sigmoid_from_whole >> 1)) // sigmoid_from_whole
-            if sigmoid_from_net >= 0:
-                chosen_7 = sigmoid_from_upper
-            else:
-                chosen_7 = _ONE - sigmoid_from_upper
-            sigmoid_from_6 = chosen_7
-            error = (
-                ptr32((head_items[_TARGETS] + index << 2) + int(arena_items))[0] << spare >> spare
-            ) * _ONE - sigmoid_from_6
-        else:
-            error = 0 - (share * _ONE + (total >> 1)) // total
-            if index == ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare:
-                error = error + _ONE
-        ptr32((errors + index << 2) + int(arena_items))[0] = int(error)
-
-
-# From qceptron_core.drift
-@micropython.viper
-def watch(arena, head):
-    arena_items = ptr32(arena)
-    head_items = ptr32(head)
-    spare = 65536
-    spare = spare << 16 >> 27
-    if not arena_items[_RESTART]:
-        return
-    miss = arena_items[_USUAL_MISS]
-    usual = arena_items[_USUAL_MISS]
-    counts_label = ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare
-    for counts_index in range(1, head_items[_ROWS] * head_items[_INDEPENDENT]):
-        counts_label = (
-            counts_label * 2
-            + (
-                ptr32((head_items[_TARGETS] + counts_index << 2) + int(arena_items))[0]
+            sigmoid_from_net = (
+                ptr32((find_errors_nets + find_errors_index << 2) + int(arena_items))[0]
                 << spare
                 >> spare
             )
-        ) % 16381
-    counts_run = arena_items[_RUN]
-    counts_excused = counts_run >> 5 & _MOST_EXCUSED
-    if counts_run >> 15 == counts_label:
-        min_3 = (counts_run & _LONG_RUN) + 1
-        other_4 = _LONG_RUN
-        if other_4 < min_3:
-            min_3 = other_4
-        chosen_2 = min_3
-    else:
-        chosen_2 = 1
-    counts_run = chosen_2
-    if counts_run == _LONG_RUN:
-        min_6 = counts_excused + 1
-        other_7 = _MOST_EXCUSED
-        if other_7 < min_6:
-            min_6 = other_7
-        chosen_5 = min_6
-    else:
-        max_8 = counts_excused - 1
-        other_9 = 0
-        if other_9 > max_8:
-            max_8 = other_9
-        chosen_5 = max_8
-    counts_excused = chosen_5
-    arena_items[_RUN] = counts_label << 15 | counts_excused << 5 | counts_run
-    counts_1 = counts_run <= _COUNTED_IN_A_RUN and counts_excused == 0
-    if counts_1:
-        miss = 0
-        for index in range(head_items[_ERRORS], head_items[_ERRORS] + head_items[_ROWS]):
-            max_10 = miss
-            size_12 = ptr32((index << 2) + int(arena_items))[0] << spare >> spare
-            if size_12 < 0:
-                size_12 = 0 - size_12
-            other_11 = size_12
-            if other_11 > max_10:
-                max_10 = other_11
-            miss = max_10
-        miss = miss << 10
-    recent = arena_items[_RECENT_MISS]
-    recent = recent + (miss - recent >> 8)
-    usual = usual + (miss - usual >> 12)
-    if arena_items[_HALVINGS]:
-        usual = recent
-    elif recent > usual + (usual >> 2) + (1 << 19):
+            sigmoid_from_whole = 2 * _ONE + find_errors_share
+            sigmoid_from_upper = ((1 << 29) + (sigmoid_from_whole >> 1)) // sigmoid_from_whole
+            if sigmoid_from_net >= 0:
+                chosen_8 = sigmoid_from_upper
+            else:
+                chosen_8 = _ONE - sigmoid_from_upper
+            sigmoid_from_7 = chosen_8
+            find_errors_error = (
+                ptr32((head_items[_TARGETS] + find_errors_index << 2) + int(arena_items))[0]
+                << spare
+                >> spare
+            ) * _ONE - sigmoid_from_7
+        else:
+            find_errors_error = (
+                0 - (find_errors_share * _ONE + (find_errors_total >> 1)) // find_errors_total
+            )
+            if (
+                find_errors_index
+                == ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare
+            ):
+                find_errors_error = find_errors_error + _ONE
+        ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = int(
+            find_errors_error
+        )
+    if update(update_arena, update_layer):
         end_period(arena)
-        arena_items[_HALVINGS] = arena_items[_RESTART]
-        arena_items[_RATE_SHIFT] = arena_items[_RATE_SHIFT] - arena_items[_RESTART]
-        min_13 = arena_items[_INTERVAL]
-        other_14 = _RESTART_INTERVAL
-        if other_14 < min_13:
-            min_13 = other_14
-        arena_items[_INTERVAL] = int(min_13)
-    arena_items[_RECENT_MISS] = int(recent)
-    arena_items[_USUAL_MISS] = int(usual)
+    if not arena_items[_RESTART]:
+        pass
+    else:
+        watch_miss = arena_items[_USUAL_MISS]
+        watch_usual = arena_items[_USUAL_MISS]
+        counts_label = ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare
+        for counts_index in range(1, head_items[_ROWS] * head_items[_INDEPENDENT]):
+            counts_label = (
+                counts_label * 2
+                + (
+                    ptr32((head_items[_TARGETS] + counts_index << 2) + int(arena_items))[0]
+                    << spare
+                    >> spare
+                )
+            ) % 16381
+        counts_run = arena_items[_RUN]
+        counts_excused = counts_run >> 5 & _MOST_EXCUSED
+        if counts_run >> 15 == counts_label:
+            min_12 = (counts_run & _LONG_RUN) + 1
+            other_13 = _LONG_RUN
+            if other_13 < min_12:
+                min_12 = other_13
+            chosen_11 = min_12
+        else:
+            chosen_11 = 1
+        counts_run = chosen_11
+        if counts_run == _LONG_RUN:
+            min_15 = counts_excused + 1
+            other_16 = _MOST_EXCUSED
+            if other_16 < min_15:
+                min_15 = other_16
+            chosen_14 = min_15
+        else:
+            max_17 = counts_excused - 1
+            other_18 = 0
+            if other_18 > max_17:
+                max_17 = other_18
+            chosen_14 = max_17
+        counts_excused = chosen_14
+        arena_items[_RUN] = counts_label << 15 | counts_excused << 5 | counts_run
+        counts_10 = counts_run <= _COUNTED_IN_A_RUN and counts_excused == 0
+        if counts_10:
+            watch_miss = 0
+            for watch_index in range(head_items[_ERRORS], head_items[_ERRORS] + head_items[_ROWS]):
+                max_19 = watch_miss
+                size_21 = ptr32((watch_index << 2) + int(arena_items))[0] << spare >> spare
+                if size_21 < 0:
+                    size_21 = 0 - size_21
+                other_20 = size_21
+                if other_20 > max_19:
+                    max_19 = other_20
+                watch_miss = max_19
+            watch_miss = watch_miss << 10
+        watch_recent = arena_items[_RECENT_MISS]
+        watch_recent = watch_recent + (watch_miss - watch_recent >> 8)
+        watch_usual = watch_usual + (watch_miss - watch_usual >> 12)
+        if arena_items[_HALVINGS]:
+            watch_usual = watch_recent
+        elif watch_recent > watch_usual + (watch_usual >> 2) + (1 << 19):
+            end_period(arena)
+            arena_items[_HALVINGS] = arena_items[_RESTART]
+            arena_items[_RATE_SHIFT] = arena_items[_RATE_SHIFT] - arena_items[_RESTART]
+            min_22 = arena_items[_INTERVAL]
+            other_23 = _RESTART_INTERVAL
+            if other_23 < min_22:
+                min_22 = other_23
+            arena_items[_INTERVAL] = int(min_22)
+        arena_items[_RECENT_MISS] = int(watch_recent)
+        arena_items[_USUAL_MISS] = int(watch_usual)
 
 
 # From qceptron_core.decision

@@ -20,8 +20,8 @@ def learn_each(row, rows, copy_row, learning, state):
 # From qceptron_core._kernels.copies_portable
 @micropython.viper
 def copy_whole(into, values, limits) -> bool:
-    into_items = ptr32(into)
     low, high = limits
+    into_items = ptr32(into)
     count = int(len(into))
     if int(len(values)) != count:
         return False
@@ -36,8 +36,8 @@ def copy_whole(into, values, limits) -> bool:
 # From qceptron_core._kernels.copies_portable
 @micropython.viper
 def copy_real(into, values, columns) -> bool:
-    into_items = ptr32(into)
     units, origins, low, high = columns
+    into_items = ptr32(into)
     count = int(len(into))
     if int(len(values)) != count:
         return False

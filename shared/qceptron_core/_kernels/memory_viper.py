@@ -40,11 +40,11 @@ def keep(memory, row, classes: int, rows: int):
 # From qceptron_core._kernels.memory_portable
 @micropython.viper
 def rehearse(memory, row, classes: int, rows: int, learning):
+    stage, arena, argument = learning
     row_items = ptr32(row)
     memory_items = ptr32(memory)
     spare = 65536
     spare = spare << 16 >> 27
-    stage, arena, argument = learning
     width = int(len(row))
     y = ptr32((width - 1 << 2) + int(row_items))[0] << spare >> spare
     min_1 = classes - 1

@@ -20,8 +20,8 @@ _LAST_ARM = const(8)
 # By the first word of a kernel's name. A layer's kernel has no such word.
 ANSWERS = {
     "layer": 3090869,
-    "classes": 12214190,
-    "values": 13895946,
+    "classes": 7035348,
+    "values": 7001607,
     "state": 12260798,
     "wire": 14204681,
     "copies": 15429486,
@@ -114,8 +114,11 @@ def _stages_digest(kernel: "Any") -> int:
         head[23], head[24], head[31] = step & 1, 3 + step * 7 % 16, step & step >> 1 & 1
         for index in range(3):
             arena[16 + index] = ((step * 577 + index * 1291) % 1001 - 500 << head[24]) >> 5 + index
-        for stage in (kernel.find_errors, getattr(kernel, "watch", kernel.answer)):
-            kernel.perform(arena, ((stage, head),))
+        if hasattr(kernel, "whole_step"):  # `min` stands for a kernel, which may end the period
+            kernel.whole_step(arena, (head, min, 0, 0, min, step % 5 // 4, 1))
+        else:
+            kernel.find_errors(arena, head)
+        kernel.perform(arena, ((kernel.answer, head),) * (step % 4 // 3))
         digest = mix(mix(digest, arena), (kernel.answer(arena, head),))
     return digest
 
