@@ -8,6 +8,7 @@ import gc
 from array import array
 
 from qceptron_core import Perceptron
+from qceptron_core.real import scaler_of
 from qceptron_core.runtime import const
 from qceptron_device.clock import ticks_diff, ticks_us
 
@@ -23,14 +24,15 @@ JOBS = (
 BATCH_ROWS = const(16)
 _ROUND = const(64)
 _REPEAT_LIMIT = const(1048576)
-_SCALER_WORDS = const(5)
+_LARGE_HEAP = const(1048576)
+_MOST_GARBAGE = const(32768)
 
 
 def sample_for(model: Perceptron) -> "array[int]":
     """Readings within a sixteenth of each column's range of its centre."""
     x = model.new_sample()
     for column in range(len(x)):
-        low, span, middle, _, _ = _entry(model, column)
+        low, span, middle, _, _ = scaler_of(model, column)
         x[column] = low + middle + (column * 89 % 512 - 255) * span // 4096
     return x
 
@@ -39,15 +41,11 @@ def target_for(model: Perceptron, step: int) -> "Any":
     count = len(model.targets)
     targets = array("i", [step % (len(model.classes) // count or 1)] * count)
     for index in range(0 if model.classes else count):
-        low, _, middle, multiplier, shift = _entry(model, len(model.features) + index)
+        low, _, middle, multiplier, shift = scaler_of(model, len(model.features) + index)
         size = int(2.0 ** (model.settings["target_frac"] + shift + 1) / multiplier)  # scales to 1
         size = max(1, min(size, middle))
         targets[index] = low + middle + (size if step & 1 else -size)
     return targets if count > 1 else targets[0]
-
-
-def _entry(model: Perceptron, column: int) -> memoryview:
-    return model.span("table")[column * _SCALER_WORDS : (column + 1) * _SCALER_WORDS]
 
 
 def time_learning(
@@ -79,7 +77,14 @@ def measure(model: Perceptron, job: int, repeats: int) -> int:
     name, x = JOBS[job], sample_for(model)
     targets = [target_for(model, step) for step in range(min(repeats, _ROUND))]
     if name.startswith("float_"):
-        return _measure_float(model, name[6:], targets, repeats)
+        # A desktop's large heap is never collected, and finding room in it would swamp the floats.
+        threshold = getattr(gc, "threshold", lambda *_: 0)
+        usual = threshold()
+        try:
+            threshold(_MOST_GARBAGE if _free() > _LARGE_HEAP else usual)
+            return _measure_float(model, name[6:], targets, repeats)
+        finally:
+            threshold(usual)
     if name == "free":
         return min(_free(), (1 << 28) - 1)
     if name == "bytes":

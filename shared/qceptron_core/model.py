@@ -221,7 +221,10 @@ class Perceptron:
                 raise ValueError(
                     "a sample is an array('i') or a list of %d readings" % len(self._sample)
                 )
-        self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
+        try:
+            self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
+        except TypeError:
+            raise TypeError("readings are whole: learn_real and predict_real take other numbers")
 
     def _take_targets(self, y: "Any") -> None:
         if len(self.targets) == 1:
@@ -237,7 +240,9 @@ class Perceptron:
         if not self._copy_whole:
             self._copy_whole = fastest("copies_viper", "copies_portable")[1].copy_whole
         if not self._copy_whole(into, values, limits):
-            raise ValueError("the model takes %d numbers" % len(into) + " from %d to %d" % limits)
+            from qceptron_core.refusals import refusal
+
+            raise refusal(values, len(into), limits)
 
     def _load_real(self) -> "RealUnits":
         make_room()

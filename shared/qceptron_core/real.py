@@ -92,7 +92,7 @@ class RealUnits:
         for column, output in enumerate(model.scores, len(self._sample)):
             if self._curve:
                 output = self._curve(output, settings["score_frac"])
-            low, _, middle, multiplier, shift = _entry(model, column)
+            low, _, middle, multiplier, shift = scaler_of(model, column)
             unit, origin = unit_of(model, column)
             distance = output * 2.0 ** (shift + 1) / multiplier
             values.append(float(origin + unit * (low + middle + distance)))
@@ -141,7 +141,7 @@ def _run(
 
 def _scale(model: "Perceptron", column: int, reading: float) -> None:
     """As the kernels scale a whole reading, with more bits."""
-    low, span, middle, multiplier, shift = _entry(model, column)
+    low, span, middle, multiplier, shift = scaler_of(model, column)
     if not 0 <= reading - low <= span:
         reading, clips = low if reading < low else low + span, model.span("clips")
         clips[column] = min(clips[column] + 1, _WORD_LIMIT)
@@ -151,6 +151,7 @@ def _scale(model: "Perceptron", column: int, reading: float) -> None:
     ) >> 1
 
 
-def _entry(model: "Perceptron", column: int) -> memoryview:
+def scaler_of(model: "Perceptron", column: int) -> memoryview:
+    """The column's lowest reading, span, middle, multiplier and shift."""
     start = model.spans["table"][0] + column * _SCALER_WORDS
     return model.words[start : start + _SCALER_WORDS]

@@ -23,13 +23,14 @@ class Rule:
         allows_hidden: bool = True,
         averages: bool = False,  # it predicts from a running mean of its weights
         probabilistic: bool = False,  # its errors are misses in probability, which show drift
+        native: bool = False,  # tools/generate_viper.py holds its errors: one rule for each task
         margin: "int | None" = None,  # the default; None if it takes no margin
         error_frac: int = 14,
         rate: "Callable[[int], float]" = lambda terms: terms**-0.5 / 8,  # the default on a board
     ) -> None:
         self.module, self.regresses, self.mistake_driven = module, regresses, mistake_driven
         self.needs_energy, self.allows_hidden, self.averages = needs_energy, allows_hidden, averages
-        self.probabilistic, self.margin = probabilistic, margin
+        self.probabilistic, self.native, self.margin = probabilistic, native, margin
         self.error_frac, self.rate = error_frac, rate
         # Its error is the miss itself, so it takes an activation; or that over a damped |x|^2.
         self.is_delta = module == "delta"
@@ -37,7 +38,7 @@ class Rule:
 
 
 RULES = {
-    "logistic": Rule("logistic", probabilistic=True),
+    "logistic": Rule("logistic", probabilistic=True, native=True),
     "perceptron": Rule("perceptron", mistake_driven=True),
     "margin": Rule("perceptron", mistake_driven=True, margin=1),
     "averaged": Rule(
@@ -45,7 +46,7 @@ RULES = {
     ),
     "pa": Rule("pa", needs_energy=True, allows_hidden=False, margin=1, error_frac=16),
     # This rate stays stable with readings spread over the whole input range.
-    "lms": Rule("delta", regresses=True, rate=lambda terms: 1 / (16 * terms)),
+    "lms": Rule("delta", regresses=True, native=True, rate=lambda terms: 1 / (16 * terms)),
     "nlms": Rule(
         "nlms",
         regresses=True,

@@ -4,7 +4,7 @@ from array import array
 
 from qceptron_core import steps
 from qceptron_core.layers import Layers, with_job
-from qceptron_core.rule_table import RULES, default_rule
+from qceptron_core.rule_table import RULES
 from qceptron_core.runtime import const, fastest, load, make_room
 
 TYPE_CHECKING = const(False)
@@ -77,7 +77,7 @@ class Wiring:
         updates: list[Call] = [(run, self.head)]
         if hidden:  # the blame is taken before the output weights change
             updates = [(run, layers.back), updates[0], (run, with_job(layers.first, _UPDATE))]
-        native = self.native if self.settings["rule"] == default_rule(self.rule.regresses) else None
+        native = self.native if self.rule.native else None
         if native and not self.rule.regresses:
             return [(native.whole_step, (self.head,) + self._as_one(calls) + self._as_one(updates))]
         if not self.linear:

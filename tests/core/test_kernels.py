@@ -54,7 +54,7 @@ def test_every_viper_module_passes_its_self_test(interpreter):
         ("classes", "second = top", "second = second"),
         ("classes", "recent >> 8", "recent >> 7"),
         ("values", "multiplier >> 1", "multiplier >> 9"),
-        ("copies", "value > high", "value > high + high"),
+        ("copies", "value <= high", "value <= high + high"),
         ("memory", "% stored", "% 1"),
     ],
 )

@@ -146,6 +146,14 @@ def check_wrong_buffers_raise_and_change_nothing():
     assert model.to_bytes() == before and several.steps == 0
 
 
+def check_a_refused_list_is_told_what_is_wrong():
+    predict = Perceptron(2).predict
+    assert "2 numbers" in raises(ValueError, predict, [1])
+    assert "1099511627776 is outside" in raises(ValueError, predict, [1, 1 << 40])
+    assert "nan is outside" in raises(ValueError, predict, [float("nan"), 1])
+    assert "predict_real" in raises(TypeError, predict, [21.5, 1])
+
+
 def check_unsafe_settings_are_refused():
     for settings in (
         {"inputs": 0}, {"inputs": 1025}, {"outputs": 65}, {"input_bits": 17}, {"weight_bits": 31},

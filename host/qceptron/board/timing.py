@@ -69,8 +69,10 @@ def bench(
     if model is not None and (inputs or classes is not None):
         raise InputError("--model has its own inputs and classes: leave out --inputs and --classes")
     inputs, classes = inputs or (4, 16, 64), 3 if classes is None else classes
-    if not all(1 <= count <= 1024 for count in inputs) or not 2 <= classes <= 64:
-        raise InputError("--inputs must be from 1 to 1024, and --classes from 2 to 64")
+    if not all(1 <= count <= 1024 for count in inputs):
+        raise InputError("--inputs must be from 1 to 1024")
+    if not 2 <= classes <= 64:
+        raise InputError("--classes must be from 2 to 64")
     models = [load_model(model)] if model else [default_classifier(n, classes) for n in inputs]
     with connect(device, timeout, notify) as agent:
         probe = Perceptron(1).to_bytes()
@@ -112,13 +114,13 @@ def _timing(agent: Device, model: Perceptron, kernel: str) -> Timing:
     has_twin = len(model.targets) == 1 and not model.settings["hidden"]
     return Timing(
         inputs=len(model.features),
-        classes=len(model.classes),
+        classes=len(model.classes) // len(model.targets),
+        bytes=figure("bytes") or None,  # before `teach` gives the model a memory
         learn_us=time("learn"),
         predict_us=time("predict"),
         teach_us=time("teach", bool(model.classes) and len(model.targets) == 1),
         batch_us=time("batch", calls=BATCH_ROWS),
         float_learn_us=time("float_learn", has_twin),
         float_predict_us=time("float_predict", has_twin),
-        bytes=figure("bytes") or None,
         float_bytes=figure("float_bytes") or None if has_twin else None,
     )

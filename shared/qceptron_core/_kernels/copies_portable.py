@@ -30,7 +30,7 @@ def copy_whole(into: "Words", values: "Readings", limits: "tuple[int, int]") -> 
         return False
     for index in range(count):
         value = values[index]
-        if value < low or value > high:
+        if not low <= value <= high:
             return False
         into[index] = value
     return True

@@ -27,7 +27,7 @@ def copy_whole(into, values, limits) -> bool:
         return False
     for index in range(count):
         value = values[index]
-        if value < low or value > high:
+        if not low <= value <= high:
             return False
         ptr32((index << 2) + int(into_items))[0] = int(value)
     return True

@@ -5,7 +5,7 @@ from qceptron.board.timing import default_classifier
 from qceptron_core import Perceptron
 from qceptron_device import bench
 from qceptron_device.float_models import FloatClassifier
-from support.samples import plane
+from support.samples import blobs, plane
 
 
 def test_it_times_the_default_classifier(cli):
@@ -19,6 +19,12 @@ def test_it_times_a_given_model_and_leaves_out_what_that_lacks(cli):
     [timing] = cli("bench --model m.qcp --json").json["timings"]
     lacking = {name for name, figure in timing.items() if figure is None and name.endswith("_us")}
     assert lacking == {"teach_us", "float_learn_us", "float_predict_us"} and timing["inputs"] == 3
+
+
+def test_a_model_without_a_memory_is_measured_without_one(micropython):
+    small, large = (qceptron.train(*blobs(), epochs=1, rehearsal=n).model for n in (0, 16))
+    sizes = [qceptron.bench("micropython", model=m).timings[0].bytes for m in (small, large)]
+    assert sizes[1] - sizes[0] > 2 * len(large.memory)
 
 
 @pytest.mark.parametrize("options", ["--classes 1", "--inputs 0", "--model m.qcp --inputs 4"])
