@@ -14,6 +14,7 @@ from pathlib import Path
 from qceptron.link.simulator import VirtualBoard
 
 CONSOLE_BYTES = 127
+_QUIRKS = Path(__file__).resolve().parents[1] / "on_board/quirks.py"
 
 
 class Cable:
@@ -85,6 +86,8 @@ class HostedBoard(VirtualBoard):
     def poll(self):
         pass
 
+    on_open = poll
+
     def waits_on(self):
         return []
 
@@ -97,18 +100,21 @@ class UnixBoard:
 
     The terminal turns 0x03 into a real KeyboardInterrupt while a program runs. When the process
     ends, as it does on a soft reset, the board boots again.
+
+    `quirks` may hold "keeps_input", "resets_on_open", and the functions of on_board/quirks.py.
     """
 
-    def __init__(self, program, flash):
+    def __init__(self, program, flash, quirks=()):
         import termios
         import tty
 
         self._program, self.flash = program, Path(flash)
+        self._quirks, self.bites, self._deaf_until = quirks, 0, 0.0
         self.send, self.boots, self.printed = len, 0, b""
         self._line, self._terminal = os.openpty()
         tty.setraw(self._terminal)
         self._mode = termios.tcgetattr(self._terminal)
-        self._mode[3] |= termios.ISIG
+        self._mode[3] |= termios.ISIG | termios.NOFLSH * ("keeps_input" in quirks)
         self._mode[6][termios.VQUIT] = self._mode[6][termios.VSUSP] = b"\0"
         self._boot()
 
@@ -118,10 +124,15 @@ class UnixBoard:
         termios.tcsetattr(self._terminal, termios.TCSAFLUSH, self._mode)
         # A real board shows main.py's traceback and then offers its REPL.
         main = (
-            "import sys\ntry:\n import main\nexcept BaseException as e:\n sys.print_exception(e)"
+            "import sys\ntry:\n execfile('main.py')\n"
+            "except BaseException as e:\n sys.print_exception(e)"
             if (self.flash / "main.py").exists()
             else "pass"
         )
+        if calls := [name for name in self._quirks if f"def {name}(" in _QUIRKS.read_text()]:
+            load = f"import sys\nsys.path.append({str(_QUIRKS.parent)!r})\n"
+            load += "import quirks\nsys.path.pop()\n"
+            main = load + "".join(f"quirks.{name}()\n" for name in calls) + main
         self.boots += 1
         self._process = subprocess.Popen(
             ["setsid", "--ctty", self._program, "-i", "-c", main],
@@ -129,19 +140,37 @@ class UnixBoard:
             stdout=self._terminal,
             stderr=self._terminal,
             cwd=self.flash,
-            env={"MICROPYPATH": f":{self.flash / 'lib'}", "PATH": os.defpath},
+            env={"MICROPYPATH": f":.frozen:{self.flash / 'lib'}", "PATH": os.defpath},
         )
 
     def reset(self):
         self._process.kill()
 
+    def on_open(self):
+        if "resets_on_open" in self._quirks:
+            self.reset()
+            self._deaf_until = time.monotonic() + 0.2
+
     def receive(self, data):
-        os.write(self._line, data)
+        if time.monotonic() > self._deaf_until:
+            os.write(self._line, data)
+
+    def _enforce_watchdog(self):
+        fed = self.flash.parent / "fed"
+        with suppress(OSError, ValueError):
+            if time.time() > float(fed.read_text()):
+                self.reset()
+                self._process.wait()
+                fed.unlink()
+                fed.with_name("bitten").touch()
+                self.bites += 1
 
     def waits_on(self):
         return [self._line]
 
     def poll(self):
+        if "watchdog" in self._quirks:
+            self._enforce_watchdog()
         if select.select([self._line], [], [], 0)[0]:
             data = os.read(self._line, 4096)
             self.printed = self.printed[-20000:] + data
@@ -151,8 +180,12 @@ class UnixBoard:
 
     def wait_for(self, text, seconds=30):
         """Wait until the board prints this from now on."""
-        self.printed, deadline = b"", time.monotonic() + seconds
-        while text not in self.printed:
+        self.printed = b""
+        self.wait_until(lambda: text in self.printed, seconds)
+
+    def wait_until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
             assert time.monotonic() < deadline, self.printed[-500:]
             time.sleep(0.02)
 
@@ -200,6 +233,7 @@ class Line:
                 if self._server in ready:
                     self._client = self._server.accept()[0]
                     self._client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    self.board.on_open()
                 elif source in ready:
                     with suppress(OSError):
                         data = source.recv(4096)

@@ -45,6 +45,7 @@ class Connection:
         self.channel = Channel(simulator.port if simulator else open_port(name))
         self._serial_number = None if simulator else discovery.serial_number_of(name)
         self._at_repl = self._port_lost = self._greeted = False
+        self._is_untouched = True
 
     def attach(self) -> Identity:
         """Greet an agent, starting one if need be."""
@@ -66,17 +67,19 @@ class Connection:
 
     def take_console(self) -> RawRepl:
         """Stop whatever runs, an earlier run's agent included, and get a raw REPL."""
-        try:
-            if not self.console.visits and (
-                greeting := self.channel.greet(_FIRST_GREETING_SECONDS)
-            ):
-                self._note_agent(greeting)
-                self._stop_agent()
-            for _ in self._attempts():
-                with suppress(ReplSilentError):
-                    return self.console.take(self.channel.port)
-        except OSError as error:
-            self.lose_port(error)
+        for _ in self._attempts():
+            try:
+                if self._port_lost and not self._reopen():
+                    continue
+                greeting, heard = self._look_for_agent() if self._is_untouched else (None, None)
+                if greeting:
+                    self._note_agent(greeting)
+                    self._stop_agent()
+                return self.console.take(self.channel.port, heard)
+            except ReplSilentError:
+                continue
+            except OSError as error:
+                self.lose_port(error)
         if self._greeted and not self._at_repl:
             raise DeviceError(f"{self.name} runs an agent with no REPL, as `qceptron sim` does")
         raise self._silence()
@@ -98,8 +101,9 @@ class Connection:
             return DeviceError(f"{self.name} stopped answering: check its cable and its power")
         return DeviceError(
             f"{self.name} does not answer: check that it is a MicroPython board, that the cable "
-            "carries data, and that its main.py lets Ctrl-C through. Its reset button may help, "
-            "but loses what it has learned since its last checkpoint"
+            "carries data, and that its main.py lets Ctrl-C through and has no watchdog of under "
+            "2 s. Its reset button may help, but loses what it has learned since its last "
+            "checkpoint"
         )
 
     def lose_port(self, error: OSError) -> None:
@@ -141,15 +145,24 @@ class Connection:
             return None
         if self.simulator:
             return channel.greet(self.timeout)
-        greeting = None if channel.at_prompt() else channel.greet(_FIRST_GREETING_SECONDS)
+        greeting, heard = self._look_for_agent()
         if greeting:
             return greeting
         channel.noise = b""
-        self.console.take(channel.port).start(guarded(_START_AGENT), self.timeout / 4)
+        self.console.take(channel.port, heard).start(guarded(_START_AGENT), self.timeout / 4)
         greeting = channel.greet(_START_FACTOR * self.timeout, prod=b"\x01")
         # One that does not pass through `exec` is the guard's, and so the line's doing.
         crashes += [found for found in tracebacks_in(channel.noise) if "<string>" in found][-1:]
         return greeting
+
+    def _look_for_agent(self) -> tuple[Reply | None, bytes | None]:
+        """Its greeting; or else, if Ctrl-C has been sent, what the board has said since."""
+        channel, is_first, self._is_untouched = self.channel, self._is_untouched, False
+        if is_first:
+            # Before any frame, which a program that reads its input would choke on.
+            RawRepl(channel.port).interrupt()
+        greeting = None if channel.at_prompt() else channel.greet(_FIRST_GREETING_SECONDS)
+        return greeting, channel.noise if is_first and not greeting else None
 
     def _reopen(self) -> bool:
         """A board with its own USB leaves the bus when it resets, and may come back renamed."""

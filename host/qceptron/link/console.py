@@ -8,15 +8,18 @@ from typing import Any
 import serial
 
 from qceptron.errors import DeviceError
+from qceptron.link import watchdog
 from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError, guarded
 
 # A learner that was interrupted saves a whole step before anything can reset the board.
 _SAVE = """import sys
 m=sys.modules.get('qceptron_device.learner')
-print(*[(sys.platform,m.checkpoint_all() if m else ())]*2)"""
-_FIND_MAIN = "import os,sys;print(*[(sys.platform,'main.py' in os.listdir())]*2)"
+_=(m.checkpoint_all() if m else (),)"""
+_LOOK = watchdog.FIND + "_=sys.implementation.name,sys.platform,k"
+_FIND_MAIN = "import os,sys;_=sys.platform,'main.py' in os.listdir()"
 # A soft reset ends the unix port's process, so there our modules are dropped by hand.
-_FORGET_MODULES = "[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]"
+_FORGET_MODULES = """[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]
+sys.path[:]=[p for p in sys.path if 'qceptron_new' not in p]"""
 _DESKTOPS = ("linux", "darwin", "win32")
 _INTERRUPT_SECONDS = 2.5
 _SAVE_FACTOR = 8
@@ -33,20 +36,23 @@ class Console:
         # How often the raw REPL has answered, and where the board's Learners keep their models.
         self.visits = 0
         self.learner_paths: tuple[str, ...] = ()
-        self._held = False
+        self._held, self._last_complaint = False, ""
+        # Whether a watchdog is being fed, and whether only a reset suggested that there is one.
+        self._feeds = self._guessed = self._marked = False
 
-    def take(self, port: serial.SerialBase) -> RawRepl:
+    def take(self, port: serial.SerialBase, heard: bytes | None = None) -> RawRepl:
         """Stop what runs, and leave a raw REPL with a clean heap. May raise ReplSilentError."""
         repl = RawRepl(port, self.patience / 4)
         try:
-            was_idle = repl.enter(min(_INTERRUPT_SECONDS, self.patience))
+            was_idle = repl.enter(min(_INTERRUPT_SECONDS, self.patience / 2), heard)
         except ReplSilentError:
             self.run_main_after |= not self._held  # a program may yet have been stopped
             raise
         self.run_main_after |= not (was_idle or self._held)
         self._held, self.visits = True, self.visits + 1
         try:
-            platform, paths = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
+            platform = self._look(repl)
+            [paths] = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
         except ScriptError as error:
             if "checkpoint" not in str(error) or "KeyboardInterrupt" in str(error):
                 raise ReplSilentError from error  # the line damaged our code
@@ -63,7 +69,36 @@ class Console:
                 repl.run(_FORGET_MODULES, self.patience)
         else:
             repl.soft_reset(self.patience)
+        self._feed(repl)
+        self._marked = True
         return repl
+
+    def _look(self, repl: RawRepl) -> str:
+        """See what the program has left running, and return the platform."""
+        runtime, platform, found = _ask(repl, _LOOK, self.patience)
+        if runtime != "micropython":
+            name = "CircuitPython" if runtime == "circuitpython" else runtime
+            raise DeviceError(f"this board runs {name}: install MicroPython, which qceptron needs")
+        # A Pico reports every reset by software as the watchdog's, so it must be one of this run.
+        self._guessed |= {"reset", "unmarked"} <= {*found} and self._marked and not self._feeds
+        self._feeds |= "WDT" in found or self._guessed
+        # A program that has ended may still work through a timer, which the soft reset will stop.
+        self.run_main_after |= self._feeds or "Timer" in found
+        if self._feeds:  # now, as a checkpoint may take long
+            self._feed(repl)
+        return str(platform)
+
+    def _feed(self, repl: RawRepl) -> None:
+        try:
+            repl.run(guarded(watchdog.FEED * self._feeds + watchdog.MARK), self.patience)
+        except ScriptError as error:
+            if self._feeds and str(error) == self._last_complaint:
+                raise DeviceError(
+                    f"the board has a watchdog that cannot be fed ({str(error).splitlines()[-1]}): "
+                    "take it out of main.py while you use qceptron"
+                ) from error
+            self._last_complaint = str(error)
+            raise ReplSilentError from error
 
     def inherit(self) -> None:
         """An earlier run left its agent going, and may have stopped main.py."""
@@ -79,6 +114,9 @@ class Console:
                 silences += 1
                 repl.enter(min(_INTERRUPT_SECONDS, self.patience))
                 silences = 0
+                if self._guessed:  # only this stops a watchdog that the program never had
+                    repl.start(watchdog.HARD_RESET, self.patience)
+                    return True
                 platform, has_main = _ask(repl, _FIND_MAIN, self.patience)
                 # A board's program may be frozen in. A desktop with no main.py need not exit.
                 run_main = self.run_main_after and (has_main or platform not in _DESKTOPS)
@@ -92,8 +130,10 @@ class Console:
 
 
 def _ask(repl: RawRepl, code: str, timeout: float) -> tuple[Any, ...]:
-    """Run code that prints a tuple twice, so that damage to its answer shows."""
-    found = re.search(r"(\(.*\)) \1$", repl.run(guarded(code), timeout).strip())
+    """Run code that sets `_` to a tuple. That is printed twice, so that damage to it shows."""
+    found = re.search(
+        r"<(\(.*\))><\1>", repl.run(guarded(code + "\nprint('<%r>'%(_,)*2)"), timeout)
+    )
     if not found:
         raise ReplSilentError
     return tuple(ast.literal_eval(found[1]))

@@ -1,13 +1,15 @@
 """MicroPython's raw REPL, as far as stopping a program and starting ours needs it."""
 
 import math
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import serial
 
 _INTERRUPT = b"\x03"
 _ENTER_RAW, _LEAVE_RAW, _END = b"\x01", b"\x02", b"\x04"
+_ASK = b"\x06"
 _PROMPT = b">>> "
 _RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
 # Small pieces with pauses fit the smallest console, which drops what it cannot hold.
@@ -35,20 +37,41 @@ def guarded(code: str) -> str:
     return f"_={data!r}\nassert sum(_)=={sum(data)}\nexec(_)"
 
 
+def _has_ended(said: bytes) -> bool:
+    """The code's output and its traceback each end with 0x04, and then comes the prompt."""
+    return said.endswith(b">") and said.count(_END) > 1
+
+
+def _printed(said: bytes) -> str:
+    printed, complaint, _ = said.decode(errors="replace").rsplit("\x04", 2)
+    # A timer or a thread may print at any point.
+    if re.search(r"Traceback|\w+Error", complaint):
+        raise ScriptError(complaint.strip())
+    return printed.replace("\r\n", "\n")
+
+
 class RawRepl:
     def __init__(self, port: serial.SerialBase, start_seconds: float = math.inf) -> None:
         """A board accepts code within `start_seconds`, however long that code then runs."""
         self._port, self._start_seconds = port, start_seconds
 
-    def enter(self, timeout: float) -> bool:
-        """Send one Ctrl-C and get the raw prompt. True if the board was idle."""
+    def interrupt(self) -> None:
         self._port.write(_INTERRUPT)
-        deadline, said = time.monotonic() + timeout, b""
+
+    def enter(self, timeout: float, heard: bytes | None = None) -> bool:
+        """Send one Ctrl-C and get the raw prompt. True if the board was idle.
+
+        If the caller has sent the Ctrl-C, `heard` is what the board has said since.
+        """
+        if heard is None:
+            self.interrupt()
+        deadline, said = time.monotonic() + timeout, heard or b""
         while _RAW_PROMPT not in said:
             if time.monotonic() > deadline:
                 raise ReplSilentError
             # Asked again and again, since a program that is still ending may swallow it.
-            self._port.write(_ENTER_RAW)
+            # Ctrl-A works only on an empty line, and most boards keep their input across Ctrl-C.
+            self._port.write(b"\r" + _ENTER_RAW)
             try:
                 said += self._read_until(lambda text: text.endswith(_RAW_PROMPT), _ASKING_SECONDS)
             except ReplSilentError as silence:
@@ -81,11 +104,21 @@ class RawRepl:
     def run(self, code: str, timeout: float) -> str:
         """Run code to its end, and return what it printed."""
         self.start(code, min(timeout, self._start_seconds))
-        said = self._await(lambda text: text.endswith(b"\x04>") and text.count(4) > 1, timeout)
-        printed, traceback, _ = said.decode(errors="replace").rsplit("\x04", 2)
-        if traceback:
-            raise ScriptError(traceback.strip())
-        return printed.replace("\r\n", "\n")
+        return _printed(self._await(_has_ended, timeout))
+
+    def feed(self, lines: Iterable[bytes], timeout: float) -> None:
+        """Send the running code a line each time that it asks with 0x06, then wait for its end."""
+        for line in lines:
+            said = self._read_until(lambda text: _ASK in text or _has_ended(text), timeout)
+            if _ASK not in said:
+                _printed(said)
+                raise ReplSilentError(said)
+            self._write(line + b"\n")
+        _printed(self._await(_has_ended, timeout))
+
+    def _write(self, data: bytes) -> None:
+        # A Pico stalls on a whole number of USB packets from Windows.
+        self._port.write(b" " * (len(data) % 64 == 0) + data)
 
     def _await(self, done: Callable[[bytes], bool], timeout: float) -> bytes:
         """Wait out a long job, but not an answer that the line has damaged.
