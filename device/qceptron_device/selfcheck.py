@@ -1,8 +1,10 @@
 """A short run of the installed code. The host runs it too, and compares the checksums."""
 
 import gc
+import json
 
 from qceptron_core import Perceptron
+from qceptron_core.runtime import fastest
 
 
 def run() -> "tuple[str, int]":
@@ -15,9 +17,19 @@ def run() -> "tuple[str, int]":
     return model.kernel, model.checksum()
 
 
+def verdicts() -> str:
+    """Tries every native module, and names each with + if it is used here and - if not."""
+    names = ["thumb", "state_thumb", "viper"]
+    names += [
+        kind + "_viper" for kind in ("classes", "values", "copies", "memory", "state", "wire")
+    ]
+    return " ".join([("+" if fastest(name, "")[1] else "-") + name for name in names])
+
+
 def main() -> None:
     import qceptron_device.agent
 
     kernel, checksum = run()
     gc.collect()
-    print(kernel, checksum, gc.mem_free(), getattr(qceptron_device.agent, "__file__", "frozen"))
+    path = getattr(qceptron_device.agent, "__file__", "")
+    print("<<%s>>" % json.dumps([kernel, checksum, gc.mem_free(), path]))

@@ -1,21 +1,22 @@
-"""`flash`: installs the core and the agent on a board, and checks that they work there."""
+"""`flash`: installs the core and the agent on a board, and checks that they work there.
+
+The new files are written beside the old install, checked and tested there, and only then moved into
+place. Every attempt starts from what the board holds, so one that is cut short is simply resumed.
+"""
 
 import hashlib
-import json
-import subprocess
-import sys
+import math
 import tempfile
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import resources
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from qceptron.board import transfer
+from qceptron.board.transfer import STAGING, Survey
 from qceptron.errors import DeviceError, InputError
-from qceptron.link.bundle import Target, write_bundle
+from qceptron.link.bundle import Target, can_compile, write_bundle
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron.link.device import Device
-from qceptron.link.ports import close_port, open_port
 from qceptron.link.processes import SIMULATORS
 from qceptron.link.repl import ReplSilentError, ScriptError
 from qceptron.model.files import load_model
@@ -24,11 +25,11 @@ from qceptron_core import Perceptron
 from qceptron_device import selfcheck
 
 _OLDEST = (1, 20, 0)
-# Removed first and written last, so that half an install cannot pass for a whole one.
+# Removed first and moved last, so that half an install cannot pass for a whole one.
 _KEYSTONE = "qceptron_device/agent"
-# Hashing and copying take seconds on a board, but minutes under an emulator.
-_LONG_JOB_FACTOR = 40
-_AGAIN = "run `qceptron flash` again"
+_MOST_FRUITLESS_ATTEMPTS = 4
+# For the folders: littlefs gives each two blocks, and there are ten with those that are staged.
+_SPARE_BLOCKS = 22
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,6 @@ class Installation:
     previous_model: str | None
 
 
-@dataclass(frozen=True)
-class _Survey:
-    release: tuple[int, ...]
-    target: Target
-    platform: str
-    lib: str
-    # A SHA-256 for each file in our two packages, and "folder" for each folder.
-    files: dict[str, str]
-
-
 def flash(
     device: str = "auto",
     *,
@@ -65,35 +56,13 @@ def flash(
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
 ) -> Installation:
-    """Only files that differ are written, so running it again mends an interrupted install."""
+    """Leaves a working install, or the one that was there."""
     if device in SIMULATORS:
         raise InputError(f"--device {device} needs no install: name a board's port")
     model_bytes = None if model is None else load_model(model).to_bytes()
-    notify = notify or (lambda _: None)
-    with open_connection(device, timeout, notify) as board, tempfile.TemporaryDirectory() as folder:
-        survey = _survey(board)
-        release = ".".join(map(str, survey.release))
-        if survey.release < _OLDEST:
-            raise DeviceError(f"{board.name} has MicroPython {release}: install 1.20 or later")
-        target = Target(architecture=survey.target.architecture) if source else survey.target
-        wanted = {
-            name: hashlib.sha256(Path(folder, name).read_bytes()).hexdigest()
-            for name in write_bundle(Path(folder), target)
-        }
-        stale = [
-            name for name in survey.files if name.endswith((".py", ".mpy")) and name not in wanted
-        ]
-        changed = [name for name in wanted if survey.files.get(name) != wanted[name]]
-        if stale or changed:
-            keystone = next(name for name in wanted if name.startswith(_KEYSTONE))
-            changed = [name for name in changed if name != keystone] + [keystone]
-            notify(f"Writing {len(changed)} files to {survey.lib} on {board.name}.")
-            # An earlier, interrupted install will have left main.py dead for want of its files.
-            board.console.run_main_after = True
-            _clear(board, survey, [keystone] * (keystone in survey.files) + stale, changed)
-            _copy(board, Path(folder), survey.lib, changed)
-            _verify(board, wanted)
-        kernel, free_bytes = _self_test(board, survey.lib)
+    with open_connection(device, timeout, notify or (lambda _: None)) as board:
+        job = _Install(board, source or not can_compile(), model_bytes)
+        survey, kernel, free_bytes = job.persist()
         previous = None
         if model_bytes is not None:
             agent = Device(board)
@@ -101,11 +70,11 @@ def flash(
     return Installation(
         port=board.name,
         platform=survey.platform,
-        micropython=release,
+        micropython=".".join(map(str, survey.release)),
         folder=survey.lib,
-        compiled=target.bytecode,
-        written=len(changed),
-        removed=len(stale),
+        compiled=any(name.endswith(".mpy") for name in job.files),
+        written=len(job.written),
+        removed=len(job.removed),
         kernel=kernel,
         free_bytes=free_bytes,
         model_stored=model_bytes is not None,
@@ -113,75 +82,118 @@ def flash(
     )
 
 
-def _script(name: str) -> str:
-    return resources.files("qceptron").joinpath("board", "scripts", f"{name}.py").read_text("utf-8")
+class _Install:
+    def __init__(self, board: Connection, as_source: bool, model: bytes | None) -> None:
+        self._board, self._as_source, self._model = board, as_source, model
+        self.files: dict[str, bytes] = {}
+        self.written: set[str] = set()
+        self.removed: set[str] = set()
+        self._fewest_missing, self._fruitless, self._trouble = math.inf, 0, ""
 
-
-def _run(board: Connection, code: str) -> str:
-    try:
-        return board.take_console().run(code, _LONG_JOB_FACTOR * board.timeout)
-    except ScriptError as error:
-        raise DeviceError(f"the install failed on {board.name}:\n{error}") from error
-    except (ReplSilentError, OSError) as error:
-        raise DeviceError(f"lost {board.name}: {_AGAIN} to finish") from error
-
-
-def _survey(board: Connection) -> _Survey:
-    try:
-        release, mpy_word, platform, lib, files = json.loads(_run(board, _script("survey")))
-    except ValueError as error:
-        raise DeviceError(f"{board.name} gave a garbled answer: {_AGAIN}") from error
-    return _Survey(tuple(release), Target.from_mpy_word(mpy_word), platform, lib, files)
-
-
-def _clear(board: Connection, survey: _Survey, stale: list[str], changed: list[str]) -> None:
-    lib = PurePosixPath(survey.lib)
-    folders = {parent for name in changed for parent in (lib / name).parents if parent.name}
-    call = f"clear({[str(lib / name) for name in stale]!r}, {sorted(map(str, folders))!r})"
-    _run(board, f"{_script('clear')}\n{call}")
-
-
-def _copy(board: Connection, folder: Path, lib: str, names: list[str]) -> None:
-    by_folder = defaultdict(list)
-    for name in names[:-1]:
-        by_folder[PurePosixPath(name).parent].append(name)
-    batches = [*by_folder.items(), (PurePosixPath(names[-1]).parent, names[-1:])]
-    command = [sys.executable, "-P", "-m", "mpremote", "connect", f"port:{board.name}", "resume"]
-    for parent, files in batches:
-        sources = [str(folder / name) for name in files]
-        command += ["fs", "cp", "--force", *sources, f":{lib}/{parent}/", "+"]
-    close_port(board.channel.port)
-    try:
-        seconds = _LONG_JOB_FACTOR * board.timeout
-        subprocess.run(command[:-1], input=b"", capture_output=True, timeout=seconds, check=True)
-        return
-    except subprocess.CalledProcessError as error:
-        said = (error.stderr or error.stdout).decode(errors="replace").strip()
-        failure = said.splitlines()[-1] if said else error.returncode
-    except KeyboardInterrupt:
-        board.notify(f"The install is not whole: {_AGAIN} to finish it.")
-        raise
-    except subprocess.TimeoutExpired:
-        failure = "it stopped answering"
-    finally:
-        with suppress(DeviceError):
-            board.channel.port = open_port(board.name)
-    raise DeviceError(f"copying to {board.name} failed ({failure}): {_AGAIN}")
-
-
-def _verify(board: Connection, wanted: dict[str, str]) -> None:
-    found = _survey(board).files
-    if damaged := [name for name in wanted if found.get(name) != wanted[name]]:
-        raise DeviceError(f"{damaged[0]} arrived damaged on {board.name}: {_AGAIN}")
-
-
-def _self_test(board: Connection, lib: str) -> tuple[str, int]:
-    said = _run(board, "import qceptron_device.selfcheck as s; s.main()")
-    kernel, checksum, free_bytes, path = said.strip().splitlines()[-1].split(maxsplit=3)
-    if not path.startswith(lib):
-        raise DeviceError(f"{board.name} imports another qceptron, {path}: remove that copy")
-    if int(checksum) != selfcheck.run()[1]:
+    def persist(self) -> tuple[Survey, str, int]:
+        """The last survey, the kernel, and the free RAM."""
+        board = self._board
+        while self._fruitless < _MOST_FRUITLESS_ATTEMPTS:
+            self._fruitless += 1
+            try:
+                if result := self._attempt(transfer.survey(board)):
+                    return result
+            except ScriptError as error:
+                self._trouble = f"it raised {str(error).splitlines()[-1]}"
+            except ReplSilentError:
+                self._trouble = "it stopped answering, or was reset"
+            except OSError as error:
+                board.lose_port(error)
+                self._trouble = "its port failed"
         raise DeviceError(
-            f"the self-test on {board.name} gave a wrong result with the {kernel} kernel"
+            f"could not install on {board.name}: {self._trouble}. Check its cable and its power, "
+            "and run `qceptron flash` again"
         )
-    return kernel, int(free_bytes)
+
+    def _attempt(self, survey: Survey) -> tuple[Survey, str, int] | None:
+        """Take the next step. The result, if there is none left."""
+        board = self._board
+        self.files = self.files or self._bundle_for(survey)
+        wanted = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
+        changed = {name for name in wanted if survey.installed.get(name) != wanted[name]}
+        stale = {name for name in survey.installed if name.endswith((".py", ".mpy"))} - {*wanted}
+        if survey.staged.keys() - wanted.keys() or (survey.staged and not changed | stale):
+            transfer.discard_staged(board, survey.lib)
+            return None
+        missing = [name for name in wanted if survey.staged.get(name) != wanted[name]]
+        self._check_room(survey, missing if changed | stale else [])
+        if not changed | stale:
+            return survey, *self._self_test(survey.lib)
+        if len(missing) < self._fewest_missing:
+            if math.isinf(self._fewest_missing):
+                board.notify(f"Writing {len(changed)} files to {survey.lib} on {board.name}.")
+            self._fewest_missing, self._fruitless = len(missing), 0
+        if missing:
+            self._trouble = f"{missing[0]} keeps arriving damaged"
+            sent = {name: self.files[name] if name in changed else None for name in missing}
+            transfer.stage(board, survey.lib, sent)
+            return None
+        try:
+            self._self_test(f"{survey.lib}/{STAGING}")
+        except DeviceError:
+            with suppress(ScriptError, ReplSilentError, OSError):
+                transfer.discard_staged(board, survey.lib)
+            raise
+        # A main.py that found no install, or half of one, has died.
+        board.console.run_main_after = True
+        self.written, self.removed = self.written | changed, self.removed | stale
+        keystone = next(name for name in wanted if name.startswith(_KEYSTONE))
+        first = sorted(stale | {keystone}, key=lambda name: not name.startswith(_KEYSTONE))
+        transfer.commit(board, survey.lib, first, keystone)
+        return None
+
+    def _bundle_for(self, survey: Survey) -> dict[str, bytes]:
+        name = self._board.name
+        if survey.release < _OLDEST:
+            release = ".".join(map(str, survey.release))
+            raise DeviceError(f"{name} has MicroPython {release}: install 1.20 or later")
+        if not survey.lib:
+            raise DeviceError(
+                f"{name} has no `lib` folder on its path that can be written to: see whether "
+                "boot.py mounts its filesystem read-only, or changes sys.path"
+            )
+        architecture = survey.target.architecture
+        target = Target(architecture=architecture) if self._as_source else survey.target
+        with tempfile.TemporaryDirectory() as folder:
+            return {n: Path(folder, n).read_bytes() for n in write_bundle(Path(folder), target)}
+
+    def _check_room(self, survey: Survey, names: list[str]) -> None:
+        # A model is stored twice, and the one that it replaces is kept.
+        sizes = [len(self.files[name]) for name in names] + [len(self._model or b"")] * 3
+        if not survey.room or not any(sizes):
+            return
+        block, free = survey.room
+        needed = block * (
+            sum(math.ceil(size / block) for size in sizes) + _SPARE_BLOCKS * bool(names)
+        )
+        if needed > free:
+            raise DeviceError(
+                f"{self._board.name} has {free // 1024} KB free, but this needs {needed // 1024} "
+                "KB, so nothing was installed. Delete files with `mpremote rm`, give the board an "
+                "SD card, or freeze the two packages into its firmware"
+            )
+
+    def _self_test(self, folder: str) -> tuple[str, int]:
+        name = self._board.name
+        code = f"import sys\nsys.path.insert(0,{folder!r})\n" * folder.endswith(STAGING)
+        code += "import qceptron_device.selfcheck as s\ns.main()"
+        try:
+            facts = list(transfer.told(transfer.run(self._board, code)))
+        except ScriptError as error:
+            if "qceptron" not in str(error) or "KeyboardInterrupt" in str(error):
+                raise  # the line's doing
+            raise DeviceError(f"the self-test failed on {name}:\n{error}") from error
+        match facts:
+            case [[str(kernel), int(checksum), int(free_bytes), str(path)]]:
+                # Some ports do not say where a module came from.
+                if path and not path.startswith(folder):
+                    raise DeviceError(f"{name} imports another qceptron, {path}: remove that copy")
+                if checksum != selfcheck.run()[1]:
+                    raise DeviceError(f"the self-test on {name} is wrong with the {kernel} kernel")
+                return kernel, free_bytes
+        raise ReplSilentError

@@ -1,5 +1,6 @@
 """The files that go on a board, as source or compiled for it."""
 
+import importlib.util
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +44,11 @@ def sources() -> dict[str, Path]:
         for path in sorted(root.rglob("*.py")):
             found[f"{root.name}/{path.relative_to(root).as_posix()}"] = path
     return found
+
+
+def can_compile() -> bool:
+    """mpy-cross has no build for some hosts, such as Windows on Arm."""
+    return importlib.util.find_spec("mpy_cross") is not None
 
 
 def write_bundle(folder: Path, target: Target) -> list[str]:

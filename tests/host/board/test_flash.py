@@ -11,7 +11,7 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 import qceptron
-from qceptron.board import flashing
+from qceptron.board import flashing, transfer
 from qceptron.link import bundle, discovery
 from qceptron.link.device import connect
 from qceptron_core import __version__
@@ -134,37 +134,51 @@ def test_pull_does_not_pass_off_a_stale_model_or_replace_data(cli, learning_boar
     assert qceptron.load_model(flash / "mine.qcp").steps >= 310
 
 
-def test_flash_mends_an_install_and_removes_only_its_own_stale_files(cli, bare_board, monkeypatch):
-    device, core = f"--device {bare_board.url}", bare_board.board.flash / "lib/qceptron_core"
-    assert not cli("flash --source --json", device).json["compiled"]
+def test_an_interrupted_flash_leaves_the_old_install_and_is_resumed(cli, board, monkeypatch):
+    device, core = f"--device {board.url}", board.board.flash / "lib/qceptron_core"
     (core / "gone.mpy").write_bytes(b"old")
     (core / "readme.txt").write_text("mine")
-    copy = flashing._copy
+    before, stage, sent = files_of(board), transfer.stage, []
 
-    def copy_half(board, folder, lib, names):
-        copy(board, folder, lib, names[:20])
-        raise KeyboardInterrupt
+    def stage_some(connection, lib, files):
+        sent.append(list(files))
+        stage(connection, lib, dict(list(files.items())[: 20 if len(sent) == 1 else None]))
+        if len(sent) == 1:
+            raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(flashing, "_copy", copy_half)
-        assert cli("flash", device).status == 130
-    assert "qceptron flash" in cli("compare", ROOM, device).err
+    monkeypatch.setattr(transfer, "stage", stage_some)
+    assert cli("flash", device).status == 130 and files_of(board).items() > before.items()
+    assert cli("pull -o m.qcp", device).err.count("no stored model")  # so its agent still runs
     (core / "batch.mpy").write_bytes(b"torn")
-    assert (
-        cli("flash", device).status == 0 and cli("compare", ROOM, "--epochs 1", device).status == 0
-    )
+    assert cli("flash", device).status == 0 and sent[1] == sent[0][20:]
     assert {path.name for path in core.rglob("*.*") if path.suffix != ".mpy"} == {"readme.txt"}
-    assert not (core / "gone.mpy").exists() and cli("flash --json", device).json["written"] == 0
+    assert not (core / "gone.mpy").exists() and len(list(core.parent.iterdir())) == 2
+    assert cli("flash --json", device).json["written"] == 0
 
 
-def test_flash_notices_a_file_that_arrives_damaged(cli, bare_board, monkeypatch):
-    def copy_badly(board, folder, lib, names):
-        for name in names:
-            (bare_board.board.flash / "lib" / name).write_bytes((folder / name).read_bytes()[:900])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "keeps arriving damaged"), (b"1 // 0", "self-test failed")]
+)
+def test_a_bad_install_never_replaces_a_good_one(cli, board, monkeypatch, content, cause):
+    before, name = files_of(board), "qceptron_core/steps.mpy"
 
-    monkeypatch.setattr(flashing, "_copy", copy_badly)
-    done = cli(f"flash --device {bare_board.url}")
-    assert done.status == 3 and "arrived damaged" in done.err
+    def stage(_, lib, files):
+        for each, data in files.items():
+            path = Path(lib, transfer.STAGING, each)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            data = Path(lib, each).read_bytes() if data is None else data
+            path.write_bytes(data[:50] if each == name and not content else data)
+
+    def with_a_fault(folder, target):
+        names = bundle.write_bundle(folder, target)
+        (folder / "qceptron_core/steps.py").write_bytes(content)
+        return [*names, "qceptron_core/steps.py"]
+
+    monkeypatch.setattr(transfer, "stage", stage)
+    if content:
+        monkeypatch.setattr(flashing, "write_bundle", with_a_fault)
+    done = cli(f"flash --device {board.url}")
+    assert done.status == 3 and cause in done.err and files_of(board).items() >= before.items()
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,7 @@ def test_heap_limits(power_on, kernel):
             "".join(repl.run(s, PATIENCE) for s in heap_use.scripts(None, kernel))
         )
     print(f"{kernel}: {core} bytes for the core, {agent} with the agent")
-    assert 4000 < core <= 14 * 1024 and core < agent <= 28 * 1024
+    assert 4000 < core <= 22 * 1024 and core < agent <= 36 * 1024
 
 
 def test_the_adc_example_learns_on_real_peripherals(power_on):

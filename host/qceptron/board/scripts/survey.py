@@ -1,33 +1,56 @@
-# Runs on a board before and after an install. It may rely on nothing of qceptron's.
+# Runs on a board, followed by a call of `survey`. It may rely on nothing of qceptron's.
 import binascii
+import errno
 import hashlib
 import json
 import os
 import sys
 
 
-def hashes(lib: str, folder: str) -> "dict[str, str]":
-    found: dict[str, str] = {}
+def tell(*fact: object) -> None:
+    # One write with marks around it, as a timer or a thread may be printing too.
+    print("<<%s>>" % json.dumps(fact))
+
+
+def is_folder(path: str) -> bool:
     try:
-        names = os.listdir(lib + "/" + folder)
+        return bool(os.stat(path)[0] & 0x4000)
     except OSError:
-        return found
-    found[folder] = "folder"
-    for name in names:
-        path = folder + "/" + name
-        if os.stat(lib + "/" + path)[0] & 0x4000:
-            found.update(hashes(lib, path))
-        else:
-            with open(lib + "/" + path, "rb") as file:
-                digest = hashlib.sha256()
-                while chunk := file.read(512):
-                    digest.update(chunk)
-            found[path] = binascii.hexlify(digest.digest()).decode()
-    return found
+        return False
 
 
-lib = ([path for path in sys.path if path.endswith("lib")] + ["/lib"])[0]
-files = hashes(lib, "qceptron_core")
-files.update(hashes(lib, "qceptron_device"))
-python = sys.implementation
-print(json.dumps([python.version[:3], getattr(python, "_mpy", 0), sys.platform, lib, files]))
+def nearest(lib: str) -> str:
+    return lib if is_folder(lib) else lib[:-4] or "/"
+
+
+def is_writable(lib: str) -> bool:
+    probe = nearest(lib).rstrip("/") + "/qceptron.tmp"
+    try:
+        open(probe, "wb").close()
+        os.remove(probe)
+    except (OSError, ValueError) as error:
+        return bool(error.args[0] == getattr(errno, "ENOSPC", 28))
+    return True
+
+
+def tell_files(lib: str, path: str) -> None:
+    if is_folder(lib + "/" + path):
+        for name in os.listdir(lib + "/" + path):
+            tell_files(lib, path + "/" + name)
+        return
+    with open(lib + "/" + path, "rb") as file:
+        digest = hashlib.sha256()
+        while chunk := file.read(512):
+            digest.update(chunk)
+    tell("file", path, binascii.hexlify(digest.digest()).decode())
+
+
+def survey(folders: "list[str]") -> None:
+    libs = [path for path in sys.path if path.endswith("/lib")] or ["/lib"]
+    lib = next(filter(is_writable, libs), "")
+    room = os.statvfs(nearest(lib))[:5] if lib and hasattr(os, "statvfs") else None
+    for folder in folders:
+        if lib and is_folder(lib + "/" + folder):
+            tell_files(lib, folder)
+    python = sys.implementation
+    tell("board", python.version[:3], getattr(python, "_mpy", 0), sys.platform, lib, room)

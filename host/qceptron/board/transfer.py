@@ -1,0 +1,96 @@
+"""Looks at a board's files and changes them, through its raw REPL and the scripts in scripts/."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import resources
+from itertools import chain
+
+from qceptron.link.bundle import Target
+from qceptron.link.connection import Connection
+from qceptron.link.repl import ReplSilentError, guarded
+
+PACKAGES = ("qceptron_core", "qceptron_device")
+# A new install is put together and tested here, beside the old one.
+STAGING = "qceptron_new"
+# Hashing takes seconds on a board, but minutes under an emulator.
+_LONG_JOB_FACTOR = 40
+# With its line end, a line of base64 fits the smallest console.
+_LINE_BYTES = 90
+
+
+@dataclass(frozen=True)
+class Survey:
+    release: tuple[int, ...]
+    target: Target
+    platform: str
+    # The first `lib` on the board's path that can be written to; empty if there is none.
+    lib: str
+    # The filesystem's block size and free bytes, if it tells them.
+    room: tuple[int, int] | None
+    # A SHA-256 for each file in our packages, and for each that waits in the staging folder.
+    installed: dict[str, str]
+    staged: dict[str, str]
+
+
+def run(board: Connection, code: str) -> str:
+    """On a clean heap. Raises ScriptError, ReplSilentError, or OSError if the port has gone."""
+    return board.take_console().run(guarded(code), _LONG_JOB_FACTOR * board.timeout)
+
+
+def told(printed: str) -> Iterator[list[object]]:
+    """What a script has told, among whatever else the board printed."""
+    for text in re.findall(r"<<(\[.*?\])>>", printed):
+        with suppress(ValueError):
+            yield json.loads(text)
+
+
+def _script(name: str, call: str) -> str:
+    path = resources.files("qceptron").joinpath("board", "scripts", f"{name}.py")
+    return re.sub(r"(?m)^ *#.*\n|^\n", "", path.read_text("utf-8")) + call
+
+
+def survey(board: Connection) -> Survey:
+    files: dict[str, str] = {}
+    for fact in told(run(board, _script("survey", f"survey({[*PACKAGES, STAGING]})"))):
+        match fact:
+            case ["file", str(path), str(digest)]:
+                files[path] = digest
+            case ["board", list(release), int(word), str(platform), str(lib), room]:
+                prefix = STAGING + "/"
+                return Survey(
+                    tuple(release),
+                    Target.from_mpy_word(word),
+                    platform,
+                    lib,
+                    (room[1], room[1] * room[4]) if isinstance(room, list) else None,
+                    {path: files[path] for path in files if not path.startswith(prefix)},
+                    {p.removeprefix(prefix): files[p] for p in files if p.startswith(prefix)},
+                )
+    raise ReplSilentError
+
+
+def stage(board: Connection, lib: str, files: Mapping[str, bytes | None]) -> None:
+    """Write files into the staging folder. For None, the board copies its installed one."""
+
+    def lines(name: str, data: bytes | None) -> list[bytes]:
+        if data is None:
+            return [b"=" + name.encode()]
+        parts = (data[at : at + _LINE_BYTES] for at in range(0, len(data), _LINE_BYTES))
+        return [b"+" + name.encode(), *map(b64encode, parts), b""]
+
+    repl = board.take_console()
+    repl.start(guarded(_script("receive", f"receive({lib!r}, {STAGING!r})")), board.timeout)
+    repl.feed(chain(*map(lines, files, files.values()), [b""]), 4 * board.timeout)
+
+
+def commit(board: Connection, lib: str, stale: list[str], last: str) -> None:
+    """Remove the stale files, then move the staged ones into place, with `last` last."""
+    run(board, _script("commit", f"commit({lib!r}, {STAGING!r}, {stale!r}, {last!r})"))
+
+
+def discard_staged(board: Connection, lib: str) -> None:
+    run(board, _script("commit", f"discard({f'{lib}/{STAGING}'!r})"))
