@@ -30,6 +30,7 @@ _STORE = const(13)
 _BENCH = const(14)
 _TEACH = const(16)
 _CHECK_WRAPPER = const(17)
+_SELF_TESTS = const(18)
 _RAISED = const(16777216)
 
 _PRIME = const(16777213)
@@ -99,9 +100,13 @@ class Commands:
             step, fault = wrapper_checks.run(request.number(0), request.text(4) or None)
             reply.add_number(step)
             reply.add_symbols(fault.encode()[:48])
+        elif kind == _SELF_TESTS:
+            from qceptron_device import selfcheck
+
+            result = selfcheck.verdicts().encode()
         else:
             raise ValueError("unknown request %d" % kind)
-        if _GET_MODEL <= kind <= _GET_STORED:
+        if _GET_MODEL <= kind <= _GET_STORED or kind == _SELF_TESTS:
             reply.add_number(len(result))
         return result
 

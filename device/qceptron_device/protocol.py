@@ -31,6 +31,7 @@ BENCH = 14
 QUIT = 15
 TEACH = 16
 CHECK_WRAPPER = 17
+SELF_TESTS = 18
 
 # From the agent
 GREETING = 64

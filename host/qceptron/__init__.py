@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from qceptron.model.description import describe as describe
     from qceptron.model.files import load_model as load_model
     from qceptron.model.files import save_model as save_model
+    from qceptron.report.board_report import doctor as doctor
     from qceptron.report.keyword import check as check
     from qceptron.report.keyword import compare as compare
     from qceptron.report.keyword import sweep as sweep
@@ -49,6 +50,7 @@ _NAMES = {
     "learning.training": ["Training", "train"],
     "model.description": ["describe"],
     "model.files": ["load_model", "save_model"],
+    "report.board_report": ["doctor"],
     "report.keyword": ["check", "compare", "sweep"],
     "report.page": ["write_report"],
 }

@@ -30,6 +30,7 @@ for command in (
     boards.pull,
     boards.devices,
     boards.bench,
+    boards.doctor,
     boards.sim,
 ):
     app.command(cls=HeadedCommand)(with_options(command))

@@ -150,8 +150,19 @@ def bench(
         f"{result.device.runtime} {result.device.release} on {result.device.platform}, "
         f"{result.kernel} kernel{free}",
         "Microseconds a sample by the device's own clock, and the model's heap.",
+        "Each `float` column gives the figure on its left for a float model in plain Python.",
         *table(rows, 0),
     )
+
+
+def doctor(options: Keywords, device: Board = "auto", json: Json = False) -> None:
+    """Test a board in RAM, and print a block to paste into a board report."""
+    result = qceptron.doctor(device, notify=warn, **options)
+    if json:
+        print_json({"passed": result.passed} | asdict(result))
+    else:
+        say(str(result))
+    raise typer.Exit(int(not result.passed))
 
 
 def sim(

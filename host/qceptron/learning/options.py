@@ -127,7 +127,9 @@ class Options(Checked):
 class _DeviceOptions(Checked):
     kernel: str | None = _device("NAME", "Use this kernel.", choices=("thumb", "viper", "portable"))
     timeout: float | None = _device(
-        "SECONDS", "The longest silence allowed (8).", also="train predict demo record flash pull"
+        "SECONDS",
+        "The longest silence allowed (8).",
+        also="train predict demo record flash pull doctor",
     )
 
 

@@ -113,6 +113,11 @@ class Device:
         """One of `bench.JOBS`, on the model that is loaded."""
         return self._ask(protocol.BENCH, symbols_of(job, repeats)).numbers()[0]
 
+    def self_tests(self) -> dict[str, bool]:
+        """Whether each native module loads there and gives its known answer."""
+        verdicts = self._download(protocol.SELF_TESTS).decode().split()
+        return {verdict[1:]: verdict[0] == "+" for verdict in verdicts}
+
     def check_wrapper(self, call: int, kernel: str | None) -> tuple[int, str]:
         """The step at which one of `wrapper_checks.CALLS` fails and how, or 0 if it passes."""
         reply = self._ask(protocol.CHECK_WRAPPER, symbols_of(call) + (kernel or "").encode())
