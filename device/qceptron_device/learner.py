@@ -21,24 +21,6 @@ _LONGEST_SECONDS = const(86400)
 _open: "dict[str, Learner]" = {}
 
 
-def _guarded(which: int) -> "Callable[[Learner, Any, Any], None]":
-    """A method that takes one of a Learner's `_steps`. Each call saved is a tenth of a step."""
-
-    def step(self: "Learner", x: "Any", y: "Any") -> None:
-        if self._stepping:
-            self._undo_broken_step()
-        if self._unsaved_since is None:
-            self._unsaved_since = clock.ticks_ms()
-        self._before[WHOLE] = self._state
-        self._stepping = True
-        self._steps[which](x, y)
-        self._stepping = False
-        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
-            self.checkpoint()
-
-    return step
-
-
 class Learner:
     """Use it in a `with` block, so that Ctrl-C or an error ends with a checkpoint.
 
@@ -70,9 +52,8 @@ class Learner:
         self._state = model.span("state")
         self._before = memoryview(array("i", bytes(self._state)))
         self._unsaved_since: Any = None
-        self._stepping = False
         # Binding a method allocates, so it is done once.
-        self._steps = model.learn, model.teach, model.learn_real
+        self._learn, self._teach, self._learn_real = model.learn, model.teach, model.learn_real
         if path:
             _open[path] = self
 
@@ -82,10 +63,25 @@ class Learner:
     def __exit__(self, *_: object) -> None:
         self.checkpoint()
 
-    learn, teach, _learn_real = _guarded(0), _guarded(1), _guarded(2)
+    def learn(self, x: "Readings", y: "Any") -> None:
+        # `_step`, spelled out: a call costs a tenth of a step, and one more local would push the
+        # frame past the 11 words that MicroPython keeps off the heap.
+        if self._unsaved_since is None:
+            self._unsaved_since = clock.ticks_ms()
+        self._before[WHOLE] = self._state
+        try:
+            self._learn(x, y)
+        except:
+            self._undo()
+            raise
+        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
+            self._checkpoint_if_due()
+
+    def teach(self, x: "Readings", y: int) -> None:
+        self._step(self._teach, x, y)
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
-        self._learn_real(values, target)
+        self._step(self._learn_real, values, target)
 
     def predict(self, x: "Readings") -> "Any":
         if self._unsaved_since is not None:
@@ -102,8 +98,6 @@ class Learner:
 
     def checkpoint(self) -> None:
         """Save now, if anything has changed since the last time."""
-        if self._stepping:
-            self._undo_broken_step()
         # The flag alone would miss a program that changes `model` directly.
         crc = self.model.to_bytes()[-4:]
         if self._path and (self._unsaved_since is not None or crc != self._saved):
@@ -111,9 +105,19 @@ class Learner:
         self._saved = crc
         self._unsaved_since = None
 
-    def _undo_broken_step(self) -> None:
+    def _step(self, call: "Callable[[Any, Any], None]", x: "Any", y: "Any") -> None:
+        if self._unsaved_since is None:
+            self._unsaved_since = clock.ticks_ms()
+        self._before[WHOLE] = self._state
+        try:
+            call(x, y)
+        except:  # bare, as a board takes a second Ctrl-C at any branch, such as a test of the type
+            self._undo()
+            raise
+        self._checkpoint_if_due()
+
+    def _undo(self) -> None:
         self._state[WHOLE] = self._before
-        self._stepping = False
 
     def _checkpoint_if_due(self) -> None:
         # The tick counter wraps, so a very long wait can look negative.

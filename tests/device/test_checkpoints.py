@@ -121,19 +121,20 @@ def interrupt_after(lines):
     sys.settrace(trace)
 
 
-def test_an_interrupt_at_any_line_checkpoints_a_whole_step():
+@pytest.mark.parametrize(("call", "least"), [("teach", 200), ("learn", 50)])
+def test_an_interrupt_at_any_line_checkpoints_a_whole_step(call, least):
     start = Perceptron(2, 2, rate=0.5, interval=2, halvings=1)
     rehearsal.reserve(start, 2)
     start.teach([100, -200], 0)
     whole = Perceptron.from_bytes(start.to_bytes())
-    whole.teach([300, 400], 1)
+    getattr(whole, call)([300, 400], 1)
     size, outcomes = start.spans["inputs"][0], []
     for lines in range(10**4):
         storage.save_model(start)
         learning = Learner()
         try:
             interrupt_after(lines)
-            learning.teach([300, 400], 1)
+            getattr(learning, call)([300, 400], 1)
         except KeyboardInterrupt:
             learner.checkpoint_all()
         else:
@@ -145,4 +146,4 @@ def test_an_interrupt_at_any_line_checkpoints_a_whole_step():
             [list(m.words[:size]) for m in (start, whole)].index(list(stored.words[:size]))
         )
         assert list(stored.memory[-6:]) in ([0] * 6, [300, 400, 1, 0, 0, 0])
-    assert outcomes.count(0) > 200 and outcomes[-1] == 1
+    assert outcomes.count(0) > least and outcomes[-1] == 1

@@ -1,0 +1,13 @@
+import pytest
+
+from support.interpreters import run_on
+
+CHECKS = [
+    "a_refused_step_costs_no_later_ones",
+]
+
+
+@pytest.mark.parametrize("filesystem", ["VfsLfs2", "VfsFat"])
+@pytest.mark.parametrize("check", CHECKS)
+def test_on_a_real_filesystem(check, filesystem):
+    run_on("unix-1.28", f"import storage_checks; storage_checks.run({check!r}, {filesystem!r})")
