@@ -52,6 +52,8 @@ class Learner:
         self._state = model.span("state")
         self._before = memoryview(array("i", bytes(self._state)))
         self._unsaved_since: Any = None
+        # Why the latest checkpoint failed, or None.
+        self.save_error: Exception | None = None
         # Binding a method allocates, so it is done once.
         self._learn, self._teach, self._learn_real = model.learn, model.teach, model.learn_real
         if path:
@@ -97,13 +99,17 @@ class Learner:
         return self.model.name_of(y)
 
     def checkpoint(self) -> None:
-        """Save now, if anything has changed since the last time."""
-        # The flag alone would miss a program that changes `model` directly.
-        crc = self.model.to_bytes()[-4:]
-        if self._path and (self._unsaved_since is not None or crc != self._saved):
-            storage.save_model(self.model, self._path)
+        """Save now, if anything has changed since the last time. Raises if that fails."""
+        try:
+            # The flag alone would miss a program that changes `model` directly.
+            crc = self.model.to_bytes()[-4:]
+            if self._path and (self._unsaved_since is not None or crc != self._saved):
+                storage.save_model(self.model, self._path)
+        except (OSError, MemoryError) as error:
+            self.save_error = error
+            raise
         self._saved = crc
-        self._unsaved_since = None
+        self._unsaved_since = self.save_error = None
 
     def _step(self, call: "Callable[[Any, Any], None]", x: "Any", y: "Any") -> None:
         if self._unsaved_since is None:
@@ -122,7 +128,10 @@ class Learner:
     def _checkpoint_if_due(self) -> None:
         # The tick counter wraps, so a very long wait can look negative.
         if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
-            self.checkpoint()
+            try:
+                self.checkpoint()
+            except (OSError, MemoryError):  # kept in `save_error`
+                self._unsaved_since = clock.ticks_ms()
 
 
 def _shape(model: "Perceptron") -> "tuple[int, ...]":

@@ -7,7 +7,7 @@ import vfs
 from power_cuts import BLOCK, BLOCKS, Flash
 
 from qceptron_core import Perceptron
-from qceptron_device import storage
+from qceptron_device import clock, storage
 from qceptron_device.learner import Learner
 
 
@@ -28,6 +28,32 @@ def _raised(kind, call, *arguments):
     raise AssertionError("nothing was raised")
 
 
+def _fill():
+    """Smaller and smaller files, since littlefs keeps nothing of one that does not fit."""
+    count, size = 0, BLOCK * BLOCKS
+    while size >= BLOCK // 2:
+        count += 1
+        try:
+            with open("fill%d" % count, "wb") as file:
+                file.write(bytes(size))
+            fits = os.stat("fill%d" % count)[6] == size
+        except OSError:
+            fits = False
+        if not fits:
+            os.remove("fill%d" % count)
+            size //= 2
+
+
+def _free():
+    for name in os.listdir():
+        if name.startswith("fill"):
+            os.remove(name)
+
+
+def _set_clock(seconds):
+    clock.ticks_ms = lambda: 1000 * seconds % (1 << 30)
+
+
 def a_refused_step_costs_no_later_ones():
     learner = Learner(Perceptron(1))
     for number, step in enumerate((learner.learn, learner.teach, learner.learn_real), 1):
@@ -35,3 +61,22 @@ def a_refused_step_costs_no_later_ones():
         learner.model.learn_rows(array("i", [5, 1] * 100))
         learner.checkpoint()
         assert storage.load_model().steps == 100 * number
+
+
+def a_full_flash_stops_nothing():
+    storage.save_model(Perceptron(40))
+    learner, x, failures = Learner(checkpoint_seconds=10), [5] * 40, {}
+    _fill()
+    for second in range(35):
+        _set_clock(second)
+        # Teaching gives the model a memory, so its file has to grow.
+        (learner.learn if second & 1 else learner.teach)(x, 1)
+        learner.predict(x)
+        failures.setdefault(learner.save_error, second)
+    assert sorted(failures.values()) == [0, 10, 20, 30], failures
+    assert _raised(OSError, learner.checkpoint) is learner.save_error
+    assert storage.load_model().steps == 0
+    _free()
+    _set_clock(40)
+    learner.predict(x)
+    assert learner.save_error is None and storage.load_model().steps == learner.model.steps >= 35
