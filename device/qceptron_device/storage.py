@@ -44,14 +44,22 @@ def read(path: str = PATH) -> "bytes | None":
 def replace(data: "Bytes", path: str = PATH) -> str:
     """Store a model, and return the name of the copy kept of the one before it, if any."""
     Perceptron.from_bytes(data)
-    old, copy = read(path), ""
-    if old is not None and old != data:
-        number = 1
-        while _size("%s.%d" % (path, number)) is not None:
-            number += 1
-        copy = "%s.%d" % (path, number)
+    old = read(path)
+    if old is None or old == data:
+        _save(data, path)
+        return ""
+    number = 1
+    while _size("%s.%d" % (path, number)):  # an empty one was left by a power cut
+        number += 1
+    copy = "%s.%d" % (path, number)
+    try:
         _write(old, copy)
-    _save(data, path)
+        _save(data, path)
+    except OSError:
+        if read(path) != old:  # only the backup fitted. If this fails too, the copy stays.
+            _save(old, path)
+        _discard(copy)
+        raise
     return copy
 
 
@@ -74,6 +82,13 @@ def _write(data: "Bytes", path: str) -> None:
         os.sync()
     if _contents(path) != data:
         raise OSError("%s could not be written: is the flash full?" % path)
+
+
+def _discard(path: str) -> None:
+    try:
+        os.remove(path)
+    except OSError:  # there is none, or the volume is read-only
+        pass
 
 
 def _size(path: str) -> "int | None":

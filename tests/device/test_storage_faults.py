@@ -5,6 +5,7 @@ from support.interpreters import run_on
 CHECKS = [
     "a_refused_step_costs_no_later_ones",
     "a_full_flash_stops_nothing",
+    "a_failed_replacement_leaves_no_copy",
 ]
 
 

@@ -80,3 +80,19 @@ def a_full_flash_stops_nothing():
     _set_clock(40)
     learner.predict(x)
     assert learner.save_error is None and storage.load_model().steps == learner.model.steps >= 35
+
+
+def a_failed_replacement_leaves_no_copy():
+    old, new = Perceptron(40).to_bytes(), Perceptron(90).to_bytes()
+    storage.replace(old)
+    # With room for nothing, for the copy alone, and on FAT for the new backup too.
+    for room in (0, len(old), 2 * len(old)):
+        with open("room", "wb") as file:
+            file.write(bytes(room))
+        _fill()
+        os.remove("room")
+        _raised(OSError, storage.replace, new)
+        assert storage.read() == old and "model.qcp.1" not in os.listdir()
+        _free()
+    open("model.qcp.1", "wb").close()
+    assert storage.replace(new) == "model.qcp.1" and storage.read("model.qcp.1") == old
