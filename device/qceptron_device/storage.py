@@ -33,7 +33,7 @@ def save_model(model: Perceptron, path: str = PATH) -> None:
 
 def read(path: str = PATH) -> "bytes | None":
     """The stored model's bytes, damaged or not, or None if there is none."""
-    data = _contents(path)
+    data = _current(path)
     if data is not None and not _is_whole(data):
         backup = _contents(path + _BACKUP)
         if _is_whole(backup):
@@ -65,12 +65,20 @@ def replace(data: "Bytes", path: str = PATH) -> str:
 
 def _save(data: "Bytes", path: str) -> None:
     order = (path + _BACKUP, path)
-    current = _contents(path)
+    current = _current(path)
     if current is not None and not _is_whole(current):
         order = (path, path + _BACKUP)  # after a cut, the backup is the only good copy
     del current
     for name in order:
         _write(data, name)
+
+
+def _current(path: str) -> "bytes | None":
+    data = _contents(path)
+    if data is None:
+        # A deleted model's backup must not stand in for the next file of that name.
+        _discard(path + _BACKUP)
+    return data
 
 
 def _write(data: "Bytes", path: str) -> None:

@@ -6,6 +6,7 @@ CHECKS = [
     "a_refused_step_costs_no_later_ones",
     "a_full_flash_stops_nothing",
     "a_failed_replacement_leaves_no_copy",
+    "a_deleted_model_stays_deleted",
 ]
 
 

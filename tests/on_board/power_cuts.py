@@ -1,5 +1,7 @@
 """Cuts the power at every block write of a checkpoint, on MicroPython's own filesystems."""
 
+import os
+
 import vfs
 from streams import Random, model_of, train
 
@@ -61,6 +63,18 @@ def _cuts(filesystem, image, model, tears):
             yield after, found, (writes, torn)
 
 
+def _start_afresh(filesystem, image, model):
+    """Once the model is deleted, no cut in the next save may bring it back from its backup."""
+    flash = Flash(image)
+    vfs.mount(filesystem(flash), "/flash")
+    os.remove(PATH)
+    vfs.umount("/flash")
+    new = model.to_bytes()
+    for after, found, where in _cuts(filesystem, flash.data, model, (0, 1)):
+        assert found in (None, new), where
+        assert _after_save(filesystem, after, model)[2] == new, where
+
+
 def run(name):
     """Returns how many cuts left the old model, and how many the new."""
     filesystem = getattr(vfs, name)
@@ -79,4 +93,5 @@ def run(name):
                 assert again in (found, newer), (where, next_where)
                 second_cuts += 1
     assert second_cuts
+    _start_afresh(filesystem, image, models[1])
     return counts

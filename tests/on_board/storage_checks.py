@@ -96,3 +96,12 @@ def a_failed_replacement_leaves_no_copy():
         _free()
     open("model.qcp.1", "wb").close()
     assert storage.replace(new) == "model.qcp.1" and storage.read("model.qcp.1") == old
+
+
+def a_deleted_model_stays_deleted():
+    with Learner(Perceptron(1)) as learner:
+        learner.learn([5], 1)
+    os.remove("model.qcp")
+    assert Learner(Perceptron(1)).model.steps == 0
+    open("model.qcp", "wb").close()  # a copy from the host that was cut short
+    _raised(ValueError, storage.load_model)
