@@ -1,5 +1,6 @@
 """Learning with no host: loads the stored model, and checkpoints it at a rate that spares flash."""
 
+import os
 from array import array
 
 from qceptron_core.runtime import WHOLE, const
@@ -13,11 +14,13 @@ if TYPE_CHECKING:
     from qceptron_core import Perceptron
     from qceptron_core.hints import Readings
 
+    Step = Callable[[Any, Any], None]
+
 # A sector lasts about 100,000 erases: years at this pace, even with no wear levelling.
 _DEFAULT_SECONDS = const(900)
 _LONGEST_SECONDS = const(86400)
 
-# Every Learner since the last reset, by its path.
+# Every Learner since the last reset, by its full path. The latest on a path is the one that counts.
 _open: "dict[str, Learner]" = {}
 
 
@@ -36,6 +39,9 @@ class Learner:
         """`model` is the one to start from if none is stored yet. With no path, it stays in RAM."""
         if not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
+        earlier = _open.get(_in_full(path)) if path else None
+        if earlier:
+            earlier._hand_over()
         data = storage.read(path) if path else None
         # The stored file's CRC, which tells whether there is anything new to save.
         self._saved = data[-4:] if data else None
@@ -55,9 +61,14 @@ class Learner:
         # Why the latest checkpoint failed, or None.
         self.save_error: Exception | None = None
         # Binding a method allocates, so it is done once.
-        self._learn, self._teach, self._learn_real = model.learn, model.teach, model.learn_real
+        self._learn: Step = model.learn
+        self._teach: Step = model.teach
+        self._learn_real: Step = model.learn_real
+        if earlier:
+            earlier._path = None
+            earlier._learn = earlier._teach = earlier._learn_real = _refuse
         if path:
-            _open[path] = self
+            _open[_in_full(path)] = self
 
     def __enter__(self) -> "Learner":
         return self
@@ -111,7 +122,17 @@ class Learner:
         self._saved = crc
         self._unsaved_since = self.save_error = None
 
-    def _step(self, call: "Callable[[Any, Any], None]", x: "Any", y: "Any") -> None:
+    def _hand_over(self) -> None:
+        """Save for a new Learner on the same path, unless the file was deleted or replaced."""
+        data = storage.read(self._path) if self._path else None
+        if data is None:
+            is_due = self._saved is None and self.model.steps > 0
+        else:  # a save that failed part way may itself have changed the file
+            is_due = data[-4:] == self._saved or self.save_error is not None
+        if is_due:
+            self.checkpoint()
+
+    def _step(self, call: "Step", x: "Any", y: "Any") -> None:
         if self._unsaved_since is None:
             self._unsaved_since = clock.ticks_ms()
         self._before[WHOLE] = self._state
@@ -134,6 +155,21 @@ class Learner:
                 self._unsaved_since = clock.ticks_ms()
 
 
+def _refuse(*_: object) -> None:
+    raise RuntimeError("a newer Learner has taken over this one's file: use that one")
+
+
+def _in_full(path: str) -> str:
+    """One spelling for each file."""
+    parts: list[str] = []
+    for part in (path if path.startswith("/") else os.getcwd() + "/" + path).split("/"):
+        if part == "..":
+            parts = parts[:-1]
+        elif part not in ("", "."):
+            parts.append(part)
+    return "/".join(parts)
+
+
 def _shape(model: "Perceptron") -> "tuple[int, ...]":
     return len(model.features), len(model.targets), len(model.classes)
 
@@ -142,4 +178,4 @@ def checkpoint_all() -> "tuple[str, ...]":
     """The host calls this after it has stopped main.py, and before any reset. Returns the paths."""
     for learner in _open.values():
         learner.checkpoint()
-    return tuple(_open)
+    return tuple(learner._path for learner in _open.values() if learner._path)

@@ -7,6 +7,9 @@ CHECKS = [
     "a_full_flash_stops_nothing",
     "a_failed_replacement_leaves_no_copy",
     "a_deleted_model_stays_deleted",
+    "a_second_learner_takes_over_whole",
+    "a_second_learner_respects_a_deleted_or_replaced_file",
+    "a_second_learner_is_refused_if_the_first_cannot_save",
 ]
 
 

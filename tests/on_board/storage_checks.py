@@ -8,7 +8,7 @@ from power_cuts import BLOCK, BLOCKS, Flash
 
 from qceptron_core import Perceptron
 from qceptron_device import clock, storage
-from qceptron_device.learner import Learner
+from qceptron_device.learner import Learner, checkpoint_all
 
 
 def run(check, name):
@@ -51,7 +51,7 @@ def _free():
 
 
 def _set_clock(seconds):
-    clock.ticks_ms = lambda: 1000 * seconds % (1 << 30)
+    clock.ticks_ms = lambda: 1000 * seconds
 
 
 def a_refused_step_costs_no_later_ones():
@@ -105,3 +105,41 @@ def a_deleted_model_stays_deleted():
     assert Learner(Perceptron(1)).model.steps == 0
     open("model.qcp", "wb").close()  # a copy from the host that was cut short
     _raised(ValueError, storage.load_model)
+
+
+def a_second_learner_takes_over_whole():
+    os.mkdir("lib")
+    for steps, path in enumerate(("model.qcp", "./model.qcp", "/flash/lib/../model.qcp")):
+        with Learner(Perceptron(1)) as first:
+            first.learn([5], 1)
+            _raised(ValueError, Learner, Perceptron(2))  # one that is refused takes nothing over
+            first.learn([5], 1)
+            with Learner(path=path) as second:
+                second.learn([5], 1)
+            for step in (first.learn, first.teach, first.learn_real):
+                _raised(RuntimeError, step, [5], 1)
+        assert storage.load_model().steps == 3 * steps + 3
+        assert checkpoint_all() == (path,)
+
+
+def a_second_learner_respects_a_deleted_or_replaced_file():
+    Learner(Perceptron(4))
+    assert len(Learner(Perceptron(5)).model.features) == 5  # the first had nothing to hand over
+    storage.save_model(Perceptron(1))
+    Learner().learn([5], 1)
+    os.remove("model.qcp")
+    learner = Learner(Perceptron(2))
+    learner.learn([5, 5], 1)
+    storage.save_model(Perceptron(3))
+    assert len(Learner().model.features) == 3
+
+
+def a_second_learner_is_refused_if_the_first_cannot_save():
+    storage.save_model(Perceptron(40))
+    first = Learner()
+    first.teach([5] * 40, 1)
+    _fill()
+    _raised(OSError, Learner)
+    first.learn([5] * 40, 1)
+    _free()
+    assert Learner().model.steps == first.model.steps
