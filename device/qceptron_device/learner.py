@@ -4,7 +4,7 @@ import os
 from array import array
 
 from qceptron_core.runtime import WHOLE, const
-from qceptron_device import clock, storage
+from qceptron_device import clock, storage, wear
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
     Step = Callable[[Any, Any], None]
 
-# A sector lasts about 100,000 erases: years at this pace, even with no wear levelling.
-_DEFAULT_SECONDS = const(900)
 _LONGEST_SECONDS = const(86400)
 
 # Every Learner since the last reset, by its full path. The latest on a path is the one that counts.
@@ -34,10 +32,10 @@ class Learner:
         self,
         model: "Perceptron | None" = None,
         path: "str | None" = storage.PATH,
-        checkpoint_seconds: float = _DEFAULT_SECONDS,
+        checkpoint_seconds: "float | None" = None,
     ) -> None:
         """`model` is the one to start from if none is stored yet. With no path, it stays in RAM."""
-        if not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
+        if checkpoint_seconds is not None and not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
         earlier = _open.get(_in_full(path)) if path else None
         if earlier:
@@ -54,7 +52,13 @@ class Learner:
                 raise ValueError("%s has other inputs or outputs: delete it to start afresh" % path)
             model = stored
         self.model, self._path = model, path
-        self._interval_ms = int(checkpoint_seconds * 1000)
+        if checkpoint_seconds is not None:
+            first = longest = checkpoint_seconds
+        else:
+            # The first wait is short on any flash, or a board that is seldom on would never save.
+            first = wear.LEVELLED_SECONDS
+            longest = wear.seconds_between_saves(path) if path else first
+        self._interval_ms, self._longest_ms = int(first * 1000), int(longest * 1000)
         self._state = model.span("state")
         self._before = memoryview(array("i", bytes(self._state)))
         self._unsaved_since: Any = None
@@ -149,6 +153,7 @@ class Learner:
     def _checkpoint_if_due(self) -> None:
         # The tick counter wraps, so a very long wait can look negative.
         if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
+            self._interval_ms = min(2 * self._interval_ms, self._longest_ms)
             try:
                 self.checkpoint()
             except (OSError, MemoryError):  # kept in `save_error`
