@@ -35,7 +35,15 @@ def fastest(names: "tuple[str, ...]") -> "tuple[str, Any]":
         if not name:  # the caller can do without
             return name, None
         if name not in verdicts:
-            verdicts[name] = _load_if_sound(name)
+            try:
+                verdicts[name] = _load_if_sound(name)
+            except MemoryError:
+                # An ESP keeps native code in a small store of its own. A full one raises just as a
+                # full heap does, and that may pass, so there is no verdict: the next caller tries.
+                unload("_kernels." + name)
+                if name == names[-1]:
+                    raise
+                continue
         if verdicts[name]:
             return name, verdicts[name]
     raise ValueError("no working kernel among %s" % ", ".join(names))
