@@ -2,7 +2,9 @@
 
 import csv
 import io
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from qceptron.board.existing_csv import Heading, read_heading
@@ -30,7 +32,7 @@ class RecordingFile:
         self.columns: tuple[str, ...] = ()
         # Of the first reading, by column.
         self.units: dict[str, str] = {}
-        self._started = False
+        self._rows = 0
         if found:
             self._adopt(found.names, label_column)
 
@@ -69,17 +71,31 @@ class RecordingFile:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=heading.separator, lineterminator="\n")
         try:
-            if not self._started:
+            if not self._rows:
                 if not heading.has_header:
                     writer.writerow(map(csv_text, self._names))
                 elif not self.path.read_bytes().rstrip(b"\0").endswith((b"\n", b"\r")):
                     text.write("\n")
             writer.writerow(row)
-            with self.path.open("a", encoding=heading.encoding, newline="") as file:
-                file.write(text.getvalue())
+            self._add_whole(text.getvalue())
         except (OSError, UnicodeError) as error:
-            raise InputError(f"cannot add to {self.path}: {error}") from error
-        self._started = True
+            kept = f"; the {self._rows} rows so far are in it" if self._rows else ""
+            raise InputError(f"cannot add to {self.path}: {error}{kept}") from error
+        self._rows += 1
+
+    def _add_whole(self, text: str) -> None:
+        """A full disk takes part of a row, and a cut label would later be read as a class."""
+        size = self.path.stat().st_size if self.path.exists() else None
+        try:
+            with self.path.open("a", encoding=self._heading.encoding, newline="") as file:
+                file.write(text)
+        except OSError:
+            with suppress(OSError):
+                if size is None:
+                    self.path.unlink()
+                else:
+                    os.truncate(self.path, size)
+            raise
 
     def _keys(self, reading: Reading) -> list[str]:
         return [_key(name) for name in reading.names or self.columns]

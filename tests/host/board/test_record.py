@@ -138,3 +138,20 @@ def test_a_script_that_crashes_shows_its_traceback(cli, bare_board):
     Path("log.py").write_text("import no_such_sensor")
     done = cli(f"record --device {bare_board.url} --label a --run log.py -o d.csv")
     assert done.status == 3 and "no_such_sensor" in done.err and not Path("d.csv").exists()
+
+
+@pytest.mark.parametrize(("room", "kept"), [(10, 0), (32, 0), (48, 1), (67, 2)])
+def test_a_full_disk_leaves_whole_rows(tmp_path, room, kept):
+    resource = pytest.importorskip("resource")
+    path, limits = tmp_path / "d.csv", resource.getrlimit(resource.RLIMIT_FSIZE)
+    with printing(b"\n" + rows(9)) as url, pytest.raises(qceptron.InputError) as raised:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+        try:
+            qceptron.record(path, device=url, label="square", columns=["a", "b"], count=9)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "cannot add" in str(raised.value) and path.exists() == bool(kept)
+    if kept:
+        whole = "".join(f"1,{n},-{n}.5,square\n" for n in range(1, kept + 1))
+        assert path.read_text() == "recording,a,b,label\n" + whole
+        assert f"the {kept} rows so far" in str(raised.value)
