@@ -57,9 +57,10 @@ def open_port(name: str) -> serial.SerialBase:
 
 
 def close_port(port: serial.SerialBase) -> None:
-    # Windows clears DTR first, and RTS on its own resets an ESP32.
+    # In this order: RTS on its own resets an ESP32, and DTR on its own holds its boot pin low.
     with suppress(OSError):
         port.rts = False
+        port.dtr = False
     with suppress(OSError):
         port.close()
 
