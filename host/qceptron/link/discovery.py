@@ -1,19 +1,16 @@
 """Which serial ports look like MicroPython boards, judged by USB's descriptors alone."""
 
 from dataclasses import dataclass
+from os.path import normcase
 
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from qceptron.errors import DeviceError
+from qceptron.link import usb_ids
 
-_MICROPYTHON_VENDOR = 0xF055
-_CP210X_VENDOR = 0x10C4
-# A Pico, and an ESP32-S2 or S3, when they run MicroPython.
-_MICROPYTHON_IDS = {(0x2E8A, 0x0005), (0x303A, 0x4001)}
-# Espressif's USB-Serial-JTAG, and the CP210x, CH340 and FTDI adapters. They are on most ESP boards,
-# and on printers and much else, so nothing is written to one unless the user names it.
-_ADAPTER_VENDORS = {0x303A, _CP210X_VENDOR, 0x1A86, 0x0403}
+# What MicroPython's TinyUSB builds call their serial interface. Windows does not pass it on.
+_INTERFACE = "Board CDC"
 
 
 @dataclass(frozen=True)
@@ -42,19 +39,29 @@ def only_board() -> str:
         raise DeviceError(
             f"several boards are plugged in ({', '.join(boards)}): name one with --device"
         )
-    adapters = ", ".join(port.name for port in ports if port.micropython == "maybe")
-    hint = "plug one in with a cable that carries data"
-    if adapters:
-        hint = f"if yours is behind {adapters}, name it with --device"
-    raise DeviceError(f"no port looks like a MicroPython board: {hint}")
+    maybe = ", ".join(port.name for port in ports if port.micropython == "maybe")
+    if maybe:
+        hint = f"if yours is behind {maybe}, name it with --device"
+    elif ports:
+        hint = "name its port with --device, or plug one in with a cable that carries data"
+    else:
+        hint = "there are no serial ports, so plug one in with a cable that carries data"
+    seen = "".join(
+        f"\n  {port.name}  {port.usb_id or 'not USB'}  {port.description}" for port in ports
+    )
+    raise DeviceError(
+        f"no port is sure to be a MicroPython board: {hint}" + (seen and f". The ports are:{seen}")
+    )
 
 
 def is_cp210x(name: str) -> bool:
-    return any((info.device, info.vid) == (name, _CP210X_VENDOR) for info in list_ports.comports())
+    info = _named(name)
+    return info is not None and info.vid == usb_ids.CP210X_VENDOR
 
 
 def serial_number_of(name: str) -> str | None:
-    return next((info.serial_number for info in list_ports.comports() if info.device == name), None)
+    info = _named(name)
+    return None if info is None else info.serial_number
 
 
 def port_with(serial_number: str | None) -> str | None:
@@ -66,8 +73,18 @@ def port_with(serial_number: str | None) -> str | None:
     return names[0] if len(names) == 1 else None
 
 
+def _named(name: str) -> ListPortInfo | None:
+    """Windows opens COM5 as com5 too, and with the prefix of a device's path."""
+    wanted = normcase(name.removeprefix("\\\\.\\"))
+    return next((info for info in list_ports.comports() if normcase(info.device) == wanted), None)
+
+
 def _looks(info: ListPortInfo) -> str:
+    """Only a "yes" is ever written to without being named."""
+    usb_id = info.vid, info.pid
     named = "micropython" in f"{info.manufacturer} {info.product} {info.description}".lower()
-    if named or info.vid == _MICROPYTHON_VENDOR or (info.vid, info.pid) in _MICROPYTHON_IDS:
+    if named or usb_id in usb_ids.MICROPYTHON:
         return "yes"
-    return "maybe" if info.vid in _ADAPTER_VENDORS else "no"
+    if usb_id in usb_ids.BOARDS:
+        return "yes" if info.interface == _INTERFACE else "maybe"
+    return "maybe" if info.vid in usb_ids.ADAPTER_VENDORS else "no"
