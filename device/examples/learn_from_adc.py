@@ -1,8 +1,10 @@
 """Learns to tell two states apart from two analogue sensors, with buttons as the teacher.
 
-Hold the button on GP14 while the first state is true, and the one on GP15 for the second.
+Hold the first button while the first state is true, and the second for the other. Each joins its
+pin to ground.
 """
 
+import os
 import time
 
 from machine import ADC, Pin
@@ -10,9 +12,22 @@ from machine import ADC, Pin
 from qceptron_core import Perceptron, configure
 from qceptron_device.learner import Learner
 
-sensors = (ADC(26), ADC(27))
-buttons = (Pin(14, Pin.IN, Pin.PULL_UP), Pin(15, Pin.IN, Pin.PULL_UP))
-led = Pin(25, Pin.OUT)
+# YOUR PINS, by chip: the two sensors, the two buttons and an LED.
+PINS = {
+    "RP2040": ((26, 27), (14, 15), "LED"),  # Pico and Pico W
+    "RP2350": ((26, 27), (14, 15), "LED"),  # Pico 2 and Pico 2 W
+    "ESP32": ((34, 35), (18, 19), 2),
+}
+
+chip = os.uname().machine.split()[-1]
+if chip not in PINS:
+    raise ValueError("there are no pins for %s: add yours to PINS in this file" % chip)
+sensor_pins, (first, second), led_pin = PINS[chip]
+# An ESP32 reads only up to about 1 V without attenuation.
+options = {"atten": ADC.ATTN_11DB} if chip.startswith("ESP32") else {}
+sensors = [ADC(Pin(number), **options) for number in sensor_pins]
+buttons = (Pin(first, Pin.IN, Pin.PULL_UP), Pin(second, Pin.IN, Pin.PULL_UP))
+led = Pin(led_pin, Pin.OUT)
 
 # Used only until there is a stored model. Readings of 0..65535 scale to -4..4.
 untrained = Perceptron(len(sensors))

@@ -1,6 +1,7 @@
 """Sensors and buttons for the examples, installed on the unix port as `machine`.
 
-The test says what is happening by writing scene.json.
+The test says what is happening by writing scene.json, and which board this is in board.txt.
+Each board refuses what its port of MicroPython refuses, and the pins that would do it harm.
 """
 
 import json
@@ -10,6 +11,18 @@ import random
 _GESTURES = {"rest": (0, 0), "shake": (7000, 1.3), "wave": (7000, 0.25)}
 _reads = {}
 random.seed(1)
+
+with open("board.txt") as _file:
+    _BOARD = _file.read()
+_IS_ESP = "ESP32" in _BOARD
+if _BOARD.endswith("with ESP32"):
+    # 6 to 11 are its flash. It has more ADCs, but these work while Wi-Fi is on.
+    _PINS, _ANALOGUE = [0, 2, 4, 5, 18, 19, 21, 22, 23, 32, 33, 34, 35], (34, 35, 32, 33)
+elif "Pico" in _BOARD:
+    # On a Pico W, 23 to 25 and 29 belong to the radio.
+    _PINS, _ANALOGUE = list(range(23)) + [26, 27, 28, "LED"], (26, 27, 28)
+else:
+    _PINS, _ANALOGUE = [], ()
 
 
 def _scene():
@@ -21,35 +34,49 @@ class Pin:
     IN, OUT, PULL_UP = range(3)
 
     def __init__(self, number, *_):
+        assert number in _PINS, "pin %s was touched" % number
         self.number = number
 
     def value(self, level=None):
         if level is not None:
-            print("pin", self.number, level)
+            print("led", level)
         return int(self.number not in _scene().get("pressed", ()))
 
 
-class ADC:
-    ATTN_11DB = 3
-
-    def __init__(self, pin, atten=None):
-        self._number = getattr(pin, "number", pin)
+class _ADC:
+    def __init__(self, pin):
+        self._channel = _ANALOGUE.index(getattr(pin, "number", pin))
 
     def read_u16(self):
         scene = _scene()
         noise = random.uniform(-300, 300)
+        if "ppm" in scene:
+            return int(self._microvolts() * 65535 / 3.3e6)
         if "levels" in scene:
-            return int(scene["levels"][self._number - 26] + noise)
+            return int(scene["levels"][self._channel] + noise)
         size, speed = _GESTURES[scene["gesture"]]
-        tick = _reads[self._number] = _reads.get(self._number, 0) + 1
-        swing = size * scene["vigour"] / (self._number - 25) * math.sin(speed * tick)
-        return int(32768 + 6000 * (self._number == 28) + swing + noise)
+        tick = _reads[self._channel] = _reads.get(self._channel, 0) + 1
+        swing = size * scene["vigour"] / (self._channel + 1) * math.sin(speed * tick)
+        return int(32768 + 6000 * (self._channel == 2) + swing + noise)
 
-    def read_uv(self):
+    def _microvolts(self):
         scene = _scene()
-        if self._number == 35:
+        if self._channel == 1:
             return int((scene["celsius"] + 50 + random.uniform(-0.1, 0.1)) * 1e4)
         kilohms = (
             120 * scene["ppm"] ** -0.4 * 10 ** (-0.004 * scene["celsius"]) * scene.get("age", 1)
         )
         return int(33e6 / (10 + kilohms * random.uniform(0.998, 1.002)))
+
+
+class _EspADC(_ADC):
+    ATTN_11DB = 3
+
+    def __init__(self, pin, *, atten):
+        super().__init__(pin)
+
+    def read_uv(self):
+        return self._microvolts()
+
+
+ADC = _EspADC if _IS_ESP else _ADC

@@ -1,9 +1,24 @@
-"""A heated gas sensor over a 10 kilohm load on GPIO34, and a TMP36 on GPIO35."""
+"""A heated gas sensor over a 10 kilohm load, and a TMP36."""
+
+import os
 
 from machine import ADC, Pin
 
-gas = ADC(Pin(34), atten=ADC.ATTN_11DB)
-thermometer = ADC(Pin(35), atten=ADC.ATTN_11DB)
+# YOUR PINS, by chip: the gas sensor, the thermometer and a button.
+PINS = {
+    "ESP32": (34, 35, 0),  # 0 is the BOOT button
+    "RP2040": (26, 27, 15),  # Pico and Pico W
+    "RP2350": (26, 27, 15),  # Pico 2 and Pico 2 W
+}
+
+chip = os.uname().machine.split()[-1]
+if chip not in PINS:
+    raise ValueError("there are no pins for %s: add yours to PINS in gas_sensor.py" % chip)
+gas_pin, thermometer_pin, button_pin = PINS[chip]
+# An ESP32 reads only up to about 1 V without attenuation.
+options = {"atten": ADC.ATTN_11DB} if chip.startswith("ESP32") else {}
+gas = ADC(Pin(gas_pin), **options)
+thermometer = ADC(Pin(thermometer_pin), **options)
 
 
 def read() -> "tuple[float, float]":
@@ -13,5 +28,6 @@ def read() -> "tuple[float, float]":
 
 
 def _volts(adc: ADC) -> float:
-    # read_uv is the ESP32's calibrated reading, which the Pico's stubs do not know.
-    return float(adc.read_uv() / 1e6)  # type: ignore[attr-defined]
+    if hasattr(adc, "read_uv"):  # the ESP32's calibrated reading
+        return float(adc.read_uv() / 1e6)
+    return adc.read_u16() * 3.3 / 65535

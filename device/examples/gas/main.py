@@ -7,7 +7,7 @@ from machine import Pin
 from qceptron_device.learner import Learner
 
 REFERENCE_PPM = 400
-reference_applied = Pin(0, Pin.IN, Pin.PULL_UP)  # the BOOT button
+reference_applied = Pin(gas_sensor.button_pin, Pin.IN, Pin.PULL_UP)
 
 with Learner() as learner:
     while True:

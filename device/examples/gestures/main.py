@@ -1,10 +1,10 @@
 from machine import Pin
-from sensor import next_window
+from sensor import button_pins, next_window
 
 from qceptron_device.learner import Learner
 
 # A button for each class, in the order that `qceptron show` lists them.
-buttons = [Pin(number, Pin.IN, Pin.PULL_UP) for number in (13, 14, 15)]
+buttons = [Pin(number, Pin.IN, Pin.PULL_UP) for number in button_pins]
 
 with Learner() as learner:
     while True:

@@ -16,8 +16,8 @@ import pytest
 import qceptron
 from qceptron.link import bundle, discovery
 from support.commands import ROOT
-from support.interpreters import ON_BOARD
 from support.manual import command_blocks
+from support.simulated_board import ESP32, PICO_W, simulate
 
 
 class Bench:
@@ -25,7 +25,7 @@ class Bench:
 
     def __init__(self, cli, line):
         self._cli, self._line, self.board = cli, line, line.board
-        shutil.copy(ON_BOARD / "simulated_machine.py", self.board.flash / "machine.py")
+        simulate(PICO_W, self.board.flash)
         for folder in ("examples", "device/examples"):
             shutil.copytree(ROOT / folder, folder)
 
@@ -103,10 +103,10 @@ def test_the_adc_examples(bench):
     bench.run_as_main("learn_from_adc.py")
     for label, levels in enumerate(states):
         bench.scene(levels=levels, pressed=[14 + label])
-        bench.wait_for_lines(b"pin 25", 20)
+        bench.wait_for_lines(b"led", 20)
     for label, levels in enumerate(states):
         bench.scene(levels=levels)
-        bench.wait_for_lines(b"pin 25 %d" % label, 3)
+        bench.wait_for_lines(b"led %d" % label, 3)
     bench.type("qceptron pull -o m.qcp")
     bench.run_as_main("predict_only.py")
     for label, levels in enumerate(states):
@@ -158,6 +158,7 @@ def test_the_gesture_page(bench):
 
 def test_the_gas_sensor_page(bench):
     setup, train, deploy, fetch, test = command_blocks("gas-sensor.md")
+    simulate(ESP32, bench.board.flash)
     bench.type(*setup[:2])
     for celsius in (12, 22, 33):
         for ppm in (100, 400, 1000, 3000):
