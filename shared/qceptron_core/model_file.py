@@ -55,6 +55,9 @@ def encode(model: "Perceptron") -> bytes:
 
 def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
     sections = _sections(data)
+    make_room()
+    # First, as it can be most of the heap, which building the model splits up.
+    memory = array("i", range(len(sections["memory"]) // 4))
     given = _settings(sections)
     given["kernel"] = kernel
     try:
@@ -68,6 +71,7 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
     for column in range(columns):
         _check_column(model, column)
     if len(sections["memory"]):
+        model.memory = memory
         _load_memory(model, sections["memory"])
     return model
 
@@ -173,10 +177,8 @@ def _load_memory(model: "Perceptron", data: "Bytes") -> None:
     rows = (len(data) // 4 - 1 - classes) // (classes * width) if classes else 0
     fault = "malformed memory"
     require(rows > 0 and len(data) == 4 * (1 + classes + classes * rows * width), fault)
-    make_room()
-    # A row at a time, as the memory can be most of the heap.
-    memory = model.memory = array("i", range(len(data) // 4))
-    for at in range(0, len(memory), width):
+    memory = model.memory
+    for at in range(0, len(memory), width):  # a second copy of it all might not fit
         memory[at : at + width] = array("i", bytes(data[4 * at : 4 * (at + width)]))
     require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
     for y in range(classes):
