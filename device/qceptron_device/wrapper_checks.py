@@ -141,8 +141,11 @@ def _window(kernel: "str | None") -> "Pairs":
                 yield window.features[4 * axis + at], wanted
     yield len(window.features), 4 * _FEATURES
     limit = (1 << 28) // 4
-    for _ in range(4):
-        window.push([limit, limit + 1, -limit - 1])
-    yield window.clipped, 8
+    for step in range(4):
+        window.push([limit, limit + 1, -limit - (step & 1)])
+    yield window.clipped, 6
     for axis, wanted in enumerate((limit, limit, -limit)):
         yield window.features[4 * axis], wanted
+    window = Window(1, 2)
+    yield window.push([5]) + window.push([5]), 1
+    yield from zip(window.features, (5, 0, 0, 0))
