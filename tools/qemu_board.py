@@ -36,7 +36,9 @@ class Files:
     def mount(self, readonly, mkfs): pass
     def stat(self, path):
         if path in self.data: return (0x8000,) + (0,) * 9
-        if any(name.startswith(path + '/') for name in self.data): return (0x4000,) + (0,) * 9
+        folder = path + '/'  # made once: garbage here would split up the heap under test
+        for name in self.data:
+            if name.startswith(folder): return (0x4000,) + (0,) * 9
         raise OSError(2)
     def open(self, path, mode): return io.BytesIO(self.data[path])
 vfs.mount(Files(), '/ram')
