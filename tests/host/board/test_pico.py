@@ -180,7 +180,9 @@ def test_heap_limits(power_on, kernel):
 def test_the_adc_example_learns_on_real_peripherals(power_on):
     example = (ROOT / "device/examples/learn_from_adc.py").read_text()
     # The emulator's pulled-down pin reads as a pressed button.
-    example = example.replace("Pin(first, Pin.IN, Pin.PULL_UP)", "Pin(first, Pin.IN, Pin.PULL_DOWN)")
+    example = example.replace(
+        "Pin(first, Pin.IN, Pin.PULL_UP)", "Pin(first, Pin.IN, Pin.PULL_DOWN)"
+    )
     with power_on() as port:
         with raw_repl(port) as repl:
             repl.start(example, PATIENCE)
