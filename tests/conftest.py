@@ -5,9 +5,8 @@ import pytest
 from hypothesis import settings
 
 import runtimes
-from qceptron.link.bundle import Target, write_bundle
 from support.commands import run_command
-from support.interpreters import needs
+from support.interpreters import install, needs
 from support.lines import Line, UnixBoard
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -53,5 +52,5 @@ def bare_board(micropython, tmp_path):
 @pytest.fixture
 def board(bare_board):
     """The same, with qceptron on it."""
-    write_bundle(bare_board.board.flash / "lib", Target(bytecode=True))
+    install(bare_board.board.flash)
     return bare_board

@@ -27,8 +27,10 @@ def verdicts() -> str:
 
 
 def main() -> None:
+    print("<<")  # still at work
     import qceptron_device.agent
 
+    print("<<")
     kernel, checksum = run()
     gc.collect()
     path = getattr(qceptron_device.agent, "__file__", "")

@@ -33,6 +33,12 @@ def _library(compiled):
     return folder
 
 
+def install(flash):
+    """Put compiled packages on a stand-in board, as `flash` would but for the native code."""
+    for package in ("qceptron_core", "qceptron_device"):
+        shutil.copytree(Path(_library(True).name, package), flash / "lib" / package)
+
+
 def run_on(interpreter, *scripts):
     """What the scripts print. The 32-bit port runs the product from .mpy."""
     library = _library(interpreter == "wasm").name

@@ -4,12 +4,13 @@ The new files are written beside the old install, checked and tested there, and 
 place. Every attempt starts from what the board holds, so one that is cut short is simply resumed.
 """
 
-import hashlib
 import math
+import re
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from qceptron.board import transfer
 from qceptron.board.transfer import STAGING, Survey
@@ -27,7 +28,7 @@ from qceptron_device import selfcheck
 _OLDEST = (1, 20, 0)
 # Removed first and moved last, so that half an install cannot pass for a whole one.
 _KEYSTONE = "qceptron_device/agent"
-_MOST_FRUITLESS_ATTEMPTS = 4
+_MOST_FRUITLESS_ATTEMPTS = 6
 # For the folders: littlefs gives each two blocks, and there are ten with those that are staged.
 _SPARE_BLOCKS = 22
 
@@ -88,6 +89,7 @@ class _Install:
         self.files: dict[str, bytes] = {}
         self.written: set[str] = set()
         self.removed: set[str] = set()
+        self._has_checked_room = False
         self._fewest_missing, self._fruitless, self._trouble = math.inf, 0, ""
 
     def persist(self) -> tuple[Survey, str, int]:
@@ -114,14 +116,16 @@ class _Install:
         """Take the next step. The result, if there is none left."""
         board = self._board
         self.files = self.files or self._bundle_for(survey)
-        wanted = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
+        wanted = {name: transfer.digest_of(data) for name, data in self.files.items()}
         changed = {name for name in wanted if survey.installed.get(name) != wanted[name]}
         stale = {name for name in survey.installed if name.endswith((".py", ".mpy"))} - {*wanted}
         if survey.staged.keys() - wanted.keys() or (survey.staged and not changed | stale):
             transfer.discard_staged(board, survey.lib)
             return None
         missing = [name for name in wanted if survey.staged.get(name) != wanted[name]]
-        self._check_room(survey, missing if changed | stale else [])
+        if not self._has_checked_room:
+            self._check_room(survey, missing if changed | stale else [])
+            self._has_checked_room = True
         if not changed | stale:
             return survey, *self._self_test(survey.lib)
         if len(missing) < self._fewest_missing:
@@ -131,7 +135,12 @@ class _Install:
         if missing:
             self._trouble = f"{missing[0]} keeps arriving damaged"
             sent = {name: self.files[name] if name in changed else None for name in missing}
-            transfer.stage(board, survey.lib, sent)
+            try:
+                transfer.stage(board, survey.lib, sent)
+            except ScriptError as error:
+                if not re.search(r"ENOSPC|OSError: 28", str(error)):
+                    raise
+                self._refuse_for_room(survey, "ran out of room")
             return None
         try:
             self._self_test(f"{survey.lib}/{STAGING}")
@@ -168,15 +177,17 @@ class _Install:
         if not survey.room or not any(sizes):
             return
         block, free = survey.room
-        needed = block * (
-            sum(math.ceil(size / block) for size in sizes) + _SPARE_BLOCKS * bool(names)
-        )
+        spare = _SPARE_BLOCKS if names and not survey.staged else 0
+        needed = block * (sum(math.ceil(size / block) for size in sizes) + spare)
         if needed > free:
-            raise DeviceError(
-                f"{self._board.name} has {free // 1024} KB free, but this needs {needed // 1024} "
-                "KB, so nothing was installed. Delete files with `mpremote rm`, give the board an "
-                "SD card, or freeze the two packages into its firmware"
-            )
+            self._refuse_for_room(survey, f"has {free // 1024} KB free, and needs {needed // 1024}")
+
+    def _refuse_for_room(self, survey: Survey, fault: str) -> NoReturn:
+        transfer.discard_staged(self._board, survey.lib)
+        raise DeviceError(
+            f"{self._board.name} {fault}, so nothing was installed. Delete files with "
+            "`mpremote rm`, or freeze the two packages into its firmware"
+        )
 
     def _self_test(self, folder: str) -> tuple[str, int]:
         name = self._board.name

@@ -1,5 +1,6 @@
 """Looks at a board's files and changes them, through its raw REPL and the scripts in scripts/."""
 
+import hashlib
 import json
 import re
 from base64 import b64encode
@@ -16,8 +17,8 @@ from qceptron.link.repl import ReplSilentError, guarded
 PACKAGES = ("qceptron_core", "qceptron_device")
 # A new install is put together and tested here, beside the old one.
 STAGING = "qceptron_new"
-# Hashing takes seconds on a board, but minutes under an emulator.
-_LONG_JOB_FACTOR = 40
+# Our scripts show their progress, but one step of theirs can take long under an emulator.
+_SILENCE_FACTOR = 8
 # With its line end, a line of base64 fits the smallest console.
 _LINE_BYTES = 90
 
@@ -31,14 +32,18 @@ class Survey:
     lib: str
     # The filesystem's block size and free bytes, if it tells them.
     room: tuple[int, int] | None
-    # A SHA-256 for each file in our packages, and for each that waits in the staging folder.
+    # The start of a SHA-256 for each file in our packages, and for each that waits in the staging folder.
     installed: dict[str, str]
     staged: dict[str, str]
 
 
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
 def run(board: Connection, code: str) -> str:
     """On a clean heap. Raises ScriptError, ReplSilentError, or OSError if the port has gone."""
-    return board.take_console().run(guarded(code), _LONG_JOB_FACTOR * board.timeout)
+    return board.take_console().run(guarded(code), _SILENCE_FACTOR * board.timeout)
 
 
 def told(printed: str) -> Iterator[list[object]]:
@@ -54,12 +59,15 @@ def _script(name: str, call: str) -> str:
 
 
 def survey(board: Connection) -> Survey:
-    files: dict[str, str] = {}
+    files, total = dict[str, str](), 0
     for fact in told(run(board, _script("survey", f"survey({[*PACKAGES, STAGING]})"))):
         match fact:
             case ["file", str(path), str(digest)]:
                 files[path] = digest
-            case ["board", list(release), int(word), str(platform), str(lib), room]:
+                total += sum((path + digest).encode())
+            case ["board", list(release), int(word), str(platform), str(lib), room, check] if (
+                check == total
+            ):
                 prefix = STAGING + "/"
                 return Survey(
                     tuple(release),

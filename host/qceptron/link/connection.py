@@ -102,8 +102,8 @@ class Connection:
         return DeviceError(
             f"{self.name} does not answer: check that it is a MicroPython board, that the cable "
             "carries data, and that its main.py lets Ctrl-C through and has no watchdog of under "
-            "2 s. Its reset button may help, but loses what it has learned since its last "
-            "checkpoint"
+            "2 s. If its boot.py is slow, raise --timeout. Its reset button may help, but loses "
+            "what it has learned since its last checkpoint"
         )
 
     def lose_port(self, error: OSError) -> None:

@@ -12,13 +12,14 @@ from qceptron.link import watchdog
 from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError, guarded
 
 # A learner that was interrupted saves a whole step before anything can reset the board.
-_SAVE = """import sys
+_SAVE = """import sys,__main__ as g
 m=sys.modules.get('qceptron_device.learner')
-_=(m.checkpoint_all() if m else (),)"""
-_LOOK = watchdog.FIND + "_=sys.implementation.name,sys.platform,k"
+p=m.checkpoint_all() if m else ()
+_=sys.implementation.name,sys.platform,any(n[0]!='_' for n in dir(g)),p"""
 _FIND_MAIN = "import os,sys;_=sys.platform,'main.py' in os.listdir()"
 # A soft reset ends the unix port's process, so there our modules are dropped by hand.
-_FORGET_MODULES = """[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]
+_FORGET_MODULES = """import sys
+[sys.modules.pop(n) for n in list(sys.modules) if n.startswith('qceptron')]
 sys.path[:]=[p for p in sys.path if 'qceptron_new' not in p]"""
 _DESKTOPS = ("linux", "darwin", "win32")
 _INTERRUPT_SECONDS = 2.5
@@ -38,7 +39,7 @@ class Console:
         self.learner_paths: tuple[str, ...] = ()
         self._held, self._last_complaint = False, ""
         # Whether a watchdog is being fed, and whether only a reset suggested that there is one.
-        self._feeds = self._guessed = self._marked = False
+        self._feeds = self._guessed = self._has_looked = False
 
     def take(self, port: serial.SerialBase, heard: bytes | None = None) -> RawRepl:
         """Stop what runs, and leave a raw REPL with a clean heap. May raise ReplSilentError."""
@@ -51,8 +52,7 @@ class Console:
         self.run_main_after |= not (was_idle or self._held)
         self._held, self.visits = True, self.visits + 1
         try:
-            platform = self._look(repl)
-            [paths] = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
+            runtime, platform, has_run, paths = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
         except ScriptError as error:
             if "checkpoint" not in str(error) or "KeyboardInterrupt" in str(error):
                 raise ReplSilentError from error  # the line damaged our code
@@ -62,37 +62,39 @@ class Console:
                 "it was not reset. Keep it powered, free some flash with `mpremote resume rm`, "
                 "and run this again"
             ) from error
-        self.learner_paths += paths
-        self.run_main_after |= bool(paths)
-        if platform in _DESKTOPS:
-            with suppress(ScriptError):
-                repl.run(_FORGET_MODULES, self.patience)
-        else:
-            repl.soft_reset(self.patience)
-        self._feed(repl)
-        self._marked = True
-        return repl
-
-    def _look(self, repl: RawRepl) -> str:
-        """See what the program has left running, and return the platform."""
-        runtime, platform, found = _ask(repl, _LOOK, self.patience)
         if runtime != "micropython":
             name = "CircuitPython" if runtime == "circuitpython" else runtime
             raise DeviceError(f"this board runs {name}: install MicroPython, which qceptron needs")
-        # A Pico reports every reset by software as the watchdog's, so it must be one of this run.
-        self._guessed |= {"reset", "unmarked"} <= {*found} and self._marked and not self._feeds
-        self._feeds |= "WDT" in found or self._guessed
-        # A program that has ended may still work through a timer, which the soft reset will stop.
-        self.run_main_after |= self._feeds or "Timer" in found
-        if self._feeds:  # now, as a checkpoint may take long
+        self.learner_paths += paths
+        # A program that has ended may still work through callbacks, which the soft reset stops.
+        self.run_main_after |= bool(paths) or has_run
+        if has_run and not self._feeds:
+            self._look_for_watchdog(repl)
+        self._feed(repl)
+        if platform in _DESKTOPS:
+            with suppress(ScriptError):
+                repl.run(guarded(_FORGET_MODULES), self.patience)
+        else:
+            repl.soft_reset(self.patience)
             self._feed(repl)
-        return str(platform)
+        return repl
+
+    def _look_for_watchdog(self, repl: RawRepl) -> None:
+        """One that only a function's local variable holds shows once it has reset the board."""
+        try:
+            is_held, has_bitten = _ask(repl, watchdog.FIND, self.patience)
+        except ScriptError as error:
+            raise ReplSilentError from error
+        # A Pico reports any reset by software as the watchdog's, so it must be one of this run.
+        self._guessed = has_bitten and self._has_looked and not is_held
+        self._feeds, self._has_looked = is_held or self._guessed, True
 
     def _feed(self, repl: RawRepl) -> None:
         try:
-            repl.run(guarded(watchdog.FEED * self._feeds + watchdog.MARK), self.patience)
+            if self._feeds:
+                repl.run(guarded(watchdog.FEED), self.patience)
         except ScriptError as error:
-            if self._feeds and str(error) == self._last_complaint:
+            if str(error) == self._last_complaint:
                 raise DeviceError(
                     f"the board has a watchdog that cannot be fed ({str(error).splitlines()[-1]}): "
                     "take it out of main.py while you use qceptron"

@@ -32,9 +32,14 @@ class ScriptError(Exception):
 
 
 def guarded(code: str) -> str:
-    """Code that fails, rather than runs as something else, if the line changes a byte of it."""
+    """Code that fails, rather than runs as something else, if the line changes a byte of it.
+
+    It has globals of its own, as the stopped program may have used any name, even `sum`.
+    """
     data = code.encode()
-    return f"_={data!r}\nassert sum(_)=={sum(data)}\nexec(_)"
+    return (
+        f"_b,_q=__import__('builtins'),{data!r}\nassert _b.sum(_q)=={sum(data)}\n_b.exec(_q,{{}})"
+    )
 
 
 def _has_ended(said: bytes) -> bool:
@@ -123,17 +128,20 @@ class RawRepl:
     def _await(self, done: Callable[[bytes], bool], timeout: float) -> bytes:
         """Wait out a long job, but not an answer that the line has damaged.
 
-        A busy board ignores Ctrl-A until it is done, while an idle one prompts at once.
+        A busy board ignores Ctrl-A until it is done, while an idle one prompts at once. A job
+        earns `timeout` more each time that it prints `<<`.
         """
         deadline, pause, said = time.monotonic() + timeout, _ASKING_SECONDS * 4, b""
         while True:
             try:
                 said += self._read_until(
                     lambda more, said=said: done(said + more) or more.endswith(_RAW_PROMPT),  # type: ignore[misc]
-                    min(pause, timeout),
+                    min(pause, timeout / 4),
                 )
             except ReplSilentError as silence:
                 said = said[-_KEPT_BYTES:] + silence.heard
+                if b"<<" in silence.heard:
+                    deadline = time.monotonic() + timeout
                 if time.monotonic() > deadline:
                     raise
                 self._port.write(_ENTER_RAW)

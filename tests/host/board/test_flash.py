@@ -233,11 +233,11 @@ def test_an_earlier_run_is_taken_over_and_the_repl_left_usable(cli, board):
         ),
         ("qceptron_device/agent.mpy", b"M\x05\x00\x1f", "another MicroPython version"),
         (
-            "qceptron_core/rules/logistic.py",
+            "qceptron_core/wiring.py",
             b"1 // 0",
             "ZeroDivisionError",
         ),
-        ("qceptron_core/rules/logistic.py", b"bytearray(1 << 28)", "too big for the free RAM"),
+        ("qceptron_core/wiring.py", b"bytearray(1 << 28)", "too big for the free RAM"),
     ],
     ids=["version", "mpy", "crash", "memory"],
 )

@@ -11,11 +11,12 @@ import pytest
 from packaging.requirements import Requirement
 
 import qceptron
-from qceptron.link.bundle import Target, write_bundle
+from qceptron.board import flashing, transfer
+from qceptron.link.connection import Connection, open_connection
 from qceptron.link.device import connect
 from qceptron_core import Perceptron
 from support.commands import ROOT
-from support.interpreters import needs
+from support.interpreters import install, needs
 from support.lines import Cable, Line, UnixBoard
 from support.samples import blobs
 
@@ -40,10 +41,12 @@ def stand_in(micropython, cli, tmp_path):
     needs(shutil.which("setsid"), "setsid, to give MicroPython a terminal")
     with ExitStack() as stack:
 
-        def start(quirks, main=LOOP):
+        def start(quirks, main=LOOP, installed=False):
             (tmp_path / "rom/lib").mkdir(parents=True)
             (flash := tmp_path / "flash").mkdir()
             (flash / "main.py").write_text(main)
+            if installed:
+                install(flash)
             line = stack.enter_context(Line(UnixBoard(micropython, flash, quirks)))
             line.board.wait_until(lambda: b"alive" in line.board.printed)
             return line
@@ -87,16 +90,32 @@ def test_one_ctrl_c_comes_first_and_is_enough_where_input_outlives_it(stand_in):
             self.sent += data
             return data
 
-    line = stand_in(["keeps_input"])
-    write_bundle(line.board.flash / "lib", Target(bytecode=True))
+    line = stand_in(["keeps_input"], installed=True)
     line.cable = Tap()
     with connect(line.url):
         assert line.cable.sent.rfind(b"\x03") == 0
 
 
+def test_a_program_that_has_ended_and_reused_builtin_names_is_saved_and_restarted(stand_in):
+    main = "from qceptron_device.learner import Learner\nfrom qceptron_core import Perceptron\n"
+    main += "Learner(Perceptron(1)).learn([5], 1)\nsum = type = list = exec = 0\nprint('alive')"
+    line = stand_in([], main, installed=True)
+    assert qceptron.pull(line.url).steps == 1
+    line.board.wait_until(lambda: line.board.printed.count(b"alive") == 2)
+
+
+def test_a_flash_that_fills_the_filesystem_takes_its_files_away_again(stand_in, monkeypatch):
+    monkeypatch.setattr(flashing._Install, "_check_room", lambda *_: None)
+    line = stand_in(["small_filesystem"], "print('alive')")
+    monkeypatch.setattr(Connection, "detach", lambda board: board.channel.port.close())
+    with pytest.raises(qceptron.DeviceError, match="ran out of room"):
+        qceptron.flash(line.url)
+    with open_connection(line.url, 8, print) as board:
+        assert not transfer.survey(board).staged
+
+
 def test_a_watchdog_that_shows_only_when_it_bites_is_fed_from_then_on(stand_in):
-    line = stand_in(["watchdog"], MAINS["hidden_watchdog"])
-    write_bundle(line.board.flash / "lib", Target(bytecode=True))
+    line = stand_in(["watchdog"], MAINS["hidden_watchdog"], installed=True)
     bites = []
 
     def dawdle(done, _):

@@ -12,6 +12,7 @@ def exists(path: str) -> bool:
 
 
 def discard(path: str) -> None:
+    print("<<")  # still at work
     if not exists(path):
         return
     if os.stat(path)[0] & 0x4000:

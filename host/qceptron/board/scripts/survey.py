@@ -33,24 +33,23 @@ def is_writable(lib: str) -> bool:
     return True
 
 
-def tell_files(lib: str, path: str) -> None:
+def tell_files(lib: str, path: str) -> int:
+    # Returns the sum of what it has told, by which the host knows that none was lost.
     if is_folder(lib + "/" + path):
-        for name in os.listdir(lib + "/" + path):
-            tell_files(lib, path + "/" + name)
-        return
+        return sum([tell_files(lib, path + "/" + name) for name in os.listdir(lib + "/" + path)])
     with open(lib + "/" + path, "rb") as file:
         digest = hashlib.sha256()
         while chunk := file.read(512):
             digest.update(chunk)
-    tell("file", path, binascii.hexlify(digest.digest()).decode())
+    start = binascii.hexlify(digest.digest()[:8])
+    tell("file", path, start.decode())
+    return sum(path.encode() + start)
 
 
 def survey(folders: "list[str]") -> None:
     libs = [path for path in sys.path if path.endswith("/lib")] or ["/lib"]
     lib = next(filter(is_writable, libs), "")
     room = os.statvfs(nearest(lib))[:5] if lib and hasattr(os, "statvfs") else None
-    for folder in folders:
-        if lib and is_folder(lib + "/" + folder):
-            tell_files(lib, folder)
+    total = sum([tell_files(lib, name) for name in folders if lib and is_folder(lib + "/" + name)])
     python = sys.implementation
-    tell("board", python.version[:3], getattr(python, "_mpy", 0), sys.platform, lib, room)
+    tell("board", python.version[:3], getattr(python, "_mpy", 0), sys.platform, lib, room, total)
