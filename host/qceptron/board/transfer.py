@@ -32,7 +32,7 @@ class Survey:
     lib: str
     # The filesystem's block size and free bytes, if it tells them.
     room: tuple[int, int] | None
-    # The start of a SHA-256 for each file in our packages, and for each that waits in the staging folder.
+    # `digest_of` each file in our packages, and of each that waits in the staging folder.
     installed: dict[str, str]
     staged: dict[str, str]
 

@@ -81,7 +81,8 @@ def test_the_line_is_used_sparingly_and_carries_no_control_byte(monkeypatch):
         result = qceptron.compare(values, values[:, 0] > 2048, device=line.url, epochs=1)
     assert result.passed and 100 < line.cable.most <= 127
     assert len(line.cable.sent) / 3000 < 34 / 0.8
-    assert set(line.cable.sent) <= {*b"# ", *range(128, 256)}
+    # The one Ctrl-C stops whatever was running, before the first frame.
+    assert line.cable.sent[0] == 3 and set(line.cable.sent[1:]) <= {*b"# ", *range(128, 256)}
 
 
 @pytest.mark.parametrize(
