@@ -75,6 +75,7 @@ def first_departure(model: Perceptron, blueprint: Blueprint) -> tuple[str, str] 
     """The first thing in which a model that has not yet been run is wrong, and how."""
     words, form = words_of(model), blueprint.format
     settings = blueprint.shape | {"score_frac": -np.log2(form.last.step)}
+    settings["target_frac"] = -np.log2(form.target_step)
     pairs = {name: (model.settings[name], value) for name, value in settings.items()}
     pairs |= {name: (words[at], blueprint.header[name]) for at, name in enumerate(HEADER)}
     for name, wanted in blueprint.spans.items():
