@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 _MOST_FRUITLESS_RECOVERIES = 8
 # Building a model or writing flash takes far longer than a step.
 _SLOW_COMMAND_FACTOR = 4
+# A check of the wrapping calls builds six models, which takes minutes under an emulator.
+_CHECK_FACTOR = 30
 
 
 class NoMemoryError(DeviceError):
@@ -120,7 +122,8 @@ class Device:
 
     def check_wrapper(self, call: int, kernel: str | None) -> tuple[int, str]:
         """The step at which one of `wrapper_checks.CALLS` fails and how, or 0 if it passes."""
-        reply = self._ask(protocol.CHECK_WRAPPER, symbols_of(call) + (kernel or "").encode())
+        request = protocol.CHECK_WRAPPER, symbols_of(call) + (kernel or "").encode()
+        [reply] = self._exchange([request], self.connection.timeout * _CHECK_FACTOR)
         return reply.numbers()[0], reply.text(4)
 
     def _upload(self, data: bytes, drop_model: bool) -> None:
