@@ -39,7 +39,7 @@ class Console:
         self.learner_paths: tuple[str, ...] = ()
         self._held, self._last_complaint = False, ""
         # Whether a watchdog is being fed, and whether only a reset suggested that there is one.
-        self._feeds = self._guessed = self._has_looked = False
+        self._feeds = self._guessed = self._has_worked = False
 
     def take(self, port: serial.SerialBase, heard: bytes | None = None) -> RawRepl:
         """Stop what runs, and leave a raw REPL with a clean heap. May raise ReplSilentError."""
@@ -77,6 +77,7 @@ class Console:
         else:
             repl.soft_reset(self.patience)
             self._feed(repl)
+        self._has_worked = True
         return repl
 
     def _look_for_watchdog(self, repl: RawRepl) -> None:
@@ -86,8 +87,8 @@ class Console:
         except ScriptError as error:
             raise ReplSilentError from error
         # A Pico reports any reset by software as the watchdog's, so it must be one of this run.
-        self._guessed = has_bitten and self._has_looked and not is_held
-        self._feeds, self._has_looked = is_held or self._guessed, True
+        self._guessed = has_bitten and self._has_worked and not is_held
+        self._feeds = is_held or self._guessed
 
     def _feed(self, repl: RawRepl) -> None:
         try:
@@ -134,7 +135,7 @@ class Console:
 def _ask(repl: RawRepl, code: str, timeout: float) -> tuple[Any, ...]:
     """Run code that sets `_` to a tuple. That is printed twice, so that damage to it shows."""
     found = re.search(
-        r"<(\(.*\))><\1>", repl.run(guarded(code + "\nprint('<%r>'%(_,)*2)"), timeout)
+        r"<(\(.*\))><\1>", repl.run(guarded(code + "\nprint('<%r>'%(_,)*2)", "_a"), timeout)
     )
     if not found:
         raise ReplSilentError

@@ -31,14 +31,16 @@ class ScriptError(Exception):
     """Code raised on the board. The message is its traceback."""
 
 
-def guarded(code: str) -> str:
+def guarded(code: str, name: str = "_q") -> str:
     """Code that fails, rather than runs as something else, if the line changes a byte of it.
 
-    It has globals of its own, as the stopped program may have used any name, even `sum`.
+    It has globals of its own, as the stopped program may have used any name, even `sum`. It is left
+    in the global `name`.
     """
     data = code.encode()
     return (
-        f"_b,_q=__import__('builtins'),{data!r}\nassert _b.sum(_q)=={sum(data)}\n_b.exec(_q,{{}})"
+        f"_b,{name}=__import__('builtins'),{data!r}\n"
+        f"assert _b.sum({name})=={sum(data)}\n_b.exec({name},{{}})"
     )
 
 
@@ -88,7 +90,9 @@ class RawRepl:
     def soft_reset(self, timeout: float) -> None:
         """Clear the heap. From the raw REPL this runs boot.py but not main.py."""
         self._port.write(_END)
-        self._await(lambda text: b"soft reboot" in text and _RAW_PROMPT in text, timeout)
+        # A slow script may have left a prompt on its way, which is not yet the one that we want.
+        self._read_until(lambda text: text.endswith(b"soft reboot"), timeout)
+        self._await(lambda text: _RAW_PROMPT in text, timeout)
 
     def leave(self, run_main: bool, timeout: float) -> None:
         """Waits until the board has acted, as closing a port can drop what is still unsent."""

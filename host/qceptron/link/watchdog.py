@@ -4,14 +4,15 @@ A watchdog cannot be turned off, and it outlives a soft reset. A timer's callbac
 board waits at the REPL, runs a script or serves as the agent, so one timer covers them all.
 """
 
-# Whether a module holds a watchdog, and whether one caused the last reset. An esp8266 has no name
-# for the cause that its watchdog gives, which is 3.
+# Whether a module holds a watchdog, and whether one has reset the board since our last job, which
+# left `_q`. An esp8266 has no name for the cause that its watchdog gives, which is 3.
 FIND = """import sys,__main__
 _=[any(type(v).__name__=='WDT' for m in [__main__]+list(sys.modules.values())
  for v in list(getattr(m,'__dict__',{}).values())),False]
 try:
  import machine as m
- _[1]=m.reset_cause()==(3 if sys.platform=='esp8266' else m.WDT_RESET)
+ cause=3 if sys.platform=='esp8266' else m.WDT_RESET
+ _[1]=m.reset_cause()==cause and not hasattr(__main__,'_q')
 except Exception:pass
 _=tuple(_)"""
 # 8 s is nearly the longest that a Pico allows. An esp8266 takes no timeout, and an ESP32 has no
