@@ -13,7 +13,7 @@ from qceptron.link.channel import Channel, Reply, SessionLostError
 from qceptron.link.console import Console, tracebacks_in
 from qceptron.link.ports import close_port, open_port
 from qceptron.link.processes import SIMULATORS, Simulator, start_simulator
-from qceptron.link.repl import RawRepl, ReplSilentError, guarded
+from qceptron.link.repl import RawRepl, ReplSilentError, guarded, passed_the_guard
 from qceptron_core import __version__
 from qceptron_device import protocol
 
@@ -151,8 +151,7 @@ class Connection:
         channel.noise = b""
         self.console.take(channel.port, heard).start(guarded(_START_AGENT), self.timeout / 4)
         greeting = channel.greet(_START_FACTOR * self.timeout, prod=b"\x01")
-        # One that does not pass through `exec` is the guard's, and so the line's doing.
-        crashes += [found for found in tracebacks_in(channel.noise) if "<string>" in found][-1:]
+        crashes += [*filter(passed_the_guard, tracebacks_in(channel.noise))][-1:]
         return greeting
 
     def _look_for_agent(self) -> tuple[Reply | None, bytes | None]:

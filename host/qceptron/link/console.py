@@ -9,7 +9,7 @@ import serial
 
 from qceptron.errors import DeviceError
 from qceptron.link import watchdog
-from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError, guarded
+from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError, guarded, passed_the_guard
 
 # A learner that was interrupted saves a whole step before anything can reset the board.
 _SAVE = """import sys,__main__ as g
@@ -25,6 +25,7 @@ _DESKTOPS = ("linux", "darwin", "win32")
 _INTERRUPT_SECONDS = 2.5
 _SAVE_FACTOR = 8
 _GIVE_BACK_TRIES = 5
+_SENDINGS = 8
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*\w.*")
 
 
@@ -55,7 +56,7 @@ class Console:
             runtime, platform, has_run, paths = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
         except ScriptError as error:
             if "checkpoint" not in str(error) or "KeyboardInterrupt" in str(error):
-                raise ReplSilentError from error  # the line damaged our code
+                raise ReplSilentError from error  # the line interrupted our code
             self.run_main_after = False  # starting it again would reset the board
             raise DeviceError(
                 f"the board could not save what it has learned ({str(error).splitlines()[-1]}), so "
@@ -73,7 +74,7 @@ class Console:
         self._feed(repl)
         if platform in _DESKTOPS:
             with suppress(ScriptError):
-                repl.run(guarded(_FORGET_MODULES), self.patience)
+                _ask(repl, _FORGET_MODULES, self.patience)
         else:
             repl.soft_reset(self.patience)
             self._feed(repl)
@@ -93,7 +94,7 @@ class Console:
     def _feed(self, repl: RawRepl) -> None:
         try:
             if self._feeds:
-                repl.run(guarded(watchdog.FEED), self.patience)
+                _ask(repl, watchdog.FEED, self.patience)
         except ScriptError as error:
             if str(error) == self._last_complaint:
                 raise DeviceError(
@@ -133,13 +134,20 @@ class Console:
 
 
 def _ask(repl: RawRepl, code: str, timeout: float) -> tuple[Any, ...]:
-    """Run code that sets `_` to a tuple. That is printed twice, so that damage to it shows."""
-    found = re.search(
-        r"<(\(.*\))><\1>", repl.run(guarded(code + "\nprint('<%r>'%(_,)*2)", "_a"), timeout)
-    )
-    if not found:
-        raise ReplSilentError
-    return tuple(ast.literal_eval(found[1]))
+    """Run code that may set `_` to a tuple. That is printed twice, so that damage to it shows.
+
+    Damaged code is sent again at once. A visit takes several scripts, and on a noisy line they
+    would seldom all cross whole in a row.
+    """
+    script = guarded(f"_=()\n{code}\nprint('<%r>'%(_,)*2)", "_a")
+    for _ in range(_SENDINGS):
+        try:
+            if found := re.search(r"<(\(.*\))><\1>", repl.run(script, timeout)):
+                return tuple(ast.literal_eval(found[1]))
+        except ScriptError as error:
+            if passed_the_guard(str(error)):
+                raise
+    raise ReplSilentError
 
 
 def tracebacks_in(noise: bytes) -> list[str]:

@@ -44,6 +44,11 @@ def guarded(code: str, name: str = "_q") -> str:
     )
 
 
+def passed_the_guard(traceback: str) -> bool:
+    """Whether `guarded` code itself raised. Otherwise the line damaged it, and it never ran."""
+    return "<string>" in traceback
+
+
 def _has_ended(said: bytes) -> bool:
     """The code's output and its traceback each end with 0x04, and then comes the prompt."""
     return said.endswith(b">") and said.count(_END) > 1
