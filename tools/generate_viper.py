@@ -11,6 +11,7 @@ and any other stays a Python object. The result follows the idioms that _kernels
 import ast
 import copy
 import inspect
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -26,8 +27,9 @@ from qceptron_core.rules import delta
 KERNELS = Path(__file__).resolve().parents[1] / "shared/qceptron_core/_kernels"
 # Each module to write, with the functions that it holds.
 MODULES: dict[str, tuple[Callable[..., Any], ...]] = {
-    "classes_viper": (steps.perform, logistic_step.whole_step, decision.answer),
-    "values_viper": (steps.perform, delta.find_errors, regression.answer),
+    "classes_viper": (logistic_step.whole_step, decision.answer),
+    "values_viper": (delta.find_errors, regression.answer),
+    "perform_viper": (steps.perform,),
     "copies_viper": (copies.learn_each, copies.copy_whole, copies.copy_real),
     "memory_viper": (memory.keep, memory.rehearse),
 }
@@ -66,6 +68,7 @@ class _Stage:
     def text(self) -> str:
         node = self._node
         self._block(node.body, None)
+        self._lines = _without_copies(self._lines)
         setup = [f"{name}_items = {kind}({name})" for name, kind in self._pointers.items()]
         # What the first line unpacks may be among the buffers.
         unpacked = [self._lines.pop(0)] if _unpacks(node.body[0]) else []
@@ -163,12 +166,14 @@ class _Stage:
             case ast.Call(ast.Name("abs"), [given]):
                 result = self._new_result("size")
                 self._add(f"{result} = {self._value(given)}")
-                self._add(f"if {result} < 0: {result} = 0 - {result}")
+                self._add(f"if {result} >> 31: {result} = 0 - {result}")
                 return result
             case ast.Call(ast.Name("min" | "max" as name), [first, second]):
-                result, other = self._new_result(name), self._new_result("other")
+                result = self._new_result(name)
                 self._add(f"{result} = {self._value(first)}")
-                self._add(f"{other} = {self._value(second)}")
+                if not (other := self._value(second)).isalnum() and not other.isidentifier():
+                    text, other = other, self._new_result("other")
+                    self._add(f"{other} = {text}")
                 self._add(
                     f"if {other} {'<' if name == 'min' else '>'} {result}: {result} = {other}"
                 )
@@ -212,6 +217,21 @@ class _Stage:
         self._block(node.body, result)
         self._globals, self._names, self._hints = outer
         return result
+
+
+def _without_copies(lines: list[str]) -> list[str]:
+    """Where a result is only copied to a variable, build it in that variable: viper will not."""
+    for at, line in enumerate(lines):
+        if not (found := re.fullmatch(r" *(\w+) = \(*(\w+_\d+)\)*", line)):
+            continue
+        variable, result = (re.compile(rf"\b{name}\b") for name in found.groups())
+        uses = [number for number, text in enumerate(lines) if result.search(text)]
+        # The variable's old value may be read only until the result is first set.
+        later = lines[uses[0] + 1 : at]
+        if uses[-1] == at and not any(variable.search(text) for text in later):
+            renamed = (result.sub(found[1], text) for text in lines)
+            return _without_copies([t for t in renamed if not re.fullmatch(r" *(\w+) = \1", t)])
+    return lines
 
 
 def _stored(text: str) -> str:

@@ -1,7 +1,7 @@
 """Times a model's calls, and those of a float model of the same shape.
 
 The sample stays the same while the target goes round the classes, or up and down. So the model
-never settles, and every step changes its weights.
+never settles, and most of its answers are wrong.
 """
 
 import gc

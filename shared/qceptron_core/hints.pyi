@@ -13,7 +13,7 @@ Spans: TypeAlias = dict[str, tuple[int, int]]
 # Part of a step. It is given the arena and its own argument, which is usually a layer.
 Stage: TypeAlias = Callable[[Words, Any], Any]
 Call: TypeAlias = tuple[Stage, Any]
-# A stage with both of its arguments. For the Thumb kernel they are addresses.
+# A stage with both of its arguments. For a native kernel they are addresses.
 Bound: TypeAlias = tuple[Stage, Any, Any]
 # Each column's unit, or None if it is read as it is; their origins, unless all are 0; and the
 # lowest and highest reading.
@@ -26,7 +26,6 @@ class RuleModule(Protocol):
 class NativeStages(Protocol):
     """A module that tools/generate_viper.py writes. It has `whole_step` or `find_errors`."""
 
-    def perform(self, arena: Words, calls: tuple[Call, ...]) -> None: ...
     def find_errors(self, arena: Words, head: Words) -> None: ...
     def whole_step(self, arena: Words, calls: tuple[Any, ...]) -> None: ...
     def answer(self, arena: Words, head: Words) -> int: ...

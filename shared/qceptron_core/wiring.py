@@ -39,7 +39,7 @@ class Wiring:
             raise ValueError("kernel must be one of %s" % ", ".join(_KERNELS))
         self.kernel, module = fastest(kernel) if kernel else fastest(*_KERNELS)
         self.run: Stage = module.run
-        self.arena, self.address = arena, getattr(module, "address", None)
+        self.arena, self.address = arena, getattr(module, "address", lambda buffer: buffer)
         self.settings, self.spans, self.rule = settings, spans, RULES[settings["rule"]]
         self.native: NativeStages | None = None
         if self.kernel != "portable":
@@ -79,7 +79,8 @@ class Wiring:
             updates = [(run, layers.back), updates[0], (run, with_job(layers.first, _UPDATE))]
         native = self.native if self.rule.native else None
         if native and not self.rule.regresses:
-            return [(native.whole_step, (self.head,) + self._as_one(calls) + self._as_one(updates))]
+            head = (self.address(self.head),)
+            return [(native.whole_step, head + self._as_one(calls) + self._as_one(updates))]
         if not self.linear:
             from qceptron_core import curved_output
 
@@ -135,7 +136,8 @@ class Wiring:
     def _as_one(self, calls: "list[Call]") -> "Bound":
         stage, argument = calls[0]
         if len(calls) > 1:
-            return self.native.perform if self.native else steps.perform, self.arena, tuple(calls)
-        if stage is self.run and self.address:
+            native = self.native and fastest("perform_viper", "")[1]
+            return (native or steps).perform, self.arena, tuple(calls)
+        if stage is self.run:
             return stage, self.address(self.arena), self.address(argument)
         return stage, self.arena, argument

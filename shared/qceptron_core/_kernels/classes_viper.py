@@ -53,8 +53,8 @@ _POWERS = array(
         16384,
     ],
 )
-_TARGETS = const(22)
 _ONE = const(16384)
+_TARGETS = const(22)
 _RESTART = const(12)
 _USUAL_MISS = const(14)
 _RUN = const(15)
@@ -70,14 +70,6 @@ _OUTPUT = const(31)
 _LOWEST_NET = const(0 - 536870912)
 _REJECT = const(10)
 _UNSURE = const(0 - 1)
-
-
-# From qceptron_core.steps
-@micropython.viper
-def perform(arena, calls):
-    for stage, argument in calls:
-        if stage(arena, argument):
-            end_period(arena)
 
 
 # From qceptron_core._kernels.logistic_step
@@ -97,33 +89,30 @@ def whole_step(arena, calls):
     if not head_items[_INDEPENDENT]:
         find_errors_top = ptr32((find_errors_nets << 2) + int(arena_items))[0] << spare >> spare
         for find_errors_index in range(1, find_errors_rows):
-            max_2 = find_errors_top
             other_3 = (
                 ptr32((find_errors_nets + find_errors_index << 2) + int(arena_items))[0]
                 << spare
                 >> spare
             )
-            if other_3 > max_2:
-                max_2 = other_3
-            find_errors_top = max_2
+            if other_3 > find_errors_top:
+                find_errors_top = other_3
     find_errors_total = 0
+    find_errors_frac = head_items[_SCORE_FRAC] << spare >> spare
     for find_errors_index in range(find_errors_rows):
-        size_5 = find_errors_top - (
+        decay_distance = find_errors_top - (
             ptr32((find_errors_nets + find_errors_index << 2) + int(arena_items))[0]
             << spare
             >> spare
         )
-        if size_5 < 0:
-            size_5 = 0 - size_5
-        decay_distance = size_5
-        decay_frac = head_items[_SCORE_FRAC] << spare >> spare
-        if decay_distance >> decay_frac >= _FAR:
-            decay_4 = 0
+        if decay_distance >> 31:
+            decay_distance = 0 - decay_distance
+        if decay_distance >> find_errors_frac >= _FAR:
+            find_errors_share = 0
         else:
-            if decay_frac > 12:
-                chosen_6 = (decay_distance >> decay_frac - 13) + 1 >> 1
+            if find_errors_frac > 12:
+                chosen_6 = (decay_distance >> find_errors_frac - 13) + 1 >> 1
             else:
-                chosen_6 = decay_distance << 12 - decay_frac
+                chosen_6 = decay_distance << 12 - find_errors_frac
             decay_distance = chosen_6
             decay_halvings = decay_distance * _LOG2_E >> 10
             decay_index = decay_halvings >> 11 & 31
@@ -133,48 +122,51 @@ def whole_step(arena, calls):
                 * (decay_halvings & 2047)
                 >> 11
             )
-            decay_4 = (decay_power << 1 >> (decay_halvings >> 16)) + 1 >> 1
-        find_errors_share = decay_4
+            find_errors_share = (decay_power << 1 >> (decay_halvings >> 16)) + 1 >> 1
         ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = int(
             find_errors_share
         )
         find_errors_total = find_errors_total + find_errors_share
-    for find_errors_index in range(find_errors_rows):
-        find_errors_share = (
-            ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0]
-            << spare
-            >> spare
-        )
-        if head_items[_INDEPENDENT]:
+    if head_items[_INDEPENDENT]:
+        for find_errors_index in range(find_errors_rows):
+            sigmoid_from_small = (
+                ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0]
+                << spare
+                >> spare
+            )
             sigmoid_from_net = (
                 ptr32((find_errors_nets + find_errors_index << 2) + int(arena_items))[0]
                 << spare
                 >> spare
             )
-            sigmoid_from_whole = 2 * _ONE + find_errors_share
+            sigmoid_from_whole = 2 * _ONE + sigmoid_from_small
             sigmoid_from_upper = ((1 << 29) + (sigmoid_from_whole >> 1)) // sigmoid_from_whole
             if sigmoid_from_net >= 0:
-                chosen_8 = sigmoid_from_upper
+                find_errors_chance = sigmoid_from_upper
             else:
-                chosen_8 = _ONE - sigmoid_from_upper
-            sigmoid_from_7 = chosen_8
-            find_errors_error = (
+                find_errors_chance = _ONE - sigmoid_from_upper
+            ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = (
                 ptr32((head_items[_TARGETS] + find_errors_index << 2) + int(arena_items))[0]
                 << spare
                 >> spare
-            ) * _ONE - sigmoid_from_7
-        else:
-            find_errors_error = (
-                0 - (find_errors_share * _ONE + (find_errors_total >> 1)) // find_errors_total
-            )
-            if (
-                find_errors_index
-                == ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare
-            ):
-                find_errors_error = find_errors_error + _ONE
-        ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = int(
-            find_errors_error
+            ) * _ONE - find_errors_chance
+    else:
+        find_errors_right = find_errors_errors + (
+            ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare
         )
+        for find_errors_index in range(find_errors_errors, find_errors_errors + find_errors_rows):
+            if find_errors_index - find_errors_right:
+                find_errors_wanted = 0
+            else:
+                find_errors_wanted = _ONE
+            ptr32((find_errors_index << 2) + int(arena_items))[0] = (
+                find_errors_wanted
+                - (
+                    (ptr32((find_errors_index << 2) + int(arena_items))[0] << spare >> spare) * _ONE
+                    + (find_errors_total >> 1)
+                )
+                // find_errors_total
+            )
     if update(update_arena, update_layer):
         end_period(arena)
     if not arena_items[_RESTART]:
@@ -195,40 +187,30 @@ def whole_step(arena, calls):
         counts_run = arena_items[_RUN]
         counts_excused = counts_run >> 5 & _MOST_EXCUSED
         if counts_run >> 15 == counts_label:
-            min_12 = (counts_run & _LONG_RUN) + 1
-            other_13 = _LONG_RUN
-            if other_13 < min_12:
-                min_12 = other_13
-            chosen_11 = min_12
+            counts_run = (counts_run & _LONG_RUN) + 1
+            if counts_run > _LONG_RUN:
+                counts_run = _LONG_RUN
         else:
-            chosen_11 = 1
-        counts_run = chosen_11
+            counts_run = 1
         if counts_run == _LONG_RUN:
-            min_15 = counts_excused + 1
-            other_16 = _MOST_EXCUSED
-            if other_16 < min_15:
-                min_15 = other_16
-            chosen_14 = min_15
+            chosen_14 = counts_excused + 1
+            if chosen_14 > _MOST_EXCUSED:
+                chosen_14 = _MOST_EXCUSED
         else:
-            max_17 = counts_excused - 1
-            other_18 = 0
-            if other_18 > max_17:
-                max_17 = other_18
-            chosen_14 = max_17
+            chosen_14 = counts_excused - 1
+            if chosen_14 < 0:
+                chosen_14 = 0
         counts_excused = chosen_14
         arena_items[_RUN] = counts_label << 15 | counts_excused << 5 | counts_run
-        counts_10 = counts_run <= _COUNTED_IN_A_RUN and counts_excused == 0
-        if counts_10:
+        counts_11 = counts_run <= _COUNTED_IN_A_RUN and counts_excused == 0
+        if counts_11:
             watch_miss = 0
             for watch_index in range(head_items[_ERRORS], head_items[_ERRORS] + head_items[_ROWS]):
-                max_19 = watch_miss
-                size_21 = ptr32((watch_index << 2) + int(arena_items))[0] << spare >> spare
-                if size_21 < 0:
-                    size_21 = 0 - size_21
-                other_20 = size_21
-                if other_20 > max_19:
-                    max_19 = other_20
-                watch_miss = max_19
+                size_18 = ptr32((watch_index << 2) + int(arena_items))[0] << spare >> spare
+                if size_18 >> 31:
+                    size_18 = 0 - size_18
+                if size_18 > watch_miss:
+                    watch_miss = size_18
             watch_miss = watch_miss << 10
         watch_recent = arena_items[_RECENT_MISS]
         watch_recent = watch_recent + (watch_miss - watch_recent >> 8)
@@ -239,11 +221,10 @@ def whole_step(arena, calls):
             end_period(arena)
             arena_items[_HALVINGS] = arena_items[_RESTART]
             arena_items[_RATE_SHIFT] = arena_items[_RATE_SHIFT] - arena_items[_RESTART]
-            min_22 = arena_items[_INTERVAL]
-            other_23 = _RESTART_INTERVAL
-            if other_23 < min_22:
-                min_22 = other_23
-            arena_items[_INTERVAL] = int(min_22)
+            min_19 = arena_items[_INTERVAL]
+            if min_19 > _RESTART_INTERVAL:
+                min_19 = _RESTART_INTERVAL
+            arena_items[_INTERVAL] = int(min_19)
         arena_items[_RECENT_MISS] = int(watch_recent)
         arena_items[_USUAL_MISS] = int(watch_usual)
 
@@ -259,10 +240,9 @@ def answer(arena, head) -> int:
     top = ptr32((nets << 2) + int(arena_items))[0] << spare >> spare
     best = 0
     if head_items[_INDEPENDENT]:
-        size_1 = top
-        if size_1 < 0:
-            size_1 = 0 - size_1
-        lead = size_1
+        lead = top
+        if lead >> 31:
+            lead = 0 - lead
         if top >= 0:
             best = 1
     else:

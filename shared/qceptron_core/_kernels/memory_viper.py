@@ -20,10 +20,9 @@ def keep(memory, row, classes: int, rows: int):
     seen = ptr32((1 + y << 2) + int(memory_items))[0] << spare >> spare
     if seen < rows or (seen - rows + 1) % _MEMORY_STRIDE == 0:
         if seen < rows:
-            chosen_1 = seen
+            slot = seen
         else:
-            chosen_1 = (seen - rows) // _MEMORY_STRIDE
-        slot = chosen_1
+            slot = (seen - rows) // _MEMORY_STRIDE
         copy_at = 1 + classes + (y * rows + slot % rows) * width
         copy_start = 0
         for copy_index in range(width):
@@ -47,20 +46,16 @@ def rehearse(memory, row, classes: int, rows: int, learning):
     spare = spare << 16 >> 27
     width = int(len(row))
     y = ptr32((width - 1 << 2) + int(row_items))[0] << spare >> spare
-    min_1 = classes - 1
-    other_2 = _MOST_REHEARSALS
-    if other_2 < min_1:
-        min_1 = other_2
-    left = min_1
+    left = classes - 1
+    if left > _MOST_REHEARSALS:
+        left = _MOST_REHEARSALS
     for _ in range(classes):
         turn = ((ptr32((0 << 2) + int(memory_items))[0] << spare >> spare) + 1) % (classes * rows)
         ptr32((0 << 2) + int(memory_items))[0] = int(turn)
         other = turn % classes
-        min_3 = ptr32((1 + other << 2) + int(memory_items))[0] << spare >> spare
-        other_4 = rows
-        if other_4 < min_3:
-            min_3 = other_4
-        stored = min_3
+        stored = ptr32((1 + other << 2) + int(memory_items))[0] << spare >> spare
+        if rows < stored:
+            stored = rows
         if other != y and stored > 0:
             slot = turn // classes % stored
             copy_at = 0

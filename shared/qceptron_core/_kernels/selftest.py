@@ -20,8 +20,9 @@ _LAST_ARM = const(8)
 # By the first word of a kernel's name. A layer's kernel has no such word.
 ANSWERS = {
     "layer": 3090869,
-    "classes": 7035348,
-    "values": 7001607,
+    "classes": 8407224,
+    "values": 14276256,
+    "perform": 14240739,
     "state": 12260798,
     "wire": 14204681,
     "copies": 15429486,
@@ -126,7 +127,6 @@ def _stages_digest(kernel: "Any") -> int:
             kernel.whole_step(arena, (head, min, 0, 0, min, step % 5 // 4, 1))
         else:
             kernel.find_errors(arena, head)
-        kernel.perform(arena, ((kernel.answer, head),) * (step % 4 // 3))
         digest = mix(mix(digest, arena), (kernel.answer(arena, head),))
     return digest
 

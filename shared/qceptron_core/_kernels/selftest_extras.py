@@ -53,5 +53,13 @@ def _memory(kernel: "Any") -> int:
     return mix(mix(0, seen), memory)
 
 
+def _perform(kernel: "Any") -> int:
+    """Its stages say by turns that the period is over."""
+    arena, seen = array("i", range(3, 12)), []
+    stage = lambda _, over: seen.append(arena[3]) or over  # type: ignore[func-returns-value]
+    kernel.perform(arena, ((stage, 0), (stage, 1), (stage, 0), (stage, 1)))
+    return mix(mix(0, seen), arena)
+
+
 def digest_of(kind: str, kernel: "Any") -> int:
-    return {"state": _state, "wire": _wire, "copies": _copies, "memory": _memory}[kind](kernel)
+    return int(globals()["_" + kind](kernel))

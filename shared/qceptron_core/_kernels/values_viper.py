@@ -4,8 +4,6 @@
 import micropython
 from micropython import const
 
-from qceptron_core.steps import end_period
-
 _SCORE_FRAC = const(24)
 _ERROR_FRAC = const(25)
 _ROWS = const(4)
@@ -21,14 +19,6 @@ _SCALER_WORDS = const(5)
 _SHIFT = const(4)
 _MULTIPLIER = const(3)
 _MIDDLE = const(2)
-
-
-# From qceptron_core.steps
-@micropython.viper
-def perform(arena, calls):
-    for stage, argument in calls:
-        if stage(arena, argument):
-            end_period(arena)
 
 
 # From qceptron_core.rules.delta
@@ -48,18 +38,16 @@ def find_errors(arena, head):
         set_error_place = head_items[_ERRORS] + index
         set_error_error = miss + (1 << shift >> 1) >> shift
         size_2 = set_error_error
-        if size_2 < 0:
+        if size_2 >> 31:
             size_2 = 0 - size_2
         if size_2 > _ERROR_LIMIT:
             if set_error_error > 0:
-                chosen_3 = _ERROR_LIMIT
+                set_error_error = _ERROR_LIMIT
             else:
-                chosen_3 = 0 - _ERROR_LIMIT
-            set_error_error = chosen_3
+                set_error_error = 0 - _ERROR_LIMIT
             min_4 = arena_items[_SATURATED] + 1
-            other_5 = _WORD_LIMIT
-            if other_5 < min_4:
-                min_4 = other_5
+            if min_4 > _WORD_LIMIT:
+                min_4 = _WORD_LIMIT
             arena_items[_SATURATED] = int(min_4)
         ptr32((set_error_place << 2) + int(arena_items))[0] = int(set_error_error)
 
@@ -85,14 +73,13 @@ def answer(arena, head) -> int:
     )
     unscale_limit = _WORD_LIMIT >> unscale_shift
     size_2 = unscale_value
-    if size_2 < 0:
+    if size_2 >> 31:
         size_2 = 0 - size_2
     if size_2 > unscale_limit:
         if unscale_value > 0:
-            chosen_3 = unscale_limit
+            unscale_value = unscale_limit
         else:
-            chosen_3 = 0 - unscale_limit
-        unscale_value = chosen_3
+            unscale_value = 0 - unscale_limit
     unscale_1 = (
         (unscale_value << unscale_shift) + (unscale_multiplier >> 1)
     ) // unscale_multiplier + (

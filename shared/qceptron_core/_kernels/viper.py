@@ -75,13 +75,13 @@ def run(left: ptr32, right: ptr32) -> bool:
         stride = (layer[_SCALED] << 2) + int(arena) - int(right)
         while end - int(right):
             value = (right[0] - left[0]) & word_mask
-            if (left[_SPAN] - value | value) >> 30:
+            if uint(value) > uint(left[_SPAN]):
                 value = left[_SPAN]
                 if right[0] << spare < left[0] << spare:
                     value = 0
                 counter = ptr32(((layer[_CLIPS] - layer[_SCALED]) << 2) + stride + int(right))
                 counter[0] = counter[0] + 1 - ((counter[0] + 1) >> 29)
-            ptr32(int(right) + stride)[0] = (
+            ptr32(stride + int(right))[0] = (
                 ((value - left[_MIDDLE]) * left[_MULTIPLIER] >> left[_SHIFT]) + 1
             ) >> 1
             left = ptr32(int(left) + 4 * _SCALER_WORDS)
@@ -91,12 +91,23 @@ def run(left: ptr32, right: ptr32) -> bool:
         stride = layer[_TERM_STRIDE] << 2
         weight_shift = layer[_WEIGHT_SHIFT] + spare
         product_shift = layer[_PRODUCT_SHIFT] + spare
+        pairs_end = inputs  # neighbouring weights go two at a time
+        if not stride - 4:
+            pairs_end = (layer[_WIDTH] >> 1 << 3) + inputs
         row = layer[_ROWS]
         while row:
             row -= 1
             left = ptr32(((layer[_ROW_STRIDE] * row + layer[_WEIGHTS]) << 2) + int(arena))
             right = ptr32(inputs)
             value = 0
+            while pairs_end - int(right):
+                value = (
+                    ((left[0] << spare >> weight_shift) * right[0] << spare >> product_shift)
+                    + ((left[1] << spare >> weight_shift) * right[1] << spare >> product_shift)
+                    + value
+                )
+                left = ptr32(int(left) + 8)
+                right = ptr32(int(right) + 8)
             while inputs_end - int(right):
                 value = (
                     (left[0] << spare >> weight_shift) * right[0] << spare >> product_shift
@@ -107,7 +118,6 @@ def run(left: ptr32, right: ptr32) -> bool:
     if not layer[_JOB] & _UPDATE:
         return False
 
-    limit = _WORD_LIMIT
     saturated = arena[_SATURATED]
     row = 0
     while layer[_ROWS] - row:
@@ -115,21 +125,21 @@ def run(left: ptr32, right: ptr32) -> bool:
         gain = ptr32((layer[_ERRORS] << 2) + int(left))[0]
         if layer[_MINUS]:
             gain -= ptr32((layer[_MINUS] << 2) + int(left))[0]
-        value = layer[_ERROR_SHIFT]
-        gain = ((gain << spare >> spare) + (1 << value >> 1)) >> value
+        gain = gain << spare >> spare
+        if layer[_ERROR_SHIFT]:
+            gain = ((gain >> layer[_ERROR_SHIFT] - 1) + 1) >> 1
         if layer[_GATE] and not ptr32((layer[_GATE] << 2) + int(left))[0]:
             gain = 0
         if gain:
-            value = _ERROR_LIMIT
-            if (gain + value | value - gain) >> 31:
-                gain = (gain >> 31 | 1) * value
+            if uint(gain + _ERROR_LIMIT) > uint(2 * _ERROR_LIMIT):
+                gain = (gain >> 31 | 1) * _ERROR_LIMIT
                 saturated += 1
-            value = (arena[_DITHER] + _DITHER_STEP) & limit
+            value = (arena[_DITHER] + _DITHER_STEP) & _WORD_LIMIT
             arena[_DITHER] = value
-            gain = (value >> (29 - arena[_RATE_SHIFT])) + arena[_RATE] * gain
-            gain >>= arena[_RATE_SHIFT]
+            shift = arena[_RATE_SHIFT]
+            gain = (gain * arena[_RATE] + (value >> (29 - shift))) >> shift
             value = layer[_GAIN_LIMIT]
-            if (gain + value | value - gain) >> 31:
+            if uint(gain + value) > uint(value << 1):
                 gain = (gain >> 31 | 1) * value
                 saturated += 1
         if gain:
@@ -137,19 +147,34 @@ def run(left: ptr32, right: ptr32) -> bool:
             value = layer[_FIXED_TERMS]
             left = ptr32(((layer[_WIDTH] * row + layer[_WEIGHTS] + value) << 2) + int(arena))
             right = ptr32((value << 2) + inputs)
-            while inputs_end - int(right):
+            pairs_end = (layer[_WIDTH] - value >> 1 << 3) + int(right)
+            while pairs_end - int(right):
                 left[0] = right[0] * gain + left[0]
+                left[1] = right[1] * gain + left[1]
                 # Bits 28 to 31 differ only in a weight past half of its range, which is rare.
-                if ((left[0] >> 28) + 1) & 14:
-                    value = left[0] << spare >> spare
-                    if (value + limit | limit - value) >> 31:
-                        left[0] = (value >> 31 | 1) * limit
-                        saturated += 1
+                if (ptr8(left)[3] + 16 | ptr8(left)[7] + 16) & 224:
+                    left[0] = left[0] - right[0] * gain
+                    left[1] = left[1] - right[1] * gain
+                    break
+                left = ptr32(int(left) + 8)
+                right = ptr32(int(right) + 8)
+            while inputs_end - int(right):
+                value = right[0] * gain + left[0] << spare >> spare
+                if uint(value + _WORD_LIMIT) > uint(2 * _WORD_LIMIT):
+                    value = (value >> 31 | 1) * _WORD_LIMIT
+                    saturated += 1
+                left[0] = value
                 left = ptr32(int(left) + 4)
                 right = ptr32(int(right) + 4)
         row += 1
-    if saturated > limit:
-        saturated = limit
+    if saturated >> 29:
+        saturated = _WORD_LIMIT
     arena[_SATURATED] = saturated
     arena[_PHASE] = arena[_PHASE] + layer[_TICK]
     return arena[_PHASE] >= arena[_INTERVAL]
+
+
+@micropython.viper
+def address(buffer: ptr32) -> uint:
+    # A buffer never moves, and a pointer is made from its address sooner than from the buffer.
+    return uint(buffer)

@@ -26,16 +26,17 @@ def find_errors(arena: "Words", head: "Words") -> None:
         for index in range(1, rows):
             top = max(top, arena[nets + index])
     total = 0
+    frac = head[_SCORE_FRAC]
     for index in range(rows):
-        share = decay(abs(top - arena[nets + index]), head[_SCORE_FRAC])
+        share = decay(abs(top - arena[nets + index]), frac)
         arena[errors + index] = share
         total += share
-    for index in range(rows):
-        share = arena[errors + index]
-        if head[_INDEPENDENT]:
-            error = arena[head[_TARGETS] + index] * _ONE - sigmoid_from(share, arena[nets + index])
-        else:
-            error = -((share * _ONE + (total >> 1)) // total)
-            if index == arena[head[_TARGETS]]:
-                error += _ONE
-        arena[errors + index] = error
+    if head[_INDEPENDENT]:
+        for index in range(rows):
+            chance = sigmoid_from(arena[errors + index], arena[nets + index])
+            arena[errors + index] = arena[head[_TARGETS] + index] * _ONE - chance
+    else:
+        right = errors + arena[head[_TARGETS]]
+        for index in range(errors, errors + rows):
+            wanted = 0 if index - right else _ONE
+            arena[index] = wanted - (arena[index] * _ONE + (total >> 1)) // total
