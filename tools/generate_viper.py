@@ -174,9 +174,8 @@ class _Stage:
                 if not (other := self._value(second)).isalnum() and not other.isidentifier():
                     text, other = other, self._new_result("other")
                     self._add(f"{other} = {text}")
-                self._add(
-                    f"if {other} {'<' if name == 'min' else '>'} {result}: {result} = {other}"
-                )
+                beyond = ">" if name == "min" else "<"
+                self._add(f"if {result} {beyond} {other}: {result} = {other}")
                 return result
             case ast.Call(ast.Name(name), arguments) if name in self._globals.keys() - {_CALLED}:
                 return self._in_line(self._globals[name], arguments)

@@ -19,10 +19,10 @@ def run() -> "tuple[str, int]":
 
 def verdicts() -> str:
     """Tries every native module, and names each with + if it is used here and - if not."""
+    from qceptron_core._kernels.selftest import ANSWERS
+
     names = ["thumb", "state_thumb", "viper"]
-    names += [
-        kind + "_viper" for kind in ("classes", "values", "copies", "memory", "state", "wire")
-    ]
+    names += [kind + "_viper" for kind in ANSWERS if kind != "layer"]
     return " ".join([("+" if fastest(name, "")[1] else "-") + name for name in names])
 
 

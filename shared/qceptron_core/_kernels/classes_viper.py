@@ -94,7 +94,7 @@ def whole_step(arena, calls):
                 << spare
                 >> spare
             )
-            if other_3 > find_errors_top:
+            if find_errors_top < other_3:
                 find_errors_top = other_3
     find_errors_total = 0
     find_errors_frac = head_items[_SCORE_FRAC] << spare >> spare
@@ -209,7 +209,7 @@ def whole_step(arena, calls):
                 size_18 = ptr32((watch_index << 2) + int(arena_items))[0] << spare >> spare
                 if size_18 >> 31:
                     size_18 = 0 - size_18
-                if size_18 > watch_miss:
+                if watch_miss < size_18:
                     watch_miss = size_18
             watch_miss = watch_miss << 10
         watch_recent = arena_items[_RECENT_MISS]

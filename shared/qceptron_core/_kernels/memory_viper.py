@@ -54,7 +54,7 @@ def rehearse(memory, row, classes: int, rows: int, learning):
         ptr32((0 << 2) + int(memory_items))[0] = int(turn)
         other = turn % classes
         stored = ptr32((1 + other << 2) + int(memory_items))[0] << spare >> spare
-        if rows < stored:
+        if stored > rows:
             stored = rows
         if other != y and stored > 0:
             slot = turn // classes % stored

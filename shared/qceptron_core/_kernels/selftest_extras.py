@@ -56,7 +56,11 @@ def _memory(kernel: "Any") -> int:
 def _perform(kernel: "Any") -> int:
     """Its stages say by turns that the period is over."""
     arena, seen = array("i", range(3, 12)), []
-    stage = lambda _, over: seen.append(arena[3]) or over  # type: ignore[func-returns-value]
+
+    def stage(_: object, over: int) -> int:
+        seen.append(arena[3])
+        return over
+
     kernel.perform(arena, ((stage, 0), (stage, 1), (stage, 0), (stage, 1)))
     return mix(mix(0, seen), arena)
 
