@@ -31,6 +31,8 @@ _BENCH = const(14)
 _TEACH = const(16)
 _CHECK_WRAPPER = const(17)
 _SELF_TESTS = const(18)
+_PUSH = const(19)
+_GET_FEATURES = const(20)
 _RAISED = const(16777216)
 
 _PRIME = const(16777213)
@@ -49,7 +51,7 @@ class Commands:
 
     def run(self, request: "Frame", reply: "Frame") -> None:
         kind = request.kind
-        if _LEARN <= kind <= _PART or kind == _TEACH:
+        if _LEARN <= kind <= _PART or kind in (_TEACH, _PUSH):
             self._take_rows(request, reply)
         elif kind == _WRITE:
             self._write(request)
@@ -82,6 +84,9 @@ class Commands:
             result = self._model().to_bytes()
         elif kind == _GET_WORDS:
             result = bytes(self._model().words)
+        elif kind == _GET_FEATURES:
+            window = self._model().window
+            result = bytes(window.features) if window else b""
         elif kind in (_GET_STORED, _STORE):
             from qceptron_device import storage
 
@@ -106,7 +111,7 @@ class Commands:
             result = selfcheck.verdicts().encode()
         else:
             raise ValueError("unknown request %d" % kind)
-        if _GET_MODEL <= kind <= _GET_STORED or kind == _SELF_TESTS:
+        if _GET_MODEL <= kind <= _GET_STORED or kind >= _SELF_TESTS:
             reply.add_number(len(result))
         return result
 
@@ -127,8 +132,9 @@ class Commands:
                 number >>= 8
 
     def _set_columns(self, reader: RowReader) -> None:
-        inputs = len(self._model().features)
-        if len(reader.row) != inputs + len(self._model().targets):
+        model = self._model()
+        inputs = len(model.features)
+        if len(reader.row) != inputs + len(model.targets) and not model.window:
             raise ValueError("the columns do not fit the model")
         self._sample, self._targets = reader.row[:inputs], reader.row[inputs:]
         self._parts = bytearray()
@@ -154,8 +160,13 @@ class Commands:
         for index in range(count):
             reader.read(source, index * reader.size)
             try:
-                answer = fold(call(model, request.kind, self._sample, targets))
-                checksum = model.checksum()
+                if request.kind == _PUSH:
+                    from qceptron_device.pushing import push
+
+                    answer, checksum = push(model, reader.row)
+                else:
+                    answer = fold(call(model, request.kind, self._sample, targets))
+                    checksum = model.checksum()
             except MemoryError:
                 raise
             except Exception as error:  # every row is valid, so this is a fault of the core

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from qceptron_core import Perceptron
     from qceptron_core.hints import Readings
+    from qceptron_core.intake import Intake
 
     Step = Callable[[Any, Any], None]
 
@@ -109,6 +110,10 @@ class Learner:
         if self._unsaved_since is not None:
             self._checkpoint_if_due()
         return self.model.predict_real(values)
+
+    @property
+    def window(self) -> "Intake | None":
+        return self.model.window
 
     def name_of(self, y: "Any") -> "Any":
         return self.model.name_of(y)

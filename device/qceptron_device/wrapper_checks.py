@@ -149,3 +149,6 @@ def _window(kernel: "str | None") -> "Pairs":
     window = Window(1, 2)
     yield window.push([5]) + window.push([5]), 1
     yield from zip(window.features, (5, 0, 0, 0))
+    window.units = struct.pack("<d", 0.25)
+    yield window.push_real([-1.5]) + window.push_real([0.6875]), 1
+    yield window.features[2], 9

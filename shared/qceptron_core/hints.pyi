@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeAlias
 
 Words: TypeAlias = array[int] | memoryview
+# Words of which none that is read is negative, which saves native code restoring their sign.
+Naturals: TypeAlias = Words
 Bytes: TypeAlias = bytes | bytearray | memoryview
 Readings: TypeAlias = Words | Sequence[int]
 Settings: TypeAlias = dict[str, Any]
@@ -38,6 +40,20 @@ class Copies(Protocol):
     ) -> None: ...
     def copy_whole(self, into: Words, values: Readings, limits: tuple[int, int]) -> bool: ...
     def copy_real(self, into: Words, values: Sequence[float], columns: RealColumns) -> bool: ...
+
+class WindowLoops(Protocol):
+    """_kernels/window_portable.py, or its twin."""
+
+    push: Callable[[Any, Readings], bool]
+
+    def describe(self, words: Words, axis: int, features: Words) -> None: ...
+
+class BandLoops(Protocol):
+    """_kernels/bands_portable.py, or its twin."""
+
+    def measure(
+        self, words: Words, axis: int, plan: Words, work: Words, features: Words
+    ) -> None: ...
 
 class MemoryLoops(Protocol):
     """_kernels/memory_portable.py, or its twin."""

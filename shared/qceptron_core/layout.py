@@ -89,3 +89,25 @@ TARGET_TABLE = 29  # where a regression's targets start in the scaler table
 ACTIVATION = 30  # its position in settings.ACTIVATIONS
 OUTPUT = 31  # which of several independent outputs to answer for
 HEAD_WORDS = 32
+
+# A window's words: this header, an entry per axis, then a ring of LENGTH readings per axis.
+AXES = 0
+LENGTH = 1
+HOP = 2
+NEXT = 3  # the place in each ring of the oldest reading, which the next one replaces
+WAIT = 4  # readings until a window ends
+CLIPPED = 5
+RING = 6  # where the first ring starts
+BIAS = 7  # added to each reading in a ring, so that none is negative
+PER_AXIS = 8  # features
+TOTAL = 9  # the sum of the ring that was described last
+WINDOW_WORDS = 10
+AXIS_WORDS = 3  # the lowest reading, the span up to the highest, and a right shift
+
+# The plan of a window's bands: this header, a quarter wave of sines with 15 fraction bits, and then
+# for each reading its Hann weight << 12 | its place in the FFT's buffer.
+SIZE_BITS = 0
+BANDS = 1
+LOG_OFFSET = 2
+TAPER = 3  # where the readings' entries start
+SINES = 4

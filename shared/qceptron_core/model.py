@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from qceptron_core.hints import Bytes, Readings, Settings, Words
+    from qceptron_core.intake import Intake
     from qceptron_core.real import RealUnits
 
 UNSURE = const(-1)
@@ -25,7 +26,9 @@ _SATURATED = const(5)
 _STEPS_LOW = const(7)
 _STEPS_HIGH = const(8)
 _BUILD_MODULES = const(("build", "layers", "wiring", "configure", "settings", "rule_table"))
-_FILE_MODULES = const(("model_file", "format1", "envelope", "crc", "settings", "rule_table"))
+_FILE_MODULES = const((
+    "model_file", "window_file", "format1", "envelope", "crc", "settings", "rule_table",
+))  # fmt: skip
 
 
 class Perceptron:
@@ -33,6 +36,9 @@ class Perceptron:
 
     `learn`, `teach` and `predict` allocate nothing.
     """
+
+    # What makes the model's samples from raw readings, if it was trained on those.
+    window: "Intake | None" = None
 
     def __init__(self, inputs: int, outputs: int = 1, rule: str = "logistic", **settings: "Any"):
         settings.update(inputs=inputs, outputs=outputs, rule=rule)

@@ -5,7 +5,7 @@ from array import array
 
 from qceptron_core.envelope import require, sized, split, verify, wrap
 from qceptron_core.rule_table import RULES
-from qceptron_core.runtime import const, make_room
+from qceptron_core.runtime import const, load, make_room
 from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
 
 TYPE_CHECKING = const(False)
@@ -37,7 +37,7 @@ _SHAPE = const("<10h")
 _NAMES = const(("features", "targets", "classes"))
 _TAGS = const((
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
-    "memory",
+    "memory", "window",
 ))  # fmt: skip
 _MOST_SECTIONS = const(64)
 
@@ -49,6 +49,8 @@ def encode(model: "Perceptron") -> bytes:
     for names in (model.features, model.targets, model.classes):
         sections.append(b"".join(sized(name.encode() for name in names)))
     sections += [model.mask, model.units, bytes(model.span("state")), bytes(model.memory)]
+    if model.window:
+        sections.append(load("window_file").encode(model))
     tagged = [(tag.encode(), section) for tag, section in zip(_TAGS, sections) if section]
     return wrap(_VERSION, *sized(part for pair in tagged for part in pair))
 
@@ -73,6 +75,8 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
     if len(sections["memory"]):
         model.memory = memory
         _load_memory(model, sections["memory"])
+    if sections.get("window"):
+        load("window_file").decode(model, sections["window"], _text)
     return model
 
 

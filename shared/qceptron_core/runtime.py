@@ -39,7 +39,7 @@ def make_room() -> None:
 
 
 def load(name: str) -> "Any":
-    """Import a kernel or a rule, which are chosen by name."""
+    """Import a module of the core by its name."""
     name = "qceptron_core." + name
     if name not in sys.modules:
         make_room()

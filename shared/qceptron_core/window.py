@@ -2,89 +2,99 @@
 
 from array import array
 
-from qceptron_core.runtime import const
+from qceptron_core.intake import Intake
+from qceptron_core.runtime import const, fastest, make_room
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from qceptron_core.hints import Readings
+    from qceptron_core.hints import WindowLoops
 
-_KINDS = ("mean", "deviation", "range", "difference")
+_KINDS = const(("mean", "deviation", "range", "difference"))
 _LENGTH_LIMIT = const(4096)
+_READING_LIMIT = const(536870912)
+
+_WAIT = const(4)
+_CLIPPED = const(5)
+_WINDOW_WORDS = const(10)
+_AXIS_WORDS = const(3)
+
+_loops: "WindowLoops" = fastest("window_viper", "window_portable")[1]
 
 
-class Window:
-    """Per axis: mean, mean deviation, range, and mean absolute difference between neighbours.
+class Window(Intake):
+    """Per axis: mean, mean deviation, range, mean absolute difference, and any bands' energies.
 
-    Means are rounded to nearest. The deviation is taken from the rounded mean, so it is within 1
-    of the exact one. Readings beyond ±`limit` are clipped and counted. `push` allocates nothing.
+    Readings beyond ±`limit` are clipped and counted. `push` allocates nothing. docs/windows.md has
+    the definitions and their error bounds.
     """
 
-    def __init__(self, axes: "int | Sequence[str]", length: int, hop: "int | None" = None) -> None:
+    push = _loops.push  # type: ignore[assignment]
+
+    def __init__(
+        self, axes: "int | Sequence[str]", length: int, hop: "int | None" = None, bands: int = 0
+    ) -> None:
         """`axes` is their number or their names. A window ends every `hop` readings."""
-        if isinstance(axes, int) or hasattr(axes, "is_integer"):  # as numpy's whole numbers have
-            axes = ["axis%d" % (axis + 1) for axis in range(axes)]  # type: ignore[arg-type]
+        super().__init__(axes)
+        count = len(self.axes)
         length, hop = int(length | 0), int((length if hop is None else hop) | 0)
-        if not len(axes) or not 2 <= length <= _LENGTH_LIMIT or hop < 1:
+        if not count or not 2 <= length <= _LENGTH_LIMIT or not 1 <= hop <= _READING_LIMIT:
             raise ValueError("a window needs an axis, a hop and 2 to %d readings" % _LENGTH_LIMIT)
-        self.names = tuple(axis + "_" + kind for axis in axes for kind in _KINDS)
-        self.features = array("i", bytes(4 * len(self.names)))
+        self.length, self.hop, self.bands = length, hop, int(bands | 0)
         # A sum of `length` differences must stay a small int.
         self.limit = (1 << 28) // length
-        self.clipped = 0
-        self._axes, self._length, self._hop = len(axes), length, hop
-        self._ring = array("i", bytes(4 * len(axes) * length))
-        self._next = 0
-        self._wait = length
+
+        self.spectrum = None
+        if self.bands:
+            make_room()
+            from qceptron_core.bands import Bands
+
+            self.spectrum = Bands(length, self.bands)
+        kinds = _KINDS + tuple("band%d" % (band + 1) for band in range(self.bands))
+        self.names = tuple(axis + "_" + kind for axis in self.axes for kind in kinds)
+        self.features = array("i", bytes(4 * len(self.names)))
+
+        ring = _WINDOW_WORDS + _AXIS_WORDS * count
+        make_room()
+        self.words = array("i", range(ring + count * length))  # `bytes` would need the room twice
+        header = count, length, hop, 0, length, 0, ring, self.limit, len(kinds), 0
+        self.words[:_WINDOW_WORDS] = array("i", header)
+        # Any reading beyond these is clipped, and any between them differs by a small int.
+        self.intake = self.words, -_READING_LIMIT, _READING_LIMIT - 1
+        for axis in range(count):
+            self.set_scaling(axis, 0, 0)
+
+    @property
+    def clipped(self) -> int:
+        return self.words[_CLIPPED]
+
+    @clipped.setter
+    def clipped(self, count: int) -> None:
+        self.words[_CLIPPED] = count
+
+    def set_scaling(self, axis: int, centre: int, shift: int) -> None:
+        """Take an axis as (reading - centre) >> shift, to bring wide readings within `limit`."""
+        fits = 0 <= shift < 29 and abs(centre) + (self.limit << shift) < _READING_LIMIT - 1
+        if not fits or not 0 <= axis < len(self.axes):
+            raise ValueError("the window has no such axis, or that scaling goes beyond 2^29")
+        at, reach = _WINDOW_WORDS + _AXIS_WORDS * axis, self.limit << shift
+        self.words[at : at + _AXIS_WORDS] = array("i", (centre - reach, 2 * reach, shift))
+        self.reset()
+
+    def scaling_of(self, axis: int) -> "tuple[int, int]":
+        """The centre and the shift."""
+        at = _WINDOW_WORDS + _AXIS_WORDS * axis
+        shift = self.words[at + 2]
+        return self.words[at] + (self.limit << shift), shift
 
     def reset(self) -> None:
-        """Forget the readings so far, as after a gap in the stream."""
-        self._wait = self._length
+        self.words[_WAIT] = self.length
 
-    def push(self, reading: "Readings") -> bool:
-        """Take a reading per axis. True means that `features` now describes a new window."""
-        if len(reading) != self._axes:
-            raise ValueError("a reading has %d axes" % self._axes)
-        limit = self.limit
-        for axis in range(self._axes):
-            value = reading[axis]
-            if value > limit or value < -limit:
-                value = limit if value > 0 else -limit
-                self.clipped = min(self.clipped + 1, 1 << 29)
-            self._ring[axis * self._length + self._next] = value
-        self._next = (self._next + 1) % self._length
-        self._wait -= 1
-        if self._wait:
-            return False
-        self._wait = self._hop
-        for axis in range(self._axes):
-            self._describe(axis)
-        return True
-
-    def _describe(self, axis: int) -> None:
-        ring, length = self._ring, self._length
-        start = axis * length
-        end = start + length
-        index = start + self._next
-        low = high = previous = ring[index]
-        total = travel = 0
-        for _ in range(length):
-            value = ring[index]
-            total += value
-            travel += abs(value - previous)
-            previous = value
-            if value < low:
-                low = value
-            elif value > high:
-                high = value
-            index = index + 1 if index + 1 < end else start
-        mean = (total + (length >> 1)) // length
-        distance = 0
-        for index in range(start, end):
-            distance += abs(ring[index] - mean)
-        features = self.features
-        features[4 * axis] = mean
-        features[4 * axis + 1] = (distance + (length >> 1)) // length
-        features[4 * axis + 2] = high - low
-        features[4 * axis + 3] = (travel + ((length - 1) >> 1)) // (length - 1)
+    def describe(self) -> None:
+        """Fill `features` from the latest `length` readings."""
+        spectrum = self.spectrum
+        for axis in range(len(self.axes)):
+            _loops.describe(self.words, axis, self.features)
+            if spectrum:
+                spectrum.measure(self.words, axis, spectrum.plan, spectrum.work, self.features)

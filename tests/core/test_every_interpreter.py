@@ -7,15 +7,16 @@ import pytest
 from support.interpreters import MICROPYTHONS, ON_BOARD, UNIX, run_on
 
 CHECKS = [
-    node.name
-    for node in ast.parse((ON_BOARD / "core_checks.py").read_text()).body
+    f"{module}.{node.name}"
+    for module in ("core_checks", "window_checks")
+    for node in ast.parse((ON_BOARD / f"{module}.py").read_text()).body
     if isinstance(node, ast.FunctionDef) and node.name.startswith("check_")
 ]
 
 
 @functools.cache
 def result_of(check, interpreter):
-    script = f"import json, core_checks; print(json.dumps(core_checks.{check}()))"
+    script = f"import json, {check.partition('.')[0]}; print(json.dumps({check}()))"
     return json.loads(run_on(interpreter, script))
 
 

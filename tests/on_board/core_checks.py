@@ -8,7 +8,6 @@ from streams import LIMIT, SHAPES, Random, draw, model_of, raises, train, weight
 
 from qceptron_core import UNSURE, Perceptron, configure, curves, envelope, frames, rehearsal
 from qceptron_core.exponential import decay
-from qceptron_core.window import Window
 
 
 def _worked_example(**settings):
@@ -310,16 +309,6 @@ def check_curves_keep_their_stated_error():
             assert abs(curves.tanh(net, frac) / 16384 - math.tanh(real)) < 0.0002
             assert abs(decay(abs(net), frac) / 32768 - math.exp(-abs(real))) < 0.00025
     assert (curves.sigmoid(-LIMIT, 0), curves.tanh(LIMIT, 0)) == (0, 16384)
-
-
-def check_window_features():
-    window = Window(("x", "y"), 4, hop=2)
-    ends = [window.push([value, -7]) for value in (9, 9, 0, 10, 2, 4)]
-    assert ends == [False, False, False, True, False, True]
-    assert list(window.features) == [4, 3, 10, 7, -7, 0, 0, 0] and window.names[2] == "x_range"
-    window.reset()
-    assert [window.push([LIMIT, 0]) for _ in range(4)] == [False] * 3 + [True]
-    assert window.features[0] == window.limit and window.clipped == 4
 
 
 def check_frames_survive_any_chunking_and_junk():

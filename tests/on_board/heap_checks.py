@@ -3,9 +3,10 @@
 from array import array
 
 import micropython
-from streams import LIMIT, SHAPES, Random, draw, model_of
+from streams import LIMIT, SHAPES, Random, draw, model_of, signals
 
 from qceptron_core import configure
+from qceptron_core.delay_line import DelayLine
 from qceptron_core.window import Window
 
 
@@ -102,9 +103,10 @@ def run_teaching_and_windows():
         x, y = draw(model, random, LIMIT)
         _locked(learner.teach, x, y)
         _locked(learner.predict, x)
-    for length in (2, 7, 4096):
-        window = Window(2, length)
-        for step in range(length):
-            _locked(window.push, array("i", (LIMIT if step & 1 else -LIMIT, -LIMIT)))
-        assert window.features[2] == 2 * window.limit
+    for length, bands in ((2, 0), (3, 2), (7, 1), (128, 16), (129, 128), (4096, 1)):
+        for window in (Window(4, length, bands=bands), DelayLine(4, min(length, 256))):
+            for size in (1, LIMIT):
+                for reading in signals(random, window.length, size):
+                    _locked(window.push, array("i", reading))
+            assert max(window.features) >= window.limit
     return learner.model.steps

@@ -38,6 +38,13 @@ class Random:
         return self.between(-limit, limit) >> self.between(0, 20) * (kind > 3)
 
 
+def signals(random, count, size):
+    """Readings that try an FFT: noise, the highest pitch, a quarter of the rate, a rare blip."""
+    for step in range(count):
+        blip = size if step % 61 == 30 else -size
+        yield [random.edgy(size), size if step & 1 else -size, size if step & 2 else -size, blip]
+
+
 def model_of(shape, inputs=5, **more):
     settings = {"rate": 1 / 64}  # exact in any board's floats
     settings.update(shape)

@@ -146,10 +146,9 @@ def whole_step(arena, calls):
             else:
                 find_errors_chance = _ONE - sigmoid_from_upper
             ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = (
-                ptr32((head_items[_TARGETS] + find_errors_index << 2) + int(arena_items))[0]
-                << spare
-                >> spare
-            ) * _ONE - find_errors_chance
+                ptr32((head_items[_TARGETS] + find_errors_index << 2) + int(arena_items))[0] * _ONE
+                - find_errors_chance
+            )
     else:
         find_errors_right = find_errors_errors + (
             ptr32((head_items[_TARGETS] << 2) + int(arena_items))[0] << spare >> spare

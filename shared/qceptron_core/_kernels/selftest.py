@@ -23,6 +23,8 @@ ANSWERS = {
     "classes": 8407224,
     "values": 14276256,
     "perform": 14240739,
+    "window": 15742720,
+    "bands": 8265962,
     "state": 12260798,
     "wire": 14204681,
     "copies": 15429486,

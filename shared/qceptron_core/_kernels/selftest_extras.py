@@ -65,5 +65,39 @@ def _perform(kernel: "Any") -> int:
     return mix(mix(0, seen), arena)
 
 
+class _Window:
+    """Two axes of three readings. The second is shifted."""
+
+    def __init__(self) -> None:
+        entries = [-500, 1000, 0, -1993, 4000, 2]
+        self.words = array("i", [2, 3, 2, 0, 3, 0, 16, 500, 4, 0] + entries + [0] * 6)
+        self.intake = self.words, -9999, 9999
+        self.describe = self.refuse = int
+
+
+def _window(kernel: "Any") -> int:
+    window, features, seen = _Window(), array("i", range(8)), []
+    for step in range(7):
+        reading = step * 577 % 1301 - 650, step * 1291 % 5001 - 2500 << (step == 5) * 30
+        seen.append(int(kernel.push(window, reading)))
+        kernel.describe(window.words, step & 1, features)
+        seen.extend(features)
+    return mix(mix(0, seen), window.words)
+
+
+def _bands(kernel: "Any") -> int:
+    """A padded window, first loud and then quiet."""
+    from qceptron_core.bands import plan_for
+
+    plan, work, digest = plan_for(13, 3), array("i", range(18)), 0
+    for gain in (20000, 1):
+        ring = [step * step * 577 % 1001 * gain for step in range(13)]
+        words = array("i", [1, 13, 1, 5, 0, 0, 10, 7, 7, sum(ring)] + ring)
+        features = array("i", (sum(ring) // 13 - 7, 0, max(ring), 0, 0, 0, 0))
+        kernel.measure(words, 0, plan, work, features)
+        digest = mix(mix(digest, work), features)
+    return digest
+
+
 def digest_of(kind: str, kernel: "Any") -> int:
     return int(globals()["_" + kind](kernel))

@@ -1,0 +1,63 @@
+"""The features of many windows at once, by the core's own source.
+
+Its loops never branch on a reading. So where a board has one word, they are given here an array
+with that word of every window, and numpy does each step for all of them.
+"""
+
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from qceptron.array_types import Ints, Words
+from qceptron.model.framing import Framing
+from qceptron_core import layout
+from qceptron_core._kernels import bands_portable, window_portable
+from qceptron_core.window import Window
+
+_describe = FunctionType(
+    window_portable.describe.__code__,
+    vars(window_portable) | {"min": np.minimum, "max": np.maximum},
+)
+# Fewer columns would spend the time in Python, and more words would leave the cache.
+_FEWEST_COLUMNS, _BATCH_WORDS = 2048, 1 << 20
+
+
+def features_of(framing: Framing, readings: Words, ends: Ints) -> Words:
+    """A row for each window, whose last reading is at one of `ends`."""
+    window = framing.build()
+    if not isinstance(window, Window):
+        lagged = np.take(readings, ends[:, None] - np.arange(framing.length), axis=0)
+        return lagged.reshape(len(ends), len(window.names))
+    low, span, shift = _entries(window)
+    stored = np.clip(readings - low, 0, span) >> shift
+    size = max(_FEWEST_COLUMNS, _BATCH_WORDS // window.length) // len(window.axes) + 1
+    batches = np.array_split(ends, len(ends) // size + 1)
+    return np.concatenate([_of_batch(window, stored, batch) for batch in batches])
+
+
+def clipped_readings(framing: Framing, readings: Words) -> dict[str, int]:
+    """How many readings of each axis a window would clip, for those that have any."""
+    window = framing.build()
+    if not isinstance(window, Window):
+        return {}
+    low, span, _ = _entries(window)
+    counts = ((readings < low) | (readings > low + span)).sum(axis=0).tolist()
+    return {name: count for name, count in zip(window.axes, counts, strict=True) if count}
+
+
+def _entries(window: Window) -> Words:
+    entries = window.words[layout.WINDOW_WORDS : window.words[layout.RING]]
+    return np.array(entries, np.int32).reshape(-1, layout.AXIS_WORDS).T
+
+
+def _of_batch(window: Window, stored: Words, ends: Ints) -> Words:
+    """Every axis passes for the first one, of an empty window that has just been filled."""
+    words: Any = list(window.words[: window.words[layout.RING]])
+    words += [stored[ends - age] for age in reversed(range(window.length))]
+    features: Any = [0] * words[layout.PER_AXIS]
+    _describe(words, 0, features)
+    if bands := window.spectrum:
+        work: Any = list(bands.work)
+        bands_portable.measure(words, 0, bands.plan, work, features)
+    return np.stack(features, axis=2, dtype=np.int32).reshape(len(ends), len(window.names))

@@ -1,0 +1,81 @@
+"""How a model's samples are made from raw readings: by a window, or by a delay line."""
+
+import struct
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qceptron.array_types import Floats, Words
+from qceptron_core import Perceptron
+from qceptron_core.delay_line import DelayLine
+from qceptron_core.intake import Intake
+from qceptron_core.layout import READING_LIMIT
+from qceptron_core.window import Window
+
+
+@dataclass(frozen=True)
+class Axis:
+    """value = unit * reading, and a window takes (reading - centre) >> shift."""
+
+    name: str
+    unit: float = 1.0
+    centre: int = 0
+    shift: int = 0
+
+
+@dataclass(frozen=True)
+class Framing:
+    axes: tuple[Axis, ...]
+    length: int
+    hop: int
+    # None for a delay line, whose length is its number of lags.
+    bands: int | None
+
+    def build(self) -> Intake:
+        """The core's own object, as a board has it."""
+        names, units = [axis.name for axis in self.axes], [axis.unit for axis in self.axes]
+        made: Intake
+        if self.bands is None:
+            made = DelayLine(names, self.length)
+        else:
+            made = Window(names, self.length, self.hop, self.bands)
+            for at, axis in enumerate(self.axes):
+                made.set_scaling(at, axis.centre, axis.shift)
+        if set(units) != {1}:
+            made.units = struct.pack(f"<{len(units)}d", *units)
+        return made
+
+    def readings(self, values: Floats) -> Words:
+        """The whole numbers that a board is given for these values."""
+        with np.errstate(over="ignore"):
+            exact = values / [axis.unit for axis in self.axes]
+        return np.rint(np.clip(exact, -READING_LIMIT, READING_LIMIT)).astype(np.int32)
+
+    def __str__(self) -> str:
+        axes = ", ".join(
+            axis.name + f" (in steps of {axis.unit:g})" * (axis.unit != 1) for axis in self.axes
+        )
+        if self.bands is None:
+            return f"the latest {self.length} readings of {axes}"
+        return f"{self.length} readings of {axes}; hop {self.hop:,}, {self.bands} bands"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "length": self.length,
+            "hop": self.hop,
+            "bands": self.bands or 0,
+            "lags": self.length if self.bands is None else None,
+            "axes": [vars(axis) for axis in self.axes],
+        }
+
+
+def framing_of(model: Perceptron) -> Framing | None:
+    window = model.window
+    if window is None:
+        return None
+    units = np.frombuffer(window.units, "<f8").tolist() or [1.0] * len(window.axes)
+    if not isinstance(window, Window):
+        return Framing(tuple(map(Axis, window.axes, units)), window.length, 1, None)
+    axes = (Axis(name, units[at], *window.scaling_of(at)) for at, name in enumerate(window.axes))
+    return Framing(tuple(axes), window.length, window.hop, window.bands)

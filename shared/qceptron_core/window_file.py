@@ -1,0 +1,58 @@
+"""The `window` section of a model file. docs/formats.md gives the layout."""
+
+import struct
+
+from qceptron_core.envelope import require, sized, split
+from qceptron_core.runtime import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from qceptron_core.hints import Bytes
+    from qceptron_core.model import Perceptron
+
+_SETTINGS = const("<3i")
+_MOST_FEATURES = const(1024)
+
+
+def encode(model: "Perceptron") -> bytes:
+    window: Any = model.window
+    if len(window.names) != len(model.features):
+        raise ValueError("the model's window does not give %d features" % len(model.features))
+    bands = getattr(window, "bands", -1)
+    scalings = [window.scaling_of(axis) for axis in range(len(window.axes) * (bands >= 0))]
+    parts = [struct.pack(_SETTINGS, window.length, window.hop, bands), window.units]
+    parts.append(b"".join([struct.pack("<2i", *pair) for pair in scalings]))
+    return b"".join(sized(parts + [axis.encode() for axis in window.axes]))
+
+
+def decode(model: "Perceptron", section: "Bytes", text: "Callable[[Bytes], str]") -> None:
+    fault, parts = "malformed window", split(memoryview(section), 3 + _MOST_FEATURES)
+    require(len(parts) > 3 and len(parts[0]) == struct.calcsize(_SETTINGS), fault)
+    length, hop, bands = struct.unpack(_SETTINGS, parts[0])
+    units, scalings, axes = bytes(parts[1]), parts[2], [text(name) for name in parts[3:]]
+    require(len(axes) * (length if bands < 0 else 4 + bands) == len(model.features), fault)
+    require(len(units) in (0, 8 * len(axes)) and (bands >= 0 or (bands, hop) == (-1, 1)), fault)
+    require(len(scalings) == 8 * len(axes) * (bands >= 0), fault)
+    # Judged by their exponents. Within 2^100 of 1, a unit fits any board's floats.
+    require(all(923 <= top >> 4 <= 1123 for top in _tops(units)), fault)
+    try:
+        if bands < 0:
+            from qceptron_core.delay_line import DelayLine
+
+            model.window = DelayLine(axes, length)
+        else:
+            from qceptron_core.window import Window
+
+            model.window = window = Window(axes, length, hop, bands)
+            for axis in range(len(axes)):
+                window.set_scaling(axis, *struct.unpack_from("<2i", scalings, 8 * axis))
+    except ValueError as error:
+        raise ValueError("damaged model: %s" % error)
+    model.window.units = units
+
+
+def _tops(units: bytes) -> "list[int]":
+    return [struct.unpack_from("<H", units, at)[0] for at in range(6, len(units), 8)]
