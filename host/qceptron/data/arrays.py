@@ -59,6 +59,7 @@ def _table(frames: list[pd.DataFrame], defaults: list[str], given_targets: int |
         source="the data frame" if given_targets is None else "the arrays",
         columns=list(map(_column, names, map(bool, own), series)),
         file_rows=np.arange(1, len(frames[0]) + 1, dtype=np.int64),
+        beats=np.arange(len(frames[0]), dtype=np.int64),
         has_header=any(_own_names(frames[0])),
         from_arrays=given_targets is not None,
         given_targets=given_targets,

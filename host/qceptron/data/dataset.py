@@ -28,7 +28,8 @@ class Finding:
     column: str
     low: float
     high: float
-    file_rows: Ints
+    # Of their rows, since no two rows share a beat.
+    beats: Ints
     verdict: Verdict
 
 
@@ -59,6 +60,9 @@ class Dataset:
     targets: Floats | None
     # Where each row stands in its file, counted from 1 as an editor does.
     file_rows: Ints
+    # Each row's place in the stream of readings. They rise in the order of reading, by exactly 1
+    # only where a row is the very next reading of the same recording.
+    beats: Ints
     # Rows that share a number belong together and must not be split by a holdout.
     groups: Ints | None = None
     group_column: str | None = None
@@ -88,8 +92,8 @@ class Dataset:
 
     def marked(self, *verdicts: Verdict) -> Flags:
         """Which rows hold a far value with one of these verdicts."""
-        rows = [found.file_rows for found in self.far if found.verdict in verdicts]
-        return np.isin(self.file_rows, np.concatenate(rows) if rows else [])
+        beats = [found.beats for found in self.far if found.verdict in verdicts]
+        return np.isin(self.beats, np.concatenate(beats) if beats else [])
 
     def take(self, rows: Ints | Flags) -> Self:
         """The same data set with only these rows, in this order."""

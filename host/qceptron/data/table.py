@@ -93,6 +93,8 @@ class Table:
     source: str
     columns: list[Column]
     file_rows: Ints
+    # As in a Dataset, but with no regard yet to the cells.
+    beats: Ints
     has_header: bool
     # Arrays: the caller has chosen the columns already, so none is taken for an id.
     from_arrays: bool = False

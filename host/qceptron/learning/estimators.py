@@ -57,7 +57,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         seed = options.pop("random_state")
         if not isinstance(seed, int | np.integer):
             seed = int(check_random_state(seed).randint(2**31))
-        data = Dataset("X", schema, values, targets, np.arange(len(values)) + 1)
+        beats = np.arange(len(values))
+        data = Dataset("X", schema, values, targets, beats + 1, beats)
         # `fit` has no option that could settle a doubt, so doubtful rows stay.
         data = replace(data, far=tuple(judge(data, {})) if self.scale else ())
         data = replace(data.take(~data.marked(Verdict.GLITCH, Verdict.CODE)), far=())
@@ -68,7 +69,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _apply(self, X: ArrayLike) -> tuple[Floats, Floats]:
         model = self.model_
         values = validate_data(self, X, dtype=np.float64, reset=False)
-        data = Dataset("X", schema_of(model), values, None, np.arange(len(values)) + 1)
+        beats = np.arange(len(values))
+        data = Dataset("X", schema_of(model), values, None, beats + 1, beats)
         return inference.predict_data(model, data)
 
 

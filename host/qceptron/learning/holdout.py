@@ -66,7 +66,7 @@ def _at_random(data: Dataset, share: float, random: np.random.Generator) -> tupl
         # Like a rare class, a calibration's few far points must be learned as well as scored.
         real = (found for found in data.far if found.verdict is Verdict.REAL)
         for number, found in enumerate(real, 1):
-            strata[np.isin(data.file_rows, found.file_rows)] = number
+            strata[np.isin(data.beats, found.beats)] = number
     firsts = np.unique(original)
     drawn = [_last(random.permutation(firsts[rows]), share) for rows in _parts(strata[firsts])]
     how = "at random" + " from each class" * bool(data.schema.classes)

@@ -74,7 +74,8 @@ def from_sklearn(
 
 def _agreement(fitted: Fitted, model: Perceptron, rows: Floats) -> float:
     rows = rows[:: math.ceil(len(rows) / _MOST_ROWS)]
-    data = Dataset("rows", schema_of(model), rows, None, np.arange(len(rows)))
+    beats = np.arange(len(rows))
+    data = Dataset("rows", schema_of(model), rows, None, beats + 1, beats)
     ours, theirs = inference.predict_data(model, data)[0], fitted.answers(rows)
     if model.classes:
         return float(np.mean(ours == theirs))

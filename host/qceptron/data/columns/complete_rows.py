@@ -10,6 +10,7 @@ from qceptron.data.columns.roles import Roles
 from qceptron.data.columns.times import column_times
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.phrases import counted, listed_names, listed_rows
+from qceptron.data.selection import RECORDING_COLUMN
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
 
@@ -55,12 +56,24 @@ class CompleteRows:
             values=values,
             targets=np.column_stack(targets) if targets else None,
             file_rows=table.file_rows[mask],
+            beats=self._beats(),
             groups=_groups(roles.group, mask) if roles.group else None,
             group_column=roles.group.name if roles.group else None,
             times=None if self._times is None else self._times[mask],
             skipped=table.skipped + len(incomplete),
             notes=(*account, *notes),
         )
+
+    def _beats(self) -> Ints:
+        table, roles = self._table, self._roles
+        recording = table.find(RECORDING_COLUMN)
+        if recording in roles.features + roles.targets:
+            recording = None
+        beats = table.beats[self.mask]
+        for column in filter(None, {roles.group, recording}):
+            keys = _groups(column, self.mask)
+            beats[1:] += np.cumsum(keys[1:] != keys[:-1])
+        return beats
 
 
 def _groups(column: Column, rows: Flags) -> Ints:

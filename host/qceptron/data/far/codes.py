@@ -51,7 +51,7 @@ def screened(
 
 def _is_stray(found: Finding, codes: list[tuple[str, float]]) -> bool:
     """One cell shows nothing by itself, but its number may be a code in another column."""
-    return len(found.file_rows) == 1 and any(found.low == code for _, code in codes)
+    return len(found.beats) == 1 and any(found.low == code for _, code in codes)
 
 
 def _kept_targets(table: Table, roles: Roles, selection: Selection) -> list[str]:

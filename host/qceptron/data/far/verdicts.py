@@ -50,11 +50,11 @@ def judge(data: Dataset, vouched: Ranges, training: Dataset | None = None) -> li
     findings = []
     for at, of_column in enumerate(groups):
         for far in (far for far in of_column if far.rows[0] < len(data)):
-            verdict, rows = Verdict.REAL, data.file_rows[far.rows[far.rows < len(data)]]
+            verdict, beats = Verdict.REAL, data.beats[far.rows[far.rows < len(data)]]
             # A classifier clips a far input, which keeps its side, so only a code can harm it.
             if (far.repeats or not schema.classes) and not is_vouched[far.rows].all():
                 verdict = _verdict(Evidence(schema, columns, groups, at, far))
-            findings.append(Finding(names[at], far.low, far.high, rows, verdict))
+            findings.append(Finding(names[at], far.low, far.high, beats, verdict))
     return findings
 
 
@@ -103,11 +103,12 @@ def doubt_text(data: Dataset) -> str | None:
     if found is None:
         return None
     column = data.columns[(data.schema.features + data.schema.targets).index(found.column)]
+    rows = data.file_rows[np.isin(data.beats, found.beats)].tolist()
     value, low, high = map(in_full, (found.low, column.min(), column.max()))
     code, real = (shlex.quote(f"{found.column}={text}") for text in (value, f"{low}:{high}"))
     return (
         f"{data.source}, column {quoted(found.column)}: {value} "
-        f"({listed_rows(found.file_rows.tolist())}) lies far from the other values and spoils "
+        f"({listed_rows(rows)}) lies far from the other values and spoils "
         "their fit, but it may be real. If it means 'no reading', pass "
         f"--missing {code}. If it is real, pass --range {real}."
     )

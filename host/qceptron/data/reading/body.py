@@ -1,11 +1,13 @@
 """Sorts the rows below the header into samples, damaged rows and lines that are not data."""
 
 import re
+from array import array
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from qceptron.array_types import Ints
 from qceptron.data.cells import (
     CUT_OFF,
     Record,
@@ -18,8 +20,9 @@ from qceptron.data.cells import (
     trimmed,
 )
 from qceptron.data.phrases import counted, listed_rows, quoted
+from qceptron.data.reading.beats import RESET_BANNER, beats_of
 from qceptron.data.reading.end_rows import is_cut, is_summary
-from qceptron.data.reading.prefixes import split_prefix
+from qceptron.data.reading.prefixes import split_prefix, without_colours
 from qceptron.data.reading.printed_line import is_mostly_numbers
 from qceptron.data.reading.sheets import Sheet
 from qceptron.data.reading.table_shape import Layout
@@ -50,6 +53,7 @@ class Body:
         self._not_data: list[int] = []
         self._headers: list[int] = []
         self._hashed: list[int] = []
+        self._blank = array("q")
         # Rows set aside that were meant as samples, and the cells of the first.
         self._unreadable: list[int] = []
         self._first_unreadable: list[str] = []
@@ -98,6 +102,20 @@ class Body:
                     stretches[bisect(sample_rows, row)].append(row)
         return garbled + max(stretches.values(), key=len, default=[])
 
+    def beats(self, sample_rows: Ints) -> Ints:
+        """A comment or a message loses no reading, unless it is garbled or tells of a reset."""
+        breaks = self.damaged + self._headers
+        between = {row for row in self._not_data if sample_rows[0] < row < sample_rows[-1]}
+        if between and self._sheet.lines:
+            breaks += [
+                row
+                for row, text in self._sheet.lines
+                if row in between
+                and not is_comment(text)
+                and (RESET_BANNER.search(text) or _GARBLED.search(without_colours(text)))
+            ]
+        return beats_of(sample_rows, breaks, self._blank)
+
     def notes(self) -> list[str]:
         accounts = (
             (self._not_data, "Ignored {} without data, such as a title, message or total", "line"),
@@ -137,6 +155,7 @@ class Body:
         row, cells = record
         filled = trimmed(cells)
         if not filled:
+            self._blank.append(row)
             return None
         if self._is_header(row, filled):
             self._headers.append(row)

@@ -81,10 +81,12 @@ def _table(
         for builder in builders
         if builder.grouped_example
     ]
+    file_rows = np.array(rows, np.int64)
     return Table(
         source=sheet.source,
         columns=[builder.column() for builder in builders],
-        file_rows=np.array(rows, np.int64),
+        file_rows=file_rows,
+        beats=body.beats(file_rows),
         has_header=any(layout.names),
         skipped=len(body.damaged),
         notes=tuple(notes),
