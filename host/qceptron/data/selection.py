@@ -36,3 +36,5 @@ class Selection(Checked):
     header: bool | None = _data(None, "Whether the first row has names.")
     # Textbook tables: no numeric column is taken for an id or a timestamp, nor a value for a code.
     keep_all: bool = False
+    # Raw readings for a window: far values are signal, such as impulses or clipping at full scale.
+    raw: bool = False

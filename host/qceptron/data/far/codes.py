@@ -1,18 +1,24 @@
 """Empties the cells whose number means "no reading": those that are named, and those found."""
 
 import math
+import re
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from qceptron.data.cells import name_key
 from qceptron.data.columns.roles import Roles
 from qceptron.data.dataset import Dataset, Finding, Schema, Verdict
 from qceptron.data.far.verdicts import Ranges, judge
 from qceptron.data.phrases import in_full, listed_names
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import Column, Table
+
+_MINUS_NINES = re.compile(r"-9{3,}(?:\.9+)?")
+# In a raw signal, a code lies this share of the other readings' span below them all.
+_RAW_GAP = 0.25
 
 
 def screened(
@@ -34,19 +40,40 @@ def screened(
         names = data.schema.features + data.schema.targets
         columns = dict(zip(names, roles.features + roles.targets, strict=False))
         kept = dict.fromkeys(_kept_targets(table, roles, selection), (-math.inf, math.inf))
-        findings = [] if selection.keep_all else judge(data, {**vouched, **kept}, training)
+        findings = []
+        if selection.raw:
+            codes += _unmistakable(data, {**vouched, **kept})
+        elif not selection.keep_all:
+            findings = judge(data, {**vouched, **kept}, training)
         codes += [(found.column, found.low) for found in findings if found.verdict is Verdict.CODE]
         codes += [(found.column, found.low) for found in findings if _is_stray(found, codes)]
         present = [
             (name, code)
             for name, code in dict.fromkeys(codes)
-            if name in columns and (columns[name].numbers == code).any()
+            if name in columns
+            and (name, code) not in emptied
+            and (columns[name].numbers == code).any()
         ]
         if not present:
             notes = (*_notes(emptied, data.schema), *data.notes)
             return replace(data, far=tuple(findings), codes=tuple(emptied), notes=notes)
         emptied += present
         table = _emptied(table, [(columns[name], code) for name, code in present])
+
+
+def _unmistakable(data: Dataset, vouched: Ranges) -> list[tuple[str, float]]:
+    """A signal may pass through -999 or clip there, but then it has readings close by."""
+    schema, lows = data.schema, {name_key(name): low for name, (low, _) in vouched.items()}
+    names = schema.features + (() if schema.classes else schema.targets)
+    codes = []
+    for name, column in zip(names, data.columns, strict=False):
+        least = float(np.fmin.reduce(column))
+        if _MINUS_NINES.fullmatch(in_full(least)) and least < lows.get(name_key(name), math.inf):
+            others = column[column > least]
+            is_apart = len(others) and others.min() - least > _RAW_GAP * np.ptp(others)
+            if is_apart and others.max() != -least:
+                codes.append((name, least))
+    return codes
 
 
 def _is_stray(found: Finding, codes: list[tuple[str, float]]) -> bool:
