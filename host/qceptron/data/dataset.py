@@ -1,13 +1,14 @@
 """Rows that are ready to learn from, and the choices that select them from a file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from qceptron.array_types import Flags, Floats, Ints
+from qceptron.data.places import Files, Place
 
 Task = Literal["classify", "regress"]
 
@@ -65,6 +66,7 @@ class Dataset:
     beats: Ints
     # Rows that share a number belong together and must not be split by a holdout.
     groups: Ints | None = None
+    # None if the groups are the files, or the recordings within them.
     group_column: str | None = None
     # Sorts the rows from first to last, when a time column was asked for.
     times: Floats | None = None
@@ -74,6 +76,9 @@ class Dataset:
     codes: tuple[tuple[str, float], ...] = ()
     # What was chosen or left out, and why, as sentences for the user.
     notes: tuple[str, ...] = ()
+    files: Files = field(default_factory=Files)
+    # Each row's index into `files`, if there are several.
+    file_numbers: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -94,6 +99,13 @@ class Dataset:
         """Which rows hold a far value with one of these verdicts."""
         beats = [found.beats for found in self.far if found.verdict in verdicts]
         return np.isin(self.beats, np.concatenate(beats) if beats else [])
+
+    def places(self, rows: Ints | Flags | slice = slice(None)) -> list[Place]:
+        numbers = self.file_numbers
+        return self.files.places(self.file_rows[rows], None if numbers is None else numbers[rows])
+
+    def place(self, position: int) -> Place:
+        return self.places(np.array([position]))[0]
 
     def take(self, rows: Ints | Flags) -> Self:
         """The same data set with only these rows, in this order."""

@@ -1,7 +1,7 @@
-"""The way in: a file, standard input, arrays or a data frame becomes a data set."""
+"""The way in: files, folders, standard input, arrays or a data frame becomes a data set."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +13,7 @@ from qceptron.array_types import Floats
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number
 from qceptron.data.columns.complete_rows import CompleteRows
+from qceptron.data.columns.file_labels import with_file_labels, with_known_labels
 from qceptron.data.columns.labels import (
     choose_task,
     distinct_labels,
@@ -26,14 +27,16 @@ from qceptron.data.columns.roles import Roles, choose_roles
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.far.codes import screened
 from qceptron.data.far.verdicts import Ranges
+from qceptron.data.folders import paths_in
 from qceptron.data.limits import LimitError
 from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.reading.files import read_file
+from qceptron.data.reading.several_files import read_files
 from qceptron.data.selection import Selection
 from qceptron.data.table import Column, Table
 from qceptron.errors import InputError
 
-Source = str | os.PathLike[str] | tuple[ArrayLike, ArrayLike | None] | pd.DataFrame
+_Path = str | os.PathLike[str]
+Source = _Path | Sequence[_Path] | tuple[ArrayLike, ArrayLike | None] | pd.DataFrame
 
 _DEFAULTS = Selection()
 _MEND = "Correct the cell, or empty it to skip the row"
@@ -50,6 +53,9 @@ def load(
     for name, _ in selection.missing:
         if name:
             table.require(name, "--missing")
+    table = with_file_labels(table, selection)
+    if table.file_labels:
+        selection = replace(selection, task="classify")
     assemble = partial(_for_training, selection)
     return screened(table.switches_as_numbers(), assemble, selection, ranges or {})
 
@@ -58,7 +64,10 @@ def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
     roles = choose_roles(table, selection)
     for column in roles.features:
         table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
-    worded = {column: has_word_labels(column, selection.task) for column in roles.targets}
+    worded = {
+        column: column is table.file_labels or has_word_labels(column, selection.task)
+        for column in roles.targets
+    }
     for column in roles.targets:
         if not worded[column]:
             table.refuse_typos(column, f"{_MEND}. If the column names classes, see --task.")
@@ -82,7 +91,7 @@ def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
         classes.append(names)
         targets.append(indices)
     schema = Schema(_names(roles.features), _names(roles.targets), task, tuple(classes))
-    if selection.task is None:
+    if selection.task is None or table.file_labels:
         notes.insert(0, _task_note(schema, any(worded.values())))
     return rows.dataset(schema, targets, notes), roles
 
@@ -102,7 +111,7 @@ def load_like(
     target stays, with NaN there. New classes are appended to those of the returned schema.
     The codes found in `training` mean "no reading" here too.
     """
-    table = _read(source, selection).switches_as_numbers()
+    table = _read(source, selection, needed=schema.features).switches_as_numbers()
     assemble = partial(_for_schema, schema, selection, keep_unlabelled)
     return screened(table, assemble, selection, ranges or {}, training)
 
@@ -113,6 +122,7 @@ def _for_schema(
     roles = match_roles(table, schema, selection)
     if all(column.is_empty for column in roles.targets):
         roles = replace(roles, targets=[])
+    roles = with_known_labels(table, roles, schema, selection)
     for column in roles.features:
         table.refuse_typos(column, f"{_MEND}.")
     worded = {}
@@ -145,16 +155,19 @@ def _for_schema(
 
 
 def _read(
-    source: Source, selection: Selection, preview: Callable[[Table], None] | None = None
+    source: Source,
+    selection: Selection,
+    preview: Callable[[Table], None] | None = None,
+    needed: Sequence[str] | None = None,
 ) -> Table:
-    if isinstance(source, str | os.PathLike):
-        return read_file(source, selection, preview)
+    if paths := paths_in(source):
+        return read_files(paths, selection, preview, needed)
     if isinstance(source, pd.DataFrame):
         return frame_table(source)
     if isinstance(source, tuple) and len(source) == 2:
         return pair_table(*source)
     raise InputError(
-        f"Cannot read data from a {type(source).__name__}. Give a path, a data frame or a pair "
+        f"Cannot read data from a {type(source).__name__}. Give paths, a data frame or a pair "
         "(X, y), where y may be None."
     )
 

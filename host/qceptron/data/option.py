@@ -43,9 +43,9 @@ class Option:
     also: str = ""
     # Turns the command line's text into the library's value, or raises ValueError.
     parse: Callable[[Any], Any] = lambda value: value
-    # `declared` takes these from the field's name and type.
+    # Unless they are given, `declared` takes these from the field's name and type.
     flag: str = ""
-    kind: Any = str
+    kind: Any = None
 
     def goes_with(self, command: str) -> bool:
         return command in f"{self.commands} {self.also}".split()
@@ -75,7 +75,7 @@ def declared(group: Any) -> dict[str, Option]:
         if made := entry.metadata.get("option"):
             types = (entry.type, *get_args(entry.type))
             text = list[str] if get_origin(entry.type) in (tuple, Mapping) else str
-            kind = next((kind for kind in (bool, int, float) if kind in types), text)
+            kind = made.kind or next((kind for kind in (bool, int, float) if kind in types), text)
             flag = made.flag or "--" + entry.name.replace("_", "-")
             options[entry.name] = replace(made, flag=flag, kind=kind)
     return options

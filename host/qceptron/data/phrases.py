@@ -30,5 +30,5 @@ def listed_names(names: Iterable[str], most: int = LISTED) -> str:
     return listed([quoted(name) for name in names], most)
 
 
-def listed_rows(rows: Sequence[int]) -> str:
+def listed_rows(rows: Sequence[object]) -> str:
     return ("row " if len(rows) == 1 else "rows ") + listed(rows)

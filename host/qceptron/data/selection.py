@@ -25,6 +25,12 @@ class Selection(Checked):
     task: Literal["classify", "regress"] | None = _data(
         "NAME", "Default: judged from the target.", choices=("classify", "regress"), also="check"
     )
+    label_from: Literal["name", "whole-name", "folder", "column"] | None = _data(
+        "NAME",
+        "What labels each file's rows.",
+        choices=("name", "whole-name", "folder", "column"),
+        also="check demo predict",
+    )
     group: str | None = option(Heading.SCORE, "COL", "Hold out whole groups of this column.")
     time: str | None = option(Heading.SCORE, "COL", "Hold out the latest rows by this column.")
     # Each number comes with its column, or with None for every column.

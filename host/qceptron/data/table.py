@@ -1,7 +1,7 @@
 """Parsed columns, before any of them has a role."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, name_key, parse_number
 from qceptron.data.dataset import Task
 from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.places import Files, Place
 from qceptron.data.units import mixed_units, split_unit
 from qceptron.errors import InputError
 
@@ -20,6 +21,10 @@ REMARK_NAMES = ("remark", "remarks", "comment", "comments", "notes")
 
 # Of StringDType, which takes a quarter of the memory that str objects do.
 Texts = NDArray[Any]
+
+
+class NoRowsError(InputError):
+    """A file holds no samples at all, so among several it can be left out."""
 
 
 def word_array(texts: Sequence[str] = ()) -> Texts:
@@ -102,6 +107,11 @@ class Table:
     given_targets: int | None = None
     skipped: int = 0
     notes: tuple[str, ...] = ()
+    files: Files = field(default_factory=Files)
+    # Each row's index into `files`, if there are several.
+    file_numbers: Ints | None = None
+    # The target, if it comes from the files' names or folders. It is not among `columns`.
+    file_labels: Column | None = None
 
     def switches_as_numbers(self) -> "Table":
         return replace(self, columns=[column.switches_as_numbers() for column in self.columns])
@@ -154,7 +164,13 @@ class Table:
         raise InputError(message)
 
     def place(self, column: Column, index: int) -> str:
-        return f"{self.source}, row {self.file_rows[index]}, column {quoted(column.name)}"
+        numbers = self.file_numbers
+        source = self.source if numbers is None else self.files.paths[numbers[index]]
+        return f"{source}, row {self.file_rows[index]}, column {quoted(column.name)}"
+
+    def places(self, rows: Flags) -> list[Place]:
+        numbers = self.file_numbers
+        return self.files.places(self.file_rows[rows], None if numbers is None else numbers[rows])
 
     @cached_property
     def _by_key(self) -> dict[str, list[Column]]:

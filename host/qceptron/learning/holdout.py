@@ -106,9 +106,14 @@ def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple
         else:
             held.append(_last(groups[members[0]], share))
             ends += 1
-    how = [f"{whole} whole groups by {data.group_column!r}"] * bool(whole)
+    if data.group_column is None:
+        how = [counted(whole, "whole recording")] * bool(whole)
+        lone = f"{counted(ends, 'recording')} with no other in the same class"
+    else:
+        how = [f"{whole} whole groups by {data.group_column!r}"] * bool(whole)
+        lone = f"{ends} groups that are alone in their class"
     if ends:
-        how.append(f"the ends of {ends} groups that are alone in their class (these may flatter)")
+        how.append(f"the ends of {lone} (these may flatter)")
     return np.concatenate(held), " and ".join(how)
 
 

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Floats, Ints
+from qceptron.data.columns.file_labels import LABEL
 from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.far.verdicts import doubt_text, glitch_notes
+from qceptron.data.folders import paths_in
 from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError, refused_as
@@ -87,7 +89,7 @@ class Plan:
 
 def source_of(data: Any, y: Any) -> Source:
     """Lets a library call take `X, y` as well as one source."""
-    is_array = isinstance(data, np.ndarray | list)
+    is_array = isinstance(data, np.ndarray | list) and not paths_in(data)
     return (data, y) if is_array or y is not None else data
 
 
@@ -157,7 +159,10 @@ def _without_glitches(data: Dataset) -> tuple[Dataset, Dataset]:
 
 def _labelled(data: Dataset) -> Dataset:
     if data.targets is None:
-        raise InputError(f"{data.source} has no column {', '.join(data.schema.targets)!r}")
+        lack = f"{data.source} has no column {', '.join(data.schema.targets)!r}"
+        if data.schema.targets == (LABEL,) and data.files.paths:
+            lack += ", and no file's name or folder is one of the classes"
+        raise InputError(lack)
     return data
 
 

@@ -39,7 +39,7 @@ class CompleteRows:
 
     def dataset(self, schema: Schema, targets: Sequence[Floats], notes: Sequence[str]) -> Dataset:
         table, roles, mask = self._table, self._roles, self.mask
-        incomplete = table.file_rows[~mask].tolist()
+        incomplete = table.places(~mask)
         account = [*table.notes, *roles.notes]
         if incomplete:
             account.append(
@@ -50,6 +50,7 @@ class CompleteRows:
         values = np.empty((len(mask) - len(incomplete), len(roles.features)))
         for index, column in enumerate(roles.features):
             values[:, index] = column.numbers[mask]
+        groups, group_column = self._groups()
         return Dataset(
             source=table.source,
             schema=schema,
@@ -57,12 +58,26 @@ class CompleteRows:
             targets=np.column_stack(targets) if targets else None,
             file_rows=table.file_rows[mask],
             beats=self._beats(),
-            groups=_groups(roles.group, mask) if roles.group else None,
-            group_column=roles.group.name if roles.group else None,
+            groups=groups,
+            group_column=group_column,
             times=None if self._times is None else self._times[mask],
             skipped=table.skipped + len(incomplete),
             notes=(*account, *notes),
+            files=table.files,
+            file_numbers=None if table.file_numbers is None else table.file_numbers[mask],
         )
+
+    def _groups(self) -> tuple[Ints | None, str | None]:
+        """A group such as a person may span files, but each file numbers its own recordings."""
+        column, files = self._roles.group, self._table.file_numbers
+        if column and (files is None or column is not self._table.find(RECORDING_COLUMN)):
+            return _keys(column, self.mask), column.name
+        if files is None:
+            return None, None
+        if column is None:
+            return files[self.mask], None
+        within = np.unique(_keys(column, self.mask), return_inverse=True)[1]
+        return files[self.mask] * (within.max() + 1) + within, None
 
     def _beats(self) -> Ints:
         table, roles = self._table, self._roles
@@ -71,12 +86,12 @@ class CompleteRows:
             recording = None
         beats = table.beats[self.mask]
         for column in filter(None, {roles.group, recording}):
-            keys = _groups(column, self.mask)
+            keys = _keys(column, self.mask)
             beats[1:] += np.cumsum(keys[1:] != keys[:-1])
         return beats
 
 
-def _groups(column: Column, rows: Flags) -> Ints:
+def _keys(column: Column, rows: Flags) -> Ints:
     """Whole numbers stay as they are; anything else is numbered from 0."""
     numbers = column.numbers[rows]
     if np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):

@@ -118,8 +118,8 @@ def refuse_too_many(where: str, count: int) -> None:
 def known_classes(labels: Labels, classes: Sequence[str]) -> tuple[tuple[str, ...], Floats]:
     """`classes` and any new ones after them, and each row's index (NaN if it has no label)."""
     extended = list(classes)
-    positions = {_label_key(name): index for index, name in enumerate(classes)}
-    keys = [_label_key(name) for name in labels.names]
+    positions = {label_key(name): index for index, name in enumerate(classes)}
+    keys = [label_key(name) for name in labels.names]
     if tuple(positions) in BINARY_PAIRS:
         for pair in BINARY_PAIRS:
             if set(keys) <= set(pair):
@@ -132,7 +132,7 @@ def known_classes(labels: Labels, classes: Sequence[str]) -> tuple[tuple[str, ..
     return tuple(extended), indices[labels.codes]
 
 
-def _label_key(name: str) -> str:
+def label_key(name: str) -> str:
     number = parse_number(name)
     return _word_key(name) if number is None else number_name(number)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from qceptron.data.cells import name_key
 from qceptron.data.columns.identifiers import identifier_kind
-from qceptron.data.columns.labels import choose_task
+from qceptron.data.columns.labels import CLASS_NAMES, choose_task
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
@@ -40,6 +40,11 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
     spoken_for = dropped | ({recording, group, time} - kept)
 
     notes: list[str] = []
+    if table.file_labels:
+        targets = [table.file_labels]
+        if rivals := [c for c in table.columns if name_key(c.name) in CLASS_NAMES]:
+            spoken_for |= set(rivals)
+            notes.append(f"Left out {listed_names(c.name for c in rivals)}: another label.")
     candidates = [
         column
         for column in table.columns
@@ -67,6 +72,23 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
         for column in targets
     ]
     return Roles(features, targets, group, time, notes + unit_notes(features + targets))
+
+
+def last_columns(table: Table, selection: Selection) -> list[Column]:
+    """The columns that could be features, and then the one that would be the target by default."""
+    names = (RECORDING_COLUMN, selection.group, selection.time, *selection.drop)
+    aside = {table.find_option(name) for name in names if name}
+    columns = [column for column in table.columns if column not in aside and not column.is_empty]
+    while len(columns) > 1 and _passed_over(columns[-1]):
+        columns.pop()
+    usable = [
+        column
+        for column in columns[:-1]
+        if name_key(column.name) in CLASS_NAMES
+        or column in map(table.find_option, selection.keep)
+        or not reason_to_leave_out(table, column.switches_as_numbers(), selection)
+    ]
+    return usable + columns[-1:]
 
 
 def unit_notes(columns: list[Column]) -> list[str]:

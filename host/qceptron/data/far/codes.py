@@ -83,7 +83,7 @@ def _is_stray(found: Finding, codes: list[tuple[str, float]]) -> bool:
 
 def _kept_targets(table: Table, roles: Roles, selection: Selection) -> list[str]:
     kept = [table.find_option(name) for name in selection.keep]
-    return [column.name for column in roles.targets if column in kept]
+    return [column.name for column in roles.targets if column in (*kept, table.file_labels)]
 
 
 def _named(table: Table, selection: Selection) -> list[tuple[Column, float]]:

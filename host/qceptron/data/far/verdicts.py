@@ -103,7 +103,7 @@ def doubt_text(data: Dataset) -> str | None:
     if found is None:
         return None
     column = data.columns[(data.schema.features + data.schema.targets).index(found.column)]
-    rows = data.file_rows[np.isin(data.beats, found.beats)].tolist()
+    rows = data.places(np.isin(data.beats, found.beats))
     value, low, high = map(in_full, (found.low, column.min(), column.max()))
     code, real = (shlex.quote(f"{found.column}={text}") for text in (value, f"{low}:{high}"))
     return (
@@ -115,7 +115,7 @@ def doubt_text(data: Dataset) -> str | None:
 
 
 def glitch_notes(data: Dataset) -> list[str]:
-    rows = data.file_rows[data.marked(Verdict.GLITCH)].tolist()
+    rows = data.places(data.marked(Verdict.GLITCH))
     columns = dict.fromkeys(found.column for found in data.far if found.verdict is Verdict.GLITCH)
     note = (
         f"Took far values in {listed_names(columns)} for glitches, and set aside "

@@ -6,4 +6,6 @@
 3. `body` tells samples from damaged rows and lines that are not data, and `beats` finds
    where those break the stream of readings.
 4. `column_builder` parses each column, with the mark that `decimals` finds.
+
+`several_files` does so for each file of a folder or a list, and `joining` makes one table of them.
 """

@@ -28,4 +28,5 @@ def beats_of(rows: Ints, breaks: Sequence[int], blanks: Sequence[int]) -> Ints:
         np.maximum.at(longest_run, before, np.diff(starts, append=len(blanks)))
         spacing = np.quantile(longest_run[1:-1], 1 - _MOSTLY, method="lower")
         steps[longest_run > spacing] = 2
-    return np.cumsum(steps[:-1]) - steps[0]
+    steps[0] = 0
+    return np.cumsum(steps[:-1])

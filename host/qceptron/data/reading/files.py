@@ -15,7 +15,7 @@ from qceptron.data.reading.decimals import decimal_marks
 from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
 from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
-from qceptron.data.table import Table, unique_names
+from qceptron.data.table import NoRowsError, Table, unique_names
 from qceptron.errors import InputError
 
 _MARK_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
@@ -32,7 +32,7 @@ def read_file(
     head = take_head(sheet.records)
     layout = find_layout(sheet, head, selection)
     if not layout.numeric:
-        raise InputError(
+        raise NoRowsError(
             f"{sheet.source} has no rows of numbers. It needs a sample a line; if its cells "
             "were not told apart, pass --separator."
         )
@@ -50,7 +50,7 @@ def read_file(
             builder.extend(column)
     body.refuse_if_mostly_unreadable(file_rows)
     if not file_rows:
-        raise InputError(f"{sheet.source} has no whole row of data below its header.")
+        raise NoRowsError(f"{sheet.source} has no whole row of data below its header.")
     return _table(sheet, layout, body, builders, file_rows)
 
 

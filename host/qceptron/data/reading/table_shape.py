@@ -21,9 +21,8 @@ from qceptron.data.reading.column_names import HeaderSearch
 from qceptron.data.reading.hash_labels import HashLabels
 from qceptron.data.reading.sheets import Sheet
 from qceptron.data.selection import Selection
-from qceptron.data.table import REMARK_NAMES
+from qceptron.data.table import REMARK_NAMES, NoRowsError
 from qceptron.data.units import column_unit, is_quantity, split_unit
-from qceptron.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
     hash_labels = HashLabels(filled, sheet.separator)
     plain = [record for record in filled if not hash_labels.is_comment(record)]
     if not plain:
-        raise InputError(f"{sheet.source} has no rows of data.")
+        raise NoRowsError(f"{sheet.source} has no rows of data.")
     with_numbers = [(row, cells) for row, cells in plain if any(map(is_number, cells))]
     if not with_numbers:
         names = [tidy(cell) for cell in trimmed(plain[0][1])]

@@ -1,0 +1,201 @@
+"""Decides whether rows are labelled by a column, by their file's name or by its folder."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from qceptron.array_types import Flags
+from qceptron.data.cells import name_key, parse_number
+from qceptron.data.columns.labels import CLASS_NAMES, choose_task, distinct_labels, label_key
+from qceptron.data.columns.path_labels import (
+    differ,
+    differ_in_words,
+    folder_labels,
+    name_labels,
+    whole_names,
+)
+from qceptron.data.columns.roles import Roles, last_columns
+from qceptron.data.dataset import Schema
+from qceptron.data.limits import MAX_OUTPUTS
+from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.places import Files
+from qceptron.data.selection import Selection
+from qceptron.data.table import Column, Table, word_array
+from qceptron.errors import InputError
+
+LABEL = "label"
+# A label lasts for a while. A column that changes on more of its rows than this may be an axis.
+_RESTLESS = 0.1
+_TARGET_NAME = re.compile("|".join((*CLASS_NAMES, "target")))
+
+# A value of --label-from, and the label that it gives each file.
+Choice = tuple[str, list[str]]
+
+
+def with_file_labels(table: Table, selection: Selection) -> Table:
+    """A table to train on, with `file_labels` if its target is not one of its columns."""
+    wanted, has_column = selection.label_from, selection.target or selection.task == "regress"
+    if wanted in (None, "column"):
+        if wanted or has_column or not table.files.are_several:
+            return table
+        return _unasked(table, selection)
+    if has_column:
+        raise InputError(f"--label-from {wanted} cannot go with --target or --task regress.")
+    choices = _choices(table.files, wanted) if table.files.are_several else []
+    choice = next((choice for choice in choices if differ(choice[1])), None)
+    if choice is None:
+        raise InputError(
+            f"{table.source}: --label-from {wanted} needs files of at least two classes."
+        )
+    return _labelled_throughout(table, choice)
+
+
+def with_known_labels(table: Table, roles: Roles, schema: Schema, selection: Selection) -> Roles:
+    """The roles for a model, with the files' labels as target if those name its classes."""
+    wanted = selection.label_from
+    if len(schema.classes) != 1 or not table.files.paths or wanted == "column":
+        return roles
+    classes = set(map(label_key, schema.classes[0]))
+
+    def known(choice: Choice) -> int:
+        # 1.csv is rather the first recording than one of class 1.
+        numbers_count = wanted or (choice[0] == "folder" and schema.targets == (LABEL,))
+        labels = (one for one in choice[1] if numbers_count or parse_number(one) is None)
+        return sum(label_key(label) in classes for label in labels)
+
+    choices = _choices(table.files, wanted)
+    best = max(choices, key=known)
+    is_asked_for = wanted and (known(best) or not roles.targets)
+    if table.source == "standard input" or not (
+        is_asked_for or (known(best) and not roles.targets)
+    ):
+        return roles
+    for rival in choices:
+        is_tie = (rival[0] == "folder") != (best[0] == "folder") and known(rival) == known(best)
+        if is_tie and list(map(label_key, rival[1])) != list(map(label_key, best[1])):
+            raise _name_or_folder(table, best, rival)
+    column = replace(_column(table, best[1]), name=schema.targets[0])
+    return replace(roles, targets=[column], notes=[*roles.notes, _note(table, best)])
+
+
+def _choices(files: Files, wanted: str | None = None) -> list[Choice]:
+    """In order of preference. With class1.csv and class2.csv, "name" means the whole name."""
+    choices = [("name", name_labels(files))] if wanted in (None, "name") else []
+    if wanted != "folder":
+        choices.append(("whole-name", whole_names(files)))
+    if wanted in (None, "folder"):
+        choices += [("folder", level) for level in folder_labels(files)]
+    return choices
+
+
+def _unasked(table: Table, selection: Selection) -> Table:
+    columns = last_columns(table, selection)
+    is_label = _is_label(table, columns) if len(columns) > 1 else False
+    if is_label or not columns:
+        return table
+    kinds = ["name"] + ["folder"] * all("/" in name for name in table.files.names)
+    choices = [one for one in _choices(table.files) if one[0] in kinds and differ_in_words(one[1])]
+    if not choices:
+        return _with_numbered_files(table, columns, is_label)
+    named = [column for column in columns if name_key(column.name) in CLASS_NAMES]
+    if named or is_label is None:
+        name = quoted((named or columns)[-1].name)
+        raise InputError(
+            f"{table.source}: the labels may be in column {name}, or be "
+            f"{_described(choices[0])}. Pass --target {name} or --label-from {choices[0][0]}."
+        )
+    # Among wave/1.csv and wave/a.csv, only the folders label every file.
+    choices = [choice for choice in choices if all(choice[1])] or choices
+    *others, chosen = choices
+    for other in others:
+        # wave/wave_left.csv agrees with its folder.
+        if not all(name_key(a) in name_key(b) for a, b in zip(chosen[1], other[1], strict=True)):
+            raise _name_or_folder(table, other, chosen)
+    return _labelled_throughout(table, chosen)
+
+
+def _with_numbered_files(table: Table, columns: list[Column], is_label: bool | None) -> Table:
+    """Files that differ only in a number are taken for parts of one table, if that has a target."""
+    choices = _choices(table.files, "folder") + _choices(table.files, "name")
+    choice = next((choice for choice in choices if differ(choice[1])), None)
+    if choice is None or is_label is None:
+        return table
+    cure = f"If the classes are {_described(choice)}, pass --label-from {choice[0]}."
+    if len(columns) == 1:
+        raise InputError(
+            f"{table.source}: the files have no label column, and their names differ only in a "
+            f"number. {cure}"
+        )
+    return replace(table, notes=(*table.notes, cure))
+
+
+def _is_label(table: Table, columns: list[Column]) -> bool | None:
+    """Whether the last column holds classes; None if it could as well be a sensor's axis."""
+    column = columns[-1].switches_as_numbers()
+    if _TARGET_NAME.search(name_key(column.name)):
+        return True
+    if not column.is_numeric or (column.worded and not column.unit):
+        labels = distinct_labels(columns[-1], np.ones(len(column.numbers), np.bool_), True)
+        return 1 < len(labels.names) <= MAX_OUTPUTS
+    present: Flags = column.present(False)
+    numbers = column.numbers[present]
+    values = np.unique(numbers)
+    if len(values) < 2 or choose_task([column], present) == "regress" or _is_next_axis(columns):
+        return False
+    assert table.file_numbers is not None
+    changes = np.diff(numbers)[np.diff(table.file_numbers[present]) == 0] != 0
+    if changes.sum() <= _RESTLESS * len(changes):
+        return True
+    is_numbering = values[0] in (0, 1) and np.all(np.diff(values) == 1)
+    return None if is_numbering or values.tolist() == [-1, 1] else False
+
+
+def _is_next_axis(columns: list[Column]) -> bool:
+    """As az follows ay, or ch2 follows ch1. A last column called y is often a target."""
+    before, last = (name_key(column.name) for column in columns[-2:])
+    if not columns[-1].named or last == "y" or len(before) != len(last):
+        return False
+    return [ord(b) - ord(a) for a, b in zip(before, last, strict=True) if a != b] == [1]
+
+
+def _labelled_throughout(table: Table, choice: Choice) -> Table:
+    kind, labels = choice
+    if "" in labels:
+        raise InputError(
+            f"{table.files.paths[labels.index('')]}: its {kind} gives no label, as those of other "
+            "files do. Rename the file, or see --label-from."
+        )
+    notes = (*table.notes, _note(table, choice))
+    return replace(table, file_labels=_column(table, labels), notes=notes)
+
+
+def _column(table: Table, labels: list[str]) -> Column:
+    files = table.file_numbers
+    files = np.zeros(len(table.file_rows), np.int64) if files is None else files
+    numbers = np.array(list(map(parse_number, labels)), np.float64)
+    word_rows = np.flatnonzero((np.isnan(numbers) & list(map(bool, labels)))[files])
+    return Column(LABEL, True, numbers[files], word_array(labels)[files[word_rows]], word_rows)
+
+
+def _note(table: Table, choice: Choice) -> str:
+    kind, labels = choice
+    at = next((at for at, label in enumerate(labels) if label), 0)
+    return (
+        f"Labelled each file by its {kind.replace('-', ' ')}: {quoted(table.files.names[at])} is "
+        f"{quoted(labels[at])}; --label-from changes that."
+    )
+
+
+def _described(choice: Choice) -> str:
+    kind = "folders" if choice[0] == "folder" else "files' names"
+    return f"the {kind} ({listed_names(dict.fromkeys(choice[1]), 3)})"
+
+
+def _name_or_folder(table: Table, one: Choice, other: Choice) -> InputError:
+    cure = f"Pass --label-from {one[0]} or --label-from {other[0]}."
+    if one[0] == other[0]:
+        cure = "Pass --label-from folder for the former, or put the labels in the files' names."
+    return InputError(
+        f"{table.source}: the labels may be {_described(one)} or {_described(other)}. {cure}"
+    )
