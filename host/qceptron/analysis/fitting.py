@@ -1,6 +1,6 @@
 """Whether g(w·x) can equal real targets: the linear system w·x = g⁻¹(target)."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -11,6 +11,7 @@ from qceptron.analysis import modular
 from qceptron.analysis.exact import Points, Wholes, whole_column
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
+from qceptron.data.places import Place
 from qceptron.errors import InputError
 from qceptron.learning.new_model import OUTPUT_RANGES
 
@@ -35,13 +36,24 @@ class Fit:
     bias: float
     rmse: float
     max_error: float
-    worst_row: int
-    # File rows and their targets, where the activation cannot reach them.
-    out_of_range: tuple[tuple[int, float], ...]
+    worst_place: Place
+    # Rows and their targets, where the activation cannot reach them.
+    unreached: tuple[tuple[Place, float], ...]
+
+    @property
+    def worst_row(self) -> int | None:
+        return self.worst_place.row
+
+    @property
+    def out_of_range(self) -> tuple[tuple[int | None, float], ...]:
+        return tuple((place.row, value) for place, value in self.unreached)
 
     def to_json(self) -> dict[str, Any]:
-        outside = [{"row": row, "target": value} for row, value in self.out_of_range]
-        return asdict(self) | {"weights": list(self.weights), "out_of_range": outside}
+        facts: dict[str, Any] = vars(self) | {"weights": list(self.weights)}
+        worst = facts.pop("worst_place").to_json()
+        facts |= {f"worst_{key}": value for key, value in worst.items()}
+        outside = [place.to_json() | {"target": value} for place, value in facts.pop("unreached")]
+        return facts | {"out_of_range": outside}
 
 
 def activate(activation: str, nets: Floats) -> Floats:
@@ -85,7 +97,7 @@ class Fitter:
         linear = activation == "linear"
         tolerance = LINEAR_TOLERANCE * np.ptp(targets) if linear else CURVE_TOLERANCE
         solvable = bool(reached.all() and misses.max() <= tolerance)
-        outside = zip(data.file_rows[~reached].tolist(), targets[~reached].tolist(), strict=True)
+        outside = zip(data.places(~reached), targets[~reached].tolist(), strict=True)
         return Fit(
             target=data.schema.targets[target],
             activation=activation,
@@ -97,8 +109,8 @@ class Fitter:
             bias=float(weights[0]) if points.bias else 0.0,
             rmse=float(np.sqrt(np.mean(misses**2))),
             max_error=float(misses.max()),
-            worst_row=int(data.file_rows[misses.argmax()]),
-            out_of_range=tuple(outside),
+            worst_place=data.place(int(misses.argmax())),
+            unreached=tuple(outside),
         )
 
     def _exact_weights(self, nets: Floats) -> list[Fraction] | None:

@@ -15,6 +15,7 @@ from qceptron.analysis.inequalities import Inequalities
 from qceptron.analysis.proof import Contradiction, Solution, prove, refute
 from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset
+from qceptron.data.places import Place
 from qceptron.model.view import columns_of, rows_of
 from qceptron_core import Perceptron
 
@@ -26,11 +27,15 @@ _PRINTABLE_BITS = 10_000
 class Witness:
     """A row that is part of a contradiction. Mixed in their shares, the two sides coincide."""
 
-    row: int
+    place: Place
     label: str
     # The class that it must beat.
     rival: str
     share: Fraction
+
+    @property
+    def row(self) -> int | None:
+        return self.place.row
 
 
 @dataclass(frozen=True)
@@ -146,14 +151,14 @@ class Separator:
     def _witnesses(
         self, system: Inequalities, found: Contradiction, names: Sequence[str]
     ) -> tuple[Witness, ...]:
-        rows: Ints = self._data.file_rows[system.rows[found.chosen]]
+        rows: Ints = system.rows[found.chosen]
         sides = zip(system.winners[found.chosen], system.losers[found.chosen], strict=True)
         total = found.amounts.sum()
         witnesses = [
-            Witness(int(row), names[winner], names[loser], Fraction(2 * amount, total))
+            Witness(self._data.place(row), names[winner], names[loser], Fraction(2 * amount, total))
             for row, (winner, loser), amount in zip(rows, sides, found.amounts, strict=True)
         ]
-        return tuple(sorted(witnesses, key=lambda witness: witness.row))
+        return tuple(witnesses[at] for at in np.argsort(self._data.beats[rows], kind="stable"))
 
 
 def _exact_text(value: Fraction) -> str | None:
@@ -163,6 +168,6 @@ def _exact_text(value: Fraction) -> str | None:
 
 def _as_json(witnesses: Sequence[Witness]) -> list[dict[str, Any]]:
     return [
-        {"row": one.row, "class": one.label, "rival": one.rival, "share": float(one.share)}
+        {**one.place.to_json(), "class": one.label, "rival": one.rival, "share": float(one.share)}
         for one in witnesses
     ]

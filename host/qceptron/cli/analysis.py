@@ -55,8 +55,9 @@ def sweep(
 
 def demo(
     options: Keywords,
-    file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="A small table with two classes.")
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE...]", help="A small table with two classes."),
     ] = None,
     device: Device = "sim",
     json: Json = False,
@@ -67,7 +68,7 @@ def demo(
     """
     from qceptron.demonstration.narration import narrate
 
-    result = qceptron.demo(file, device=device, notify=warn, **options)
+    result = qceptron.demo(files or None, device=device, notify=warn, **options)
     warn(*result.notes)
     lines = []
     for section in narrate(result):

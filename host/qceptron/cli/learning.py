@@ -12,7 +12,6 @@ from qceptron.cli import summaries
 from qceptron.cli.options import Data, Device, Json, Keywords, ModelOutput, Report
 from qceptron.cli.terminal import print_json, print_result, progress_bar, say, warn
 from qceptron.data.option import Heading
-from qceptron.errors import InputError
 
 _training = partial(typer.Option, rich_help_panel=Heading.TRAINING)
 Teach = Annotated[bool, _training("--teach", help="Stream the rows through teach, not learn.")]
@@ -77,7 +76,7 @@ def predict(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="[MODEL] DATA", help="With no MODEL, use the one stored on --device."
+            metavar="[MODEL] DATA...", help="With no MODEL, use the one stored on --device."
         ),
     ],
     output: Annotated[
@@ -87,13 +86,14 @@ def predict(
     json: Json = False,
 ) -> None:
     """Apply a model to rows, and score it if they have the target."""
-    if len(files) > 2:
-        raise InputError("predict takes a model and one data file")
-    model = files[0] if len(files) == 2 else None
+    from qceptron.model.files import is_model_file
+
+    has_model = len(files) > 1 and (device is None or is_model_file(files[0]))
+    model, data = (files[0], files[1:]) if has_model else (None, files)
     with progress_bar("Predicting") as progress:
         result = qceptron.predict(
             model,
-            files[-1],
+            data,
             device=device,
             output=output,
             progress=progress,

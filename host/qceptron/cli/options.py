@@ -18,7 +18,8 @@ Keywords = dict[str, Any]
 _LARGEST_LIMIT_SHOWN = 256
 
 Data = Annotated[
-    str, typer.Argument(metavar="DATA", help="A CSV, .xlsx or serial log; - for stdin.")
+    list[str],
+    typer.Argument(metavar="DATA...", help="CSV, .xlsx or log files, or folders; - for stdin."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Device = Annotated[

@@ -40,7 +40,7 @@ def comparison(result: "Comparison") -> list[str]:
         lost = f"{result.lost_updates:,} updates lost to rounding"
         rows += [("Cost", agreement), ("", f"{_clipped(cost.clipped)}, {saturated}, {lost}")]
     if fork := result.first_fork:
-        rows.append(("", f"first fork at step {fork.step:,} (row {fork.row}): {fork.cause}"))
+        rows.append(("", f"first fork at step {fork.step:,} (row {fork.place}): {fork.cause}"))
     if result.resent or result.recoveries:
         rows.append(
             ("Link", f"{result.resent:,} retries, {result.recoveries} restarts of the agent")

@@ -16,6 +16,7 @@ from qceptron.comparison.findings import Event, Findings
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.comparison.trace import TraceWriter
 from qceptron.data.dataset import Dataset
+from qceptron.data.folders import input_files
 from qceptron.errors import DeviceError
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import check_kernel, sort_keywords
@@ -60,13 +61,13 @@ def compare(
     observer: Observer | None = None,
     **options: Any,
 ) -> Comparison:
-    """Train a device on a file, a DataFrame or arrays `X, y`. The keywords are the CLI's options.
+    """Train a device on files, a DataFrame or arrays `X, y`. The keywords are the CLI's options.
 
     A failed check is a result whose `passed` is false. Trouble raises InputError or DeviceError.
     """
     selection, chosen = sort_keywords(options)
     check_kernel(kernel)
-    check_outputs([trace, output], [data, chosen.test, chosen.model])
+    check_outputs([trace, output], [*input_files(data, chosen.test), chosen.model])
     check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
@@ -76,7 +77,8 @@ def compare(
     with ExitStack() as stack:
         observers = [observer] if observer else []
         if trace is not None:
-            observers.append(TraceWriter(stack.enter_context(replacing(trace)), plan.model).write)
+            file = stack.enter_context(replacing(trace))
+            observers.append(TraceWriter(file, plan.model, plan.train.files).write)
         link = stack.enter_context(connect(device, timeout, notify))
         try:
             result = run.on(Lockstep(link, plan.model, kernel), observers, gates, request)
@@ -242,8 +244,8 @@ class _Run:
             raise outcome.error
         if not outcome.mismatched:
             return None
-        row = int(data.file_rows[len(outcome.answers)])
-        return Mismatch(self._findings.calls_checked + 1, row, outcome.difference)
+        row, file = data.place(len(outcome.answers))
+        return Mismatch(self._findings.calls_checked + 1, row, outcome.difference, file)
 
     def _cost(self, fixed: Floats) -> Cost:
         model, data, float_model = self._plan.model, self._plan.scored, self._findings.float_model

@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from qceptron.array_types import Flags, Floats, Ints
 from qceptron.comparison.history import History, Snapshot
+from qceptron.data.dataset import Dataset
+from qceptron.data.places import Place
 from qceptron.reference import audit as verdict
 from qceptron.reference.audit import Audit
 from qceptron.reference.bias import Roundings
@@ -28,9 +31,18 @@ class Event:
     row: int | None
     stage: str
     cause: str
+    # The file that `row` is in, if several were read.
+    file: str | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.row, self.file)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"step": self.step, **self.place.to_json(), "stage": self.stage, "cause": self.cause}
 
     def __str__(self) -> str:
-        row = f" (file row {self.row})" if self.row else ""
+        row = f" (file row {self.place})" if self.row else ""
         return f"at step {self.step:,}{row}: {self.cause}"
 
 
@@ -70,7 +82,7 @@ class Findings:
         float_weights = np.empty((len(data), *self.float_model.weights.shape))
         float_nets, wanted = self.float_model.learn(data, float_weights), self.terms.wanted(data)
         if not self.first_fork:
-            self._look_for_fork(audit, float_nets, wanted, data.file_rows)
+            self._look_for_fork(audit, float_nets, wanted, data)
         self.lost_updates += int(audit.lost.sum())
         losses = np.array([self._loss(nets, wanted) for nets in (audit.nets.fixed, float_nets)])
         self.history.add(positions, audit, losses, float_weights)
@@ -96,10 +108,12 @@ class Findings:
     def _note_first(self, kind: str, audit: ForwardAudit, calls: Calls, done: int) -> None:
         if kind not in self.first_unexplained and audit.failed.any():
             at, stage, cause = audit.first_fault()
-            row = int(calls.data.file_rows[at])
-            self.first_unexplained[kind] = Event(done + at + 1, row, stage, cause)
+            row, file = calls.data.place(at)
+            self.first_unexplained[kind] = Event(done + at + 1, row, stage, cause, file)
 
-    def _look_for_fork(self, audit: Audit, float_nets: Floats, wanted: Floats, rows: Ints) -> None:
+    def _look_for_fork(
+        self, audit: Audit, float_nets: Floats, wanted: Floats, data: Dataset
+    ) -> None:
         fixed, exact, free = (
             self.terms.rule.path(Step(nets, wanted, nets, 1.0))
             for nets in (audit.nets.fixed, audit.nets.exact, float_nets)
@@ -114,7 +128,8 @@ class Findings:
             cause = "the net input lay within its rounding bound of the decision"
         elif self._has_saturated:
             cause = "a value had saturated in fixed point"
-        self.first_fork = Event(self.history.done + at + 1, int(rows[at]), "net input", cause)
+        row, file = data.place(at)
+        self.first_fork = Event(self.history.done + at + 1, row, "net input", cause, file)
 
     def _loss(self, nets: Floats, wanted: Floats) -> Floats:
         rule = self.terms.rule

@@ -6,6 +6,7 @@ from typing import IO
 import numpy as np
 
 from qceptron.data.dataset import Dataset
+from qceptron.data.places import Files
 from qceptron.model.view import schema_of
 from qceptron.output_files import csv_text
 from qceptron.reference.audit import VERDICTS, Audit
@@ -13,13 +14,13 @@ from qceptron_core import UNSURE, Perceptron
 
 
 class TraceWriter:
-    def __init__(self, file: IO[str], model: Perceptron) -> None:
+    def __init__(self, file: IO[str], model: Perceptron, files: Files) -> None:
         self._writer, self._model, self._schema = csv.writer(file), model, schema_of(model)
         self._steps = 0
         outputs = self._schema.outputs
         units = [f"unit{number + 1}" for number in range(model.settings["hidden"])]
         layers = [(outputs, units or model.features)] + [(units, model.features)] * bool(units)
-        header = ["step", "row", "verdict"]
+        header = ["step", *files.place_columns, "verdict"]
         header += [f"input:{name}" for name in model.features]
         header += [f"{kind}:{name}" for kind in ("target", "output") for name in model.targets]
         header += [f"{kind}:{name}" for kind in ("net", "float_net") for name in outputs]
@@ -46,9 +47,9 @@ class TraceWriter:
             axis=1,
         )
         nets = np.concatenate([audit.nets.fixed, audit.nets.exact], axis=1)
-        for at, row in enumerate(data.file_rows):
+        for at, place in enumerate(data.places()):
             self._steps += 1
-            cells = [self._steps, row, VERDICTS[audit.verdicts[at]]]
+            cells = [self._steps, *place.cells(), VERDICTS[audit.verdicts[at]]]
             cells += _numbers(audit.inputs.fixed[at, 1:].tolist())
             cells += self._answers(data.targets[at].tolist()) + self._answers(
                 audit.answers[at].tolist()

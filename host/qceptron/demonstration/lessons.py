@@ -59,7 +59,7 @@ class Lesson:
         steps = [
             {
                 "epoch": step.epoch,
-                "row": int(self.data.file_rows[step.position]),
+                **self.data.place(step.position).to_json(),
                 "net": float(step.net),
                 "output": step.output,
                 "error": step.error,

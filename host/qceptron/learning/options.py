@@ -60,7 +60,9 @@ class Options(Checked):
         "UNITS", "Add a hidden layer, if no line fits.", _LIMITS["hidden"], default=0, shapes=True
     )
 
-    test: "Source | None" = _score("FILE", "Score on this file instead of a holdout.")  # noqa: RUF009
+    test: "Source | None" = _score(  # noqa: RUF009
+        "DATA", "Score on this file or folder, not a holdout. Repeatable.", kind=list[str]
+    )
     holdout: float | None = _score("FRACTION", "The share of rows to score on (0.25).", (0, 0.95))
     split: str | None = _score("NAME", "How to hold out.", choices=("shuffle", "group", "time"))
     reject: float | None = _score(

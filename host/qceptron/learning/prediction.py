@@ -10,6 +10,7 @@ import numpy as np
 from qceptron.array_types import Floats, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
+from qceptron.data.folders import input_files
 from qceptron.data.load import load_like
 from qceptron.errors import DeviceError, InputError, refused_as
 from qceptron.learning.options import sort_keywords
@@ -64,13 +65,16 @@ class Prediction:
 
     def write_csv(self, file: IO[str]) -> None:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["row", *map(csv_text, self.model.targets)])
-        for row, answer in zip(self.data.file_rows, self.predictions, strict=False):
+        writer.writerow([*self.data.files.place_columns, *map(csv_text, self.model.targets)])
+        for place, answer in zip(self.data.places(), self.predictions, strict=False):
             cells = answer if isinstance(answer, list) else [answer]
-            writer.writerow([row, *("unsure" if c is None else csv_text(str(c)) for c in cells)])
+            texts = ("unsure" if cell is None else csv_text(str(cell)) for cell in cells)
+            writer.writerow([*place.cells(), *texts])
 
     def to_json(self) -> dict[str, Any]:
-        result = self.score
+        result, files = self.score, {}
+        if self.data.files.are_several:
+            files["files"] = [place.file for place in self.data.places(slice(len(self.values)))]
         return {
             "passed": self.passed,
             "failures": list(self.failures),
@@ -81,6 +85,7 @@ class Prediction:
             "clipped": sum(self.clipped.values()),
             "clipped_by_feature": self.clipped,
             "notes": list(self.notes),
+            **files,
             "file_rows": self.data.file_rows[: len(self.values)].tolist(),
             "predictions": self.predictions,
         }
@@ -101,9 +106,9 @@ def predict(
     notify: Notify | None = None,
     **reading: Any,
 ) -> Prediction:
-    """Apply a model, or else the device's stored one, to a file, a DataFrame or an array."""
+    """Apply a model, or else the device's stored one, to files, a DataFrame or an array."""
     selection = sort_keywords(reading, "predict")[0]
-    check_outputs([output], [data, model])
+    check_outputs([output], [*input_files(data), model])
     if model is None and (device is None or reject is not None):
         raise InputError("name a model file, or use a board's stored model as it is with --device")
     source = source_of(data, y)
@@ -170,5 +175,6 @@ def _on_device(
                 raise outcome.error
             parts.append(inference.as_predictions(model, outcome.answers))
             if outcome.mismatched:
-                mismatch = Mismatch(done + 1, int(data.file_rows[done]), outcome.difference)
+                row, file = data.place(done)
+                mismatch = Mismatch(done + 1, row, outcome.difference, file)
     return mismatch, np.concatenate(parts)

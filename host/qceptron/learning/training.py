@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Floats
+from qceptron.data.folders import input_files
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
@@ -61,7 +62,7 @@ def train(
 ) -> Training:
     """Train on a file, a DataFrame or arrays `X, y`. The keywords are the CLI's options."""
     selection, chosen = sort_keywords(options)
-    check_outputs([output], [data, chosen.test, chosen.model])
+    check_outputs([output], [*input_files(data, chosen.test), chosen.model])
     check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Words
+from qceptron.data.places import Place
 from qceptron.model.view import schema_of, words_of
 from qceptron_core import Perceptron
 
@@ -44,10 +45,12 @@ class Mismatch:
     row: int | None
     # None if it did not happen again when both sides were restored and the steps replayed.
     difference: Difference | None
+    # The file that `row` is in, if several were read.
+    file: str | None = None
 
     def __str__(self) -> str:
         where = f"at step {self.step}"
-        where += f" (file row {self.row})" if self.row else ""
+        where += f" (file row {Place(self.row, self.file)})" if self.row else ""
         found = self.difference
         if not found:
             return f"the device differs from the host {where}, but not when that is replayed"
@@ -58,7 +61,8 @@ class Mismatch:
 
     def to_json(self) -> dict[str, Any]:
         found = asdict(self.difference) if self.difference else {}
-        return {"step": self.step, "row": self.row, "repeats": bool(found)} | found
+        place = Place(self.row, self.file).to_json()
+        return {"step": self.step, **place, "repeats": bool(found)} | found
 
 
 def first_difference(model: Perceptron, theirs: Words) -> Difference | None:

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from qceptron.data.folders import DATA_SUFFIXES
 from qceptron.errors import InputError, refused_as
 from qceptron.output_files import PathLike, replacing
 from qceptron_core import Perceptron
 
-_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".xlsx", ".py")
+_DATA_SUFFIXES = (*DATA_SUFFIXES, ".py")
 _MOST_BYTES = 1 << 27
 
 
@@ -25,6 +26,19 @@ def load_model(source: PathLike | Perceptron) -> Perceptron:
     data = model_bytes(source)
     with refused_as(InputError, f"{source}: "):
         return Perceptron.from_bytes(data)
+
+
+def is_model_file(path: str) -> bool:
+    """A damaged .qcp file counts, so that the error is about a model and not about its rows."""
+    if Path(path).suffix.lower() == ".qcp":
+        return True
+    if Path(path).suffix.lower() in _DATA_SUFFIXES or not Path(path).is_file():
+        return False
+    try:
+        load_model(path)
+    except InputError:
+        return False
+    return True
 
 
 def check_model_output(path: PathLike | None) -> None:

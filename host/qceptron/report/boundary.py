@@ -60,7 +60,7 @@ class _Plot:
         shuffled = np.random.default_rng(0).permutation(len(data))[:_POINTS]
         rows = dict.fromkeys([*shuffled, *off[:LISTED]])
         if len(off):
-            named = listed_rows(sorted(data.file_rows[off].tolist()))
+            named = listed_rows(data.places(off[np.argsort(data.beats[off])]))
             caption += f" Far off the plot, and drawn as a square on its edge: {named}."
         if len(rows) < len(data):
             caption += f" {len(rows):,} of {len(data):,} rows are drawn."
@@ -100,7 +100,7 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
     for shot in [*shots[:-1:every], shots[-1]]:
         label, ringed = "Before the first step", []
         if shot.row is not None:
-            row = plot.data.file_rows[shot.row]
+            row = plot.data.place(shot.row)
             answered = "wrongly" if result.history.fixed_loss[shot.step - 1] else "correctly"
             label = (
                 f"After step {shot.step:,} of {result.steps:,}. "
@@ -127,7 +127,8 @@ def of_check(result: Check) -> dict[str, Any]:
     if refuted is None:
         return plot.describe([{}], "The verdict is undecided.")
     witnesses = refuted.witnesses
-    rows = [int(np.flatnonzero(result.data.file_rows == one.row)[0]) for one in witnesses]
+    positions = {place: at for at, place in enumerate(result.data.places())}
+    rows = [positions[one.place] for one in witnesses]
     frame = {"ringed": [plot.point(row) for row in rows]}
     target = f" of {quoted(refuted.name)}" * (len(result.separations) > 1)
     if not is_two_sided(witnesses):

@@ -116,7 +116,7 @@ def residuals(data: Dataset, predictions: dict[str, Floats]) -> list[Chart]:
     names, is_glitch = data.schema.targets, data.marked(Verdict.GLITCH)
     remark = ""
     if is_glitch.any():
-        rows = listed_rows(data.file_rows[is_glitch].tolist())
+        rows = listed_rows(data.places(is_glitch))
         remark = f" Off the plot, taken for glitches: {rows}."
     drawn = []
     for at, name in enumerate(names[:_TARGETS_DRAWN]):

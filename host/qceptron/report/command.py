@@ -1,15 +1,15 @@
-"""A library call as the command line that repeats it. Files are named without their folders."""
+"""A library call as the command line that repeats it. Paths start below their shared folder."""
 
 import os
 import shlex
-from collections.abc import Mapping
-from pathlib import PurePath
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from qceptron.data.dataset import Dataset
-from qceptron.data.phrases import in_full
+from qceptron.data.folders import paths_in, short_names
+from qceptron.data.phrases import in_full, listed
 from qceptron.data.selection import Selection
 from qceptron.learning.options import OPTIONS, sort_keywords
 from qceptron.report.parts import Command
@@ -24,27 +24,35 @@ _OWN_DEFAULTS = {"device": "sim", "teach": False, "keep_all": False}
 
 def command(caption: str, name: str, data: Dataset, request: Mapping[str, Any]) -> Command:
     """`request` holds the keywords of the call, in any form that the library takes."""
-    files, remarks = {"data": PurePath(data.source).name}, []
+    files, remarks = {"data": _names(data.files.given)}, []
     if data.source in _UNNAMED:
-        files["data"] = "DATA.csv"
+        files["data"] = ["DATA.csv"]
         remarks.append(f"DATA.csv stands for {data.source}, saved as a file with a header.")
     if data.source == _ARRAYS:  # a file does not say which of its columns were y
         request = {**request, "target": data.schema.targets}
     for key, stand_in in _STAND_INS.items():
         if (given := request.get(key)) is None:
             continue
-        file = PurePath(given).name if isinstance(given, str | os.PathLike) else None
-        if file is None or file in files.values():
-            meant = f"another {file}" if file else "what was passed from Python, saved as a file"
+        names = _names(paths_in(given))
+        if not names or {*names} & {name for taken in files.values() for name in taken}:
+            meant = "what was passed from Python, saved as a file"
+            if names:
+                meant = f"another {listed(names)}"
+            if len(names) > 1 or any(map(os.path.isdir, paths_in(given))):
+                stand_in = "TEST"
             remarks.append(f"{stand_in} stands for {meant}.")
-            file = stand_in
-        files[key] = file
-    words = ["qceptron", name, "./" * files["data"].startswith("-") + files["data"]]
+            names = [stand_in]
+        files[key] = names
+    words = ["qceptron", name, *("./" * file.startswith("-") + file for file in files["data"])]
     reading = {key: request[key] for key in request.keys() & vars(Selection())}
     selection = vars(sort_keywords(reading)[0])
     for key, value in request.items():
         words += _option(key, files.get(key, selection.get(key, value)))
     return Command(caption, shlex.join(words), remarks)
+
+
+def _names(paths: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(short_names(paths)))
 
 
 def _option(name: str, value: Any) -> list[str]:

@@ -59,7 +59,7 @@ def _summary(result: Comparison) -> list[str]:
         ]
     if fork := result.first_fork:
         lines.append(
-            f"The first fork from float is at step {fork.step:,} (row {fork.row}): {fork.cause}."
+            f"The first fork from float is at step {fork.step:,} (row {fork.place}): {fork.cause}."
         )
     elif result.model.classes:
         lines.append("No fork: fixed point and float took the same decision at every step.")

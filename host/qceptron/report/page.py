@@ -1,6 +1,5 @@
 """Writes the page."""
 
-import os
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -10,6 +9,7 @@ import jinja2
 from qceptron.analysis.checking import Check
 from qceptron.analysis.sweeping import Sweep
 from qceptron.comparison.result import Comparison
+from qceptron.data.folders import input_files, paths_in, short_names
 from qceptron.errors import InputError
 from qceptron.output_files import PathLike, check_outputs, printable, replacing
 from qceptron.report.analysis_pages import check_page, sweep_page
@@ -24,7 +24,9 @@ def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
     if type(result) not in _PAGES:
         raise InputError("a report is made from the result of compare, check or sweep")
     page = _PAGES[type(result)](result)
-    check_outputs([path], [page.source])
+    data = result.data if isinstance(result, Check) else result.plan.train
+    test = paths_in(result.request.get("test"))
+    check_outputs([path], [*data.files.paths, *input_files(test)])
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("qceptron.report"),
         autoescape=True,
@@ -33,9 +35,9 @@ def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
         lstrip_blocks=True,
     )
     # A page is passed around, so it names files but not their folders.
-    name = PurePath(page.source).name
-    if isinstance(test := result.request.get("test"), str | os.PathLike):
-        notes = [note.replace(os.fspath(test), PurePath(test).name) for note in page.notes]
+    name = short_names([page.source])[0]
+    if len(test) == 1 and PurePath(test[0]).name:
+        notes = [note.replace(test[0], PurePath(test[0]).name) for note in page.notes]
         page = replace(page, notes=notes)
     text = templates.get_template("page.html").render(page=page, name=name, version=__version__)
     with replacing(path, binary=True) as file:

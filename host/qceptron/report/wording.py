@@ -77,7 +77,7 @@ def is_two_sided(witnesses: Sequence[Witness]) -> bool:
 
 
 def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
-    rows = sorted({one.row for one in witnesses})
+    rows = list(dict.fromkeys(one.place for one in witnesses))
     feat = "split file rows" if len(rows) > 1 else "classify file row"
     lines = [f"No plane{through_origin(bias)} can {feat} {listed(rows, 70)}."]
     if not is_two_sided(witnesses):
@@ -93,7 +93,7 @@ def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
     else:
         lines.append("Average each class's rows in these shares: both averages are the same point.")
     table: list[Sequence[object]] = [("Class", "rival", "row", "share")]
-    table += [(w.label, w.rival, w.row, f"{float(w.share):.4g}") for w in witnesses[:_ROWS_SHOWN]]
+    table += [(w.label, w.rival, w.place, f"{float(w.share):.4g}") for w in witnesses[:_ROWS_SHOWN]]
     if len(witnesses) > _ROWS_SHOWN:
         table.append((f"and {len(witnesses) - _ROWS_SHOWN} more (see --json)", "", "", ""))
     return Section(lines, table)
@@ -166,7 +166,7 @@ def _room(result: Check, one: Separation) -> list[str]:
     elif one.separable_rounded:
         lines.append(f"{rounded} the rows stay separable.")
     else:
-        rows = listed_rows(sorted({witness.row for witness in one.rounded_witnesses}))
+        rows = listed_rows(list(dict.fromkeys(witness.place for witness in one.rounded_witnesses)))
         lines.append(
             f"{rounded} they are NOT separable (file {rows}). See --input-bits and --range."
         )
@@ -204,7 +204,7 @@ def _against_the_rest(each: Sequence[Separation]) -> Section:
         )
         rounded = _yes(one.separable_rounded) if one.separable else ""
         bound = "" if one.mistake_bound is None else f"{one.mistake_bound:,}"
-        rows = listed_rows([witness.row for witness in one.witnesses]) if one.witnesses else ""
+        rows = listed_rows([witness.place for witness in one.witnesses]) if one.witnesses else ""
         table.append((one.name, _yes(one.separable), margin, rounded, bound, rows))
     return Section(["Each class against the rest:"], table)
 
@@ -214,7 +214,7 @@ def _fit(result: Check, fit: Fit) -> list[Section]:
     lines = []
     if fit.out_of_range:
         low, high = OUTPUT_RANGES[fit.activation]
-        rows = listed([f"{value:g} in row {row}" for row, value in fit.out_of_range])
+        rows = listed([f"{value:g} in row {row}" for row, value in fit.unreached])
         lines.append(
             f"{fit.activation} stays strictly between {low:g} and {high:g}, but {name} is {rows}."
         )
@@ -230,7 +230,7 @@ def _fit(result: Check, fit: Fit) -> list[Section]:
     if not fit.exact:
         lines.append(
             f"Least squares for {name} leaves an RMSE of {fit.rmse:.4g}; "
-            f"the largest error is {fit.max_error:.4g}, in row {fit.worst_row}."
+            f"the largest error is {fit.max_error:.4g}, in row {fit.worst_place}."
         )
     if not fit.solvable:
         lines.append("If that is more than noise, train with --hidden 16.")
