@@ -19,6 +19,20 @@ _CLUTTER = re.compile(
 )
 # Prose may hold numbers. Not notes.csv, which may be a class beside coins.csv.
 _PROSE = re.compile(r"(?i)(?:read_?me[^.]*|licen[cs]e|copying|changelog|notes?)(?:\.(?:txt|md))?")
+# A file that is named is read whatever its suffix, but for what a shell's * brings along.
+_NEVER_DATA = (
+    ".qcp",
+    ".html",
+    ".md",
+    ".json",
+    ".py",
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".db",
+    ".ini",
+)
 
 
 def paths_in(source: object) -> tuple[str, ...]:
@@ -44,7 +58,8 @@ def list_files(given: Sequence[str]) -> tuple[list[str], list[str]]:
     for path in named:
         is_folder = Path(path).is_dir()
         for file in _walk(Path(path), ()) if is_folder else [Path(path)]:
-            is_table = file.suffix.lower() in DATA_SUFFIXES or not is_folder
+            suffix = file.suffix.lower()
+            is_table = suffix in DATA_SUFFIXES if is_folder else suffix not in _NEVER_DATA
             if is_table and not _PROSE.fullmatch(file.name):
                 found.append(str(file))
             else:

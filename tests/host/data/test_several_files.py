@@ -110,6 +110,8 @@ def test_a_real_folder():
     notes = " ".join(data.notes)
     assert all(name in notes for name in ("README.txt", "empty.csv", "cut.csv", "answers.csv"))
     assert "Labelled each file by its name" in notes
+    named = [folder / name for name in ("idle.csv", "wave.2.csv", "model.qcp", "a.png", "LICENSE")]
+    assert load(named).files.names == ("idle.csv", "wave.2.csv")
 
 
 def test_the_order_of_the_paths_does_not_matter():
