@@ -70,6 +70,7 @@ def test_every_option_is_written_as_the_command_line_takes_it(cli, monkeypatch):
     given |= {name: f"--no-{name}" for name in ("bias", "scale", "shuffle", "header")}
     given |= {"task": "--task regress", "zero_is_mistake": "--zero-is-mistake"}
     given |= {"test": "--test test.csv", "model": "--model old.qcp"}
+    given |= {"label_from": "--label-from folder"}
     requests = []
 
     def note_request(data, *, trace, report, output, progress, notify, **request):
