@@ -52,6 +52,8 @@ def decode(model: "Perceptron", section: "Bytes", text: "Callable[[Bytes], str]"
     except ValueError as error:
         raise ValueError("damaged model: %s" % error)
     model.window.units = units
+    if model.window.names == model.features:
+        model.window.names = model.features  # one copy is enough
 
 
 def _tops(units: bytes) -> "list[int]":

@@ -12,6 +12,7 @@ from qceptron.learning.new_model import check_magnitudes, design
 from qceptron.learning.options import Options, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
+from qceptron.learning.signals import as_recordings, options_for, require_every_class, signals_of
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 
@@ -81,6 +82,11 @@ def check(data: Any, y: Any = None, **options: Any) -> Check:
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
     rows = load(source_of(data, y), selection, ranges=chosen.ranges)
+    if chosen.takes_raw:
+        signals = signals_of(as_recordings(rows, bool(chosen.lags)), None, chosen)
+        require_every_class(signals.train)
+        rows = replace(signals.train.samples, notes=(*rows.notes, *signals.notes()))
+        chosen = replace(chosen, ranges=options_for(signals.train, chosen).ranges)
     return replace(check_rows(rows, chosen), request=options)
 
 
@@ -95,7 +101,9 @@ def check_rows(data: Dataset, options: Options) -> Check:
     try:
         model = design(data, Course(epochs=1, halvings=0), options).model
     except InputError as error:
-        if options != Options(bias=options.bias):
+        if replace(options, window=None, hop=None, bands=None, lags=None) != Options(
+            bias=options.bias
+        ):
             raise
         result = replace(result, notes=(*data.notes, f"Rounding is not checked: {error}."))
     else:

@@ -131,7 +131,7 @@ def sweep(
         _lengths(input_bits, INPUT_BITS[rows.schema.task][::stride]),
         _lengths(weight_bits, WEIGHT_BITS[::stride]),
     )
-    formats = [replace(chosen, input_bits=each[0], weight_bits=each[1]) for each in lengths]
+    formats = [replace(plan.options, input_bits=each[0], weight_bits=each[1]) for each in lengths]
     baseline = _float_score(plan)
     if baseline.value is None:
         raise InputError(

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from qceptron.learning.training import Training
     from qceptron.model.description import Description
     from qceptron.model.scores import Score
+    from qceptron_core import Perceptron
 
 _NAMES_SHOWN = 5
 
@@ -30,6 +31,8 @@ def comparison(result: "Comparison") -> list[str]:
         f"branch or a clip, {updates['unexplained']:,} unexplained"
     )
     rows = [("Device", device), ("Board", board), ("Updates", verdicts)]
+    if result.windows:
+        rows[2:2] = [("Features", str(result.windows)), *_window(result.model)]
     if result.unchecked:
         rows.append(("Warning", f"Too little RAM there to check {', '.join(result.unchecked)}."))
     if cost:
@@ -52,6 +55,7 @@ def training(result: "Training", output: Path | None) -> list[str]:
     model, rows = result.model, _score(result.score)
     counts = f"{model.clipped:,} inputs clipped, {model.saturated:,} values saturated"
     rows.append(("Steps", f"{result.plan.steps:,}; {counts}"))
+    rows += _window(model)
     rows.append(("Model", str(output or "not saved: name a file with -o")))
     return table(rows, 2) + _failures(result.failures)
 
@@ -72,6 +76,7 @@ def description(result: "Description") -> list[str]:
     rows = [("Target", ", ".join(facts["targets"]))]
     rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
     rows += [
+        *_window(result.model),
         ("Rule", f"{facts['rule']}{hidden}; rate {facts['rate']:.3g}"),
         ("Format", f"{inputs}, {weights}"),
         ("Steps", f"{facts['steps']:,}"),
@@ -94,6 +99,17 @@ def description(result: "Description") -> list[str]:
         f"The integer result is within {rounded_up:.3g} of this, for values in the ranges above "
         "(whole ones, where the unit is 1).",
     ]
+
+
+def _window(model: "Perceptron") -> list[tuple[str, str]]:
+    from qceptron.model.footprint import footprint_of
+    from qceptron.model.framing import framing_of
+
+    if not (framing := framing_of(model)):
+        return []
+    delay = f"the first answer after {framing.length:,} readings, then one every {framing.hop:,}"
+    ram = f"about {footprint_of(model)['ram_bytes'] / 1024:.0f} KB on a board, with the code"
+    return [("Window", str(framing)), ("Delay", delay), ("RAM", ram)]
 
 
 def _ends(low: float, high: float) -> tuple[str, str]:

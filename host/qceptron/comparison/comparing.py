@@ -12,6 +12,7 @@ import numpy as np
 
 from qceptron.array_types import Floats, Words
 from qceptron.comparison import teaching
+from qceptron.comparison.features import check_features
 from qceptron.comparison.findings import Event, Findings
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.comparison.trace import TraceWriter
@@ -130,17 +131,21 @@ class _Run:
         self, lockstep: Lockstep, observers: list[Observer], gates: Gates, request: dict[str, Any]
     ) -> Comparison:
         plan, findings, device = self._plan, self._findings, lockstep.device
-        mismatch = cost = digest = None
+        mismatch = cost = digest = windows = None
         wrappers, unchecked = check_wrappers(device, lockstep.kernel)
         if not (self._lessons and "teach" in wrappers):
             with nullcontext() if self._lessons else without_memory(plan.model):
                 with reading_finely(plan.model, self._fractional) as is_refined:
-                    mismatch = self._learn(lockstep, observers)
+                    windows = check_features(plan, lockstep)
+                    mismatch = (windows and windows.mismatch) or self._learn(lockstep, observers)
                 if not mismatch:
                     digest = digest_of(plan.model)
                     mismatch, cost = self._test(lockstep, is_refined)
         if cost and not self._lessons:
             fill_memory(plan)
+        unexplained = findings.first_unexplained | wrappers
+        if windows and windows.first_unexplained:
+            unexplained = {"samples": windows.first_unexplained} | unexplained
         return Comparison(
             plan=plan,
             request=request,
@@ -151,7 +156,8 @@ class _Run:
             first_mismatch=mismatch,
             updates=findings.counts(),
             predictions=dict(findings.predictions),
-            unexplained=findings.first_unexplained | wrappers,
+            windows=windows,
+            unexplained=unexplained,
             unchecked=tuple(unchecked),
             first_fork=findings.first_fork,
             lost_updates=findings.lost_updates,

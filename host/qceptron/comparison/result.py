@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from qceptron.array_types import Floats
+from qceptron.comparison.features import FeatureCheck
 from qceptron.comparison.findings import Event
 from qceptron.comparison.history import History
 from qceptron.data.phrases import counted
@@ -44,7 +45,9 @@ class Comparison:
     updates: dict[str, int]
     # How many were `checked`, and how many of those are `unexplained`.
     predictions: dict[str, int]
-    # The first fault among the "updates", among the "predictions", and of each wrapping call.
+    # None unless the model takes raw readings.
+    windows: FeatureCheck | None
+    # The first fault among the "samples", "updates" and "predictions", and of each wrapping call.
     unexplained: dict[str, Event]
     # The wrapping calls that the device had too little RAM to check.
     unchecked: tuple[str, ...]
@@ -79,6 +82,7 @@ class Comparison:
         """Why the run fails, as sentences; empty if it passes."""
         found = [str(self.first_mismatch)] if self.first_mismatch else []
         counts = {"updates": self.updates, "predictions": self.predictions}
+        counts["samples"] = self.windows.to_json() if self.windows else {}
         for kind, event in self.unexplained.items():
             if kind in counts:
                 count = counted(counts[kind]["unexplained"], f"unexplained {kind[:-1]}")
@@ -103,6 +107,7 @@ class Comparison:
             "first_mismatch": self.first_mismatch and self.first_mismatch.to_json(),
             "updates": self.updates,
             "predictions": self.predictions,
+            "samples": self.windows and self.windows.to_json(),
             "unchecked": list(self.unchecked),
             "first_unexplained": self.first_unexplained and self.first_unexplained.to_json(),
             "score": scores | (cost.fixed_score.to_json() if cost else {}),

@@ -21,6 +21,7 @@ class Heading(StrEnum):
 
     COMMON = "Common options"
     DATA = "Reading the data"
+    SIGNAL = "Raw readings"
     SCORE = "Scoring"
     TRAINING = "Training"
     MODEL = "The kind of model"

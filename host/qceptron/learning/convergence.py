@@ -45,27 +45,36 @@ def for_values(inputs: Floats, targets: Floats, rows: int) -> Forecast:
     return Forecast(curvature, distance, scatter, _tolerance(scatter * len(weights), rows))
 
 
-def for_classes(inputs: Floats, wanted: Floats, independent: bool, rows: int) -> Forecast:
+def logistic_weights(inputs: Floats, wanted: Floats, independent: bool, rows: int) -> Floats:
     """Logistic regression with scikit-learn's default penalty. `wanted` is 0 or 1 per output."""
     from scipy.optimize import minimize
-    from scipy.special import expit, log_expit, log_softmax, softmax
+    from scipy.special import log_expit, log_softmax
 
     shape = inputs.shape[1], wanted.shape[1]
     # As on standardised inputs. A bias, whose input never varies, is free.
     penalty = inputs.var(axis=0)[:, None] / rows
 
-    def shares(nets: Floats) -> Floats:
-        return np.asarray(expit(nets) if independent else softmax(nets, axis=1))
-
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(shape)
         nets = inputs @ weights
         fit = log_expit(nets * (2 * wanted - 1)) if independent else wanted * log_softmax(nets, 1)
-        slope = inputs.T @ (shares(nets) - wanted) / len(inputs) + penalty * weights
+        slope = inputs.T @ (_shares(nets, independent) - wanted) / len(inputs) + penalty * weights
         return float(np.sum(penalty * weights**2) / 2 - fit.sum() / len(inputs)), slope.ravel()
 
-    weights = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B").x.reshape(shape)
-    doubts = np.sqrt(shares(inputs @ weights) * (1 - shares(inputs @ weights)))
+    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B")
+    return np.asarray(best.x.reshape(shape))
+
+
+def _shares(nets: Floats, independent: bool) -> Floats:
+    from scipy.special import expit, softmax
+
+    return np.asarray(expit(nets) if independent else softmax(nets, axis=1))
+
+
+def for_classes(inputs: Floats, wanted: Floats, independent: bool, rows: int) -> Forecast:
+    weights = logistic_weights(inputs, wanted, independent, rows)
+    shares = _shares(inputs @ weights, independent)
+    doubts = np.sqrt(shares * (1 - shares))
     bowls = [_bowl(inputs * doubt[:, None]) for doubt in doubts.T]
     distance = [(bowl[1] @ own) ** 2 for bowl, own in zip(bowls, weights.T, strict=True)]
     curvature = np.concatenate([bowl[0] for bowl in bowls])

@@ -42,9 +42,11 @@ def hold_out(data: Dataset, options: Options) -> tuple[Dataset, Dataset | None, 
     is_held = np.zeros(len(data), dtype=bool)
     is_held[held] = True
     train, test = data.take(~is_held), data.take(is_held)
-    notes = [f"Held out {len(test)} of {len(data)} rows, {how}."]
-    notes += _lopsided(train, test, "held-out") + _lopsided(test, train, "training")
-    return train, test, notes
+    return train, test, [f"Held out {len(test)} of {len(data)} rows, {how}."]
+
+
+def missing_classes(train: Dataset, held: Dataset) -> list[str]:
+    return _lopsided(train, held, "held-out") + _lopsided(held, train, "training")
 
 
 def keep_unseen(train: Dataset, test: Dataset) -> tuple[Dataset, bool, list[str]]:
@@ -92,19 +94,23 @@ def _last(items: Ints, share: float, fewest: int = 0) -> Ints:
     return items[len(items) - count :]
 
 
-def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
-    assert data.groups is not None
-    groups, strata = _parts(data.groups), _strata(data)
-    # Groups of one class each, as recordings are, are drawn class by class.
+def recordings_by_class(data: Dataset) -> list[list[Ints]]:
+    """The rows of each group, sorted by class. Groups that mix classes come together too."""
+    groups = [np.arange(len(data))] if data.groups is None else _parts(data.groups)
+    strata = _strata(data)
     kinds = np.array([strata[rows[0]] if np.ptp(strata[rows]) == 0 else -1 for rows in groups])
+    return [[groups[member] for member in members] for members in _parts(kinds)]
+
+
+def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
     held, whole, ends = [], 0, 0
-    for members in _parts(kinds):
-        if len(members) > 1:
-            chosen = _last(random.permutation(members), share, fewest=1)
+    for groups in recordings_by_class(data):
+        if len(groups) > 1:
+            chosen = _last(random.permutation(len(groups)), share, fewest=1)
             held += [groups[group] for group in chosen]
             whole += len(chosen)
         else:
-            held.append(_last(groups[members[0]], share))
+            held.append(_last(groups[0], share))
             ends += 1
     if data.group_column is None:
         how = [counted(whole, "whole recording")] * bool(whole)

@@ -11,7 +11,7 @@ import numpy as np
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.errors import InputError
-from qceptron.learning import number_format, scaling, schedule
+from qceptron.learning import filter_format, number_format, scaling, schedule
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import ColumnScaling, Range
 from qceptron.learning.schedule import Course, Schedule
@@ -42,7 +42,10 @@ def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
     """For each input, and then each regression target."""
     check_magnitudes(data)
     # Centring would move a plane that must pass through the origin, or a fixed threshold.
-    return survey(data, centred=options.trains_bias)
+    spreads = survey(data, centred=options.trains_bias)
+    if options.lags and not data.schema.classes:
+        return filter_format.shared_spreads(spreads, options.lags, len(data.schema.features))
+    return spreads
 
 
 def design(
@@ -103,7 +106,9 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
 
     settings = _settings(schema, name, options)
     settings.update(input_bits=bits, input_frac=frac)
-    settings["weight_frac"] = number_format.weight_frac(rule, rates, steps, seen, targets, options)
+    settings["weight_frac"] = number_format.weight_frac(
+        rule, rates, steps, seen, targets, options, bits
+    )
     if rule.is_damped:
         settings["damping"] = options.damping or energy / 16
     if targets is not None:
@@ -210,7 +215,8 @@ def _error_frac(settings: dict[str, Any], targets: Floats, energy: float, option
     if not options.scale and options.init is not None:
         largest += float(np.linalg.norm(options.init)) * math.sqrt(energy)
     if RULES[settings["rule"]].is_damped:
-        return 17 - math.ceil(math.log2(4 * largest / energy))
+        finer = filter_format.FINER_ERROR_BITS if options.lags else 0
+        return 17 + finer - math.ceil(math.log2(4 * largest / energy))
     score_frac = int(core_settings.resolve(settings)["score_frac"])
     return min(score_frac, max(score_frac - 20, 17 - math.ceil(math.log2(largest))))
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from numbers import Real
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from qceptron.data.cells import parse_number
@@ -23,12 +23,17 @@ if TYPE_CHECKING:
 _LIMITS = {name: (low, high) for name, low, high in SHAPE}
 
 _common = partial(option, Heading.COMMON)
+_signal = partial(option, Heading.SIGNAL, shapes=True, also="check")
 _score = partial(option, Heading.SCORE)
 _training = partial(option, Heading.TRAINING)
 _model = partial(option, Heading.MODEL, shapes=True)
 _scaling = partial(option, Heading.FORMAT, shapes=True, also="check")
 _format = partial(option, Heading.FORMAT, "N", shapes=True, commands="compare train")
 _device = partial(option, Heading.DEVICE, commands="compare bench")
+
+
+def _length(text: str) -> int | str:
+    return text if text == "auto" else int(text)
 
 
 def _weights(text: str) -> list[float]:
@@ -59,6 +64,13 @@ class Options(Checked):
     hidden: int = _common(
         "UNITS", "Add a hidden layer, if no line fits.", _LIMITS["hidden"], default=0, shapes=True
     )
+
+    window: "int | str | None" = _signal(  # noqa: RUF009
+        "N|auto", "The rows are raw readings: learn from windows of N.", parse=_length
+    )
+    hop: int | None = _signal("N", "Readings between windows (half a window).", (1, 2**29))
+    bands: int | None = _signal("N", "Frequency bands for each axis (16).", (0, 1020))
+    lags: int | None = _signal("N", "An adaptive filter on the latest N readings.", (1, 1024))
 
     test: "Source | None" = _score(  # noqa: RUF009
         "DATA", "Score on this file or folder, not a holdout. Repeatable.", kind=list[str]
@@ -110,6 +122,7 @@ class Options(Checked):
         super().__post_init__()
         if self.init is not None and not all(abs(weight) <= HUGE for weight in self.init):
             raise InputError("--init takes finite numbers")
+        self._check_signal()
         if self.test is not None and (self.holdout or self.split):
             raise InputError("--test replaces the holdout: leave out --holdout and --split")
         for column, (least, most) in self.ranges.items():
@@ -119,6 +132,21 @@ class Options(Checked):
             default, shapes = OPTIONS[name].default, OPTIONS[name].shapes and self.model is not None
             if shapes and value is not None and (default is None or value != default):
                 raise InputError(f"{flag(name)} shapes a new model, so it cannot go with --model")
+
+    def _check_signal(self) -> None:
+        window = self.window
+        if window not in (None, "auto") and not (
+            isinstance(window, Integral) and 2 <= int(window) <= 4096
+        ):
+            raise InputError(f"--window is {window!r}, but must be auto or from 2 to 4096")
+        if window and self.lags:
+            raise InputError("--window and --lags each make the samples: choose one")
+        if not window and self.model is None and (self.hop or self.bands is not None):
+            raise InputError("--hop and --bands go with --window")
+
+    @property
+    def takes_raw(self) -> bool:
+        return bool(self.window or self.lags)
 
     @property
     def trains_bias(self) -> bool:
@@ -164,7 +192,11 @@ def sort_keywords(keywords: Mapping[str, Any], command: str = "") -> tuple[Selec
         chosen[name] = tuple(str(column) for column in _listed(chosen.get(name)))
     chosen["missing"] = _codes(chosen.get("missing"))
     rest = {name: value for name, value in keywords.items() if name in training}
-    return Selection(**chosen), Options(**rest)
+    options = Options(**rest)
+    if options.lags and not chosen.get("label_from"):  # a filter follows a column
+        chosen["label_from"] = "column"
+    chosen["raw"] = options.takes_raw
+    return Selection(**chosen), options
 
 
 def _codes(given: Any) -> tuple[tuple[str | None, float], ...]:

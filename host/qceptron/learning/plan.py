@@ -15,14 +15,26 @@ from qceptron.data.load import Source, load, load_like
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError, refused_as
 from qceptron.learning import schedule
-from qceptron.learning.holdout import hold_out, keep_unseen
+from qceptron.learning.holdout import hold_out, keep_unseen, missing_classes
 from qceptron.learning.new_model import Design, design, spreads_of
 from qceptron.learning.options import Options
+from qceptron.learning.raw_hint import looks_like_a_signal
 from qceptron.learning.schedule import Schedule
+from qceptron.learning.signals import (
+    Signals,
+    as_recordings,
+    options_for,
+    require_every_class,
+    signals_of,
+    split_for,
+)
 from qceptron.model.files import load_model, model_bytes
+from qceptron.model.footprint import footprint_of
+from qceptron.model.framing import framing_of
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
 from qceptron.model.view import rate_in, schema_of, words_of
+from qceptron.model.windowing import load_for, require_samples
 from qceptron_core import Perceptron, configure, layout
 
 
@@ -45,6 +57,10 @@ class Plan:
     notes: tuple[str, ...]
     # The file of a saved model, as it was given.
     saved: bytes = b""
+    # The raw readings behind `train` and `test`, if the model has a window or a delay line.
+    signals: Signals | None = None
+    # It has neither, but its rows look as if it should.
+    lacks_window: bool = False
 
     @property
     def steps(self) -> int:
@@ -76,6 +92,7 @@ class Plan:
                 "train": len(self.train),
                 "test": tested,
             },
+            "window": self.signals and self.signals.to_json() | footprint_of(self.model),
             "features": list(self.model.features),
             "targets": list(self.model.targets),
             "classes": list(self.model.classes),
@@ -98,14 +115,16 @@ def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
         return plan_for(load(source, selection, ranges=options.ranges), selection, options)
     saved = model_bytes(options.model)
     model = load_model(options.model)
-    data = _labelled(load_like(source, schema_of(model), selection))
+    data = _labelled(load_for(model, source, selection))
     for known, found in zip(schema_of(model).classes, data.schema.classes, strict=True):
         if len(found) > len(known):
             raise InputError(
                 f"{data.source}: the model has no class {found[len(known)]!r}, "
                 "and cannot gain one: train a new model"
             )
-    return replace(plan_for(data, selection, options, model), saved=saved)
+    return replace(
+        plan_for(data, replace(selection, raw=bool(model.window)), options, model), saved=saved
+    )
 
 
 def plan_for(
@@ -118,16 +137,32 @@ def plan_for(
         raise InputError(doubt)
     sound, glitches = _without_glitches(data)
     notes, skipped = [*data.notes, *glitch_notes(data)], data.skipped + len(glitches)
+    framing = framing_of(model) if model else None
+    if selection.raw:
+        sound = as_recordings(sound, framing.bands is None if framing else bool(options.lags))
     if options.test is None:
-        train, held, how = hold_out(sound, options)
+        train, held, how = hold_out(sound, split_for(sound, options) if selection.raw else options)
     else:
         given = load_like(
             options.test, data.schema, selection, ranges=options.ranges, training=sound
         )
         how = [f"{given.source}: {note}" for note in (*given.notes, *glitch_notes(given))]
         train, (held, glitches) = sound, _without_glitches(_labelled(given))
-    test = None
+    test = signals = None
+    if selection.raw:
+        signals = signals_of(train, held, options, framing)
+        if signals.held and options.test is not None:
+            require_samples(signals.held)
+        elif signals.held and not len(signals.held.samples):
+            signals = replace(
+                signals_of(sound, None, options, signals.framing), tried=signals.tried
+            )
+            how = ["Too few readings to hold a window out: the score is on the training rows."]
+        require_every_class(signals.train)
+        train, held = signals.train.samples, signals.held.samples if signals.held else None
+        options, how = options_for(signals.train, options), how + signals.notes()
     if held:
+        how += missing_classes(train, held) if options.test is None else []
         train, unseen, copies = keep_unseen(train, held)
         test, how = held if unseen else None, how + copies
     scored = (train if held is None else held).joined(glitches)
@@ -144,12 +179,14 @@ def plan_for(
     if model is None:
         made = design(train, course, options, spreads)
         model, rates = made.model, made.schedule
+        model.window = signals.framing.build() if signals else None
     else:
         rates = _retune(model, epochs * len(train), options)
     notes.append(_training_note(model, len(train), epochs, options))
-    return Plan(
+    plan = Plan(
         model, made, rates, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)
     )
+    return replace(plan, signals=signals, lacks_window=not signals and looks_like_a_signal(sound))
 
 
 def _without_glitches(data: Dataset) -> tuple[Dataset, Dataset]:

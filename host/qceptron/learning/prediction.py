@@ -2,7 +2,7 @@
 
 import csv
 from contextlib import ExitStack, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from qceptron.array_types import Floats, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.folders import input_files
-from qceptron.data.load import load_like
 from qceptron.errors import DeviceError, InputError, refused_as
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import source_of
@@ -20,13 +19,16 @@ from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, connect
 from qceptron.link.lockstep import Lockstep, without_memory
 from qceptron.link.mismatch import Mismatch
+from qceptron.link.streaming import first_wrong_sample
 from qceptron.model import inference
 from qceptron.model.files import load_model
+from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
 from qceptron.model.view import rows_of, schema_of
+from qceptron.model.windowing import Stream, load_for, require_samples, stream_of
 from qceptron.output_files import PathLike, check_outputs, csv_text, replacing
 from qceptron_core import UNSURE, Perceptron, configure
 from qceptron_device import protocol
@@ -125,7 +127,11 @@ def predict(
         if reject is not None:
             with refused_as(InputError):
                 configure.set_reject(core, reject)
-        rows_read = load_like(source, schema_of(core), selection, keep_unlabelled=True)
+        rows_read, stream = load_for(core, source, selection, keep_unlabelled=True), None
+        if framing := framing_of(core):
+            stream = require_samples(stream_of(rows_read, framing))
+            told = f"A sample is {framing}. Each answer stands at the row of its last reading."
+            rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
         gates.check_usable(rows_read)
         rounded = inference.whole_answers(core, rows_read)
         if stack.enter_context(reading_finely(core, rows_read, answers=True)):
@@ -136,7 +142,7 @@ def predict(
             values = inference.predict_rows(core, rows)[0]
         else:
             link = link or stack.enter_context(connect(device, timeout, notify))
-            mismatch, values = _on_device(link, core, kernel, rows_read, rows, progress)
+            mismatch, values = _on_device(link, core, kernel, rows_read, rows, stream, progress)
 
     result = None if mismatch else score(rows_read, values, rounded=rounded)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
@@ -154,12 +160,12 @@ def _on_device(
     loaded_kernel: str | None,
     data: Dataset,
     rows: Words,
+    stream: Stream | None,
     progress: Progress | None,
 ) -> tuple[Mismatch | None, Floats]:
     lockstep, parts, mismatch = Lockstep(link, model), [], None
     if loaded_kernel:
         lockstep.adopt(loaded_kernel)
-    lockstep.expect(rows)
     done = 0
 
     def count_row(_: Words) -> None:
@@ -169,6 +175,10 @@ def _on_device(
             progress(done, len(rows))
 
     with nullcontext() if loaded_kernel else without_memory(model):
+        if stream and (wrong := first_wrong_sample(lockstep, stream)):
+            row, file = data.place(wrong[0])
+            return Mismatch(wrong[0] + 1, row, wrong[1], file), np.empty((0, len(model.targets)))
+        lockstep.expect(rows)
         while done < len(rows) and not mismatch:
             outcome = lockstep.run(protocol.PREDICT, rows[done : done + lockstep.batch], count_row)
             if outcome.error:

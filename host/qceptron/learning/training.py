@@ -11,6 +11,7 @@ from qceptron.data.folders import input_files
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
+from qceptron.learning.raw_hint import hint_for
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
@@ -92,6 +93,8 @@ def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
     if predicted is None:
         predicted = inference.predict_data(plan.model, plan.scored)[0]
     result = plan.score(predicted, inference.whole_answers(plan.model, plan.scored))
+    if plan.lacks_window and (hint := hint_for(result)):
+        result = replace(result, warnings=(*result.warnings, hint))
     if not _has_diverged(plan):
         return result
     warning = "Training diverged: the model fits its own rows worse than no model. Lower --rate."

@@ -91,6 +91,9 @@ class Device:
     def words(self) -> bytes:
         return self._download(protocol.GET_WORDS)
 
+    def features(self) -> bytes:
+        return self._download(protocol.GET_FEATURES)
+
     def stored_model(self) -> bytes:
         paths = self.connection.console.learner_paths
         if paths and storage.PATH not in paths:

@@ -89,6 +89,12 @@ class Lockstep:
         self.device.connection.attach()  # frames of the abandoned stream are still in flight
         return Outcome(answers[:done], states[: done + 1], True, self.device.persist(replay))
 
+    def stream(self, kind: int, rows: Words) -> Iterator[tuple[int, int]]:
+        """The device's replies to rows that leave the model as it is. Call it through `persist`."""
+        self.expect(rows)
+        self._load_if_lost()
+        return self.device.stream(kind, self._packer, rows)
+
     def final_difference(self) -> Difference | None:
         """Where the device's own model file differs from the host's."""
 

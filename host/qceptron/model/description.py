@@ -8,6 +8,8 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.model.files import load_model
+from qceptron.model.footprint import footprint_of
+from qceptron.model.framing import framing_of
 from qceptron.model.precision import CURVE_ERROR, Dot, Format, dot
 from qceptron.model.view import (
     columns_of,
@@ -62,13 +64,14 @@ class Description:
     def to_json(self) -> dict[str, Any]:
         model, words = self.model, words_of(self.model)
         settings, columns = model.settings, columns_of(model)
-        band = int(words[layout.REJECT])
+        framing, band = framing_of(model), int(words[layout.REJECT])
         names = model.features + (() if model.classes else model.targets)
         return {
             "task": schema_of(model).task,
             "features": list(model.features),
             "targets": list(model.targets),
             "classes": list(model.classes),
+            "window": framing and framing.to_json() | footprint_of(model),
             **{name: settings[name] for name in ("rule", "activation", "hidden")},
             "format": {
                 name: settings[name]

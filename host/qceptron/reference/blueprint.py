@@ -16,7 +16,9 @@ from qceptron.array_types import Floats, Ints
 from qceptron.learning.plan import Plan
 from qceptron.learning.scaling import ColumnScaling
 from qceptron.learning.schedule import Schedule
+from qceptron.model.framing import Framing
 from qceptron.model.precision import WORD_LIMIT, Format
+from qceptron.reference.features import framing_in
 from qceptron.reference.rules import rule_named
 
 # The header's words, in order.
@@ -64,14 +66,30 @@ def blueprint_of(plan: Plan) -> Blueprint:
     return made
 
 
-def _from_file(data: bytes) -> Blueprint:
-    parts, at = [], 10
-    while at < len(data) - 4:
+def framing_asked(plan: Plan) -> Framing:
+    assert plan.signals
+    return (
+        plan.signals.framing if plan.design else framing_in(_parts(_sections(plan.saved)["window"]))
+    )
+
+
+def _parts(data: bytes) -> list[bytes]:
+    parts, at = [], 0
+    while at < len(data):
         (size,) = struct.unpack_from("<I", data, at)
         parts.append(data[at + 4 : at + 4 + size])
         at += 4 + size
+    return parts
+
+
+def _sections(data: bytes) -> dict[str, bytes]:
+    parts = _parts(data[10:-4])
     tagged = zip(map(bytes.decode, parts[::2]), parts[1::2], strict=False)
-    sections = defaultdict(bytes, _from_format_1(parts) if data[4] == 1 else tagged)
+    return defaultdict(bytes, _from_format_1(parts) if data[4] == 1 else tagged)
+
+
+def _from_file(data: bytes) -> Blueprint:
+    sections = _sections(data)
     values = [sections[name].decode() for name in _SHAPE[:2]]
     shape = dict[str, Any](
         zip(_SHAPE, [*values, *struct.unpack("<10h", sections["shape"])], strict=True)

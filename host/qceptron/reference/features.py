@@ -22,7 +22,7 @@ def framing_in(parts: list[bytes]) -> Framing:
     return Framing(tuple(axes), length, hop, None if bands < 0 else bands)
 
 
-def within_bounds(framing: Framing, values: Floats, ends: Ints, features: Words) -> Flags:
+def within_bounds(framing: Framing, values: Floats, ends: Ints, features: Floats | Words) -> Flags:
     """Which features are right. `values` are in the file's units, and `ends` are places in them."""
     units, centres, shifts = np.array([(a.unit, a.centre, a.shift) for a in framing.axes]).T
     with np.errstate(over="ignore"):

@@ -44,6 +44,8 @@ def _summary(result: Comparison) -> list[str]:
         lines = [f"{device} matched the host. Both are CPython, so this tests only the link."]
     else:
         lines = [f"{device} matched the host bit for bit, with the {result.kernel} kernel."]
+    if result.windows and result.plan.signals:
+        lines.append(f"A sample is {result.plan.signals.framing}. Features: {result.windows}.")
     lines.append(
         f"Updates: {updates['within_bound']:,} within their rounding bound, "
         f"{updates['explained']:,} explained by a branch or a clip, "

@@ -1,0 +1,72 @@
+"""Makes the window or the delay line that was asked for, with units that suit the readings."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from qceptron.array_types import Floats
+from qceptron.data.cells import name_key
+from qceptron.data.dataset import Dataset
+from qceptron.data.limits import MAX_INPUTS, LimitError
+from qceptron.errors import InputError
+from qceptron.learning.options import Options
+from qceptron.learning.scaling import Range, is_whole
+from qceptron.model.framing import Axis, Framing
+from qceptron_core.bands import most_bands
+
+_USUAL_BANDS, _STATISTICS = 16, 4
+# Readings may later stray this many times as far as they did in training.
+_HEADROOM = 4
+# A board's floats hold this many steps with bits to spare.
+_REAL_STEPS = 2**19
+_LARGEST_READING = 2**27
+_LARGEST_OF_16_BITS = 65535
+
+
+def framing_for(raw: Dataset, length: int, options: Options) -> Framing:
+    """`length` is the window's, or the number of lags."""
+    count = len(raw.schema.features)
+    bands = None if options.lags else options.bands
+    if bands is None and not options.lags:
+        bands = max(0, min(_USUAL_BANDS, most_bands(length), MAX_INPUTS // count - _STATISTICS))
+    if bands and bands > most_bands(length):
+        raise InputError(f"a window of {length} has at most {most_bands(length)} --bands")
+    inputs = count * (length if bands is None else _STATISTICS + bands)
+    if inputs > MAX_INPUTS:
+        raise LimitError(
+            f"{count} axes would give {inputs:,} features, over the limit of {MAX_INPUTS:,} "
+            f"inputs. Use fewer {'--lags' if bands is None else '--bands'}, or --drop some axes."
+        )
+    wanted = {name_key(name): span for name, span in options.ranges.items()}
+    limit = None if bands is None else 2**28 // length
+    axes = (
+        _axis(raw.source, name, column, wanted.get(name_key(name)), limit)
+        for name, column in zip(raw.schema.features, raw.values.T, strict=True)
+    )
+    hop = 1 if bands is None else options.hop or length // 2
+    return Framing(tuple(axes), length, hop, bands)
+
+
+def ranges_of_features(raw: Dataset, options: Options) -> Mapping[str, Range]:
+    """The --range options that do not name an axis."""
+    axes = set(map(name_key, raw.schema.features))
+    return {name: span for name, span in options.ranges.items() if name_key(name) not in axes}
+
+
+def _axis(source: str, name: str, column: Floats, wanted: Range | None, limit: int | None) -> Axis:
+    """Whole values are their own readings. `limit` is the largest reading that a window holds."""
+    ends = np.r_[column.min(), column.max(), wanted or ()]
+    peak, unit = float(np.abs(ends).max()), 1.0
+    if peak > _LARGEST_READING or not is_whole(column):
+        finest = max(np.ptp(ends) / 2 / _REAL_STEPS, peak / _LARGEST_READING)
+        if not 1e-29 < finest < 1e29:
+            raise InputError(f"{source}, column {name!r}: {peak:g} is too far from 1 to scale")
+        unit = float(f"1e{math.ceil(math.log10(finest))}")
+    peak /= unit
+    # Any window holds every reading of a 16-bit sensor.
+    if limit is None or _HEADROOM * peak <= limit or (unit == 1 and peak <= _LARGEST_OF_16_BITS):
+        return Axis(name, unit)
+    reach = _HEADROOM * np.ptp(ends) / 2 / unit
+    shift = min(max(0, math.ceil(math.log2(reach / limit or 1))), (2**28 // limit).bit_length() - 1)
+    return Axis(name, unit, round((ends.min() + ends.max()) / 2 / unit), shift)
