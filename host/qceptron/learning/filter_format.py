@@ -3,18 +3,27 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from qceptron.array_types import Floats
-from qceptron.learning.spread import Spread
+from qceptron.data.dataset import Dataset
+from qceptron.learning.options import Options
+from qceptron.learning.spread import Spread, standardised
 
-_BITS = 16
+_INPUT_BITS = (16, 15, 14, 13)
 # With fewer fraction bits, a quiet signal's energy would be too coarse to divide by.
 _FEWEST_FRAC = 8
+_WIDEST_ROOM_BITS = 4
+_INPUT_HEADROOM, _WEIGHT_HEADROOM = 1.5, 1.6
+# An adapting weight hops between two steps. This is its mean squared error, in steps.
+_JITTER = 0.6
+# Rounding of this share of the noise adds 0.13 dB.
+_HIDDEN_SHARE = 0.03
 # The bits that an error has beyond a usual regression's. Only the first steps' errors saturate.
 FINER_ERROR_BITS = 3
-_WIDEST_ROOM = 16
+# Directions in which the inputs vary less than this are never learned.
+_WEAKEST = 1e-3
 _SIZING_ROWS = 5000
 
 
@@ -22,8 +31,7 @@ def shared_spreads(spreads: Sequence[Spread], lags: int, inputs: int) -> tuple[S
     """All lags of an axis scale alike, and by a power of two, which loses no bit of a reading."""
     axes = [
         replace(
-            spreads[axis],
-            deviation=2.0 ** round(math.log2(spreads[axis].deviation or 1)),
+            _to_power_of_two(spreads[axis]),
             low=min(spread.low for spread in spreads[axis : inputs : inputs // lags]),
             high=max(spread.high for spread in spreads[axis : inputs : inputs // lags]),
         )
@@ -32,27 +40,47 @@ def shared_spreads(spreads: Sequence[Spread], lags: int, inputs: int) -> tuple[S
     return (*axes * lags, *spreads[inputs:])
 
 
-def input_format(spreads: Sequence[Spread], bits: int | None) -> tuple[int, int]:
-    """Bits and fraction bits: as many as keep whole readings exact, if the peaks then still fit."""
-    bits = bits or _BITS
-    exact = max(_FEWEST_FRAC, *(round(math.log2(spread.deviation)) for spread in spreads))
-    # The ends of a 16-bit stream may lie a few counts beyond, once it is centred.
-    peak = max(spread.reach / spread.deviation for spread in spreads) * 0.99
-    fitting = bits - 1 - math.ceil(math.log2(max(2, peak)))
-    # Readings that are rounded anyway keep a bit in hand for a louder signal.
-    return bits, max(0, exact if exact <= fitting else fitting - (exact > fitting + 1))
+def with_format(data: Dataset, spreads: Sequence[Spread], options: Options) -> Options:
+    """Fills in the roomiest format whose rounding is lost in the noise, or else the most precise.
 
-
-def weight_room(inputs: Floats, targets: Floats, input_bits: int, usual: float) -> float:
-    """As much room as leaves the weights' rounding 12 dB below the error of least squares.
-
-    A net input uses only the top 31 - `input_bits` bits of a weight. `usual` is four times the
-    largest weight.
+    A net input uses only the top 31 - `input_bits` bits of a weight, so the two share their bits.
     """
-    every = max(1, len(inputs) // _SIZING_ROWS)
-    inputs, targets = inputs[::every], targets[::every]
-    misses = targets - inputs @ np.linalg.lstsq(inputs, targets)[0]
-    noise, energy = np.sqrt(np.mean(misses**2, axis=0).min()), np.mean(np.sum(inputs**2, axis=1))
-    step = noise / 4 * math.sqrt(12 / (energy or 1))
-    affordable = 2.0 ** math.floor(math.log2(step * 2 ** (30 - input_bits) or 2.0**-30))
-    return max(min(affordable, max(usual, _WIDEST_ROOM)), 0.3 * usual)
+    assert data.targets is not None
+    count, every = len(data.schema.features), len(data) // _SIZING_ROWS + 1
+    targets = standardised(data.targets[::every], spreads[count:])
+    inputs = np.c_[np.ones(len(targets)), standardised(data.values[::every], spreads[:count])]
+    weights = np.linalg.lstsq(inputs, targets, rcond=_WEAKEST)[0]
+    noise = np.mean((targets - inputs @ weights) ** 2, axis=0).min()
+    energy = np.mean(np.sum(inputs**2, axis=1))
+    # A target is scaled by a power of two, and so may come out larger by up to a root of two.
+    least = math.ceil(math.log2(max(_WEIGHT_HEADROOM * np.abs(weights).max(), 0.25)))
+
+    exact = max(_FEWEST_FRAC, *(round(math.log2(spread.deviation)) for spread in spreads[:count]))
+    rounding = {}
+    for bits in [options.input_bits] if options.input_bits else _INPUT_BITS:
+        frac = max(0, min(exact, bits - 1 - math.ceil(math.log2(_reach(spreads[:count])))))
+        for room in range(max(least, _WIDEST_ROOM_BITS), least - 1, -1):
+            of_inputs = np.sum(weights**2, axis=0).max() * 4.0**-frac / 12 * (frac < exact)
+            of_weights = energy * 4.0 ** (room + bits - 30) * _JITTER
+            rounding[bits, frac, room] = of_inputs + of_weights
+    hidden = (form for form in rounding if rounding[form] <= noise * _HIDDEN_SHARE)
+    bits, frac, room = next(hidden, min(rounding, key=rounding.__getitem__))
+    weight_frac = (options.weight_bits or 30) - 1 - room
+    found = {"input_bits": bits, "input_frac": frac, "weight_frac": weight_frac}
+    unset: dict[str, Any] = {name: found[name] for name in found if getattr(options, name) is None}
+    return replace(options, **unset)
+
+
+def _reach(spreads: Sequence[Spread]) -> float:
+    """The scaled inputs' range: room for a louder signal, but not beyond a 16-bit stream's ends."""
+    # Once such a stream is centred, its ends may lie a few counts beyond 2^15, and clip harmlessly.
+    reaches = (
+        min(_INPUT_HEADROOM * one.reach, 2**15 if one.reach < 1.01 * 2**15 else math.inf)
+        / one.deviation
+        for one in spreads
+    )
+    return max(2.0, *reaches)
+
+
+def _to_power_of_two(spread: Spread) -> Spread:
+    return replace(spread, deviation=2.0 ** round(math.log2(spread.deviation or 1)))

@@ -77,6 +77,8 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
     names, values = _columns(data)
     wanted = _ranges(names, options)
     inputs = len(schema.features)
+    if options.lags and regress and options.scale and rule.is_damped:
+        options = filter_format.with_format(data, spreads, options)
 
     if options.scale:
         bits, frac = number_format.scaled_inputs(spreads[:inputs], options, regress)
@@ -106,9 +108,7 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
 
     settings = _settings(schema, name, options)
     settings.update(input_bits=bits, input_frac=frac)
-    settings["weight_frac"] = number_format.weight_frac(
-        rule, rates, steps, seen, targets, options, bits
-    )
+    settings["weight_frac"] = number_format.weight_frac(rule, rates, steps, seen, targets, options)
     if rule.is_damped:
         settings["damping"] = options.damping or energy / 16
     if targets is not None:

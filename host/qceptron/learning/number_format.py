@@ -7,7 +7,6 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.errors import InputError
-from qceptron.learning import filter_format
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import is_whole
 from qceptron.learning.schedule import Schedule
@@ -24,9 +23,6 @@ _SIZING_ROWS = 5000
 
 def scaled_inputs(spreads: Sequence[Spread], options: Options, regress: bool) -> tuple[int, int]:
     """Bits and fraction bits for standardised inputs."""
-    if options.lags and regress:
-        bits, frac = filter_format.input_format(spreads, options.input_bits)
-        return bits, frac if options.input_frac is None else options.input_frac
     room, bits = 8.0, 12
     if regress:
         # Clipping a heavy tail leaves a class as it was, but spoils a real value.
@@ -71,7 +67,6 @@ def weight_frac(
     inputs: Floats,
     targets: Floats | None,
     options: Options,
-    input_bits: int,
 ) -> int:
     """The finest binary point that leaves the weights room to grow.
 
@@ -86,10 +81,7 @@ def weight_frac(
     thrift = 1 if bits >= 16 else 2 if bits >= 10 else 4
     if targets is not None and not options.hidden:
         room = _regression_room(inputs, targets, rates.mean_rate * steps) / thrift
-        if options.lags and options.scale:
-            room = filter_format.weight_room(inputs, targets, input_bits, room)
-        elif options.scale:
-            room = max(room, 16 / thrift**2)
+        room = max(room, 16 / thrift**2) if options.scale else room
     elif rule.mistake_driven:
         # These rules are unchanged when the rate and the weights are scaled together.
         margin = options.margin if options.margin is not None else rule.margin or 0
