@@ -17,6 +17,7 @@ from qceptron_core.rule_table import RULES, Rule, default_rule
 _STABLE_GAIN = 2
 FEWEST_HALVINGS = {"classify": 4, "regress": 6}
 _MOST_HALVINGS = 12
+_WINDOW_INTERVAL = 300
 _ONE_EPOCH_ROWS = 100_000
 # Training is not made longer than this, in steps or in steps times weights: about half a minute.
 _MOST_STEPS, _MOST_WORK = 400_000, 3e7
@@ -66,6 +67,9 @@ def course_for(data: Dataset, spreads: Sequence[Spread] | None, options: Options
     most = max(usual.epochs * len(data), min(_MOST_STEPS, _MOST_WORK / weights))
     halvings = range(fewest, _MOST_HALVINGS + 1) if options.halvings is None else [options.halvings]
     shortfalls: dict[Course, float] = {}
+    if options.window and not regress:
+        # Windows of one recording are much alike, so training on past the best model fits quirks.
+        interval = _WINDOW_INTERVAL
     while interval <= most:
         for each in (course(interval * (max(count, fewest) + 1), count) for count in halvings):
             if (steps := each.epochs * len(data)) <= most or not shortfalls:
