@@ -56,6 +56,26 @@ def real_values(model: Perceptron, repeats: int) -> int:
     return bench.time_calls(model.predict_real, values, repeats)
 
 
+def pushes(window: "Any", repeats: int, longest: bool = False) -> int:
+    """Each reading comes in a buffer of its own. With `longest`, the slowest push of them."""
+    axes, push = range(len(window.axes)), window.push
+    rows = [array("i", [(n * n * 577 + a * 1291) % 4001 for a in axes]) for n in range(repeats)]
+    slowest = 0
+    for row in rows * (1 + window.length // repeats):
+        start = ticks_us()
+        push(row)
+        slowest = max(slowest, ticks_diff(ticks_us(), start))
+    gc.collect()
+    start = ticks_us()
+    for row in rows:
+        push(row)
+    return slowest * repeats if longest else int(ticks_diff(ticks_us(), start))
+
+
+def longest_push(window: "Any", repeats: int) -> int:
+    return pushes(window, repeats, True)
+
+
 def _ulab(inputs: int, outputs: int) -> "tuple[Any, Any, Any]":
     from ulab import numpy
 

@@ -12,18 +12,29 @@ import statistics
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import heap_use
 import qemu_board
 import thumb_counts
 from qceptron.board.timing import default_classifier
+from qceptron.learning.training import train
 from qceptron.link.repl import RawRepl
+from qceptron.model.footprint import footprint_of
 from qceptron_core import Perceptron
 from qceptron_device import bench
 from qemu_board import INSTRUCTIONS_PER_TICK, PATIENCE
 
 SHAPES = ((4, 2), (16, 2), (12, 3), (64, 10))
 LMS_SIZES = (4, 16, 64, 256)
+WINDOWS: dict[str, tuple[int, dict[str, Any]]] = {
+    "3, length 128": (3, {"window": 128}),
+    "3, length 128, no bands": (3, {"window": 128, "bands": 0}),
+    "1, length 256": (1, {"window": 256}),
+    "1, 32 lags": (1, {"lags": 32}),
+}
 _REPEATS = 128
 _ON_BOARD = Path(__file__).with_name("board_timings.py")
 
@@ -91,6 +102,21 @@ def hidden_column(firmware: Path, inputs: int, classes: int) -> Column:
     return column
 
 
+def window_column(firmware: Path, axes: int, options: dict[str, Any]) -> Column:
+    readings = np.random.default_rng(0).integers(0, 4096, (6000, axes))
+    targets = readings[:, 0] / 3 if "lags" in options else np.arange(len(readings)) // 2000
+    model = train(readings, targets, epochs=1, **options).model
+    with qemu_board.cortex_m3(firmware, [_ON_BOARD], {"m": model.to_bytes()}) as repl:
+        heap = int(repl.run(heap_use.WITH_WINDOW.format(data="Files.data['/m']"), PATIENCE))
+        repl.run("import board_timings as t", PATIENCE)
+        return {
+            "`push`, on average": count(repl, "pushes(m.window"),
+            "the longest `push`": count(repl, "longest_push(m.window"),
+            "heap, with the code and the model": heap,
+            "`train`'s estimate of that": footprint_of(model)["ram_bytes"],
+        }
+
+
 def lms_column(firmware: Path, emlearn: Path, inputs: int) -> Column:
     model, column = Perceptron(inputs, rule="lms"), Column()
     for kernel in ("portable", "viper", "thumb"):
@@ -125,6 +151,7 @@ def on_cortex_m3(firmware: Path, emlearn: Path) -> None:
     ):
         print_table(title, {f"{n} x {c}": column(firmware, n, c) for n, c in shapes})
     print_table("Inputs", {str(n): lms_column(firmware, emlearn, n) for n in LMS_SIZES})
+    print_table("Axes", {name: window_column(firmware, *WINDOWS[name]) for name in WINDOWS})
     for kernel in ("thumb", "viper"):
         with qemu_board.cortex_m3(firmware, []) as repl:
             scripts = heap_use.scripts(default_classifier(16, 3).to_bytes(), kernel)

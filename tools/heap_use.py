@@ -11,6 +11,14 @@ from qceptron_core import Perceptron
 from qceptron_device import protocol
 
 _MEASURE = ("gc.collect()", "print(gc.mem_alloc())")
+WITH_WINDOW = """import gc
+gc.collect()
+before = gc.mem_alloc()
+from qceptron_core import Perceptron
+m = Perceptron.from_bytes({data})
+m.predict(m.window.features)
+gc.collect()
+print(gc.mem_alloc() - before)"""
 
 
 def scripts(model_bytes: bytes | None, kernel: str | None = None) -> list[str]:

@@ -14,6 +14,8 @@ from sklearn.linear_model import Perceptron, SGDRegressor
 import qceptron
 import runtimes
 from qceptron.link.bundle import Target, write_bundle
+from qceptron.model.features import features_of
+from qceptron.model.framing import Axis, Framing
 from qceptron_device import bench
 
 _PARTIAL_FITS = 1500
@@ -52,6 +54,15 @@ def whole_compare() -> None:
         print(f"{name}: {ours / theirs:.1f}x the samples a second of partial_fit")
 
 
+def windowing() -> None:
+    framing = Framing(tuple(map(Axis, "xyz")), 128, 64, 16)
+    for millions in (1, 4):
+        readings = np.random.default_rng(0).integers(0, 4096, (millions * 10**6, 3), np.int32)
+        start = time.perf_counter()
+        features_of(framing, readings, np.arange(127, len(readings), 64))
+        print(f"{millions} million readings of 3 axes: {time.perf_counter() - start:.2f} s")
+
+
 def _seconds(*arguments: str) -> float:
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "qceptron", *arguments], check=True, capture_output=True)
@@ -61,4 +72,5 @@ def _seconds(*arguments: str) -> float:
 if __name__ == "__main__":
     unix_port()
     whole_compare()
+    windowing()
     print(f"--help: {statistics.median(_seconds('--help') for _ in range(9)):.2f} s")

@@ -8,6 +8,7 @@ import pytest
 
 import qceptron_core
 from qceptron.link import bundle
+from qceptron_core.window import Window
 from support.commands import ROOT
 from support.simulated_board import ESP32, ESP32_C3, PICO_2, PICO_W, simulate
 
@@ -30,8 +31,10 @@ LEVELS, GAS = {"levels": [9000, 50_000, 300]}, {"ppm": 400, "celsius": 22}
 EXAMPLES = {
     "learn_from_adc": (LEVELS, (2,), r"led 1"),
     "predict_only": (LEVELS, (2,), r"\d clipped: \d+"),
-    "gestures/log": (LEVELS, None, r"x\w*:[89]\d{3} .* y\w*:(49|50)\d{3} .*"),
+    "gestures/log": (LEVELS, None, r"x:[89]\d{3} y:(49|50)\d{3} z:\d+"),
     "gestures/main": (LEVELS, (12, 3), r"2"),
+    "gestures/log_burst": (LEVELS, None, r"x:[89]\d{3}"),
+    "gestures/watch": (LEVELS, (4, 3), r"0"),
     "gas/log": (GAS, None, r"kilohms:8\.9\d+ celsius:2[12]\.\d+"),
     "gas/main": (GAS, (2, 1, "lms"), r"\d+ ppm, 0 clipped"),
 }
@@ -51,7 +54,10 @@ def run(micropython, library, tmp_path):
         simulate(board, tmp_path)
         (tmp_path / "scene.json").write_text(json.dumps(scene | {"pressed": [15, 19]}))
         if shape:
-            (tmp_path / "model.qcp").write_bytes(qceptron_core.Perceptron(*shape).to_bytes())
+            model = qceptron_core.Perceptron(*shape)
+            if example.startswith("gestures"):
+                model.window = Window(shape[0] // 4, 8)
+            (tmp_path / "model.qcp").write_bytes(model.to_bytes())
         path = ROOT / "device/examples" / example
         return subprocess.run(
             [micropython, "-c", RUN.format(path.name)],

@@ -9,6 +9,8 @@ import math
 import random
 
 _GESTURES = {"rest": (0, 0), "shake": (7000, 1.3), "wave": (7000, 0.25)}
+# A worn motor shakes as hard as a sound one, but at another pitch.
+_GESTURES.update(sound=(900, 0.4), worn=(900, 0.6))
 _reads = {}
 random.seed(1)
 

@@ -21,3 +21,12 @@ def write_csv(path, values, target, **more):
     frame = pd.DataFrame(values, columns=[f"f{n}" for n in range(np.shape(values)[1])])
     frame.assign(**more, y=target).to_csv(path, index=False)
     return path
+
+
+def tones(classes=3, each=1200, axes=2, seed=0):
+    """Raw readings in one log. The classes differ in pitch alone."""
+    labels = np.repeat(np.arange(classes), each)
+    waves = 900 * np.sin(np.arange(len(labels)) * (0.5 + 0.4 * labels))
+    return np.rint(
+        waves[:, None] + np.random.default_rng(seed).normal(0, 200, (len(labels), axes))
+    ), labels

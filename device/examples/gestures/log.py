@@ -1,4 +1,4 @@
-from sensor import next_window, window
+from sensor import next_reading
 
 while True:
-    print(*["%s:%d" % pair for pair in zip(window.names, next_window())])
+    print("x:%d y:%d z:%d" % tuple(next_reading()))

@@ -1,5 +1,5 @@
 from machine import Pin
-from sensor import button_pins, next_window
+from sensor import button_pins, next_reading
 
 from qceptron_device.learner import Learner
 
@@ -7,9 +7,11 @@ from qceptron_device.learner import Learner
 buttons = [Pin(number, Pin.IN, Pin.PULL_UP) for number in button_pins]
 
 with Learner() as learner:
+    window = learner.window
+    assert window, "train the model with --window"
     while True:
-        x = next_window()
-        for label, button in enumerate(buttons):
-            if not button.value():
-                learner.teach(x, label)
-        print(learner.name_of(learner.predict(x)))
+        if window.push(next_reading()):
+            for label, button in enumerate(buttons):
+                if not button.value():
+                    learner.teach(window.features, label)
+            print(learner.name_of(learner.predict(window.features)))

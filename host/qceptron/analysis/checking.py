@@ -8,11 +8,12 @@ from qceptron.analysis.separation import Separation, Separator
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
 from qceptron.errors import InputError
+from qceptron.learning.new_framing import ranges_of_features
 from qceptron.learning.new_model import check_magnitudes, design
 from qceptron.learning.options import Options, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
-from qceptron.learning.signals import as_recordings, options_for, require_every_class, signals_of
+from qceptron.learning.signals import as_recordings, require_every_class, signals_of
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 
@@ -86,7 +87,8 @@ def check(data: Any, y: Any = None, **options: Any) -> Check:
         signals = signals_of(as_recordings(rows, bool(chosen.lags)), None, chosen)
         require_every_class(signals.train)
         rows = replace(signals.train.samples, notes=(*rows.notes, *signals.notes()))
-        chosen = replace(chosen, ranges=options_for(signals.train, chosen).ranges)
+        ranges = ranges_of_features(signals.train.raw, chosen)
+        chosen = replace(chosen, ranges=ranges, bands=signals.framing.bands)
     return replace(check_rows(rows, chosen), request=options)
 
 

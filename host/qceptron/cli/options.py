@@ -35,6 +35,13 @@ Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a 
 class HeadedCommand(TyperCommand):
     """Typer by itself shows headings only through rich, which is slow to import."""
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """After DATA, `--test later/*.csv` means all those files: none may be trained on."""
+        starts = [at for at, word in enumerate(args) if word == "--test"]
+        if starts and self.make_parser(ctx).parse_args(args[: starts[0]])[0].get("data"):
+            args = _with_flag_repeated(args, "--test")
+        return super().parse_args(ctx, args)
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[Any]] = {title: [] for title in ("Arguments", *Heading)}
         for entry in self.get_params(ctx):
@@ -45,6 +52,14 @@ class HeadedCommand(TyperCommand):
             if rows:
                 with formatter.section(title):
                     formatter.write_dl(rows, col_max=24)
+
+
+def _with_flag_repeated(words: list[str], flag: str) -> list[str]:
+    """The flag is put before each further word that follows its value, up to the next option."""
+    repeated: list[str] = []
+    for word in words:
+        repeated += [flag] * (repeated[-2:-1] == [flag] and not word.startswith("-")) + [word]
+    return repeated
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

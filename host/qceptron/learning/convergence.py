@@ -45,14 +45,14 @@ def for_values(inputs: Floats, targets: Floats, rows: int) -> Forecast:
     return Forecast(curvature, distance, scatter, _tolerance(scatter * len(weights), rows))
 
 
-def logistic_weights(inputs: Floats, wanted: Floats, independent: bool, rows: int) -> Floats:
-    """Logistic regression with scikit-learn's default penalty. `wanted` is 0 or 1 per output."""
+def logistic_weights(
+    inputs: Floats, wanted: Floats, independent: bool, penalties: Floats
+) -> Floats:
+    """Logistic regression with a penalty per input. `wanted` is 0 or 1 per output."""
     from scipy.optimize import minimize
     from scipy.special import log_expit, log_softmax
 
-    shape = inputs.shape[1], wanted.shape[1]
-    # As on standardised inputs. A bias, whose input never varies, is free.
-    penalty = inputs.var(axis=0)[:, None] / rows
+    shape, penalty = (inputs.shape[1], wanted.shape[1]), penalties[:, None]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(shape)
@@ -71,8 +71,16 @@ def _shares(nets: Floats, independent: bool) -> Floats:
     return np.asarray(expit(nets) if independent else softmax(nets, axis=1))
 
 
-def for_classes(inputs: Floats, wanted: Floats, independent: bool, rows: int) -> Forecast:
-    weights = logistic_weights(inputs, wanted, independent, rows)
+def penalties_for(inputs: Floats, rows: int, as_scaled: bool) -> Floats:
+    """scikit-learn's default, on the inputs as they are or once standardised. A bias is free."""
+    variances = inputs.var(axis=0)
+    return np.asarray((variances > 0 if as_scaled else variances) / rows)
+
+
+def for_classes(
+    inputs: Floats, wanted: Floats, independent: bool, rows: int, as_scaled: bool
+) -> Forecast:
+    weights = logistic_weights(inputs, wanted, independent, penalties_for(inputs, rows, as_scaled))
     shares = _shares(inputs @ weights, independent)
     doubts = np.sqrt(shares * (1 - shares))
     bowls = [_bowl(inputs * doubt[:, None]) for doubt in doubts.T]

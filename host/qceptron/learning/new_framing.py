@@ -20,6 +20,7 @@ _USUAL_BANDS, _STATISTICS = 16, 4
 _HEADROOM = 4
 # A board's floats hold this many steps with bits to spare.
 _REAL_STEPS = 2**19
+_STEADY_SHARE = 0.1
 _LARGEST_READING = 2**27
 _LARGEST_OF_16_BITS = 65535
 
@@ -46,6 +47,20 @@ def framing_for(raw: Dataset, length: int, options: Options) -> Framing:
     )
     hop = 1 if bands is None else options.hop or length // 2
     return Framing(tuple(axes), length, hop, bands)
+
+
+def least_deviations(features: Floats, bands: int) -> Floats:
+    """The smallest deviation that a classifier scales each of a window's features by.
+
+    One that hardly varied in training is mostly noise. Scaled up like the rest, it would swamp them
+    as soon as a load or a mounting moved it.
+    """
+    by_axis = features.reshape(len(features), -1, _STATISTICS + bands)
+    least = _STEADY_SHARE * by_axis.mean(axis=0)
+    least[:, 0] = least[:, 1]  # a mean has no size of its own, so it goes by the deviation
+    if bands:
+        least[:, _STATISTICS:] = np.sqrt(by_axis[..., _STATISTICS:].var(axis=0).mean())
+    return np.asarray(least.ravel())
 
 
 def ranges_of_features(raw: Dataset, options: Options) -> Mapping[str, Range]:

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.errors import InputError
 from qceptron.learning import filter_format, number_format, scaling, schedule
+from qceptron.learning.new_framing import least_deviations
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import ColumnScaling, Range
 from qceptron.learning.schedule import Course, Schedule
@@ -45,6 +46,10 @@ def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
     spreads = survey(data, centred=options.trains_bias)
     if options.lags and not data.schema.classes:
         return filter_format.shared_spreads(spreads, options.lags, len(data.schema.features))
+    if options.window and data.schema.classes:
+        floors = least_deviations(data.values, options.bands or 0).tolist()
+        pairs = zip(spreads, floors, strict=True)
+        return tuple(replace(one, deviation=max(one.deviation, least)) for one, least in pairs)
     return spreads
 
 

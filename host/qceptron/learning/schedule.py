@@ -100,7 +100,9 @@ def _forecast(
     targets, independent = data.targets[rows], outputs == data.targets.shape[1]
     if classes:
         wanted = targets if independent else (targets == np.arange(outputs)) * 1.0
-        forecast = convergence.for_classes(inputs, wanted, independent, len(data))
+        forecast = convergence.for_classes(
+            inputs, wanted, independent, len(data), bool(options.window)
+        )
     else:
         forecast = convergence.for_values(inputs, standardised(targets, spreads[count:]), len(data))
     rate = default_rate(RULES[default_rule(not classes)], inputs, extremes, options)

@@ -7,9 +7,9 @@ import numpy as np
 from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
-from qceptron.learning.convergence import logistic_weights
+from qceptron.learning.convergence import logistic_weights, penalties_for
 from qceptron.learning.holdout import recordings_by_class
-from qceptron.learning.new_framing import framing_for
+from qceptron.learning.new_framing import framing_for, least_deviations
 from qceptron.learning.options import Options
 from qceptron.model.framing import Framing
 from qceptron.model.windowing import stream_of, stretch_lengths
@@ -80,7 +80,7 @@ def _score(raw: Dataset, folds: Ints, framing: Framing) -> float | None:
     answers = np.empty_like(samples.targets)
     for fold in np.unique(folds):
         answers[folds == fold] = _answers(
-            samples.take(folds != fold), samples.values[folds == fold]
+            samples.take(folds != fold), samples.values[folds == fold], framing.bands or 0
         )
     if raw.schema.classes:
         return float(np.mean([np.mean((answers == samples.targets)[rows]) for rows in kinds]))
@@ -88,10 +88,12 @@ def _score(raw: Dataset, folds: Ints, framing: Framing) -> float | None:
     return float(1 - np.mean(errors / np.where(variances > 0, variances, np.inf)))
 
 
-def _answers(train: Dataset, values: Floats) -> Floats:
-    """Those of logistic or ridge regression, on standardised features."""
+def _answers(train: Dataset, values: Floats, bands: int) -> Floats:
+    """Those of logistic or ridge regression, on features that are scaled as in training."""
     assert train.targets is not None
     centre, deviation = train.values.mean(axis=0), train.values.std(axis=0)
+    if train.schema.classes:
+        deviation = np.maximum(deviation, least_deviations(train.values, bands))
     scaled = ((x - centre) / np.where(deviation, deviation, np.inf) for x in (train.values, values))
     known, new = (
         np.c_[np.ones(len(x)), x.clip(-_CLIP_DEVIATIONS, _CLIP_DEVIATIONS)] for x in scaled
@@ -99,11 +101,9 @@ def _answers(train: Dataset, values: Floats) -> Floats:
     if not train.schema.classes:
         normal = known.T @ known + np.diag(known.var(axis=0) + 1e-9)
         return np.asarray(new @ np.linalg.solve(normal, known.T @ train.targets))
-    outputs = len(train.schema.outputs)
+    outputs, penalties = len(train.schema.outputs), penalties_for(known, len(known), True)
     if outputs == train.targets.shape[1]:
-        return np.asarray(
-            new @ logistic_weights(known, train.targets, True, len(known)) >= 0, float
-        )
+        return np.asarray(new @ logistic_weights(known, train.targets, True, penalties) >= 0, float)
     wanted = (train.targets == np.arange(outputs)) * 1.0
-    nets = new @ logistic_weights(known, wanted, False, len(known))
+    nets = new @ logistic_weights(known, wanted, False, penalties)
     return np.asarray(nets.argmax(axis=1)[:, None], float)

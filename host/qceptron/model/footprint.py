@@ -3,8 +3,8 @@
 from qceptron_core import Perceptron
 from qceptron_core.window import Window
 
-# Bytes of heap for code with native kernels, from .mpy files. tools/heap_use.py measures them.
-_CORE, _DELAY_LINE, _WINDOW, _BANDS = 15_000, 4_500, 7_000, 4_500
+# Bytes of heap for code with native kernels. tools/count_instructions.py checks them.
+_CORE, _DELAY_LINE, _WINDOW, _BANDS = 17_000, 7_000, 7_000, 5_000
 _BYTES_A_NAME = 40
 
 

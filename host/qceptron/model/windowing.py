@@ -81,7 +81,7 @@ def require_samples(stream: Stream) -> Stream:
         raw, framing = stream.raw, stream.framing
         longest = counted(int(stretch_lengths(raw, framing).max()), "reading")
         raise InputError(
-            f"{raw.source} has at most {longest} in a row, but a sample takes {framing.length}. "
+            f"{raw.source}: at most {longest} come in a row, but a sample takes {framing.length}. "
             "A run of readings ends with its recording or its class, and at a skipped row."
         )
     return stream

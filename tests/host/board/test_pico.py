@@ -13,10 +13,13 @@ import serial
 
 import heap_use
 import qceptron
+from qceptron.link.device import connect
+from qceptron.link.lockstep import Lockstep
 from qceptron.link.repl import RawRepl
+from qceptron.link.streaming import first_wrong_sample
 from support.commands import ROOT
 from support.interpreters import ON_BOARD
-from support.samples import blobs, write_csv
+from support.samples import blobs, tones, write_csv
 
 FIRMWARE = os.environ.get("QCEPTRON_PICO_UF2")
 PATIENCE = 900
@@ -125,6 +128,13 @@ def test_the_journey(cli, power_on):
         assert cli(f"predict d.csv --json --device {port}").json["passed"]
         assert next_number_after(port, b"learned") > pulled
         mpremote(port, "ls")
+
+
+def test_every_native_module_is_used_and_gives_the_hosts_features(power_on):
+    with power_on() as port, connect(port, timeout=30) as device:
+        assert all(device.self_tests().values())
+        plan = qceptron.train(*tones(2, 100), window=32, bands=8, rehearsal=0).plan
+        assert not first_wrong_sample(Lockstep(device, plan.model), plan.signals.train)
 
 
 def test_a_reset_in_mid_run(power_on):

@@ -116,27 +116,50 @@ def test_the_adc_examples(bench):
 
 
 LONG_LESSON = """
-from sensor import next_window
+from sensor import next_reading
 from qceptron_device.learner import Learner
 import sensor
-class NoWait: sleep_ms = lambda _: None
-sensor.time = NoWait
+sensor.PERIOD_MS = 0
 with Learner() as learner:
-    for _ in range(1000):
-        learner.teach(next_window(), 2)
+    window = learner.window
+    for _ in range(20):
+        while not window.push(next_reading()):
+            pass
+        for _ in range(50):
+            learner.teach(window.features, 2)
 print("lesson over")
 """
 
 
+def hurry_sensor():
+    sensor = Path("device/examples/gestures/sensor.py")
+    sensor.write_text(sensor.read_text().replace("_MS = 10", "_MS = 1").replace("= 250", "= 1"))
+
+
+def test_the_vibration_page(bench):
+    setup, *_, record, deploy = command_blocks("gestures.md")
+    hurry_sensor()
+    bench.type(*setup[:2])
+    for line in record:
+        bench.scene(gesture=re.search(r"--label (\w+)", line)[1], vigour=1)
+        bench.type(line)
+    assert "8,192 raw readings are identical" in bench.type(deploy[0])
+    bench.type(*deploy[1:])
+    for state in ("worn", "sound"):
+        bench.scene(gesture=state, vigour=1.3)
+        bench.wait_for_lines(state.encode(), 3)
+
+
 def test_the_gesture_page(bench):
-    setup, deploy, fetch = command_blocks("gestures.md")
+    setup, deploy, fetch, *_ = command_blocks("gestures.md")
+    hurry_sensor()
     bench.type(*setup[:2])
     for vigour in (0.8, 1.2, 1):
         for line in setup[2:]:
             bench.scene(gesture=re.search(r"--label (\w+)", line)[1], vigour=vigour)
             bench.type(line)
     rows = pd.read_csv("gestures.csv")
-    assert rows.shape == (108, 14) and rows.recording.nunique() == 9
+    assert rows.shape == (2700, 5) and rows.recording.nunique() == 9
     bench.type(*deploy)
     for gesture in ("wave", "rest", "shake"):
         bench.scene(gesture=gesture, vigour=0.9)

@@ -1,0 +1,214 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import qceptron
+from qceptron import InputError
+from qceptron.model.footprint import footprint_of
+from support.commands import ROOM
+from support.interpreters import run_on
+from support.samples import tones
+
+PITCHES = {"hum": 0.5, "buzz": 0.9, "whine": 1.3}
+
+
+def save_recordings(folder="logs", takes=3, rows=400, size=900.0, digits=0):
+    Path(folder).mkdir()
+    random = np.random.default_rng(takes)
+    for name, pitch in PITCHES.items():
+        for take in range(takes):
+            wave = np.sin(np.arange(rows) * pitch + take)[:, None] + random.normal(
+                0, 0.3, (rows, 2)
+            )
+            frame = pd.DataFrame((size * wave).round(digits), columns=["x", "y"])
+            frame.to_csv(f"{folder}/{name}.{take}.csv", index=False)
+    return folder
+
+
+def covered(stream):
+    """Each file and row that some sample is made from."""
+    places = stream.raw.places()
+    return [places[end - stream.framing.length + 1 : end + 1] for end in stream.ends]
+
+
+def test_from_a_folder_to_a_model_that_knows_its_window(cli):
+    done = cli("train", save_recordings(), "--window auto -o m.qcp --json")
+    window = done.json["window"]
+    assert done.json["score"]["fixed"] == 1 and (window["length"], window["bands"]) == (256, 16)
+    assert [tried["length"] for tried in window["tried"]] == [16, 32, 64, 128, 256]
+    assert "256 readings of x, y; hop 128, 16 bands" in cli("show m.qcp").out
+    answers = cli("predict m.qcp logs/buzz.1.csv --json").json
+    assert answers["predictions"] == ["buzz"] * 2 and answers["file_rows"] == [257, 385]
+    assert "at most 30 readings" in cli("predict m.qcp", save_recordings("short", rows=30)).err
+    assert cli("train logs --model m.qcp --epochs 1 --json").json["window"]["length"] == 256
+    assert "shapes a new model" in cli("train logs --model m.qcp --window 32").err
+
+
+@pytest.mark.parametrize("takes", [1, 3])
+def test_no_window_spans_a_gap_or_overlaps_the_holdout(cli, takes):
+    path = Path(save_recordings(takes=takes), "hum.0.csv")
+    lines = path.read_text().splitlines()
+    lines[100] = "5,"
+    path.write_text("\n".join(lines))
+    signals = qceptron.train("logs", window=32, hop=5, epochs=1).plan.signals
+    trained, held = covered(signals.train), covered(signals.held)
+    for window in trained + held:
+        assert [(row - window[0].row, file) for row, file in window] == [
+            (at, window[0].file) for at in range(32)
+        ]
+    assert held and not {at for one in trained for at in one} & {at for one in held for at in one}
+
+
+def test_a_window_never_spans_two_classes_of_one_log():
+    stream = qceptron.train(
+        *tones(each=100), window=32, hop=7, holdout=0, epochs=1
+    ).plan.signals.train
+    assert stream.ends.tolist() == [
+        start + end for start in (0, 100, 200) for end in range(31, 100, 7)
+    ]
+
+
+def test_the_choice_of_length_does_not_see_the_held_out_rows():
+    values, labels = tones()
+    first = qceptron.train(values, labels, window="auto", epochs=1).plan.signals
+    values[np.arange(len(values)) % 1200 >= 900] *= 50
+    second = qceptron.train(values, labels, window="auto", epochs=1).plan.signals
+    assert (first.tried, first.framing) == (second.tried, second.framing)
+
+
+def test_a_longer_window_is_not_taken_if_it_is_worse():
+    time, random = np.arange(6000), np.random.default_rng(0)
+    level = np.repeat(random.uniform(1, 9, 150), 40)
+    result = qceptron.train(level * np.sin(time), level, window="auto")
+    assert result.model.window.length == 16 and len(result.plan.signals.tried) > 5
+
+
+@pytest.mark.parametrize(
+    ("size", "offset"), [(2, 0), (1e-4, 1.65), (0.5, 101325.5), (2e6, 0), (40, 8e6), (1e9, 0)]
+)
+def test_any_size_of_reading_works_and_the_board_gets_the_hosts_samples(size, offset):
+    values, labels = tones(each=2200, axes=1)
+    values = values * size / 900 + offset
+    values = np.rint(values) if size >= 1 else values
+    result = qceptron.train(values, labels, window=512)
+    window = qceptron.load_model(result.model).window
+    pushed = [list(window.features) for row in values[:800].tolist() if window.push_real(row)]
+    assert pushed == result.plan.train.values[:2].tolist()
+    assert result.score.value == 1 and not window.clipped
+
+
+def test_bands_are_on_unless_refused_and_bear_a_change_in_loudness():
+    values, labels = tones()
+    louder = 1.5 * tones(seed=1)[0], labels
+    with_bands, without = (
+        qceptron.train(values, labels, test=louder, window=128, bands=bands) for bands in (None, 0)
+    )
+    assert len(without.model.features) == 8
+    assert with_bands.score.value == 1 and without.score.value < 0.7
+
+
+def test_clipped_readings_are_reported_and_a_range_holds_them():
+    values, labels = tones()
+    models = [
+        qceptron.train(values, labels, window=256, epochs=1, ranges=r).model
+        for r in ({}, {"x1": (-1e7, 1e7)})
+    ]
+    clipping, holding = (" ".join(qceptron.predict(m, values * [5000, 1]).notes) for m in models)
+    assert "The window clipped" in clipping and "The window clipped" not in holding
+
+
+def test_check_and_sweep_take_a_window(cli):
+    save_recordings()
+    assert cli("check logs --window 64 --json").json["separable"]
+    assert not cli("check logs --window 64 --json").json["rows"]["skipped"]
+    swept = cli("sweep logs --window 64 --input-bits 8 --weight-bits 16 --json").json
+    assert swept["narrowest"]["score"] == 1 and swept["window"]["length"] == 64
+
+
+def test_a_window_is_suggested_only_for_a_signal_that_scores_badly(cli):
+    assert "try --window auto" in cli("train", save_recordings(), "--epochs 1").out
+    assert "--window" in qceptron.train(*tones(), epochs=1).score.warnings[-1]
+    random = np.random.default_rng(0)
+    x, labels = random.normal(size=(900, 2)), np.arange(900) // 300
+    assert "--lags" in qceptron.train(x, np.roll(x[:, 0], 3), epochs=1).score.warnings[-1]
+    for data in ((x, labels), (x, random.normal(size=900)), (ROOM,)):
+        assert "--window" not in " ".join(qceptron.train(*data, epochs=1).score.warnings)
+
+
+def test_recordings_too_short_to_hold_out_from_are_all_trained_on(cli):
+    done = cli("train", save_recordings(takes=1), "--window 128 --json").json
+    assert done["rows"]["train"] == 15 and not done["score"]["unseen"]
+
+
+def test_a_pattern_after_test_is_not_trained_on(cli):
+    files = sorted(Path(save_recordings("later", takes=1)).iterdir())
+    done = cli("train", save_recordings(), "--test", *files, "--window 200 --json").json
+    assert (done["rows"]["train"], done["rows"]["test"]) == (27, 9)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"window": 1}, "from 2 to 4096"),
+        ({"window": "long"}, "must be auto"),
+        ({"window": 2000}, "at most 1,200 readings"),
+        ({"window": 32, "lags": 4}, "choose one"),
+        ({"hop": 4}, "go with --window"),
+        ({"window": 8, "bands": 5}, "at most 4 --bands"),
+        ({"lags": 513}, "over the limit"),
+        ({"window": 32, "split": "shuffle"}, "would scatter"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        qceptron.train(*tones(), **options)
+
+
+def test_a_class_with_no_window_stops_the_run():
+    values, labels = tones()
+    with pytest.raises(InputError, match="in a row of class '2'"):
+        qceptron.train(values[:2440], labels[:2440], window=64)
+    with pytest.raises(InputError, match="too few readings"):
+        qceptron.train(values[:2440], labels[:2440], window="auto")
+
+
+@pytest.mark.parametrize(
+    ("lags", "noise", "size", "volts"),
+    [(8, 1e-2, 9000, 1), (32, 1e-3, 7000, 1), (16, 1e-3, 7000, 1e-4), (8, 1e-2, 200, 1)],
+)
+def test_a_filter_is_within_1_db_of_float_nlms(lags, noise, size, volts):
+    random = np.random.default_rng(lags)
+    x = np.rint(random.normal(0, size, 4000)).clip(-32768, 32767)
+    taps = random.normal(size=lags) * 0.9 ** np.arange(lags)
+    wanted = np.convolve(x, taps / np.linalg.norm(taps) / 2)[: len(x)]
+    wanted = np.rint(wanted + random.normal(0, noise * wanted.std(), len(x)))
+    result = qceptron.train(x * volts, wanted * volts, lags=lags)
+    rows = np.lib.stride_tricks.sliding_window_view(x, lags)[:, ::-1]
+    weights = np.zeros(lags)
+    for row, target in zip(rows, wanted[lags - 1 : 3000], strict=False):
+        weights += 0.125 * (target - weights @ row) * row / (row @ row)
+    floats = np.sqrt(np.mean((wanted[3000 + lags - 1 :] - rows[3000:] @ weights) ** 2))
+    assert 20 * np.log10(result.score.rmse / volts / floats) < 1
+    assert result.model.settings["rule"] == "nlms" and not result.plan.options.shuffle
+
+
+def test_a_filter_follows_a_system_that_changes():
+    x = np.random.default_rng(0).integers(-20000, 20000, 4000)
+    wanted = np.where(np.arange(4000) < 2000, x, -np.roll(x, 2)) // 2
+    assert qceptron.train(x, wanted, lags=4).score.value > 0.9999
+
+
+@pytest.mark.parametrize("options", [{"window": 256}, {"window": 64, "bands": 0}])
+def test_the_ram_estimate_holds_and_bands_load_only_if_used(options):
+    model = qceptron.train(*tones(axes=3), epochs=1, **options).model
+    printed = run_on(
+        "wasm",
+        f"import gc, sys\ndata = bytes.fromhex({model.to_bytes().hex()!r})\ngc.collect()",
+        "start = gc.mem_alloc()\nfrom qceptron_core import Perceptron\n"
+        "m = Perceptron.from_bytes(data)\ngc.collect()",
+        "print(gc.mem_alloc() - start, any('bands' in name for name in sys.modules))",
+    ).split()
+    assert int(printed[0]) == pytest.approx(footprint_of(model)["ram_bytes"], rel=0.15)
+    assert printed[1] == str(bool(model.window.bands))
