@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
 from qceptron.learning.options import Options
 from qceptron.learning.spread import Spread, standardised
@@ -25,6 +27,8 @@ FINER_ERROR_BITS = 3
 # Directions in which the inputs vary less than this are never learned.
 _WEAKEST = 1e-3
 _SIZING_ROWS = 5000
+# A block is fitted by itself, so it needs several rows for each weight.
+_MOST_BLOCKS, _FEWEST_BLOCKS, _ROWS_PER_WEIGHT = 16, 4, 4
 
 
 def shared_spreads(spreads: Sequence[Spread], lags: int, inputs: int) -> tuple[Spread, ...]:
@@ -46,11 +50,11 @@ def with_format(data: Dataset, spreads: Sequence[Spread], options: Options) -> O
     A net input uses only the top 31 - `input_bits` bits of a weight, so the two share their bits.
     """
     assert data.targets is not None
-    count, every = len(data.schema.features), len(data) // _SIZING_ROWS + 1
+    count = len(data.schema.features)
+    every = len(data) // max(_SIZING_ROWS, 2 * _FEWEST_BLOCKS * _ROWS_PER_WEIGHT * (count + 1)) + 1
     targets = standardised(data.targets[::every], spreads[count:])
     inputs = np.c_[np.ones(len(targets)), standardised(data.values[::every], spreads[:count])]
-    weights = np.linalg.lstsq(inputs, targets, rcond=_WEAKEST)[0]
-    noise = np.mean((targets - inputs @ weights) ** 2, axis=0).min()
+    weights, noise = _path_and_noise(inputs, targets)
     energy = np.mean(np.sum(inputs**2, axis=1))
     # A target is scaled by a power of two, and so may come out larger by up to a root of two.
     least = math.ceil(math.log2(max(_WEIGHT_HEADROOM * np.abs(weights).max(), 0.25)))
@@ -69,6 +73,23 @@ def with_format(data: Dataset, spreads: Sequence[Spread], options: Options) -> O
     found = {"input_bits": bits, "input_frac": frac, "weight_frac": weight_frac}
     unset: dict[str, Any] = {name: found[name] for name in found if getattr(options, name) is None}
     return replace(options, **unset)
+
+
+def _path_and_noise(inputs: Floats, targets: Floats) -> tuple[Floats, float]:
+    """The weights, a column per block and target, and the least noise that any block leaves.
+
+    One fit of all rows would take a change of the path for noise, and average its weights away.
+    """
+    count = min(_MOST_BLOCKS, max(1, len(inputs) // (_ROWS_PER_WEIGHT * inputs.shape[1])))
+    paths, noises, energies = [], [], []
+    for x, y in zip(np.array_split(inputs, count), np.array_split(targets, count), strict=True):
+        weights, _, rank, _ = np.linalg.lstsq(x, y, rcond=_WEAKEST)
+        paths.append(weights)
+        noises.append(np.sum((y - x @ weights) ** 2, axis=0).min() / max(1, len(x) - int(rank)))
+        energies.append(np.mean(x[:, 1:] ** 2))
+    # The weights of a quiet block are mostly noise.
+    is_loud = np.array(energies) >= np.mean(energies) / 2
+    return np.hstack(list(compress(paths, is_loud))), float(min(noises))
 
 
 def _reach(spreads: Sequence[Spread]) -> float:

@@ -33,6 +33,23 @@ def covered(stream):
     return [places[end - stream.framing.length + 1 : end + 1] for end in stream.ends]
 
 
+def float_nlms_error(x, wanted, lags):
+    """On the last quarter, after learning the rest."""
+    rows, cut = np.lib.stride_tricks.sliding_window_view(x, lags)[:, ::-1], len(x) * 3 // 4
+    weights = np.zeros(lags)
+    for row, target in zip(rows, wanted[lags - 1 : cut], strict=False):
+        weights += 0.125 * (target - weights @ row) * row / (row @ row)
+    return np.sqrt(np.mean((wanted[cut + lags - 1 :] - rows[cut:] @ weights) ** 2))
+
+
+def echo(sizes, gains=1, noise=1):
+    """A 16-bit stream of these deviations, and its echo through 8 taps."""
+    random = np.random.default_rng(0)
+    x = np.rint(random.normal(0, sizes)).clip(-32768, 32767)
+    heard = gains * np.convolve(x, random.normal(0, 0.2, 8))[: len(x)]
+    return x, np.rint(heard + random.normal(0, noise, len(x)))
+
+
 def test_from_a_folder_to_a_model_that_knows_its_window(cli):
     done = cli("train", save_recordings(), "--window auto -o m.qcp --json")
     window = done.json["window"]
@@ -185,13 +202,14 @@ def test_a_filter_is_within_1_db_of_float_nlms(lags, noise, size, volts):
     wanted = np.convolve(x, taps / np.linalg.norm(taps) / 2)[: len(x)]
     wanted = np.rint(wanted + random.normal(0, noise * wanted.std(), len(x)))
     result = qceptron.train(x * volts, wanted * volts, lags=lags)
-    rows = np.lib.stride_tricks.sliding_window_view(x, lags)[:, ::-1]
-    weights = np.zeros(lags)
-    for row, target in zip(rows, wanted[lags - 1 : 3000], strict=False):
-        weights += 0.125 * (target - weights @ row) * row / (row @ row)
-    floats = np.sqrt(np.mean((wanted[3000 + lags - 1 :] - rows[3000:] @ weights) ** 2))
-    assert 20 * np.log10(result.score.rmse / volts / floats) < 1
+    assert 20 * np.log10(result.score.rmse / volts / float_nlms_error(x, wanted, lags)) < 1
     assert result.model.settings["rule"] == "nlms" and not result.plan.options.shuffle
+
+
+def test_a_change_of_path_is_not_taken_for_noise():
+    x, heard = echo(np.full(2400, 5000), gains=np.repeat([1, -1], [900, 1500]), noise=2)
+    error = qceptron.train(x, heard, lags=8, epochs=1).score.rmse
+    assert 20 * np.log10(error / float_nlms_error(x, heard, 8)) < 1
 
 
 def test_a_filter_follows_a_system_that_changes():
