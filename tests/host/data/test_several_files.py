@@ -71,6 +71,34 @@ def test_an_ambiguous_label_names_the_option(names, text, option, expected):
     assert classes(names.split(), text, label_from=option) == expected
 
 
+def slow(*values):
+    """Files whose last column, w, holds each of these values for a while."""
+    return lambda _: "x,w\n" + "".join(f"{n % 7}.5,{w}\n" for w in values for n in range(20))
+
+
+@pytest.mark.parametrize("values", [(24, 25, 26), (99, 98)])
+def test_a_slow_sensor_does_not_replace_the_names(values):
+    assert classes(["idle.csv", "wave.csv"], slow(*values)) == "idle wave"
+
+
+@pytest.mark.parametrize(
+    ("names", "text"),
+    [
+        *(("al.csv bo.csv", slow(*w)) for w in [(0, 1), range(12), (10, 20), ("on", "off")]),
+        ("class1.csv class2.csv", slow(24, 25)),
+        ("class1.csv class2.csv", slow(0, 1)),
+        ("600rpm.csv 900rpm.csv", lambda seed: recording(seed, "x,w")),
+        ("fan_600.csv fan_900.csv", lambda seed: recording(seed, "u,v,w")),
+        ("day1.csv day2.csv", lambda seed: recording(seed, "u,v,w")),
+    ],
+)
+def test_if_names_and_a_column_could_both_be_the_target_the_run_asks(names, text):
+    folder = save(names.split(), text)
+    with pytest.raises(InputError, match="--target 'w' or --label-from"):
+        load(folder)
+    assert load(folder, Selection(target=("w",))).schema.targets == ("w",)
+
+
 @pytest.mark.parametrize("names", ["x,y,z", "ch1,ch2", "light,tilt"])
 def test_a_quiet_axis_is_no_label(names):
     data = load(save(["a.csv", "b.csv"], lambda seed: recording(seed, names, spread=1)))

@@ -1,23 +1,22 @@
 """Decides whether rows are labelled by a column, by their file's name or by its folder."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
-from qceptron.array_types import Flags
 from qceptron.data.cells import name_key, parse_number
-from qceptron.data.columns.labels import CLASS_NAMES, choose_task, distinct_labels, label_key
+from qceptron.data.columns.labels import CLASS_NAMES, distinct_labels, label_key
+from qceptron.data.columns.last_column import Last, last_column_kind
 from qceptron.data.columns.path_labels import (
     differ,
     differ_in_words,
     folder_labels,
     name_labels,
+    number_parts,
     whole_names,
 )
 from qceptron.data.columns.roles import Roles, last_columns
 from qceptron.data.dataset import Schema
-from qceptron.data.limits import MAX_OUTPUTS
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.places import Files
 from qceptron.data.selection import Selection
@@ -25,9 +24,6 @@ from qceptron.data.table import Column, Table, word_array
 from qceptron.errors import InputError
 
 LABEL = "label"
-# A label lasts for a while. A column that changes on more of its rows than this may be an axis.
-_RESTLESS = 0.1
-_TARGET_NAME = re.compile("|".join((*CLASS_NAMES, "target")))
 
 # A value of --label-from, and the label that it gives each file.
 Choice = tuple[str, list[str]]
@@ -91,20 +87,21 @@ def _choices(files: Files, wanted: str | None = None) -> list[Choice]:
 
 def _unasked(table: Table, selection: Selection) -> Table:
     columns = last_columns(table, selection)
-    is_label = _is_label(table, columns) if len(columns) > 1 else False
-    if is_label or not columns:
+    if not columns:
+        return table
+    last = last_column_kind(table, columns)
+    if last is Last.LABEL:
         return table
     kinds = ["name"] + ["folder"] * all("/" in name for name in table.files.names)
     choices = [one for one in _choices(table.files) if one[0] in kinds and differ_in_words(one[1])]
     if not choices:
-        return _with_numbered_files(table, columns, is_label)
-    named = [column for column in columns if name_key(column.name) in CLASS_NAMES]
-    if named or is_label is None:
-        name = quoted((named or columns)[-1].name)
-        raise InputError(
-            f"{table.source}: the labels may be in column {name}, or be "
-            f"{_described(choices[0])}. Pass --target {name} or --label-from {choices[0][0]}."
-        )
+        return _with_numbered_files(table, columns, last)
+    if named := [column for column in columns if name_key(column.name) in CLASS_NAMES]:
+        raise _column_or_files(table, named[-1], choices[0])
+    if last is Last.EITHER:
+        if any(_agree(table, columns[-1], choice) for choice in choices):
+            return table
+        raise _column_or_files(table, columns[-1], choices[0])
     # Among wave/1.csv and wave/a.csv, only the folders label every file.
     choices = [choice for choice in choices if all(choice[1])] or choices
     *others, chosen = choices
@@ -115,11 +112,11 @@ def _unasked(table: Table, selection: Selection) -> Table:
     return _labelled_throughout(table, chosen)
 
 
-def _with_numbered_files(table: Table, columns: list[Column], is_label: bool | None) -> Table:
-    """Files that differ only in a number are taken for parts of one table, if that has a target."""
+def _with_numbered_files(table: Table, columns: list[Column], last: Last) -> Table:
+    """Files that differ only in a number may be parts of one table, or a class each."""
     choices = _choices(table.files, "folder") + _choices(table.files, "name")
     choice = next((choice for choice in choices if differ(choice[1])), None)
-    if choice is None or is_label is None:
+    if choice is None or (last is Last.EITHER and _agree(table, columns[-1], choice)):
         return table
     cure = f"If the classes are {_described(choice)}, pass --label-from {choice[0]}."
     if len(columns) == 1:
@@ -127,36 +124,20 @@ def _with_numbered_files(table: Table, columns: list[Column], is_label: bool | N
             f"{table.source}: the files have no label column, and their names differ only in a "
             f"number. {cure}"
         )
-    return replace(table, notes=(*table.notes, cure))
+    if last is Last.AXIS or not number_parts(choice[1]):
+        raise _column_or_files(table, columns[-1], choice)
+    return table if last is Last.EITHER else replace(table, notes=(*table.notes, cure))
 
 
-def _is_label(table: Table, columns: list[Column]) -> bool | None:
-    """Whether the last column holds classes; None if it could as well be a sensor's axis."""
-    column = columns[-1].switches_as_numbers()
-    if _TARGET_NAME.search(name_key(column.name)):
-        return True
-    if not column.is_numeric or (column.worded and not column.unit):
-        labels = distinct_labels(columns[-1], np.ones(len(column.numbers), np.bool_), True)
-        return 1 < len(labels.names) <= MAX_OUTPUTS
-    present: Flags = column.present(False)
-    numbers = column.numbers[present]
-    values = np.unique(numbers)
-    if len(values) < 2 or choose_task([column], present) == "regress" or _is_next_axis(columns):
-        return False
-    assert table.file_numbers is not None
-    changes = np.diff(numbers)[np.diff(table.file_numbers[present]) == 0] != 0
-    if changes.sum() <= _RESTLESS * len(changes):
-        return True
-    is_numbering = values[0] in (0, 1) and np.all(np.diff(values) == 1)
-    return None if is_numbering or values.tolist() == [-1, 1] else False
-
-
-def _is_next_axis(columns: list[Column]) -> bool:
-    """As az follows ay, or ch2 follows ch1. A last column called y is often a target."""
-    before, last = (name_key(column.name) for column in columns[-2:])
-    if not columns[-1].named or last == "y" or len(before) != len(last):
-        return False
-    return [ord(b) - ord(a) for a, b in zip(before, last, strict=True) if a != b] == [1]
+def _agree(table: Table, column: Column, choice: Choice) -> bool:
+    """Whether both divide the rows alike, so that it does not matter which is taken."""
+    rows = np.ones(len(table.file_rows), np.bool_)
+    own, given = (
+        distinct_labels(one, rows, True).codes for one in (column, _column(table, choice[1]))
+    )
+    own, given = own[own >= 0], given[own >= 0]
+    pairs = np.unique(own * (given.max() + 2) + given)
+    return len(pairs) == len(np.unique(own)) == len(np.unique(given))
 
 
 def _labelled_throughout(table: Table, choice: Choice) -> Table:
@@ -198,4 +179,12 @@ def _name_or_folder(table: Table, one: Choice, other: Choice) -> InputError:
         cure = "Pass --label-from folder for the former, or put the labels in the files' names."
     return InputError(
         f"{table.source}: the labels may be {_described(one)} or {_described(other)}. {cure}"
+    )
+
+
+def _column_or_files(table: Table, column: Column, choice: Choice) -> InputError:
+    name = quoted(column.name)
+    return InputError(
+        f"{table.source}: the target may be column {name}, or {_described(choice)}. "
+        f"Pass --target {name} or --label-from {choice[0]}."
     )

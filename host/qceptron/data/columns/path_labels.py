@@ -20,6 +20,11 @@ _NOT_LABEL = (
     # One behind. Only if nothing parts it from the label may it touch it: "fault2_03", "wave3".
     re.compile(rf"(?:{_GAP}+\d+(?:T\d+)?Z?)+$|\d+$"),
 )
+# A date, or a number after a word that counts pieces of a log.
+_PART = re.compile(
+    rf"(?i)\d{{4}}{_GAP}?\d\d{_GAP}?\d\d|(?<![a-z])(?:day|week|month|year|part|chunk|batch|fold|run|take"
+    rf"|trial|session|subject|user|(?:data)?log|data|file|rec|recording){_GAP}*\d"
+)
 
 
 def whole_names(files: Files) -> list[str]:
@@ -47,3 +52,8 @@ def differ(labels: Sequence[str]) -> bool:
 def differ_in_words(labels: Sequence[str]) -> bool:
     """Unlike day1 and day2, or two dates."""
     return differ([re.sub(r"[\d\s._-]", "", label) for label in labels])
+
+
+def number_parts(labels: Sequence[str]) -> bool:
+    """As day1 and day2 do. Unlike those, class1 or 600rpm could name a class."""
+    return all(map(_PART.search, labels))
