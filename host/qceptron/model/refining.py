@@ -23,7 +23,8 @@ def refined(table: Ints, units: Floats, data: Dataset, answers: bool) -> tuple[I
         bits = min(size - shift + 1, size - 1, 29 - span.bit_length())
         if bits <= 0 or tuple(units[at]) != (1, 0):
             continue
-        if (answers and at >= len(data.schema.features)) or (data.columns[at] % 1 > 0).any():
+        has_fractions = at < len(data.columns) and (data.columns[at] % 1 > 0).any()
+        if (answers and at >= len(data.schema.features)) or has_fractions:
             units[at] = 2.0**-bits, low + middle
             table[at] = -middle << bits, span << bits, middle << bits, multiplier >> bits, shift
     return table, units

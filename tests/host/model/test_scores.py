@@ -120,3 +120,9 @@ def test_max_error_holds_for_the_whole_answers_of_predict(command):
         result = getattr(qceptron, command)(values, target, max_error=0.8, **options)
     assert result.score.max_error < 0.8 < worst == result.score.whole_answers.max_error
     assert "whole numbers is 1, over --max-error" in result.failures[0]
+
+
+def test_a_whole_target_is_predicted_for_rows_that_lack_it():
+    x = np.random.default_rng(0).integers(-900, 900, 100)
+    model = qceptron.train(x, 3 * x, epochs=3).model
+    assert qceptron.predict(model, x).values.ravel() == pytest.approx(3 * x, abs=30)
