@@ -87,7 +87,7 @@ def check(data: Any, y: Any = None, **options: Any) -> Check:
         signals = signals_of(as_recordings(rows, bool(chosen.lags)), None, chosen)
         require_every_class(signals.train)
         rows = replace(signals.train.samples, notes=(*rows.notes, *signals.notes()))
-        ranges = ranges_of_features(signals.train.raw, chosen)
+        ranges = ranges_of_features(signals.train, chosen)
         chosen = replace(chosen, ranges=ranges, bands=signals.framing.bands)
     return replace(check_rows(rows, chosen), request=options)
 

@@ -13,6 +13,7 @@ from qceptron.errors import InputError
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import Range, is_whole
 from qceptron.model.framing import Axis, Framing
+from qceptron.model.windowing import Stream
 from qceptron_core.bands import most_bands
 
 _USUAL_BANDS, _STATISTICS = 16, 4
@@ -63,10 +64,18 @@ def least_deviations(features: Floats, bands: int) -> Floats:
     return np.asarray(least.ravel())
 
 
-def ranges_of_features(raw: Dataset, options: Options) -> Mapping[str, Range]:
-    """The --range options that do not name an axis."""
-    axes = set(map(name_key, raw.schema.features))
-    return {name: span for name, span in options.ranges.items() if name_key(name) not in axes}
+def ranges_of_features(stream: Stream, options: Options) -> Mapping[str, Range]:
+    """The --range options for the samples. A window holds an axis's range itself; lags need it."""
+    axes = [name_key(axis.name) for axis in stream.framing.axes]
+    ranges = {}
+    for name, (low, high) in options.ranges.items():
+        if name_key(name) not in axes:
+            ranges[name] = low, high
+        elif stream.framing.bands is None:
+            at = axes.index(name_key(name))
+            unit, lags = stream.framing.axes[at].unit, stream.samples.schema.features
+            ranges |= dict.fromkeys(lags[at :: len(axes)], (low / unit, high / unit))
+    return ranges
 
 
 def _axis(source: str, name: str, column: Floats, wanted: Range | None, limit: int | None) -> Axis:

@@ -83,7 +83,8 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
     wanted = _ranges(names, options)
     inputs = len(schema.features)
     if options.lags and regress and options.scale and rule.is_damped:
-        options = filter_format.with_format(data, spreads, options)
+        options = filter_format.with_format(data, spreads, wanted[:inputs], options)
+        wanted[:inputs] = filter_format.unheld(spreads[:inputs], wanted[:inputs], options)
 
     if options.scale:
         bits, frac = number_format.scaled_inputs(spreads[:inputs], options, regress)

@@ -96,7 +96,7 @@ def require_every_class(stream: Stream) -> None:
 
 def options_for(stream: Stream, options: Options) -> Options:
     """The options for training on the samples. A filter has defaults of its own."""
-    options = replace(options, ranges=ranges_of_features(stream.raw, options))
+    options = replace(options, ranges=ranges_of_features(stream, options))
     if options.window:
         return replace(options, bands=stream.framing.bands)
     if stream.framing.bands is not None or stream.raw.schema.classes:

@@ -212,6 +212,23 @@ def test_a_change_of_path_is_not_taken_for_noise():
     assert 20 * np.log10(error / float_nlms_error(x, heard, 8)) < 1
 
 
+def test_a_stream_that_was_quiet_in_training_has_room_for_16_bits():
+    x, heard = echo(np.repeat([60, 8000], [1700, 300]))
+    result = qceptron.train(x, heard, lags=8, epochs=1)
+    assert not qceptron.predict(result.model, x).clipped
+    assert 20 * np.log10(result.score.rmse / float_nlms_error(x, heard, 8)) < 1
+
+
+@pytest.mark.parametrize(
+    ("volts", "options"), [(1, {}), (1e-3, {}), (1, {"rule": "lms"}), (1, {"input_frac": 10})]
+)
+def test_an_axis_range_holds_for_every_lag(volts, options):
+    x, heard = echo(np.full(400, 100))
+    ranges = {"X1": (-1e5 * volts, 1e5 * volts)}
+    model = qceptron.train(x * volts, heard, lags=8, epochs=1, ranges=ranges, **options).model
+    assert not qceptron.predict(model, np.tile(ranges["X1"], 8)).clipped
+
+
 def test_a_filter_follows_a_system_that_changes():
     x = np.random.default_rng(0).integers(-20000, 20000, 4000)
     wanted = np.where(np.arange(4000) < 2000, x, -np.roll(x, 2)) // 2
