@@ -55,6 +55,8 @@ def training(result: "Training", output: Path | None) -> list[str]:
     model, rows = result.model, _score(result.score)
     counts = f"{model.clipped:,} inputs clipped, {model.saturated:,} values saturated"
     rows.append(("Steps", f"{result.plan.steps:,}; {counts}"))
+    if clipped := result.scored_clipped:
+        rows.append(("", f"in the scored rows, {_clipped(clipped)}"))
     rows += _window(model)
     rows.append(("Model", str(output or "not saved: name a file with -o")))
     return table(rows, 2) + _failures(result.failures)

@@ -40,12 +40,20 @@ class Training:
     def passed(self) -> bool:
         return not self.failures
 
+    @property
+    def scored_clipped(self) -> dict[str, int]:
+        """For each feature that has any, how many of its values clip in the unseen rows."""
+        if self.plan.test is None:
+            return {}
+        return inference.clipped_inputs(self.model, rows_of(self.model, self.plan.scored))
+
     def to_json(self) -> dict[str, Any]:
         return self.plan.facts() | {
             "passed": self.passed,
             "failures": list(self.failures),
             "score": self.score.to_json(),
             "clipped": self.model.clipped,
+            "scored_clipped": sum(self.scored_clipped.values()),
             "saturated": self.model.saturated,
             **weights_json(deciding_weights(self.model)),
         }

@@ -126,3 +126,13 @@ def test_a_whole_target_is_predicted_for_rows_that_lack_it():
     x = np.random.default_rng(0).integers(-900, 900, 100)
     model = qceptron.train(x, 3 * x, epochs=3).model
     assert qceptron.predict(model, x).values.ravel() == pytest.approx(3 * x, abs=30)
+
+
+def test_train_counts_the_inputs_that_clip_in_the_scored_rows(cli):
+    x = np.random.default_rng(0).normal(size=200) * np.repeat([1, 50], [150, 50])
+    np.savetxt("rows.csv", np.c_[x, 2 * x], delimiter=",", header="x,y", comments="")
+    command = "train rows.csv --split time --epochs 1 --window 2 --hop 1"
+    facts = cli(command, "--json").json
+    assert facts["clipped"] == 0 < facts["scored_clipped"]
+    said = f"in the scored rows, {facts['scored_clipped']} inputs clipped (x_"
+    assert said in cli(command).out
