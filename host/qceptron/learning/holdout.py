@@ -49,9 +49,15 @@ def missing_classes(train: Dataset, held: Dataset) -> list[str]:
     return _lopsided(train, held, "held-out") + _lopsided(held, train, "training")
 
 
-def keep_unseen(train: Dataset, test: Dataset) -> tuple[Dataset, bool, list[str]]:
+def keep_unseen(
+    train: Dataset, test: Dataset, is_filter: bool = False
+) -> tuple[Dataset, bool, list[str]]:
     """The training rows without copies of test rows; whether those are then unseen; and a note."""
-    is_copy = originals(test, train)[len(test) :] < len(test)
+    if is_filter:
+        # A periodic signal repeats its samples, so only the same stream over again is a copy.
+        is_copy = np.full(len(train), all(map(np.array_equal, train.columns, test.columns)))
+    else:
+        is_copy = originals(test, train)[len(test) :] < len(test)
     if train.source == test.source and np.array_equal(train.values, test.values):
         is_copy[:] = True
     copies = counted(int(is_copy.sum()), "training row")

@@ -163,7 +163,8 @@ def plan_for(
         options, how = options_for(signals.train, options), how + signals.notes()
     if held:
         how += missing_classes(train, held) if options.test is None else []
-        train, unseen, copies = keep_unseen(train, held)
+        is_filter = bool(signals and signals.framing.bands is None and not options.shuffle)
+        train, unseen, copies = keep_unseen(train, held, is_filter)
         test, how = held if unseen else None, how + copies
     scored = (train if held is None else held).joined(glitches)
     notes += how

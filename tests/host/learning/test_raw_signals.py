@@ -229,6 +229,15 @@ def test_an_axis_range_holds_for_every_lag(volts, options):
     assert not qceptron.predict(model, np.tile(ranges["X1"], 8)).clipped
 
 
+def test_a_periodic_reference_is_no_leak_but_the_same_stream_is():
+    phase = np.arange(1200) * np.pi / 10
+    noise = np.random.default_rng(0).normal(0, 3, 1200)
+    hum = np.rint(20000 * np.sin(phase)), np.rint(3000 * np.sin(phase + 1) + noise)
+    result = qceptron.train(*hum, lags=8, epochs=1)
+    assert result.score.unseen and len(result.plan.train) == 900 - 7
+    assert not qceptron.train(*hum, test=hum, lags=8, epochs=1).score.unseen
+
+
 def test_a_filter_follows_a_system_that_changes():
     x = np.random.default_rng(0).integers(-20000, 20000, 4000)
     wanted = np.where(np.arange(4000) < 2000, x, -np.roll(x, 2)) // 2
