@@ -43,7 +43,7 @@ def _score(data: Dataset, predicted: Floats, unseen: bool | None) -> Score:
     result = replace(result, unseen=unseen, recordings=recordings)
     if unseen is False:  # a score on training rows estimates nothing
         return replace(result, interval=None)
-    if result.interval and result.interval[0] <= result.baseline and not result.warnings:
+    if result.interval and result.interval[0] <= result.baseline < 1 and not result.warnings:
         few = "recordings" if recordings else "rows"
         doubt = f"On so few {few}, the model may be no better than a constant answer."
         return replace(result, warnings=(doubt,))
@@ -65,7 +65,8 @@ def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:
         for name, hits, count in zip(classes, found.tolist(), counts.tolist(), strict=True):
             recall[prefix + name] = hits / count if count else None
         baselines.append(counts.max() / len(truth))
-        if found.sum() <= answered.max():
+        # Where the rows hold one class, no model could beat guessing it.
+        if np.count_nonzero(counts) > 1 and found.sum() <= answered.max():
             commonest = quoted(prefix + classes[int(answered.argmax())])
             warnings.append(f"The model is no better than always guessing {commonest}.")
     if never := [name for name, share in recall.items() if share == 0]:

@@ -136,3 +136,11 @@ def test_train_counts_the_inputs_that_clip_in_the_scored_rows(cli):
     assert facts["clipped"] == 0 < facts["scored_clipped"]
     said = f"in the scored rows, {facts['scored_clipped']} inputs clipped (x_"
     assert said in cli(command).out
+
+
+def test_rows_of_one_class_are_not_compared_with_guessing():
+    labels = np.arange(90) % 2
+    values = labels + np.random.default_rng(0).normal(0, 0.05, 90)
+    model = qceptron.train(values, labels, epochs=3).model
+    result = qceptron.predict(model, values[labels == 1], labels[labels == 1]).score
+    assert result.value == 1 and not result.warnings
