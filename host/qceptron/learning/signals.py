@@ -12,7 +12,7 @@ from qceptron.learning.new_framing import framing_for, ranges_of_features
 from qceptron.learning.options import Options
 from qceptron.learning.window_length import NEAR_EQUAL, choose_length
 from qceptron.model.framing import Framing
-from qceptron.model.windowing import Stream, label_changes, require_samples, stream_of
+from qceptron.model.windowing import Stream, brief_labels, label_changes, require_samples, stream_of
 
 # At the last rate, 1/8, NLMS stays within 0.3 dB of the noise and still follows a change quickly.
 _FILTER_HALVINGS = 2
@@ -45,7 +45,9 @@ class Signals:
         counts = counted(len(self.train.samples), "training sample")
         counts += f" and {len(self.held.samples):,} to score" if self.held else ""
         notes.append(f"A sample is {framing}. That gives {counts}.")
-        return notes + [note for stream in self.streams for note in stream.notes()]
+        if self.held is None:
+            return notes + self.train.notes()
+        return notes + self.train.notes("training reading") + self.held.notes("held-out reading")
 
     def to_json(self) -> dict[str, Any]:
         tried = [{"length": length, "score": score} for length, score in self.tried.items()]
@@ -87,10 +89,15 @@ def require_every_class(stream: Stream) -> None:
     assert raw.targets is not None and samples.targets is not None
     for at, classes in enumerate(raw.schema.classes):
         if len(lost := np.setdiff1d(raw.targets[:, at], samples.targets[:, at])):
+            cure = (
+                brief_labels(raw, stream.framing.length)
+                if stream.framing.bands is not None
+                else None
+            )
             raise InputError(
                 f"{raw.source} has no {stream.framing.length} readings in a row of class "
-                f"{listed_names(classes[int(label)] for label in lost)} to train on. Record for "
-                "longer, or use a shorter --window."
+                f"{listed_names(classes[int(label)] for label in lost)} to train on. "
+                + (cure or "Record for longer, or use a shorter --window.")
             )
 
 

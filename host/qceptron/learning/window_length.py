@@ -12,7 +12,7 @@ from qceptron.learning.holdout import recordings_by_class
 from qceptron.learning.new_framing import framing_for, least_deviations
 from qceptron.learning.options import Options
 from qceptron.model.framing import Framing
-from qceptron.model.windowing import stream_of, stretch_lengths
+from qceptron.model.windowing import brief_labels, stream_of, stretch_lengths
 from qceptron_core.bands import most_bands
 
 _LENGTHS = (16, 32, 64, 128, 256, 512, 1024)
@@ -37,17 +37,20 @@ class Choice:
 def choose_length(raw: Dataset, options: Options) -> Choice:
     folds = _folds(raw)
     # A gap wherever the fold changes keeps each window within one fold.
-    raw = replace(raw, beats=raw.beats + np.cumsum(np.r_[0, np.diff(folds) != 0]))
+    folded = replace(raw, beats=raw.beats + np.cumsum(np.r_[0, np.diff(folds) != 0]))
     longest = max(64, _MOST_READINGS // len(raw.schema.features))
     scores: dict[int, float] = {}
     for length in _LENGTHS:
         if length <= longest and (options.bands or 0) <= most_bands(length):
-            score = _score(raw, folds, framing_for(raw, length, options))
+            score = _score(folded, folds, framing_for(raw, length, options))
             scores |= {} if score is None else {length: score}
     if not scores:
+        cure = (
+            brief_labels(raw, _LENGTHS[0]) or "Record for longer, or give a length with --window N."
+        )
         raise InputError(
             f"{raw.source} has too few readings in a row to try windows of {_LENGTHS[0]} or more "
-            "on every class. Record for longer, or give a length with --window N."
+            f"on every class. {cure}"
         )
     best = max(scores.values())
     return Choice(max(length for length in scores if scores[length] >= best - NEAR_EQUAL), scores)

@@ -8,13 +8,15 @@ import numpy as np
 from qceptron.array_types import Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import Source, load_like
-from qceptron.data.phrases import counted, listed_names
+from qceptron.data.phrases import counted, listed_names, quoted
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError
 from qceptron.model.features import clipped_readings, features_of
 from qceptron.model.framing import Framing, framing_of
 from qceptron.model.view import schema_of
 from qceptron_core import Perceptron
+
+_OFTEN = 4
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,17 @@ class Stream:
     # Each has the target and the file row of its last reading.
     samples: Dataset
 
-    def notes(self) -> list[str]:
-        """On the readings that no sample shows as they were."""
+    def notes(self, noun: str = "reading") -> list[str]:
+        """On the readings that no sample shows as they were. `noun` says which part they are."""
         notes, lengths = [], stretch_lengths(self.raw, self.framing)
         if len(short := lengths[lengths < self.framing.length]):
             notes.append(
-                f"Left out {counted(int(short.sum()), 'reading')} of {self.raw.source}, in "
+                f"Left out {counted(int(short.sum()), noun)} of {self.raw.source}, in "
                 f"unbroken runs of fewer than {self.framing.length}."
             )
         if clipped := clipped_readings(self.framing, self.readings):
             notes.append(
-                f"The window clipped {counted(sum(clipped.values()), 'reading')} of "
+                f"The window clipped {counted(sum(clipped.values()), noun)} of "
                 f"{listed_names(clipped)}. Train with a --range that holds them."
             )
         return notes
@@ -60,6 +62,25 @@ def stretch_lengths(raw: Dataset, framing: Framing) -> Ints:
     if framing.bands is not None:
         goes_on &= np.diff(label_changes(raw)) == 0
     return np.diff(np.flatnonzero(~goes_on) + 1, prepend=0, append=len(raw))
+
+
+def brief_labels(raw: Dataset, length: int) -> str | None:
+    """The advice if a class comes often but never lasts a window, so that more rows cannot help."""
+    if not raw.schema.classes or raw.targets is None:
+        return None
+    changes, gaps = np.diff(label_changes(raw), prepend=-1) > 0, np.diff(raw.beats, prepend=-2) != 1
+    starts = np.flatnonzero(changes | gaps)
+    spells, labels = np.diff(starts, append=len(raw)), raw.targets[starts, 0]
+    for label in np.unique(labels):
+        own = spells[labels == label]
+        # A run that begins after a gap may be a short recording instead.
+        if np.sum(~gaps[starts][labels == label]) >= _OFTEN and own.max() < length:
+            return (
+                f"Class {quoted(raw.schema.classes[0][int(label)])} lasts at most "
+                f"{counted(int(own.max()), 'row')} at a time, and a window must lie within one "
+                "class. Label every row of an event, or use --lags N, which may span classes."
+            )
+    return None
 
 
 def stream_of(raw: Dataset, framing: Framing) -> Stream:

@@ -183,6 +183,20 @@ def test_refusals(options, message):
         qceptron.train(*tones(), **options)
 
 
+@pytest.mark.parametrize("window", ["auto", 16])
+def test_labels_of_single_rows_are_not_cured_by_a_longer_recording(window):
+    values = np.random.default_rng(0).normal(size=1000)
+    with pytest.raises(InputError, match=r"Class '1' lasts at most 1 row .* --lags"):
+        qceptron.train(values, np.arange(1000) % 50 // 49, window=window)
+
+
+def test_the_notes_on_short_runs_say_which_part_they_are_in():
+    values, labels = tones(each=400)
+    values[[10, 390]] = np.nan
+    notes = " ".join(qceptron.train(values, labels, window=32, epochs=1).plan.notes)
+    assert "Left out 10 training readings" in notes and "Left out 9 held-out readings" in notes
+
+
 def test_a_class_with_no_window_stops_the_run():
     values, labels = tones()
     with pytest.raises(InputError, match="in a row of class '2'"):
