@@ -31,6 +31,7 @@ from qceptron.learning.signals import (
 from qceptron.model.files import load_model, model_bytes
 from qceptron.model.footprint import footprint_of
 from qceptron.model.framing import framing_of
+from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
 from qceptron.model.view import rate_in, schema_of, words_of
@@ -183,6 +184,10 @@ def plan_for(
         model.window = signals.framing.build() if signals else None
     else:
         rates = _retune(model, epochs * len(train), options)
+    if made is None:
+        notes += off_scale_notes(model, train, signals.train if signals else None)
+    if held and options.test is not None:
+        notes += off_scale_notes(model, held, signals.held if signals else None)
     notes.append(_training_note(model, len(train), epochs, options))
     plan = Plan(
         model, made, rates, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)

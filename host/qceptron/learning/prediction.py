@@ -24,6 +24,7 @@ from qceptron.model import inference
 from qceptron.model.files import load_model
 from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
+from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
@@ -133,6 +134,7 @@ def predict(
             told = f"A sample is {framing}. Each answer stands at the row of its last reading."
             rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
         gates.check_usable(rows_read)
+        off_scale = off_scale_notes(core, rows_read, stream)
         rounded = inference.whole_answers(core, rows_read)
         if stack.enter_context(reading_finely(core, rows_read, answers=True)):
             kernel = None  # the device needs the changed model
@@ -146,7 +148,7 @@ def predict(
 
     result = None if mismatch else score(rows_read, values, rounded=rounded)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
-    notes = (*rows_read.notes, *glitch_notes(rows_read))
+    notes = (*rows_read.notes, *glitch_notes(rows_read), *off_scale)
     prediction = Prediction(core, rows_read, values, result, clipped, notes, tuple(failures))
     if output is not None and not mismatch:
         with replacing(output) as file:

@@ -13,6 +13,8 @@ from qceptron_core.intake import Intake
 from qceptron_core.layout import READING_LIMIT
 from qceptron_core.window import Window
 
+_STATISTICS = 4
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -51,6 +53,12 @@ class Framing:
         with np.errstate(over="ignore"):
             exact = values / [axis.unit for axis in self.axes]
         return np.rint(np.clip(exact, -READING_LIMIT, READING_LIMIT)).astype(np.int32)
+
+    def axis_of(self, feature: int) -> str:
+        """The name of the axis that the feature at this position is made from."""
+        if self.bands is None:
+            return self.axes[feature % len(self.axes)].name
+        return self.axes[feature // (_STATISTICS + self.bands)].name
 
     def __str__(self) -> str:
         axes = ", ".join(

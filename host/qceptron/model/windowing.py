@@ -41,11 +41,17 @@ class Stream:
                 f"unbroken runs of fewer than {self.framing.length}."
             )
         if clipped := clipped_readings(self.framing, self.readings):
+            # Where most readings clip, `off_scale_notes` names a likelier cause.
+            cure = "" if self.mostly_clipped() else " Train with a --range that holds them."
             notes.append(
                 f"The window clipped {counted(sum(clipped.values()), noun)} of "
-                f"{listed_names(clipped)}. Train with a --range that holds them."
+                f"{listed_names(clipped)}.{cure}"
             )
         return notes
+
+    def mostly_clipped(self) -> list[str]:
+        clipped = clipped_readings(self.framing, self.readings)
+        return [axis for axis, count in clipped.items() if 2 * count > len(self.readings)]
 
 
 def label_changes(raw: Dataset) -> Ints:
