@@ -49,7 +49,7 @@ def identifier_kind(column: Column, is_first: bool, has_header: bool) -> str | N
             return "a timestamp"
         if _CLOCK_IF_RISING.fullmatch(name) and _rises(numbers):
             return "a timestamp"
-        if _COUNTER_IF_STEADY.fullmatch(name) and len(numbers) > 2 and _is_steady(numbers):
+        if _COUNTER_IF_STEADY.fullmatch(name) and len(numbers) > 2 and is_steady(numbers):
             return "a row number" if whole else "a timestamp"
     elif is_first and has_header and whole and _all_differ(numbers):
         return "a row number"  # R and pandas leave this column's name blank
@@ -60,7 +60,7 @@ def identifier_kind(column: Column, is_first: bool, has_header: bool) -> str | N
         return "a row number"
     if _is_unix_time(numbers):
         return "a timestamp"
-    if name is None and is_first and _is_steady(numbers):
+    if name is None and is_first and is_steady(numbers):
         return "a row number" if np.median(np.diff(numbers)) == 1 else "a timestamp"
     return None
 
@@ -82,7 +82,7 @@ def _rises(numbers: Floats) -> bool:
     return bool(up + down > 1 and max(up, down) >= MOSTLY * (up + down))
 
 
-def _is_steady(numbers: Floats) -> bool:
+def is_steady(numbers: Floats) -> bool:
     """Climbs by nearly the same step on every row, as a loop with a delay does."""
     steps = np.diff(numbers)
     usual = np.median(steps)

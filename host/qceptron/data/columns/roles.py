@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from qceptron.data.cells import name_key
+from qceptron.data.columns.clocks import is_clock
 from qceptron.data.columns.identifiers import identifier_kind
 from qceptron.data.columns.labels import CLASS_NAMES, choose_task
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
@@ -129,7 +130,8 @@ def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> s
         return "text, not numbers" if len(column.odd_words) else "no values"
     if not (table.from_arrays or selection.keep_all):
         is_first = column is next(other for other in table.columns if not other.is_empty)
-        if kind := identifier_kind(column, is_first, table.has_header):
+        kind = identifier_kind(column, is_first, table.has_header)
+        if kind := kind or ("a clock" if is_clock(table, column, selection) else None):
             return f"looks like {kind}, which could give the target away (--keep uses it)"
     if 2 * (column.number_count + len(column.odd_words)) < len(column.numbers):
         return "missing in most rows (--keep uses it, and skips those rows)"
