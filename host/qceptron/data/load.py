@@ -23,6 +23,7 @@ from qceptron.data.columns.labels import (
     training_classes,
 )
 from qceptron.data.columns.matching import match_roles
+from qceptron.data.columns.pauses import with_pauses
 from qceptron.data.columns.roles import Roles, choose_roles
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.far.codes import screened
@@ -53,7 +54,7 @@ def load(
     for name, _ in selection.missing:
         if name:
             table.require(name, "--missing")
-    table = with_file_labels(table, selection)
+    table = with_pauses(with_file_labels(table, selection), selection)
     if table.file_labels:
         selection = replace(selection, task="classify")
     assemble = partial(_for_training, selection)
@@ -112,6 +113,7 @@ def load_like(
     The codes found in `training` mean "no reading" here too.
     """
     table = _read(source, selection, needed=schema.features).switches_as_numbers()
+    table = with_pauses(table, selection)
     assemble = partial(_for_schema, schema, selection, keep_unlabelled)
     return screened(table, assemble, selection, ranges or {}, training)
 

@@ -53,3 +53,19 @@ def test_arrays_and_parts_have_beats():
     data = load(frame)
     assert breaks(data) == breaks(load((frame[["x"]].to_numpy(), frame["y"]))) == [2]
     assert data.take(np.array([3])).joined(data.take(np.array([0]))).beats.tolist() == [4, 0]
+
+
+@pytest.mark.parametrize("name", ["timestamp", "q"])
+def test_a_jump_of_the_clock_breaks_raw_readings_but_jitter_and_bursts_do_not(name):
+    random, rows = np.random.default_rng(0), np.arange(640)
+    x, y = random.normal(size=(2, 640))
+
+    def found(times):
+        frame, selection = pd.DataFrame({name: times, "x": x, "y": y}), Selection(raw=True)
+        data = load(frame, selection)
+        assert breaks(load_like(frame, data.schema, selection)) == breaks(data)
+        return breaks(data)
+
+    assert found(10 * rows + 60_000 * (rows // 250)) == [250, 500]
+    assert found(np.cumsum(random.exponential(10, 640))) == []
+    assert found(rows // 32 * 320 + rows / 100) == []
