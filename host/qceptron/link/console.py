@@ -139,10 +139,12 @@ def _ask(repl: RawRepl, code: str, timeout: float) -> tuple[Any, ...]:
     Damaged code is sent again at once. A visit takes several scripts, and on a noisy line they
     would seldom all cross whole in a row.
     """
-    script = guarded(f"_=()\n{code}\nprint('<%r>'%(_,)*2)", "_a")
+    # A script that is sent twice may answer twice, and the next must not take that for its own.
+    tag = len(code)
+    script = guarded(f"_=()\n{code}\nprint('<{tag}%r>'%(_,)*2)", "_a")
     for _ in range(_SENDINGS):
         try:
-            if found := re.search(r"<(\(.*\))><\1>", repl.run(script, timeout)):
+            if found := re.search(rf"<{tag}(\(.*\))><{tag}\1>", repl.run(script, timeout)):
                 return tuple(ast.literal_eval(found[1]))
         except ScriptError as error:
             if passed_the_guard(str(error)):
