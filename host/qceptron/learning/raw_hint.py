@@ -43,6 +43,8 @@ def _echoes(data: Dataset) -> bool:
         else:
             known = np.c_[np.ones(len(data)), earlier]
             later = data.targets - known @ np.linalg.lstsq(known, data.targets)[0]
-        earlier, later = (np.nan_to_num(part / part.std(axis=0)) for part in (earlier, later))
+        earlier, later = (
+            np.nan_to_num(part / part.std(axis=0), posinf=0, neginf=0) for part in (earlier, later)
+        )
     strongest = max(np.abs(earlier[:-lag].T @ later[lag:]).max() for lag in _LAGS) / len(data)
     return bool(strongest > max(0.25, 5 / np.sqrt(len(data))))
