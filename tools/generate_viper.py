@@ -16,7 +16,9 @@ from qceptron_core import decision, regression, steps
 from qceptron_core._kernels import bands_portable as bands
 from qceptron_core._kernels import copies_portable as copies
 from qceptron_core._kernels import logistic_step
+from qceptron_core._kernels import means_portable as means
 from qceptron_core._kernels import memory_portable as memory
+from qceptron_core._kernels import profile_portable as profile
 from qceptron_core._kernels import window_portable as window
 from qceptron_core.rules import delta
 from viper_stage import CALLED, Stage
@@ -28,7 +30,9 @@ MODULES: dict[str, tuple[Callable[..., Any], ...]] = {
     "values_viper": (delta.find_errors, regression.answer),
     "perform_viper": (steps.perform,),
     "copies_viper": (copies.learn_each, copies.copy_whole, copies.copy_real),
-    "memory_viper": (memory.keep, memory.rehearse),
+    "memory_viper": (memory.cheapest, memory.merge, memory.rehearse),
+    "means_viper": (means.approach,),
+    "profile_viper": (profile.set_probe, profile.distance, profile.absorb, profile.survey),
     "window_viper": (window.push, window.describe),
     "bands_viper": (bands.measure,),
 }

@@ -1,18 +1,52 @@
-"""Lays out a new model's arena and names its columns. Unloaded once that is done."""
+"""Puts a new model together. Unloaded once that is done."""
 
 from array import array
 
 from qceptron_core.rule_table import RULES
-from qceptron_core.runtime import const
-from qceptron_core.settings import holds_one
+from qceptron_core.runtime import const, load, make_room
+from qceptron_core.settings import holds_one, resolve
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Settings, Spans
+    from qceptron_core.model import Perceptron
 
+_READING_LIMIT = const(536870912)
 _HEADER_WORDS = const(16)
 _SCALER_WORDS = const(5)
 _WEIGHT_COUNT_LIMIT = const(131072)
+
+
+def assemble(model: "Perceptron", given: "Settings") -> None:
+    make_room()
+    from qceptron_core.wiring import Wiring
+
+    make_room()
+    classes = given.pop("classes", None)
+    if classes is not None:  # they may come from a generator
+        given["classes"] = list(classes)
+    settings = model.settings = resolve(given)
+    model.spans = lay_out(settings)  # first, as it refuses a model that is too large
+    model.features, model.targets, model.classes = names(settings, given)
+    model.mask, model.memory, model.profile = pack_mask(settings, given), array("i"), array("i")
+
+    model._arena = new_arena(settings, model.spans)
+    model.words, inputs = memoryview(model._arena), settings["inputs"]
+    model.state, model._row = model.span("state"), model.span("row")
+    model.scores, model.clips = model.span("nets"), model.span("clips")[:inputs]
+    model._sample, model._wanted = model._row[:inputs], model._row[inputs:]
+    model._vetted = model._sample
+    model._lowest = 0 if model.classes else -_READING_LIMIT
+    model._highest = len(model.classes) - 1 if model.classes else _READING_LIMIT
+
+    wiring = Wiring(settings, model.spans, model._arena, model.mask, given.get("kernel"))
+    model.kernel, model._scalers = wiring.kernel, wiring.scalers
+    model._learning, model._reading, model._answering = wiring.calls
+    if len(model.targets) > 1:
+        model._lowest = load("several_targets").AboveAll()
+        model._take_targets(model._wanted)  # loads that code now, so that no step has to
+    if not given.get("_blank"):
+        load("configure").start(model, given)
 
 
 def lay_out(settings: "Settings") -> "Spans":
@@ -65,14 +99,14 @@ def names(settings: "Settings", given: "Settings") -> "list[tuple[str, ...]]":
     """The features, the targets and the classes."""
     targets, found = _count_targets(settings), []
     classes = 2 if settings["independent"] else settings["outputs"]
-    for kind, pattern, count in (
-        ("features", "x%d", settings["inputs"]),
-        ("targets", "y%d", targets),
+    for kind, letter, count in (
+        ("features", "x", settings["inputs"]),
+        ("targets", "y", targets),
         ("classes", "", 0 if settings["regress"] else classes * targets),
     ):
         named = given.get(kind)
         if named is None:
-            named = (pattern % (i + 1) if pattern else i % classes for i in range(count))
+            named = (letter + str(i + 1) if letter else i % classes for i in range(count))
             if kind == "targets" and count == 1:
                 named = "y"
         named = tuple([str(name) for name in named])

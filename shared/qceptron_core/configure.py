@@ -26,6 +26,7 @@ _DAMPING = const(11)
 _RESTART = const(12)
 _RECENT_MISS = const(13)
 _SCALER_WORDS = const(5)
+_OWN_SCALING = const(0)
 
 
 def start(model: "Perceptron", given: "Settings") -> None:
@@ -134,6 +135,8 @@ def set_scaling(
     for value in (low, high - low, centre - low, multiplier, shift - 1):
         table[entry] = value
         entry += 1
+    if model.profile:
+        model.profile[_OWN_SCALING] = 0
 
 
 def set_target_scaling(

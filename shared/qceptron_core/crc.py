@@ -28,9 +28,9 @@ def _table() -> "array[int]":
 _REMAINDERS = _table()
 
 
-def crc24(data: "Bytes", end: int, remainder: int = _INITIAL) -> int:
-    """The CRC of data[:end]. `remainder` is that of any data before it."""
+def crc24(data: "Bytes", end: int, crc: int = _INITIAL) -> int:
+    """The CRC of data[:end]. `crc` is that of any data before it."""
     table = _REMAINDERS
     for index in range(end):
-        remainder = (remainder & 0xFFFF) << 8 ^ table[remainder >> 16 ^ data[index]]
-    return remainder
+        crc = (crc & 0xFFFF) << 8 ^ table[crc >> 16 ^ data[index]]
+    return crc

@@ -58,7 +58,32 @@ class BandLoops(Protocol):
 class MemoryLoops(Protocol):
     """_kernels/memory_portable.py, or its twin."""
 
-    def keep(self, memory: Words, row: Words, classes: int, rows: int) -> None: ...
-    def rehearse(
-        self, memory: Words, row: Words, classes: int, rows: int, learning: Bound
+    def cheapest(
+        self,
+        work: Words,
+        arena: Words,
+        memory: Words,
+        start: int,
+        count: int,
+        weight: int,
+        skip: int,
+    ) -> int: ...
+    def merge(
+        self, memory: Words, source: Words, start: int, first: int, width: int, keeps: int
     ) -> None: ...
+    def rehearse(
+        self, memory: Words, row: Words, classes: int, rows: int, left: int, learning: Bound
+    ) -> None: ...
+
+class ProfileLoops(Protocol):
+    """_kernels/profile_portable.py, or its twin."""
+
+    def set_probe(self, work: Words, arena: Words, source: Words, start: int) -> int: ...
+    def distance(self, work: Words, profile: Words, start: int) -> int: ...
+    def survey(self, work: Words, arena: Words, profile: Words, column: int) -> int: ...
+    def absorb(self, work: Words, profile: Words, start: int) -> None: ...
+
+class MeansLoop(Protocol):
+    """_kernels/means_portable.py, or its twin."""
+
+    def approach(self, arena: Words, work: Words, profile: Words, *numbers: int) -> int: ...

@@ -16,8 +16,6 @@ ERROR_LIMIT = 131071
 TARGET_LIMIT = 268435455
 RATE_LIMIT = 4095
 INTERVAL_LIMIT = 16777216
-# A full memory takes in every 8th sample, so that a burst of like samples does not fill it.
-MEMORY_STRIDE = 8
 
 # The arena's header.
 INTERVAL = 0  # steps in one period of the schedule
@@ -89,6 +87,32 @@ TARGET_TABLE = 29  # where a regression's targets start in the scaler table
 ACTIVATION = 30  # its position in settings.ACTIVATIONS
 OUTPUT = 31  # which of several independent outputs to answer for
 HEAD_WORDS = 32
+
+# The last word of a remembered row is (its weight - 1) << CLASS_BITS | its class.
+CLASS_BITS = 8
+HEAVIEST = 255
+BLEND_WEIGHT = 4  # of a row that stands for training rows
+
+# A classifier's profile: these words, a floor per input, and then a part for each class. It counts
+# in the steps of a probe. Variances and their floors have 4 fraction bits, and means have 16.
+OWN_SCALING = 0  # 1 while `teach` sets the scaling
+TAUGHT_STEPS = 1  # the low 24 bits of `steps`, but for those that `learn` has taken since
+FLOORS = 2
+# A class's part: these words, a mean per input, and then a variance per input.
+COUNT = 0  # samples in the means and variances, up to MOST_COUNTED
+AGE = 1  # lessons. From GROWN on, only the low three bits count.
+USUAL = 2  # the mean of its samples' distances, and their mean deviation, with 16 fraction bits
+SCATTER = 3
+MEANS = 4
+MOST_COUNTED = 4096
+GROWN = 2048
+MEAN_LIMIT = 134217728
+FARTHEST = 65536  # a distance has 8 fraction bits
+
+# The work of a lesson or of `novelty`: two words, and then the probe.
+INPUT_BITS = 0
+LEAST_COST = 1
+PROBE = 2
 
 # A window's words: this header, an entry per axis, then a ring of LENGTH readings per axis.
 AXES = 0

@@ -1,12 +1,12 @@
 """The model as its users see it. This is all that must stay in RAM beside its stages.
 
 The hottest methods have few locals, since a frame of more than 11 words takes a slow detour
-through the allocator. Code that is seldom needed is imported where it is used.
+through the allocator. Code that is seldom needed is loaded where it is used.
 """
 
 from array import array
 
-from qceptron_core.runtime import WHOLE, const, fastest, make_room, unload
+from qceptron_core.runtime import WHOLE, const, fastest, load, run_once
 from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from qceptron_core.hints import Bytes, Readings, Settings, Words
+    from qceptron_core.hints import Bound, Bytes, Readings, Settings, Spans, Words
     from qceptron_core.intake import Intake
     from qceptron_core.real import RealUnits
 
@@ -25,10 +25,6 @@ _PHASE = const(1)
 _SATURATED = const(5)
 _STEPS_LOW = const(7)
 _STEPS_HIGH = const(8)
-_BUILD_MODULES = const(("build", "layers", "wiring", "configure", "settings", "rule_table"))
-_FILE_MODULES = const((
-    "model_file", "window_file", "format1", "envelope", "crc", "settings", "rule_table",
-))  # fmt: skip
 
 
 class Perceptron:
@@ -37,53 +33,50 @@ class Perceptron:
     `learn`, `teach` and `predict` allocate nothing.
     """
 
+    # build.assemble sets these, so that its code need not stay in RAM.
+    settings: "Settings"
+    spans: "Spans"
+    features: "tuple[str, ...]"
+    targets: "tuple[str, ...]"
+    classes: "tuple[str, ...]"
+    mask: bytes
+    kernel: str
+    words: memoryview
+    state: memoryview
+    scores: memoryview
+    clips: memoryview
+    memory: "array[int]"
+    profile: "array[int]"
+    _arena: "array[int]"
+    _row: memoryview
+    _sample: memoryview
+    _wanted: memoryview
+    _vetted: object  # the latest buffer found to hold 32-bit integers
+    _lowest: "Any"
+    _highest: int
+    _scalers: "tuple[Words, Words]"
+    _learning: "Bound"
+    _reading: "Bound"
+    _answering: "Bound"
+
     # What makes the model's samples from raw readings, if it was trained on those.
     window: "Intake | None" = None
+    # The bytes of a trimmed model's output weights, from before its first trim.
+    untrimmed = _units = b""
+    # These are loaded on first use, as even a repeated import costs several steps' time.
+    _copy_whole: "Callable[[Words, Readings, tuple[int, int]], bool] | None" = None
+    _checksum: "Callable[[Words, int, int], int] | None" = None
+    _learn_rows: "Callable[[Perceptron, array[int]], None] | None" = None
+    _teach: "Callable[[Perceptron, Readings, int], None] | None" = None
+    _novelty: "Callable[[Perceptron, Readings], int] | None" = None
+    _real: "RealUnits | None" = None
+    _work: "array[int] | None" = None
 
-    def __init__(self, inputs: int, outputs: int = 1, rule: str = "logistic", **settings: "Any"):
+    def __init__(
+        self, inputs: int, outputs: "int | None" = None, rule: str = "logistic", **settings: "Any"
+    ):
         settings.update(inputs=inputs, outputs=outputs, rule=rule)
-        self._assemble(settings)
-        if not settings.get("_blank"):
-            from qceptron_core import configure
-
-            configure.start(self, settings)
-        unload(*_BUILD_MODULES)
-
-    def _assemble(self, given: "Settings") -> None:
-        make_room()
-        from qceptron_core import build
-        from qceptron_core.settings import resolve
-        from qceptron_core.wiring import Wiring
-
-        make_room()
-        settings = self.settings = resolve(given)
-        self.spans = build.lay_out(settings)  # first, as it refuses a model that is too large
-        self.features, self.targets, self.classes = build.names(settings, given)
-        self.mask, self._units, self.memory = build.pack_mask(settings, given), b"", array("i")
-
-        self._arena = build.new_arena(settings, self.spans)
-        self.words, inputs = memoryview(self._arena), settings["inputs"]
-        self.scores, self.clips = self.span("nets"), self.span("clips")[:inputs]
-        self._row = self.span("row")
-        self._sample, self._wanted = self._row[:inputs], self._row[inputs:]
-        self._vetted: object = self._sample  # the latest buffer found to hold 32-bit integers
-        self._lowest: Any = 0 if self.classes else -_READING_LIMIT
-        self._highest = len(self.classes) - 1 if self.classes else _READING_LIMIT
-
-        wiring = Wiring(settings, self.spans, self._arena, self.mask, given.get("kernel"))
-        self.kernel, self._scalers = wiring.kernel, wiring.scalers
-        self._learning, self._reading, self._answering = wiring.calls
-        # These are loaded on first use, as even a repeated import costs several steps' time.
-        self._copy_whole: Callable[[Words, Readings, tuple[int, int]], bool] | None = None
-        self._learn_rows: Callable[[Perceptron, array[int]], None] | None = None
-        self._checksum: Callable[[Words, int, int], int] | None = None
-        self._teach: Callable[[Perceptron, Readings, int], None] | None = None
-        self._real: RealUnits | None = None
-        if len(self.targets) > 1:
-            from qceptron_core.several_targets import AboveAll
-
-            self._lowest = AboveAll()
-            self._take_targets(self._wanted)  # loads that code now, so that no step has to
+        run_once("build", "assemble", self, settings)
 
     def span(self, name: str) -> memoryview:
         """A named part of the model's own words. docs/development.md lists them."""
@@ -126,21 +119,38 @@ class Perceptron:
 
     def learn_rows(self, rows: "array[int]") -> None:
         """Learn from each row of an array('i') in turn: its readings, then its targets."""
-        if not self._learn_rows:
-            make_room()
-            from qceptron_core.batch import learn_rows
-
-            self._learn_rows = learn_rows
-        self._learn_rows(self, rows)
+        call = self._learn_rows = self._learn_rows or load("batch").learn_rows
+        call(self, rows)
 
     def teach(self, x: "Readings", y: int) -> None:
-        """`learn`, then go over remembered samples, so that one class cannot erase the others."""
-        if not self._teach:
-            make_room()
-            from qceptron_core.rehearsal import teach
+        """Learn a sample so that a few are enough, and one class cannot erase the others."""
+        call = self._teach = self._teach or load("teach").teach
+        call(self, x, y)
 
-            self._teach = teach
-        self._teach(self, x, y)
+    def novelty(self, x: "Readings") -> int:
+        """Over 100 means unlike anything taught or trained on."""
+        call = self._novelty = self._novelty or load("class_profiles").novelty
+        return call(self, x)
+
+    def add_class(self, name: str) -> int:
+        """The index of the class of this name, which is added if it is new."""
+        return int(run_once("class_changes", "add_class", self, name))
+
+    def forget(self, y: int) -> None:
+        """Drop what was taught of a class. It keeps its name and its index."""
+        run_once("class_changes", "forget", self, y)
+
+    def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
+        """Make these samples answer these levels. One level sets the offset, and more the gain."""
+        run_once("output_trim", "trim", self, samples, levels, False)
+
+    def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
+        """`trim` in the units of the training file."""
+        run_once("output_trim", "trim", self, samples, levels, True)
+
+    def untrim(self) -> None:
+        """Go back to the output weights from before the first trim."""
+        run_once("output_trim", "untrim", self)
 
     def sample_from(self, values: "Sequence[float]") -> "array[int]":
         """Raw readings for values in the units of the training file."""
@@ -158,9 +168,7 @@ class Perceptron:
         """The class that `predict` answered, or "unsure"; a list for several targets."""
         if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
             return "unsure" if y == UNSURE else self.classes[y]
-        from qceptron_core.class_names import name_of
-
-        return name_of(self, y)
+        return load("class_names").name_of(self, y)
 
     @property
     def units(self) -> bytes:
@@ -186,31 +194,23 @@ class Perceptron:
         return self.words[_SATURATED]
 
     def checksum(self) -> int:
-        """24 bits that cover the state, the memory, and the latest scaled and net inputs."""
+        """24 bits over the state, memory and profile, and the latest scaled and net inputs."""
         if not self._checksum:
             self._checksum = fastest("state_" + self.kernel, "state_portable")[1].checksum
         total = self._checksum(self._arena, 0, self.spans["checked"][1])
-        return total ^ self._checksum(self.memory, 0, len(self.memory)) if self.memory else total
+        if self.memory:
+            total ^= self._checksum(self.memory, 0, len(self.memory))
+        return total ^ self._checksum(self.profile, 0, len(self.profile)) if self.profile else total
 
     def to_bytes(self) -> bytes:
-        try:
-            make_room()
-            from qceptron_core.model_file import encode
-
-            return encode(self)
-        finally:
-            unload(*_FILE_MODULES)
+        data: bytes = run_once("model_file", "encode", self)
+        return data
 
     @classmethod
     def from_bytes(cls, data: "Bytes", kernel: "str | None" = None) -> "Perceptron":
         """Raises ValueError, with the cause, for bytes that are damaged or too new."""
-        try:
-            make_room()
-            from qceptron_core.model_file import decode
-
-            return decode(cls, data, kernel)
-        finally:
-            unload(*_FILE_MODULES)
+        model: Perceptron = run_once("model_file", "decode", cls, data, kernel)
+        return model
 
     def _take(self, x: "Readings") -> None:
         """Copy a sample in, so that kernels only see a buffer of the model's own."""
@@ -220,24 +220,20 @@ class Perceptron:
                 self._sample[WHOLE] = x  # type: ignore[assignment]
                 x[0] | 0
                 self._vetted = x
-                return
+                return None
             except Exception:
                 pass
             if not isinstance(x, (list, tuple)):
-                raise ValueError(
-                    "a sample is an array('i') or a list of %d readings" % len(self._sample)
-                )
+                self._refuse(x, self._sample)
         try:
-            self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
+            return self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
         except TypeError:
-            raise TypeError("readings are whole: learn_real and predict_real take other numbers")
+            pass
+        self._refuse(x, self._sample)
 
     def _take_targets(self, y: "Any") -> None:
         if len(self.targets) == 1:
-            fault = (
-                "the model has no class %s" if self.classes else "the target %s is not within 2^29"
-            )
-            raise ValueError(fault % y)
+            self._refuse(y, self._wanted)
         limits = (0, 1) if self.classes else (-_READING_LIMIT, _READING_LIMIT)
         self._take_list((y,) if isinstance(y, int) else y, self._wanted, limits)
 
@@ -246,13 +242,12 @@ class Perceptron:
         if not self._copy_whole:
             self._copy_whole = fastest("copies_viper", "copies_portable")[1].copy_whole
         if not self._copy_whole(into, values, limits):
-            from qceptron_core.refusals import refusal
+            self._refuse(values, into)
 
-            raise refusal(values, len(into), limits)
+    def _refuse(self, values: "Any", into: "Words") -> None:
+        run_once("refusals", "refuse", self, values, into)
 
     def _load_real(self) -> "RealUnits":
-        make_room()
-        from qceptron_core.real import RealUnits
-
-        self._real = RealUnits(self)
-        return self._real
+        real: RealUnits = load("real").RealUnits(self)
+        self._real = real
+        return real

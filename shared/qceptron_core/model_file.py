@@ -30,14 +30,22 @@ _RESTART = const(12)
 _RECENT_MISS = const(13)
 _USUAL_MISS = const(14)
 _SCALER_WORDS = const(5)
-_MEMORY_STRIDE = const(8)
+_CLASS_BITS = const(8)
+_HEAVIEST = const(255)
+_FLOORS = const(2)
+_AGE = const(1)
+_USUAL = const(2)
+_MEANS = const(4)
+_MOST_COUNTED = const(4096)
+_GROWN = const(2048)
+_MEAN_LIMIT = const(134217728)
 
 _VERSION = const(2)
 _SHAPE = const("<10h")
 _NAMES = const(("features", "targets", "classes"))
 _TAGS = const((
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
-    "memory", "window",
+    "memory", "profile", "untrimmed", "window",
 ))  # fmt: skip
 _MOST_SECTIONS = const(64)
 
@@ -48,7 +56,8 @@ def encode(model: "Perceptron") -> bytes:
     sections.append(struct.pack(_SHAPE, *[settings[entry[0]] for entry in SHAPE]))
     for names in (model.features, model.targets, model.classes):
         sections.append(b"".join(sized(name.encode() for name in names)))
-    sections += [model.mask, model.units, bytes(model.span("state")), bytes(model.memory)]
+    sections += [model.mask, model.units, bytes(model.state), bytes(model.memory)]
+    sections += [bytes(model.profile), model.untrimmed]
     if model.window:
         sections.append(load("window_file").encode(model))
     tagged = [(tag.encode(), section) for tag, section in zip(_TAGS, sections) if section]
@@ -75,6 +84,15 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
     if len(sections["memory"]):
         model.memory = memory
         _load_memory(model, sections["memory"])
+    if len(sections["profile"]):
+        _load_profile(model, sections["profile"])
+    if len(sections["untrimmed"]):
+        model.untrimmed = bytes(sections["untrimmed"])
+        is_whole = not model.classes and len(model.untrimmed) == 4 * len(model.span("weights"))
+        require(
+            is_whole and _within(array("i", model.untrimmed), -_WORD_LIMIT, _WORD_LIMIT),
+            "malformed trim",
+        )
     if sections.get("window"):
         load("window_file").decode(model, sections["window"], _text)
     return model
@@ -136,7 +154,7 @@ def _settings(sections: "dict[str, Bytes]") -> "Settings":
 
 
 def _load_state(model: "Perceptron", state: "Bytes") -> None:
-    words = model.span("state")
+    words = model.state
     table_start, table_end = model.spans["table"]
     require(len(state) == 4 * len(words), "wrong number of weights")
     for index in range(len(words)):
@@ -186,6 +204,34 @@ def _load_memory(model: "Perceptron", data: "Bytes") -> None:
         memory[at : at + width] = array("i", bytes(data[4 * at : 4 * (at + width)]))
     require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
     for y in range(classes):
-        require(0 <= memory[1 + y] < rows * (1 + _MEMORY_STRIDE), fault)
+        require(0 <= memory[1 + y] <= _WORD_LIMIT, fault)
         for slot in range(min(memory[1 + y], rows)):
-            require(memory[classes + (y * rows + slot + 1) * width] == y, fault)
+            end = classes + (y * rows + slot + 1) * width
+            require(memory[end] % (1 << _CLASS_BITS) == y, fault)
+            require(0 <= memory[end] >> _CLASS_BITS < _HEAVIEST, fault)
+
+
+def _load_profile(model: "Perceptron", data: "Bytes") -> None:
+    """Its numbers must be in the ranges within which no sum overflows."""
+    columns, fault = len(model.features), "malformed profile"
+    first, size = _FLOORS + columns, _MEANS + 2 * columns
+    end = first + size * (len(model.classes) if len(model.targets) == 1 else 1)
+    require(model.classes and len(data) == 4 * end, fault)
+    words = model.profile = array("i", bytes(data))
+    require(
+        _within(words[:_FLOORS], 0, 1 << 24) and _within(words[_FLOORS:first], 16, 1 << 28), fault
+    )
+    for at in range(first, end, size):
+        means = at + _MEANS
+        require(
+            _within(words[at : at + _USUAL], 0, _MOST_COUNTED)
+            and words[at + _AGE] < _GROWN + 8
+            and _within(words[at + _USUAL : means], 0, 1 << 24)
+            and _within(words[means : means + columns], -_MEAN_LIMIT, _MEAN_LIMIT)
+            and _within(words[means + columns : at + size], 0, 1 << 28),
+            fault,
+        )
+
+
+def _within(words: "array[int]", low: int, high: int) -> bool:
+    return low <= min(words) and max(words) <= high

@@ -1,37 +1,44 @@
 """A small memory of each class, gone over while the model is taught.
 
-`model.memory` is an array('i'): whose turn it is to be rehearsed, then the number of samples seen
-of each class, then the same number of rows for each class. A row is readings and a class index.
+`model.memory` is an array('i'): whose turn it is to be rehearsed, then how many rows each class has
+in use, then the same number of rows for each class. A row is readings, and then a word with its
+class and its weight: the number of samples that it is the mean of.
 """
 
 from array import array
 
-from qceptron_core.runtime import const, fastest
+from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.hints import MemoryLoops, Readings
+    from qceptron_core.hints import Readings, Words
     from qceptron_core.model import Perceptron
 
-_RESTART = const(12)
+_CLASS_BITS = const(8)
 
 _MOST_ROWS = const(16)
 _FEWEST_ROWS = const(4)
 _BUDGET_WORDS = const(6144)
 
-_loops: "MemoryLoops" = fastest("memory_viper", "memory_portable")[1]
+
+def usual_capacity(model: "Perceptron") -> int:
+    """16 rows a class, or fewer to stay in 24 KB."""
+    words = len(model.classes) * len(model._row)
+    return max(_FEWEST_ROWS, min(_MOST_ROWS, _BUDGET_WORDS // words))
 
 
 def reserve(model: "Perceptron", rows_per_class: "int | None" = None) -> None:
-    """Give the model an empty memory: by default 16 rows a class, or fewer to stay in 24 KB."""
+    """Give the model an empty memory."""
+    require_one_target(model)
+    rows = usual_capacity(model) if rows_per_class is None else rows_per_class
+    if not 1 <= rows <= 256:
+        raise ValueError("a memory holds from 1 to 256 rows a class")
+    model.memory = array("i", bytes(4 + 4 * len(model.classes) * (1 + rows * len(model._row))))
+
+
+def require_one_target(model: "Perceptron") -> None:
     if len(model.targets) > 1 or not model.classes:
         raise ValueError("only a model that picks one class can be taught")
-    classes, width = len(model.classes), len(model.features) + 1
-    if rows_per_class is None:
-        rows_per_class = max(_FEWEST_ROWS, min(_MOST_ROWS, _BUDGET_WORDS // (classes * width)))
-    if not 1 <= rows_per_class <= 256:
-        raise ValueError("a memory holds from 1 to 256 rows a class")
-    model.memory = array("i", bytes(4 * (1 + classes + classes * rows_per_class * width)))
 
 
 def capacity(model: "Perceptron") -> int:
@@ -42,30 +49,29 @@ def capacity(model: "Perceptron") -> int:
     return (len(model.memory) - 1 - classes) // (classes * len(model._row))
 
 
-def remember(model: "Perceptron", x: "Readings", y: int) -> None:
-    """Offer the memory a sample, without learning from it."""
-    if not 0 <= y < len(model.classes) or capacity(model) < 1:
+def in_use(model: "Perceptron", y: int) -> int:
+    """A file of format 1 went on counting once its rows were full."""
+    return min(model.memory[1 + y], capacity(model)) if model.memory else 0
+
+
+def start_of(model: "Perceptron", y: int, slot: int = 0) -> int:
+    return 1 + len(model.classes) + (y * capacity(model) + slot) * len(model._row)
+
+
+def rows_of(model: "Perceptron", y: int) -> "list[tuple[Words, int]]":
+    """The readings and the weight of each row in use."""
+    memory, columns = memoryview(model.memory), len(model.features)
+    starts = [start_of(model, y, slot) for slot in range(in_use(model, y))]
+    return [(memory[at : at + columns], (memory[at + columns] >> _CLASS_BITS) + 1) for at in starts]
+
+
+def remember(model: "Perceptron", x: "Readings", y: int, weight: int = 1) -> None:
+    """Put a sample in a free row, without learning from it."""
+    if not 0 <= y < len(model.classes) or in_use(model, y) >= capacity(model):
         raise ValueError("the memory has no room for class %s" % y)
     model._take(x)
-    model._wanted[0] = y
-    _loops.keep(model.memory, model._row, len(model.classes), capacity(model))
-
-
-def teach(model: "Perceptron", x: "Readings", y: int) -> None:
-    rows, classes, restart = capacity(model), len(model.classes), model.words[_RESTART]
-    if rows < 1:
-        reserve(model)
-        rows = capacity(model)
-    try:
-        # A run of one class is no sign that the world has changed, so it must not raise the rate.
-        model.words[_RESTART] = 0
-        model.learn(x, y)
-        try:
-            _loops.keep(model.memory, model._row, classes, rows)
-        except KeyboardInterrupt:
-            # Half of one sample and half of another would be rehearsed for a long time.
-            _loops.keep(model.memory, model._row, classes, rows)
-            raise
-        _loops.rehearse(model.memory, model._row, classes, rows, model._learning)
-    finally:
-        model.words[_RESTART] = restart
+    model._wanted[0] = y + (weight - 1 << _CLASS_BITS)
+    slot = in_use(model, y)
+    start = start_of(model, y, slot)
+    model.memory[start : start + len(model._row)] = array("i", model._row)
+    model.memory[1 + y] = slot + 1

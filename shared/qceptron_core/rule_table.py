@@ -26,7 +26,7 @@ class Rule:
         native: bool = False,  # tools/generate_viper.py holds its errors: one rule for each task
         margin: "int | None" = None,  # the default; None if it takes no margin
         error_frac: int = 14,
-        rate: "Callable[[int], float]" = lambda terms: terms**-0.5 / 8,  # the default on a board
+        rate: "Callable[[int], float]" = lambda count: count**-0.5 / 8,  # the default, by terms
     ) -> None:
         self.module, self.regresses, self.mistake_driven = module, regresses, mistake_driven
         self.needs_energy, self.allows_hidden, self.averages = needs_energy, allows_hidden, averages
@@ -46,14 +46,14 @@ RULES = {
     ),
     "pa": Rule("pa", needs_energy=True, allows_hidden=False, margin=1, error_frac=16),
     # This rate stays stable with readings spread over the whole input range.
-    "lms": Rule("delta", regresses=True, native=True, rate=lambda terms: 1 / (16 * terms)),
+    "lms": Rule("delta", regresses=True, native=True, rate=lambda count: 1 / (16 * count)),
     "nlms": Rule(
         "nlms",
         regresses=True,
         needs_energy=True,
         allows_hidden=False,
         error_frac=16,
-        rate=lambda terms: 0.25,
+        rate=lambda count: 0.25,
     ),
 }
 
@@ -62,6 +62,6 @@ def default_rule(regresses: bool) -> str:
     return "lms" if regresses else "logistic"
 
 
-def rules_that(trait: "Callable[[Rule], object]") -> str:
+def rules_that(key: "Callable[[Rule], object]") -> str:
     """Their names, for a message."""
-    return " or ".join(sorted([name for name in RULES if trait(RULES[name])]))
+    return " or ".join(sorted([name for name in RULES if key(RULES[name])]))

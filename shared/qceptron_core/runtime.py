@@ -27,14 +27,17 @@ class _Slicer:
 WHOLE = _Slicer()[:]
 del _Slicer
 
-_SMALL_HEAP = hasattr(gc, "mem_free")
+# Modules that only seldom calls use. One string takes a quarter of the RAM that a tuple would.
+_PASSING = const(
+    "layers wiring configure settings rule_table window_file format1 envelope crc first_use"
+)
 # Each kernel that has been tried: its module, or None if it failed. See _kernels/selftest.py.
 verdicts: "dict[str, Any]" = {}
 
 
 def make_room() -> None:
     """Call it before an import, so that what stays is packed together and large blocks are free."""
-    if _SMALL_HEAP:
+    if hasattr(gc, "mem_free"):
         gc.collect()
 
 
@@ -49,12 +52,20 @@ def load(name: str) -> "Any":
 
 def unload(*names: str) -> None:
     """Give a small heap back the RAM of modules that have done their job."""
-    if _SMALL_HEAP:
+    if hasattr(gc, "mem_free"):
         for name in names:
             package, leaf = ("qceptron_core." + name).rsplit(".", 1)
-            sys.modules.pop(package + "." + leaf, None)
-            if hasattr(sys.modules.get(package), leaf):
+            # Asking for an attribute that is not there would leave its name in RAM.
+            if sys.modules.pop(package + "." + leaf, None) and hasattr(sys.modules[package], leaf):
                 delattr(sys.modules[package], leaf)
+
+
+def run_once(module: str, function: str, *arguments: "Any") -> "Any":
+    """Call a function that is seldom needed, and drop the code that only such calls use."""
+    try:
+        return getattr(load(module), function)(*arguments)
+    finally:
+        unload(module, *_PASSING.split())
 
 
 def fastest(*names: str) -> "tuple[str, Any]":

@@ -49,7 +49,7 @@ def resolve(given: "Settings") -> "Settings":
     for name, low, high in SHAPE:
         value = given.get(name)
         if value is None:
-            value = _default(name, settings, "offset" in given)
+            value = _default(name, settings, given)
         value = settings[name] = whole(name, value)
         if not low <= value <= high:
             raise ValueError("%s is %s, but must be from %d to %d" % (name, value, low, high))
@@ -57,9 +57,18 @@ def resolve(given: "Settings") -> "Settings":
         if name not in settings and name not in _STARTING:
             raise ValueError("unknown setting %s" % name)
 
-    settings["independent"] = int(regress or settings["independent"] or settings["outputs"] == 1)
-    settings["word_frac"] = _word_frac(settings)
-    settings["score_frac"] = _score_frac(settings)
+    # A lone class is a contest with no rivals.
+    is_lone = settings["outputs"] == len(given.get("classes", ())) == 1 and not regress
+    if is_lone and not rule.probabilistic:
+        raise ValueError("a single class needs the %s rule" % rules_that(lambda r: r.probabilistic))
+    is_apart = regress or settings["independent"] or settings["outputs"] == 1
+    settings["independent"], settings["probabilistic"] = (
+        int(is_apart and not is_lone),
+        rule.probabilistic,
+    )
+    settings["score_frac"] = score_frac(settings)
+    # A weight of any length sits at the top of a 30-bit word.
+    settings["word_frac"] = settings["weight_frac"] + 30 - settings["weight_bits"]
     linear = settings["activation"] == "linear"
     settings["target_frac"] = settings["score_frac"] if linear else _ACTIVATION_FRAC
     if rule.needs_energy:
@@ -103,9 +112,20 @@ def holds_one(settings: "Settings") -> bool:
     return bool(0 <= settings["input_frac"] <= settings["input_bits"] - 2)
 
 
-def _default(name: str, settings: "Settings", offset: bool) -> int:
+def score_frac(settings: "Settings") -> int:
+    """The fraction bits of a net input."""
+    bits = hidden_bits(settings) if settings["hidden"] else settings["input_bits"]
+    terms = (settings["hidden"] or settings["inputs"]) + 1
+    frac = settings["weight_frac"] + 30 - settings["weight_bits"] + settings["input_frac"]
+    return int(frac - (bits - 1) - bits_to_count(terms))
+
+
+def _default(name: str, settings: "Settings", given: "Settings") -> int:
+    if name == "outputs":  # two classes share one
+        count = len(given.get("classes", ()))
+        return count if count > 2 else 1
     if name == "bias":
-        return int(not offset)
+        return int("offset" not in given)
     if name == "input_bits":
         return 12
     if name == "input_frac":
@@ -118,20 +138,9 @@ def _default(name: str, settings: "Settings", offset: bool) -> int:
     if name == "error_frac":
         rule = RULES[settings["rule"]]
         if rule.is_delta and settings["activation"] == "linear":
-            return min(12, _score_frac(settings))
+            return min(12, score_frac(settings))
         return rule.error_frac
     return 0
-
-
-def _word_frac(settings: "Settings") -> int:
-    """A weight of any length sits at the top of a 30-bit word."""
-    return int(settings["weight_frac"] + 30 - settings["weight_bits"])
-
-
-def _score_frac(settings: "Settings") -> int:
-    bits = hidden_bits(settings) if settings["hidden"] else settings["input_bits"]
-    terms = (settings["hidden"] or settings["inputs"]) + 1
-    return int(_word_frac(settings) + settings["input_frac"] - (bits - 1) - bits_to_count(terms))
 
 
 def _check(settings: "Settings") -> None:
@@ -147,7 +156,7 @@ def _check(settings: "Settings") -> None:
     if rule.is_delta and linear:
         if not 0 <= score_frac - error_frac <= 20:
             raise ValueError("error_frac must be from %d to %d" % (score_frac - 20, score_frac))
-    elif not rule.is_damped and error_frac != _default("error_frac", settings, False):
+    elif not rule.is_damped and error_frac != _default("error_frac", settings, {}):
         raise ValueError("error_frac is a setting of linear regressions only")
     if (rule.probabilistic or not linear) and score_frac < 0:
         raise FormatError("this format leaves the net input no fraction bits")

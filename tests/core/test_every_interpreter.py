@@ -8,7 +8,7 @@ from support.interpreters import MICROPYTHONS, ON_BOARD, UNIX, run_on
 
 CHECKS = [
     f"{module}.{node.name}"
-    for module in ("core_checks", "window_checks")
+    for module in ("core_checks", "field_checks", "window_checks")
     for node in ast.parse((ON_BOARD / f"{module}.py").read_text()).body
     if isinstance(node, ast.FunctionDef) and node.name.startswith("check_")
 ]

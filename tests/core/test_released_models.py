@@ -50,6 +50,7 @@ def by_name(results):
         for file, moments in zip(RECORDS, results, strict=True)
         for moment, found in moments.items()
         for name, value in found.items()
+        if moment != "teach"  # `teach` has changed since, so `compare` checks that instead
     }
 
 
@@ -59,7 +60,7 @@ def by_name(results):
 )
 def test_format_1_opens_whole_and_learns_on_as_in_its_release(interpreter, saved_again):
     cases = [
-        ((RELEASED / file).read_bytes(), record["rows"], record["calls"])
+        ((RELEASED / file).read_bytes(), record["rows"], ["learn"])
         for file, record in RECORDS.items()
     ]
     printed = run_on(interpreter, RESUME.format(cases=cases, saved_again=saved_again))

@@ -90,6 +90,7 @@ def check_fuzzed_files_with_a_good_checksum_are_refused_or_safe():
         model = train(model_of(shape, 2), random, 3)
         if model.classes and len(model.targets) == 1:
             rehearsal.reserve(model, 1)
+            model.teach(*draw(model, random))
         files.append(model.to_bytes())
     accepted = count_safe_fuzzed(files, 60)
     assert 50 < accepted < 500
@@ -111,6 +112,9 @@ def count_safe_fuzzed(files, tries):
                 continue
             accepted += 1
             train(loaded, random, 3, LIMIT)
+            if loaded.profile and len(loaded.targets) == 1:
+                loaded.teach(*draw(loaded, random, LIMIT))
+                assert 0 <= loaded.novelty(draw(loaded, random, LIMIT)[0]) <= 25600
             assert all(
                 abs(word) <= LIMIT
                 for word in loaded.words[loaded.spans["learned"][0] : loaded.spans["errors"][1]]

@@ -99,10 +99,18 @@ def run_teaching_and_windows():
         file.write(model.to_bytes())
     learner = Learner()
     learner.teach(*draw(model, random))
+    learner.novelty(draw(model, random)[0])
     for _ in range(300):
         x, y = draw(model, random, LIMIT)
         _locked(learner.teach, x, y)
         _locked(learner.predict, x)
+        _locked(learner.novelty, x)
+    for shape in SHAPES[:2] + SHAPES[3:4] + SHAPES[7:9] + ({"input_bits": 16}, {"input_bits": 2}):
+        model, size = model_of(shape, 3), 1
+        model.teach(*draw(model, random))
+        for _ in range(60):  # the scaling keeps having to widen, and now and then to narrow
+            _locked(model.teach, *draw(model, random, size))
+            size = min(size * random.between(1, 3), LIMIT)
     for length, bands in ((2, 0), (3, 2), (7, 1), (128, 16), (129, 128), (4096, 1)):
         for window in (Window(4, length, bands=bands), DelayLine(4, min(length, 256))):
             for size in (1, LIMIT):

@@ -1,50 +1,93 @@
-"""The loops over the rehearsal memory, whose layout rehearsal.py describes.
+"""The loops over the rehearsal memory, whose layout rehearsal.py describes."""
 
-`row` is the model's own: its readings, then its class. The memory has `rows` of each class.
-"""
-
+from qceptron_core._kernels.profile_portable import scaled
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Bound, Words
 
-_MOST_REHEARSALS = const(4)
-_MEMORY_STRIDE = const(8)
+_HEADER_WORDS = const(16)
+_SCALER_WORDS = const(5)
+_INPUT_BITS = const(0)
+_LEAST_COST = const(1)
+_PROBE = const(2)
+_CLASS_BITS = const(8)
+_HEAVIEST = const(255)
+_READING_LIMIT = const(536870912)
 
 
-def keep(memory: "Words", row: "Words", classes: int, rows: int) -> None:
-    """Count the row, and store it if its turn has come."""
-    width = len(row)
-    y = row[width - 1]
-    seen = memory[1 + y]
-    if seen < rows or (seen - rows + 1) % _MEMORY_STRIDE == 0:
-        slot = seen if seen < rows else (seen - rows) // _MEMORY_STRIDE
-        _copy(memory, 1 + classes + (y * rows + slot % rows) * width, row, 0, width)
-    memory[1 + y] = seen + 1 if seen + 1 < rows * (1 + _MEMORY_STRIDE) else rows
+def cheapest(
+    work: "Words", arena: "Words", memory: "Words", start: int, count: int, weight: int, skip: int
+) -> int:
+    """Where the one of `count` rows starts that costs least to merge with a probe of this weight.
+
+    The cost is the squared distance times the harmonic mean of the two weights, rounded down. It
+    must be below the work's least cost, which it then replaces. If none is, this returns 0.
+    The row that starts at `skip` is passed over.
+    """
+    columns = len(work) - _PROBE
+    bits = work[_INPUT_BITS]
+    found = 0
+    for _ in range(count):
+        if start != skip:
+            other = (memory[start + columns] >> _CLASS_BITS) + 1
+            factor = 2 * weight * other // (weight + other)
+            bound = (work[_LEAST_COST] + factor - 1) // factor
+            entry = _HEADER_WORDS + columns
+            total = column = 0
+            while total < bound and column < columns:
+                gap = scaled(arena, entry, memory[start + column], bits) - work[_PROBE + column]
+                total += gap * gap
+                entry += _SCALER_WORDS
+                column += 1
+            if total < bound:
+                work[_LEAST_COST] = total * factor
+                found = start
+        start += columns + 1
+    return found
 
 
-def rehearse(memory: "Words", row: "Words", classes: int, rows: int, learning: "Bound") -> None:
-    """Learn one remembered row each of some classes other than the row's."""
+def merge(memory: "Words", source: "Words", start: int, first: int, width: int, keeps: int) -> None:
+    """Make a row the mean of itself and another. With `keeps` 0, it becomes that other."""
+    tag = source[first + width - 1]
+    weight = (tag >> _CLASS_BITS) + 1
+    total = weight + keeps * ((memory[start + width - 1] >> _CLASS_BITS) + 1)
+    for column in range(width - 1):
+        own = keeps * _within_range(memory[start + column])
+        gap = _within_range(source[first + column]) - own
+        # In two parts, as gap * weight could be a big int.
+        move = gap // total * weight + (gap % total * weight + (total >> 1)) // total
+        memory[start + column] = own + move
+    tag -= weight << _CLASS_BITS
+    memory[start + width - 1] = tag + (min(total, _HEAVIEST) << _CLASS_BITS)
+
+
+def _within_range(reading: int) -> int:
+    """Any two then differ by a small int."""
+    return max(-_READING_LIMIT, min(_READING_LIMIT - 1, reading))
+
+
+def rehearse(
+    memory: "Words", row: "Words", classes: int, rows: int, left: int, learning: "Bound"
+) -> None:
+    """Learn the model's `row`, and then `left` remembered ones, from each class in turn."""
     stage, arena, argument = learning
-    width = len(row)
-    y = row[width - 1]
-    left = min(classes - 1, _MOST_REHEARSALS)
-    for _ in range(classes):
+    stage(arena, argument)  # a classifier's step has several stages, so it ends periods
+    columns = len(row) - 1
+    y = row[columns]
+    turns = 0
+    while left:
         turn = (memory[0] + 1) % (classes * rows)
         memory[0] = turn
+        turns += 1
         other = turn % classes
         stored = min(memory[1 + other], rows)
-        if other != y and stored > 0:
-            slot = turn // classes % stored
-            _copy(row, 0, memory, 1 + classes + (other * rows + slot) * width, width)
-            stage(arena, argument)  # a classifier's step has several stages, so it ends periods
+        # In the first round, the sample has stood for its own class.
+        if stored > 0 and (other != y or turns > classes):
+            start = 1 + classes + (other * rows + turn // classes % stored) * (columns + 1)
+            for index in range(columns):
+                row[index] = memory[start + index]
+            row[columns] = other
+            stage(arena, argument)
             left -= 1
-            if not left:
-                return
-
-
-def _copy(into: "Words", at: int, source: "Words", start: int, count: int) -> None:
-    """A slice would allocate."""
-    for index in range(count):
-        into[at + index] = source[start + index]

@@ -4,67 +4,150 @@
 import micropython
 from micropython import const
 
-_MEMORY_STRIDE = const(8)
-_MOST_REHEARSALS = const(4)
+_PROBE = const(2)
+_INPUT_BITS = const(0)
+_CLASS_BITS = const(8)
+_LEAST_COST = const(1)
+_HEADER_WORDS = const(16)
+_SPAN = const(1)
+_MIDDLE = const(2)
+_MULTIPLIER = const(3)
+_SHIFT = const(4)
+_SCALER_WORDS = const(5)
+_READING_LIMIT = const(536870912)
+_HEAVIEST = const(255)
 
 
 # From qceptron_core._kernels.memory_portable
 @micropython.viper
-def keep(memory, row, classes: int, rows: int):
-    row_items = ptr32(row)
+def cheapest(work, arena, memory, start: int, count: int, weight: int, skip: int) -> int:
+    work_items = ptr32(work)
+    memory_items = ptr32(memory)
+    arena_items = ptr32(arena)
+    spare = 65536
+    spare = spare << 16 >> 27
+    columns = int(len(work)) - _PROBE
+    bits = work_items[_INPUT_BITS]
+    found = 0
+    for _ in range(count):
+        if start != skip:
+            other = (
+                ptr32((start + columns << 2) + int(memory_items))[0]
+                << spare
+                >> spare
+                >> _CLASS_BITS
+            ) + 1
+            factor = 2 * weight * other // (weight + other)
+            bound = (work_items[_LEAST_COST] + factor - 1) // factor
+            entry = _HEADER_WORDS + columns
+            total = 0
+            column = 0
+            while total < bound and column < columns:
+                scaled_reading = (
+                    ptr32((start + column << 2) + int(memory_items))[0] << spare >> spare
+                )
+                scaled_low = ptr32((entry << 2) + int(arena_items))[0] << spare >> spare
+                min_2 = scaled_reading
+                if min_2 < scaled_low:
+                    min_2 = scaled_low
+                other_4 = scaled_low + (
+                    ptr32((entry + _SPAN << 2) + int(arena_items))[0] << spare >> spare
+                )
+                if min_2 > other_4:
+                    min_2 = other_4
+                scaled_above = min_2 - scaled_low
+                scaled_product = (
+                    scaled_above
+                    - (ptr32((entry + _MIDDLE << 2) + int(arena_items))[0] << spare >> spare)
+                ) * (ptr32((entry + _MULTIPLIER << 2) + int(arena_items))[0] << spare >> spare)
+                scaled_1 = (
+                    (
+                        scaled_product
+                        >> (ptr32((entry + _SHIFT << 2) + int(arena_items))[0] << spare >> spare)
+                    )
+                    + 1
+                    >> 1
+                    << 14
+                    >> bits + 2
+                )
+                gap = scaled_1 - (
+                    ptr32((_PROBE + column << 2) + int(work_items))[0] << spare >> spare
+                )
+                total = total + gap * gap
+                entry = entry + _SCALER_WORDS
+                column = column + 1
+            if total < bound:
+                work_items[_LEAST_COST] = total * factor
+                found = start
+        start = start + (columns + 1)
+    return found
+
+
+# From qceptron_core._kernels.memory_portable
+@micropython.viper
+def merge(memory, source, start: int, first: int, width: int, keeps: int):
+    source_items = ptr32(source)
     memory_items = ptr32(memory)
     spare = 65536
     spare = spare << 16 >> 27
-    width = int(len(row))
-    y = ptr32((width - 1 << 2) + int(row_items))[0] << spare >> spare
-    seen = ptr32((1 + y << 2) + int(memory_items))[0] << spare >> spare
-    if seen < rows or (seen - rows + 1) % _MEMORY_STRIDE == 0:
-        if seen < rows:
-            slot = seen
-        else:
-            slot = (seen - rows) // _MEMORY_STRIDE
-        copy_at = 1 + classes + (y * rows + slot % rows) * width
-        copy_start = 0
-        for copy_index in range(width):
-            ptr32((copy_at + copy_index << 2) + int(memory_items))[0] = ptr32(
-                (copy_start + copy_index << 2) + int(row_items)
-            )[0]
-    if seen + 1 < rows * (1 + _MEMORY_STRIDE):
-        chosen_3 = seen + 1
-    else:
-        chosen_3 = rows
-    ptr32((1 + y << 2) + int(memory_items))[0] = int(chosen_3)
+    tag = ptr32((first + width - 1 << 2) + int(source_items))[0] << spare >> spare
+    weight = (tag >> _CLASS_BITS) + 1
+    total = weight + keeps * (
+        (ptr32((start + width - 1 << 2) + int(memory_items))[0] << spare >> spare >> _CLASS_BITS)
+        + 1
+    )
+    for column in range(width - 1):
+        within_range_reading = ptr32((start + column << 2) + int(memory_items))[0] << spare >> spare
+        within_range_1 = 0 - _READING_LIMIT
+        min_3 = _READING_LIMIT - 1
+        if min_3 > within_range_reading:
+            min_3 = within_range_reading
+        if within_range_1 < min_3:
+            within_range_1 = min_3
+        own = keeps * within_range_1
+        within_range_reading = ptr32((first + column << 2) + int(source_items))[0] << spare >> spare
+        within_range_4 = 0 - _READING_LIMIT
+        min_6 = _READING_LIMIT - 1
+        if min_6 > within_range_reading:
+            min_6 = within_range_reading
+        if within_range_4 < min_6:
+            within_range_4 = min_6
+        gap = within_range_4 - own
+        move = gap // total * weight + (gap % total * weight + (total >> 1)) // total
+        ptr32((start + column << 2) + int(memory_items))[0] = own + move
+    tag = tag - (weight << _CLASS_BITS)
+    min_7 = total
+    if min_7 > _HEAVIEST:
+        min_7 = _HEAVIEST
+    ptr32((start + width - 1 << 2) + int(memory_items))[0] = tag + (min_7 << _CLASS_BITS)
 
 
 # From qceptron_core._kernels.memory_portable
 @micropython.viper
-def rehearse(memory, row, classes: int, rows: int, learning):
+def rehearse(memory, row, classes: int, rows: int, left: int, learning):
     stage, arena, argument = learning
     row_items = ptr32(row)
     memory_items = ptr32(memory)
     spare = 65536
     spare = spare << 16 >> 27
-    width = int(len(row))
-    y = ptr32((width - 1 << 2) + int(row_items))[0] << spare >> spare
-    left = classes - 1
-    if left > _MOST_REHEARSALS:
-        left = _MOST_REHEARSALS
-    for _ in range(classes):
+    stage(arena, argument)
+    columns = int(len(row)) - 1
+    y = ptr32((columns << 2) + int(row_items))[0] << spare >> spare
+    turns = 0
+    while left:
         turn = ((ptr32((0 << 2) + int(memory_items))[0] << spare >> spare) + 1) % (classes * rows)
         ptr32((0 << 2) + int(memory_items))[0] = int(turn)
+        turns = turns + 1
         other = turn % classes
         stored = ptr32((1 + other << 2) + int(memory_items))[0] << spare >> spare
         if stored > rows:
             stored = rows
-        if other != y and stored > 0:
-            slot = turn // classes % stored
-            copy_at = 0
-            copy_start = 1 + classes + (other * rows + slot) * width
-            for copy_index in range(width):
-                ptr32((copy_at + copy_index << 2) + int(row_items))[0] = ptr32(
-                    (copy_start + copy_index << 2) + int(memory_items)
+        if stored > 0 and (other != y or turns > classes):
+            start = 1 + classes + (other * rows + turn // classes % stored) * (columns + 1)
+            for index in range(columns):
+                ptr32((index << 2) + int(row_items))[0] = ptr32(
+                    (start + index << 2) + int(memory_items)
                 )[0]
+            ptr32((columns << 2) + int(row_items))[0] = int(other)
             stage(arena, argument)
             left = left - 1
-            if not left:
-                return

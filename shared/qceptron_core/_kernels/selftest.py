@@ -18,18 +18,21 @@ _FIRST_ARM = const(3)
 _LAST_ARM = const(8)
 
 # By the first word of a kernel's name. A layer's kernel has no such word.
-ANSWERS = {
-    "layer": 3090869,
-    "classes": 8407224,
-    "values": 14276256,
-    "perform": 14240739,
-    "window": 15742720,
-    "bands": 8265962,
-    "state": 12260798,
-    "wire": 14204681,
-    "copies": 15429486,
-    "memory": 7216812,
-}
+# Text in a tuple of constants is freed with its module, unlike that in a dict display.
+ANSWERS = dict((  # noqa: C406
+    ("layer", 3090869),
+    ("classes", 8407224),
+    ("values", 14276256),
+    ("perform", 14240739),
+    ("window", 15742720),
+    ("bands", 8265962),
+    ("state", 12260798),
+    ("wire", 14204681),
+    ("copies", 15429486),
+    ("memory", 26464),
+    ("means", 13627402),
+    ("profile", 6951389),
+))  # fmt: skip
 
 
 def fastest(names: "tuple[str, ...]") -> "tuple[str, Any]":

@@ -44,13 +44,52 @@ def _copies(kernel: "Any") -> int:
     return mix(0, seen)
 
 
+def _two_columns() -> "array[int]":
+    """The start of a classifier's arena, up to the end of its table."""
+    return array("i", [0] * 18 + [-900, 1900, 950, 17, 2, -536870912, 536870912, 268435456, 3, 18])
+
+
+def _readings(step: int) -> "list[int]":
+    return [step * 577 % 2201 - 1100, (step * 1291 % 1001 - 900) * 500000]
+
+
 def _memory(kernel: "Any") -> int:
-    memory, seen = array("i", [0] * 16), []
-    for step in range(36):
-        row = array("i", (step - 9, step // 2 % 3))
-        kernel.keep(memory, row, 3, 2)
-        kernel.rehearse(memory, row, 3, 2, (lambda row, _: seen.extend(row), row, 0))
+    memory, seen = array("i", (0, 2, 0, 9)), []
+    for step in range(6):
+        memory.extend(array("i", _readings(step) + [step * 3 << 8 | step >> 1]))
+
+    def note(row: "Any", _: int) -> None:
+        seen.extend(row)
+
+    for step in range(9):
+        work = array("i", (12, 1 << 19 + step, step * 300 - 1000, 900 - step * 250))
+        seen += [kernel.cheapest(work, _two_columns(), memory, 4, 6, 1 + step, 13), work[1]]
+        row = array("i", (step, -step, step % 3))
+        kernel.merge(memory, row, 4 + 6 * (row[2] & 2), 0, 3, step & 1)
+        kernel.rehearse(memory, row, 3, 2, step >> 1, (note, row, 0))
     return mix(mix(0, seen), memory)
+
+
+def _profile(kernel: "Any") -> int:
+    profile, work, digest = array("i", [0, 0, 90, 70000] + [0] * 16), array("i", range(12, 16)), 0
+    for step in range(9):
+        outside = kernel.set_probe(work, _two_columns(), array("i", [0] + _readings(step)), 1)
+        digest = mix(mix(digest, work), (outside, kernel.distance(work, profile, 4)))
+        profile[4 + 8 * (step % 3 == 0)] += 1
+        kernel.absorb(work, profile, 4 + 8 * (step % 3 == 0))
+        digest = mix(digest, (kernel.survey(work, _two_columns(), profile, step & 1),))
+    return mix(digest, profile)
+
+
+def _means(kernel: "Any") -> int:
+    arena, work, digest = array("i", (7, -900000, 500000000)), array("i", (0, 0, 9000, -70000)), 0
+    for step in range(6):
+        profile = array("i", (0, 0, 90, 70000, step * 577 % 9 - 4 << 24, -12345678))
+        bias = kernel.approach(
+            arena, work, profile, 0, 4, 1 + step, step & 1, 12 + step, step % 3, -9
+        )
+        digest = mix(mix(digest, arena), (bias,))
+    return digest
 
 
 def _perform(kernel: "Any") -> int:

@@ -1,0 +1,84 @@
+"""What each class usually looks like, and how unlike them all a sample is.
+
+`model.profile` is an array('i'), which layout.py describes. docs/novelty.md has the formulas.
+"""
+
+from array import array
+
+from qceptron_core.runtime import const, fastest, run_once
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.hints import ProfileLoops, Readings, Words
+    from qceptron_core.model import Perceptron
+
+_INPUT_BITS = const(0)
+_PROBE = const(2)
+_FLOORS = const(2)
+_COUNT = const(0)
+_USUAL = const(2)
+_SCATTER = const(3)
+_MEANS = const(4)
+_MOST_COUNTED = const(4096)
+_FARTHEST = const(65536)
+
+loops: "ProfileLoops" = fastest("profile_viper", "profile_portable")[1]
+
+
+def work_of(model: "Perceptron") -> "Words":
+    """Room for a probe."""
+    if not model._work:
+        model._work = array("i", bytes(4 * (_PROBE + len(model.features))))
+        model._work[_INPUT_BITS] = model.settings["input_bits"]
+    return model._work
+
+
+def start_of(model: "Perceptron", y: int) -> int:
+    """Where a class's part of the profile begins."""
+    columns = len(model.features)
+    return _FLOORS + columns + y * (_MEANS + 2 * columns)
+
+
+def novelty(model: "Perceptron", x: "Readings") -> int:
+    if not model.profile:
+        run_once("first_use", "ready_for_novelty", model)
+    model._take(x)
+    profile, work = model.profile, work_of(model)
+    loops.set_probe(work, model._arena, model._row, 0)
+    least, limits, settled = _FARTHEST, 0, 0
+    start, size, end = start_of(model, 0), _MEANS + 2 * len(model.features), len(profile)
+    while start < end:
+        if profile[start + _COUNT]:
+            distance = loops.distance(work, profile, start)
+            least = distance if distance < least else least
+        if profile[start + _COUNT] > 1:
+            limits += profile[start + _USUAL] + (7 * profile[start + _SCATTER] >> 1) >> 8
+            settled += 1
+        start += size
+    return 100 * least // max(256, limits // (settled or 1))
+
+
+def most_usual(columns: int) -> int:
+    """No sample counts as farther than this, so that a rare one cannot blunt the alarm."""
+    return 1024 + 1024 // columns
+
+
+def take_in(model: "Perceptron", y: int) -> None:
+    """Add the probe to a class. Its distance from the class as it was shows what is usual."""
+    profile, work, start = model.profile, work_of(model), start_of(model, y)
+    count = profile[start + _COUNT]
+    if count:
+        distance = min(loops.distance(work, profile, start), most_usual(len(model.features)))
+        gap = (distance << 8) - profile[start + _USUAL]
+        # The early distances are far too large, so they fade quickly.
+        share = min(3, count)
+        profile[start + _SCATTER] += (abs(gap) - profile[start + _SCATTER]) * share // count
+        profile[start + _USUAL] += gap * share // count
+    profile[start + _COUNT] = min(count + 1, _MOST_COUNTED)
+    loops.absorb(work, profile, start)
+
+
+def survey(model: "Perceptron") -> None:
+    """Set the floors from the classes as they now are."""
+    for column in range(len(model.features)):
+        loops.survey(work_of(model), model._arena, model.profile, column)

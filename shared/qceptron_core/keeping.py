@@ -1,0 +1,76 @@
+"""Decides what the rehearsal memory keeps of a sample. docs/teaching.md gives the rules."""
+
+from qceptron_core.class_profiles import loops as profile_loops
+from qceptron_core.runtime import const, fastest
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.hints import MemoryLoops, Words
+    from qceptron_core.model import Perceptron
+
+_WORD_LIMIT = const(536870911)
+_LEAST_COST = const(1)
+_CLASS_BITS = const(8)
+
+loops: "MemoryLoops" = fastest("memory_viper", "memory_portable")[1]
+
+
+def keep(model: "Perceptron", work: "Words", rows: int, turn: int) -> None:
+    """The sample is in the model's row. `turn` picks the row that may have to make room."""
+    memory, row, arena = model.memory, model._row, model._arena
+    width = len(row)
+    y = row[width - 1]
+    used, first = memory[1 + y], 1 + len(model.classes) + y * rows * width
+    if used < rows:
+        _put(memory, first + used * width, row, 0, width)
+        memory[1 + y] = used + 1
+        return
+    profile_loops.set_probe(work, arena, row, 0)
+    work[_LEAST_COST] = _WORD_LIMIT
+    nearest = loops.cheapest(work, arena, memory, first, rows, 1, 0) or first
+    cost = work[_LEAST_COST]
+    _doubt_a_nearer_row(model, work, rows, y)
+
+    candidate = first + turn % rows * width
+    weight = (memory[candidate + width - 1] >> _CLASS_BITS) + 1
+    profile_loops.set_probe(work, arena, memory, candidate)
+    work[_LEAST_COST] = cost
+    partner = loops.cheapest(work, arena, memory, first, rows, weight, candidate)
+    if partner:
+        loops.merge(memory, memory, partner, candidate, width, 1)
+        _put(memory, candidate, row, 0, width)
+    else:
+        loops.merge(memory, row, nearest, 0, width, 1)
+
+
+def _doubt_a_nearer_row(model: "Perceptron", work: "Words", rows: int, y: int) -> None:
+    """A row of another class that is as near as any of its own may bear a wrong label."""
+    memory, classes, width = model.memory, len(model.classes), len(model._row)
+    doubted = 0
+    work[_LEAST_COST] += 1
+    for other in range(classes):
+        if other != y and memory[1 + other] > 1:
+            first, used = 1 + classes + other * rows * width, min(memory[1 + other], rows)
+            doubted = loops.cheapest(work, model._arena, memory, first, used, 1, 0) or doubted
+    if not doubted:
+        return
+    tag = memory[doubted + width - 1]
+    other, weight = tag % (1 << _CLASS_BITS), (tag >> _CLASS_BITS) + 1 >> 1
+    if weight:
+        memory[doubted + width - 1] = other + (weight - 1 << _CLASS_BITS)
+    else:
+        used = min(memory[1 + other], rows) - 1
+        last = 1 + classes + (other * rows + used) * width
+        _put(memory, doubted, memory, last, width)
+        memory[1 + other] = used
+        for index in range(last, last + width):
+            memory[index] = 0
+
+
+def _put(memory: "Words", start: int, source: "Words", first: int, width: int) -> None:
+    """Half of one sample and half of another would be rehearsed for a long time."""
+    try:
+        loops.merge(memory, source, start, first, width, 0)
+    except KeyboardInterrupt:
+        _put(memory, start, source, first, width)
+        raise

@@ -1,0 +1,44 @@
+"""Draws the weights towards those that answer the class with the nearest mean.
+
+Those are the best guess from a sample or two, and they keep a few more from being overfitted.
+"""
+
+from qceptron_core.class_profiles import start_of, work_of
+from qceptron_core.runtime import const, fastest
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.hints import MeansLoop
+    from qceptron_core.model import Perceptron
+
+_COUNT = const(0)
+_MEANS = const(4)
+_ONE = const(4096)
+
+_loop: "MeansLoop" = fastest("means_viper", "means_portable")[1]
+
+
+def approach(model: "Perceptron", age: int, gentleness: int) -> None:
+    """Move 1 / `age` of the way to those weights over 2^gentleness. Survey each column first."""
+    outputs, profile, lowest = model.settings["outputs"], model.profile, 0
+    if outputs == 1:
+        if len(model.classes) == 2:  # their one row is the second's less the first's
+            sign = (profile[start_of(model, 1)] > 0) - (profile[start_of(model, 0)] > 0)
+            _draw(model, 0, 1, age, gentleness, 0 if sign else 2, sign * _ONE)
+        return
+    for y in range(outputs):
+        if profile[start_of(model, y) + _COUNT]:
+            lowest = min(lowest, _draw(model, y, y, age, gentleness, 1, 0))
+    for y in range(outputs):
+        if not profile[start_of(model, y) + _COUNT]:
+            _draw(model, y, y, age, gentleness, 0, lowest - _ONE)
+
+
+def _draw(
+    model: "Perceptron", row: int, y: int, age: int, gentleness: int, classes: int, bias: int
+) -> int:
+    row, means = model.spans["weights"][0] + row * len(model._row), start_of(model, y) + _MEANS
+    up = model.settings["word_frac"] - 12
+    return _loop.approach(
+        model._arena, work_of(model), model.profile, row, means, age, gentleness, up, classes, bias
+    )

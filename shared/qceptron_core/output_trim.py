@@ -1,0 +1,103 @@
+"""`trim` and `untrim`: a regression's offset and gain, set from reference levels. They allocate."""
+
+from array import array
+
+from qceptron_core.class_names import each
+from qceptron_core.runtime import WHOLE, const, load
+from qceptron_core.settings import holds_one
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from qceptron_core.model import Perceptron
+
+_WORD_LIMIT = const(536870911)
+_SCALER_WORDS = const(5)
+_FINER_BITS = const(16)
+_CURVE_LIMIT = const(16384)
+
+
+def trim(
+    model: "Perceptron", samples: "Sequence[Any]", levels: "Sequence[Any]", is_real: bool
+) -> None:
+    if model.classes or not holds_one(model.settings):
+        raise ValueError("only a regression with room for a bias can be trimmed")
+    try:
+        is_listed = len(samples) == len(levels) > 0 and len(samples[0])
+    except TypeError:
+        is_listed = False
+    if not is_listed:
+        raise ValueError("a trim takes a list of samples, and a list with the level of each")
+    nets = [_nets_for(model, sample, is_real) for sample in samples]
+    weights = model.span("weights")
+    trimmed, width = array("i", weights), len(weights) // len(model.targets)
+    for output in range(len(model.targets)):
+        wanted = [_net_at(model, output, each(model, level)[output], is_real) for level in levels]
+        fitted = _refitted(
+            model, trimmed[output * width :][:width], [n[output] for n in nets], wanted
+        )
+        trimmed[output * width : (output + 1) * width] = fitted
+    model.untrimmed = model.untrimmed or bytes(weights)
+    weights[WHOLE] = trimmed
+
+
+def untrim(model: "Perceptron") -> None:
+    if model.untrimmed:
+        model.span("weights")[WHOLE] = array("i", model.untrimmed)
+        model.untrimmed = b""
+
+
+def _nets_for(model: "Perceptron", sample: "Any", is_real: bool) -> "list[int]":
+    clips = array("i", model.clips)
+    (model.predict_real if is_real else model.predict)(sample)
+    for column, count in enumerate(clips):
+        if model.clips[column] != count:
+            model.clips[WHOLE] = clips
+            raise ValueError(
+                "%s is beyond the model's range, so it cannot be a reference"
+                % model.features[column]
+            )
+    return list(model.scores)
+
+
+def _net_at(model: "Perceptron", output: int, level: "Any", is_real: bool) -> int:
+    """The net input that would answer this level."""
+    settings, column = model.settings, len(model.features) + output
+    low, span, middle, multiplier, shift = model.span("table")[column * _SCALER_WORDS :][
+        :_SCALER_WORDS
+    ]
+    unit, origin = load("real").unit_of(model, column) if is_real else (1, 0)
+    above = (level if (unit, origin) == (1, 0) else (level - origin) / unit) - low
+    if not 0 <= above <= span:
+        raise ValueError("the level %s is beyond what the model can answer" % level)
+    scaled: int = round((above - middle) * (1 << _FINER_BITS)) * multiplier
+    scaled = (scaled >> shift + _FINER_BITS) + 1 >> 1
+    if settings["activation"] == "linear":
+        return scaled
+    if not -_CURVE_LIMIT * (settings["activation"] == "tanh") < scaled < _CURVE_LIMIT:
+        raise ValueError("the level %s is beyond what the model can answer" % level)
+    net: int = getattr(load("curves"), "inverse_" + settings["activation"])(scaled)
+    return net << int(settings["score_frac"]) >> 12
+
+
+def _refitted(
+    model: "Perceptron", row: "array[int]", nets: "list[int]", wanted: "list[int]"
+) -> "array[int]":
+    """An output's weights after the least-squares line from its net inputs to the wanted ones."""
+    count, rise, run = len(nets), 1, 1
+    if min(wanted) != max(wanted):
+        rise = count * sum([net * due for net, due in zip(nets, wanted)]) - sum(nets) * sum(wanted)
+        run = count * sum([net * net for net in nets]) - sum(nets) ** 2
+        if rise <= 0:
+            raise ValueError("the answers do not rise with the levels: check the references")
+    settings = model.settings
+    spare = 30 - settings["weight_bits"]
+    words = [word * rise for word in row]
+    offset = sum(wanted) * run - sum(nets) * rise
+    words[0] += (offset << settings["word_frac"] - settings["score_frac"]) // count
+    words = [(word // run + (1 << spare >> 1)) >> spare << spare for word in words]
+    if max(map(abs, words)) > _WORD_LIMIT:
+        raise ValueError("this trim is too large for the model's weights: check the references")
+    return array("i", words)

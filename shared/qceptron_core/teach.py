@@ -1,0 +1,132 @@
+"""A lesson: one call of `teach`. docs/teaching.md describes it."""
+
+from qceptron_core import class_profiles, keeping, nearest_mean, own_scaling
+from qceptron_core.rehearsal import capacity, require_one_target
+from qceptron_core.runtime import const, run_once
+from qceptron_core.weight_words import fitted
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from qceptron_core.hints import Readings
+    from qceptron_core.model import Perceptron
+
+_PHASE = const(1)
+_RATE_SHIFT = const(3)
+_STEPS_LOW = const(7)
+_RESTART = const(12)
+_OWN_SCALING = const(0)
+_TAUGHT_STEPS = const(1)
+_COUNT = const(0)
+_AGE = const(1)
+_GROWN = const(2048)
+
+_FIRST_LESSONS = const(8)
+_SURVEY_EVERY = const(8)
+_MOST_REHEARSALS = const(32)
+_FEW_REHEARSALS = const(4)
+_MOST_OTHER_STEPS = const(64)
+
+
+def teach(model: "Perceptron", x: "Readings", y: int) -> None:
+    age = prepare(model, x, y)
+    words, memory, classes = model.words, model.memory, len(model.classes)
+    rehearsals = boost = 0
+    for other in range(classes):
+        if memory[1 + other] and other != y:
+            rehearsals = min(
+                max(min(classes - 1, _FEW_REHEARSALS), _GROWN // age), _MOST_REHEARSALS
+            )
+    if rehearsals and age < _GROWN and model.settings["probabilistic"]:
+        boost = max(0, words[_RATE_SHIFT] - _young_rate_shift(model, age))
+    restart, steps = words[_RESTART], words[_STEPS_LOW] + words[_PHASE]
+    # A run of one class is no sign that the world has changed, so it must not restart the rate.
+    words[_RESTART], words[_RATE_SHIFT] = 0, words[_RATE_SHIFT] - boost
+    try:
+        keeping.loops.rehearse(
+            memory, model._row, classes, capacity(model), rehearsals, model._learning
+        )
+    finally:
+        words[_RESTART], words[_RATE_SHIFT] = restart, words[_RATE_SHIFT] + boost
+        steps = model.profile[_TAUGHT_STEPS] + words[_STEPS_LOW] + words[_PHASE] - steps
+        model.profile[_TAUGHT_STEPS] = steps & 0xFFFFFF
+
+
+def prepare(model: "Perceptron", x: "Readings", y: int) -> int:
+    """All of a lesson but its steps. Leaves the sample in the model's row, and returns its age."""
+    require_one_target(model)
+    model._take(x)
+    if not 0 <= y < len(model.classes):
+        model._take_targets(y)
+    model._wanted[0] = y
+    y = model._wanted[0]
+    if not model.profile or not model.memory:
+        run_once("first_use", "ready_for_teaching", model)
+        return prepare(model, x, y)  # that has used the model's row
+    profile, work = model.profile, class_profiles.work_of(model)
+    start = class_profiles.start_of(model, y)
+    age = profile[start + _AGE] + 1
+    profile[start + _AGE] = age = age - _SURVEY_EVERY if age == _GROWN + _SURVEY_EVERY else age
+    if age == 1:
+        _wake(model, y)
+    learned = model.words[_STEPS_LOW] + model.words[_PHASE] - profile[_TAUGHT_STEPS] & 0xFFFFFF
+    if learned > _MOST_OTHER_STEPS:  # what `learn` has built must not be undone
+        profile[_OWN_SCALING] = 0
+    if profile[_OWN_SCALING] and _is_empty(model):
+        own_scaling.begin(model)
+
+    is_due = age <= _FIRST_LESSONS or age % _SURVEY_EVERY == 0
+    if class_profiles.loops.set_probe(work, model._arena, model._row, 0) and profile[_OWN_SCALING]:
+        own_scaling.widen(model, age > _FIRST_LESSONS)
+        class_profiles.loops.set_probe(work, model._arena, model._row, 0)
+        is_due = True
+    class_profiles.take_in(model, y)
+    if is_due:
+        _refit(model, age)
+    keeping.keep(model, work, capacity(model), age + model.memory[0])
+    return age
+
+
+def _refit(model: "Perceptron", age: int) -> None:
+    settings, is_own = model.settings, model.profile[_OWN_SCALING]
+    if is_own:
+        own_scaling.standardise(model, age > _FIRST_LESSONS)
+    else:
+        class_profiles.survey(model)
+    is_plain = settings["probabilistic"] and not (settings["hidden"] or model.mask)
+    is_usual = settings["weight_bits"] == 30 and 12 <= settings["weight_frac"] <= 30
+    is_usual &= settings["input_bits"] - settings["input_frac"] == 4
+    if is_own and is_plain and is_usual and age < _GROWN:
+        bits = _bits_of_terms(model)
+        nearest_mean.approach(model, age, max(0, bits - 2 >> 1, bits - 5))
+
+
+def _is_empty(model: "Perceptron") -> bool:
+    for y in range(len(model.classes)):
+        if model.profile[class_profiles.start_of(model, y) + _COUNT]:
+            return False
+    return True
+
+
+def _wake(model: "Perceptron", y: int) -> None:
+    """A forgotten class has the lowest bias there is, from which it would take long to rise."""
+    outputs, (at, end) = model.settings["outputs"], model.spans["weights"]
+    if outputs > 1:
+        at += y * (end - at) // outputs
+        if model.words[at] == fitted(model, -1, 30):
+            model.words[at] = fitted(model, -1, model.settings["word_frac"])
+
+
+def _young_rate_shift(model: "Perceptron", age: int) -> int:
+    """For a rate near 1 / (2 sqrt(terms)), which halves at ages 16, 128 and 1,024."""
+    settings = model.settings
+    shift = 13 + (_bits_of_terms(model) - 1 >> 1) + 2 * bool(settings["hidden"])
+    shift += (age >= 16) + (age >= 128) + (age >= 1024)
+    frac: int = settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
+    return max(0, shift - frac)
+
+
+def _bits_of_terms(model: "Perceptron") -> int:
+    bits = 0
+    while len(model._row) > 1 << bits:
+        bits += 1
+    return bits
