@@ -49,7 +49,7 @@ class Learner:
                 raise ValueError("a Learner needs a model or a path")
             del data
             stored = storage.load_model(path)
-            if model and _shape(model) != _shape(stored):
+            if model and not _grew_from(stored, model):
                 raise ValueError("%s has other inputs or outputs: delete it to start afresh" % path)
             model = stored
         self.model, self._path = model, path
@@ -60,8 +60,8 @@ class Learner:
             first = wear.LEVELLED_SECONDS
             longest = wear.seconds_between_saves(path) if path else first
         self._interval_ms, self._longest_ms = int(first * 1000), int(longest * 1000)
-        self._state = model.span("state")
-        self._before = memoryview(array("i", bytes(self._state)))
+        self._fit_undo()
+        self._profile_before = array("i")
         self._unsaved_since: Any = None
         # Why the latest checkpoint failed, or None.
         self.save_error: Exception | None = None
@@ -86,6 +86,8 @@ class Learner:
         # frame past the 11 words that MicroPython keeps off the heap.
         if self._unsaved_since is None:
             self._unsaved_since = clock.ticks_ms()
+        if self._state is not self.model.state:
+            self._fit_undo()
         self._before[WHOLE] = self._state
         try:
             self._learn(x, y)
@@ -97,6 +99,21 @@ class Learner:
 
     def teach(self, x: "Readings", y: int) -> None:
         self._step(self._teach, x, y)
+
+    def add_class(self, name: str) -> int:
+        return int(self._change(self.model.add_class, name))
+
+    def forget(self, y: int) -> None:
+        self._step(lambda *_: self._change(self.model.forget, y), None, None)
+
+    def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
+        self._change(self.model.trim, samples, levels)
+
+    def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
+        self._change(self.model.trim_real, samples, levels)
+
+    def untrim(self) -> None:
+        self._change(self.model.untrim)
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
         self._step(self._learn_real, values, target)
@@ -110,6 +127,11 @@ class Learner:
         if self._unsaved_since is not None:
             self._checkpoint_if_due()
         return self.model.predict_real(values)
+
+    def novelty(self, x: "Readings") -> int:
+        if self._unsaved_since is not None:
+            self._checkpoint_if_due()
+        return self.model.novelty(x)
 
     @property
     def window(self) -> "Intake | None":
@@ -144,13 +166,33 @@ class Learner:
     def _step(self, call: "Step", x: "Any", y: "Any") -> None:
         if self._unsaved_since is None:
             self._unsaved_since = clock.ticks_ms()
+        if self._state is not self.model.state:
+            self._fit_undo()
         self._before[WHOLE] = self._state
+        # The profile is in terms of the scaling, so the two are undone together.
+        self._profile_before[WHOLE] = self.model.profile
         try:
             call(x, y)
         except:  # bare, as a board takes a second Ctrl-C at any branch, such as a test of the type
+            self.model.profile[WHOLE] = self._profile_before
             self._undo()
             raise
+        if len(self._profile_before) != len(self.model.profile):  # so that no later step allocates
+            self._profile_before = array("i", self.model.profile)
         self._checkpoint_if_due()
+
+    def _change(self, call: "Callable[..., Any]", *arguments: "Any") -> "Any":
+        """For a call that changes the model all at once or not at all."""
+        if self._learn is _refuse:
+            _refuse()
+        if self._unsaved_since is None:
+            self._unsaved_since = clock.ticks_ms()
+        return call(*arguments)
+
+    def _fit_undo(self) -> None:
+        """A model that gains a class gets a new state."""
+        self._before = memoryview(array("i", bytes(self.model.state)))
+        self._state = self.model.state
 
     def _undo(self) -> None:
         self._state[WHOLE] = self._before
@@ -180,8 +222,12 @@ def _in_full(path: str) -> str:
     return "/".join(parts)
 
 
-def _shape(model: "Perceptron") -> "tuple[int, ...]":
-    return len(model.features), len(model.targets), len(model.classes)
+def _grew_from(stored: "Perceptron", start: "Perceptron") -> bool:
+    """A model that `teach` or `add_class` has changed has a profile, and may have more classes."""
+    gained = len(stored.classes) - len(start.classes)
+    if gained and not (stored.profile and stored.classes[:-gained] == start.classes != ()):
+        return False
+    return len(stored.features) == len(start.features) and len(stored.targets) == len(start.targets)
 
 
 def checkpoint_all() -> "tuple[str, ...]":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core import Perceptron, configure, rehearsal, teach
 from qceptron_device import clock, learner, storage
 from qceptron_device.learner import Learner
 from support.interpreters import MICROPYTHONS, run_on
@@ -17,10 +17,11 @@ def flash(tmp_path, monkeypatch):
     monkeypatch.setattr(learner, "_open", {})
 
 
+@pytest.mark.parametrize("sizes", ["equal", "changing"])
 @pytest.mark.parametrize("filesystem", ["VfsLfs2", "VfsFat"])
-def test_a_cut_at_any_write_leaves_the_old_model_or_the_new(filesystem):
+def test_a_cut_at_any_write_leaves_the_old_model_or_the_new(filesystem, sizes):
     old, new = json.loads(
-        run_on("unix-1.29", f"import power_cuts; print(power_cuts.run({filesystem!r}))")
+        run_on("unix-1.29", f"import power_cuts; print(power_cuts.run({filesystem!r}, {sizes!r}))")
     )
     assert old > 10 and new > 0
 
@@ -91,9 +92,13 @@ def test_a_format_1_checkpoint_is_resumed_and_replaced(interpreter, torn):
     printed = run_on(interpreter, RESUME.format(files=files, rows=record["rows"]))
     new, backup = map(bytes.fromhex, json.loads(printed))
     assert new == backup and new[4] == 2
-    model, expected = Perceptron.from_bytes(new), record["expected"]["teach"]
-    assert model.steps == expected["steps"] and list(model.memory) == expected["memory"]
-    assert list(model.span("weights")) == expected["weights"]
+    model = Perceptron.from_bytes(old)
+    for row in record["rows"]:
+        model.learn(row[:-1], row[-1])
+    assert list(model.span("weights")) == record["expected"]["learn"]["weights"]
+    for row in record["rows"]:
+        model.teach(row[:-1], row[-1])
+    assert new == model.to_bytes()
 
 
 def test_a_broken_step_is_undone_with_any_scaling_that_it_changed():
@@ -122,28 +127,60 @@ def interrupt_after(lines):
 
 
 @pytest.mark.parametrize(("call", "least"), [("teach", 200), ("learn", 50)])
-def test_an_interrupt_at_any_line_checkpoints_a_whole_step(call, least):
+def test_an_interrupt_at_any_line_checkpoints_a_whole_step(monkeypatch, call, least):
+    monkeypatch.setattr(teach, "_MOST_REHEARSALS", 1)  # the others run the same lines again
     start = Perceptron(2, 2, rate=0.5, interval=2, halvings=1)
     rehearsal.reserve(start, 2)
     start.teach([100, -200], 0)
     whole = Perceptron.from_bytes(start.to_bytes())
     getattr(whole, call)([300, 400], 1)
-    size, outcomes = start.spans["inputs"][0], []
+    either, outcomes = [(bytes(m.state), m.profile) for m in (start, whole)], []
     for lines in range(10**4):
-        storage.save_model(start)
-        learning = Learner()
+        learning = Learner(Perceptron.from_bytes(start.to_bytes()), path=None)
         try:
             interrupt_after(lines)
             getattr(learning, call)([300, 400], 1)
         except KeyboardInterrupt:
-            learner.checkpoint_all()
+            pass
         else:
             break
         finally:
             sys.settrace(None)
-        stored = storage.load_model()
-        outcomes.append(
-            [list(m.words[:size]) for m in (start, whole)].index(list(stored.words[:size]))
-        )
+        stored = Perceptron.from_bytes(learning.model.to_bytes())
+        outcomes.append(either.index((bytes(stored.state), stored.profile)))
         assert list(stored.memory[-6:]) in ([0] * 6, [300, 400, 1, 0, 0, 0])
     assert outcomes.count(0) > least and outcomes[-1] == 1
+
+
+def test_a_learner_keeps_the_classes_and_trims_that_it_gains():
+    for boot, name in enumerate(("b", "b", "c")):
+        with Learner(Perceptron(2, classes=["a"])) as learning:
+            learning.teach([boot, 0], 0)
+            learning.teach([900 * boot, 900], learning.add_class(name))
+            learning.model.add_class("direct")
+            learning.learn([0, 0], 0)
+    assert storage.load_model().classes == ("a", "b", "direct", "c")
+    with pytest.raises(ValueError, match="other inputs or outputs"):
+        Learner(Perceptron(2, classes=["x"]))
+
+    with Learner(Perceptron(1, rule="lms"), "gas.qcp") as learning:
+        learning.trim([[0]], [400])
+    with Learner(path="gas.qcp") as learning:
+        assert learning.predict([5]) == 400
+        learning.untrim()
+    assert storage.load_model("gas.qcp").predict([5]) == 0
+
+
+def test_a_step_is_undone_after_the_model_has_grown(monkeypatch):
+    learning = Learner(Perceptron(2), path=None)
+    learning.model.add_class("c")
+    before = learning.model.to_bytes()
+
+    def broken(*_):
+        learning.model.span("weights")[-1] = 5
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(learning.model, "_learning", (broken, 0, 0))
+    with pytest.raises(KeyboardInterrupt):
+        learning.learn([1, 1], 2)
+    assert learning.model.to_bytes() == before

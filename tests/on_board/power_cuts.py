@@ -5,6 +5,7 @@ import os
 import vfs
 from streams import Random, model_of, train
 
+from qceptron_core import rehearsal
 from qceptron_device import storage
 
 BLOCK, BLOCKS = 512, 64
@@ -75,12 +76,23 @@ def _start_afresh(filesystem, image, model):
         assert _after_save(filesystem, after, model)[2] == new, where
 
 
-def run(name):
+def _of_changing_sizes():
+    """The second has gained a class and a memory, and the third is smaller again."""
+    models = [train(model_of({}, 12), Random(seed), 5) for seed in (1, 2, 3)]
+    rehearsal.reserve(models[1], 4)
+    models[1].teach([7] * 12, models[1].add_class("new"))
+    models[2].add_class("new")
+    return models
+
+
+def run(name, sizes):
     """Returns how many cuts left the old model, and how many the new."""
     filesystem = getattr(vfs, name)
     flash = Flash(b"\xff" * BLOCK * BLOCKS)
     filesystem.mkfs(flash)
     models = [train(model_of({"outputs": 3}, 12), Random(seed), 5) for seed in (1, 2, 3)]
+    if sizes == "changing":
+        models = _of_changing_sizes()
     old, new, newer = (model.to_bytes() for model in models)
     image = _after_save(filesystem, flash.data, models[0])[0]
     counts, second_cuts = [0, 0], 0

@@ -64,8 +64,8 @@ def a_refused_step_costs_no_later_ones():
 
 
 def a_full_flash_stops_nothing():
-    storage.save_model(Perceptron(40))
-    learner, x, failures = Learner(checkpoint_seconds=10), [5] * 40, {}
+    storage.save_model(Perceptron(30))
+    learner, x, failures = Learner(checkpoint_seconds=10), [5] * 30, {}
     _fill()
     for second in range(35):
         _set_clock(second)
@@ -135,11 +135,11 @@ def a_second_learner_respects_a_deleted_or_replaced_file():
 
 
 def a_second_learner_is_refused_if_the_first_cannot_save():
-    storage.save_model(Perceptron(40))
+    storage.save_model(Perceptron(30))
     first = Learner()
-    first.teach([5] * 40, 1)
+    first.teach([5] * 30, 1)
     _fill()
     _raised(OSError, Learner)
-    first.learn([5] * 40, 1)
+    first.learn([5] * 30, 1)
     _free()
     assert Learner().model.steps == first.model.steps
