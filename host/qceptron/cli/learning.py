@@ -83,6 +83,9 @@ def predict(
         Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Default: stdout.")
     ] = None,
     device: Annotated[str | None, typer.Option(metavar="DEVICE", help="Predict there.")] = None,
+    novelty: Annotated[
+        bool, typer.Option("--novelty", help="Add a column with each row's novelty.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Apply a model to rows, and score it if they have the target."""
@@ -95,6 +98,7 @@ def predict(
             model,
             data,
             device=device,
+            novelty=novelty,
             output=output,
             progress=progress,
             notify=warn,

@@ -64,6 +64,10 @@ def training(result: "Training", output: Path | None) -> list[str]:
 
 def prediction(result: "Prediction") -> list[str]:
     rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
+    if result.novel_rows is not None:
+        rows.append(
+            ("Novelty", f"over 100, so unlike anything learned, in {result.novel_rows:,} of them")
+        )
     if result.score:
         rows += _score(result.score)
     return table(rows, 2) + _failures(result.failures)
@@ -86,6 +90,10 @@ def description(result: "Description") -> list[str]:
     ]
     if facts["rehearsal_rows"]:
         rows.append(("Memory", f"up to {facts['rehearsal_rows']} samples a class, for teaching"))
+    if facts["has_novelty"]:
+        rows.append(("Novelty", "it has a profile of its data"))
+    if facts["trimmed"]:
+        rows.append(("Trimmed", "yes: untrim gives the original back"))
     if facts["reject"] is not None:
         rows.append(("Unsure", f"when the lead is at most {facts['reject']:.4g}"))
     columns = [("Column", "from", "to", "unit", "clipped")]

@@ -44,6 +44,11 @@ class Schema:
     classes: tuple[tuple[str, ...], ...] = ()
 
     @property
+    def task_name(self) -> str:
+        """As --task has it. What is normal is learned as a single class."""
+        return "novelty" if list(map(len, self.classes)) == [1] else self.task
+
+    @property
     def outputs(self) -> tuple[str, ...]:
         """One of several classes has an output per class; anything else has one per target."""
         several = len(self.classes) == 1 and len(self.classes[0]) > 2

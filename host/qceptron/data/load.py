@@ -13,7 +13,7 @@ from qceptron.array_types import Floats
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number
 from qceptron.data.columns.complete_rows import CompleteRows
-from qceptron.data.columns.file_labels import with_file_labels, with_known_labels
+from qceptron.data.columns.file_labels import with_file_labels, with_known_labels, with_one_label
 from qceptron.data.columns.labels import (
     choose_task,
     distinct_labels,
@@ -39,6 +39,7 @@ from qceptron.errors import InputError
 _Path = str | os.PathLike[str]
 Source = _Path | Sequence[_Path] | tuple[ArrayLike, ArrayLike | None] | pd.DataFrame
 
+NORMAL = "normal"
 _DEFAULTS = Selection()
 _MEND = "Correct the cell, or empty it to skip the row"
 
@@ -54,6 +55,9 @@ def load(
     for name, _ in selection.missing:
         if name:
             table.require(name, "--missing")
+    if selection.task == "novelty":
+        table = with_pauses(_all_normal(table, selection), selection).switches_as_numbers()
+        return screened(table, partial(_for_novelty, selection), selection, ranges or {})
     table = with_pauses(with_file_labels(table, selection), selection)
     if table.file_labels:
         selection = replace(selection, task="classify")
@@ -61,12 +65,31 @@ def load(
     return screened(table.switches_as_numbers(), assemble, selection, ranges or {})
 
 
+def _all_normal(table: Table, selection: Selection) -> Table:
+    if selection.target or selection.label_from not in (None, "column") or table.given_targets:
+        raise InputError(
+            "--task novelty takes every row as normal, with no target. To use the classes, leave "
+            "it out: every classifier has novelty too."
+        )
+    return with_one_label(table, NORMAL)
+
+
+def _for_novelty(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
+    roles = choose_roles(table, selection)
+    for column in roles.features:
+        table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
+    rows = CompleteRows(table, roles, {})
+    schema = Schema(_names(roles.features), _names(roles.targets), "classify", ((NORMAL,),))
+    notes = [f"Taking every row as normal, by {listed_names(schema.features)}."]
+    return rows.dataset(schema, [np.zeros(int(rows.mask.sum()))], notes), roles
+
+
 def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
     roles = choose_roles(table, selection)
     for column in roles.features:
         table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
     worded = {
-        column: column is table.file_labels or has_word_labels(column, selection.task)
+        column: column is table.file_labels or has_word_labels(column, selection.target_task)
         for column in roles.targets
     }
     for column in roles.targets:
@@ -74,7 +97,7 @@ def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
             table.refuse_typos(column, f"{_MEND}. If the column names classes, see --task.")
     rows = CompleteRows(table, roles, {column: column.present(worded[column]) for column in worded})
 
-    task = selection.task or choose_task(roles.targets, rows.mask)
+    task = selection.target_task or choose_task(roles.targets, rows.mask)
     notes: list[str] = []
     classes = []
     targets: list[Floats] = []
@@ -176,9 +199,11 @@ def _read(
 
 def _refuse_early(selection: Selection, head: Table) -> None:
     """Raises if the first rows already exceed a limit. Other faults wait for the whole file."""
+    if selection.task == "novelty":
+        head = with_one_label(head, NORMAL)
     try:
         for column in choose_roles(head, selection).targets:
-            if selection.task == "classify" or has_word_labels(column, selection.task):
+            if selection.task == "classify" or has_word_labels(column, selection.target_task):
                 labels = distinct_labels(column, np.ones(len(head.file_rows), np.bool_), True)
                 refuse_too_many(f"{head.source}, column {quoted(column.name)}", len(labels.names))
     except LimitError:

@@ -22,8 +22,11 @@ class Selection(Checked):
     keep: tuple[str, ...] = _data(
         "COL", "Use a column that looks like an id or a time.", default=(), also="check"
     )
-    task: Literal["classify", "regress"] | None = _data(
-        "NAME", "Default: judged from the target.", choices=("classify", "regress"), also="check"
+    task: Literal["classify", "regress", "novelty"] | None = _data(
+        "NAME",
+        "Default: judged from the target.",
+        choices=("classify", "regress", "novelty"),
+        also="check",
     )
     label_from: Literal["name", "whole-name", "folder", "column"] | None = _data(
         "NAME",
@@ -44,3 +47,8 @@ class Selection(Checked):
     keep_all: bool = False
     # Raw readings for a window: far values are signal, such as impulses or clipping at full scale.
     raw: bool = False
+
+    @property
+    def target_task(self) -> Literal["classify", "regress"] | None:
+        """What is normal is learned as a single class."""
+        return "classify" if self.task == "novelty" else self.task

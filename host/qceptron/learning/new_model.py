@@ -182,7 +182,7 @@ def _settings(schema: Schema, rule: str, options: Options) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "inputs": len(schema.features),
         "outputs": len(outputs),
-        "independent": len(schema.targets) == len(outputs),
+        "independent": len(schema.targets) == len(outputs) and schema.task_name != "novelty",
         "rule": rule,
         "bias": options.trains_bias,
         "features": schema.features,

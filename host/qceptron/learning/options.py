@@ -93,6 +93,13 @@ class Options(Checked):
         "ROWS", "Samples of each class to keep for teaching.", (0, 256), commands="compare train"
     )
 
+    profile: bool = _training(
+        None,
+        "No profile: saves the RAM that novelty needs.",
+        default=True,
+        commands="compare train",
+    )
+
     rule: str | None = _model("NAME", "Default: logistic, or lms for values.", choices=tuple(RULES))
     activation: str | None = _model("NAME", "For a regression.", choices=ACTIVATIONS, also="check")
     bias: bool = _model(None, "No bias: pass through the origin.", default=True, also="check demo")
@@ -191,6 +198,8 @@ def sort_keywords(keywords: Mapping[str, Any], command: str = "") -> tuple[Selec
     for name in ("target", "drop", "keep"):
         chosen[name] = tuple(str(column) for column in _listed(chosen.get(name)))
     chosen["missing"] = _codes(chosen.get("missing"))
+    if command in ("check", "sweep") and chosen.get("task") == "novelty":
+        raise InputError(f"{command} needs a target: --task novelty goes with train and compare")
     rest = {name: value for name, value in keywords.items() if name in training}
     options = Options(**rest)
     if options.lags and not chosen.get("label_from"):  # a filter follows a column

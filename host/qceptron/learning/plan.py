@@ -12,9 +12,10 @@ from qceptron.data.dataset import Dataset, Verdict
 from qceptron.data.far.verdicts import doubt_text, glitch_notes
 from qceptron.data.folders import paths_in
 from qceptron.data.load import Source, load, load_like
+from qceptron.data.phrases import counted, listed_names
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError, refused_as
-from qceptron.learning import schedule
+from qceptron.learning import new_classes, schedule
 from qceptron.learning.holdout import hold_out, keep_unseen, missing_classes
 from qceptron.learning.new_model import Design, design, spreads_of
 from qceptron.learning.options import Options
@@ -34,9 +35,11 @@ from qceptron.model.framing import framing_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
-from qceptron.model.view import rate_in, schema_of, words_of
+from qceptron.model.view import rate_in, words_of
 from qceptron.model.windowing import load_for, require_samples
 from qceptron_core import Perceptron, configure, layout
+
+_FEWEST_NORMAL_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,17 @@ class Plan:
     signals: Signals | None = None
     # It has neither, but its rows look as if it should.
     lacks_window: bool = False
+    # How many rows at the end of `train` come from a saved model's memory.
+    remembered: int = 0
+
+    @property
+    def given_rows(self) -> Dataset:
+        """`train`, but for any remembered rows."""
+        return (
+            self.train.take(np.arange(len(self.train) - self.remembered))
+            if self.remembered
+            else self.train
+        )
 
     @property
     def steps(self) -> int:
@@ -90,14 +104,14 @@ class Plan:
             "rows": {
                 "used": self.rows_used,
                 "skipped": self.rows_skipped,
-                "train": len(self.train),
+                "train": len(self.train) - self.remembered,
                 "test": tested,
             },
             "window": self.signals and self.signals.to_json() | footprint_of(self.model),
             "features": list(self.model.features),
             "targets": list(self.model.targets),
             "classes": list(self.model.classes),
-            "task": self.train.schema.task,
+            "task": self.train.schema.task_name,
             "rule": self.model.settings["rule"],
             "epochs": self.epochs,
             "steps": self.steps,
@@ -117,21 +131,24 @@ def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
     saved = model_bytes(options.model)
     model = load_model(options.model)
     data = _labelled(load_for(model, source, selection))
-    for known, found in zip(schema_of(model).classes, data.schema.classes, strict=True):
-        if len(found) > len(known):
-            raise InputError(
-                f"{data.source}: the model has no class {found[len(known)]!r}, "
-                "and cannot gain one: train a new model"
-            )
-    return replace(
-        plan_for(data, replace(selection, raw=bool(model.window)), options, model), saved=saved
-    )
+    new = new_classes.add_classes(model, data)
+    if new:
+        saved, options = model.to_bytes(), new_classes.at_first_rate(model, options)
+    plan = plan_for(data, replace(selection, raw=bool(model.window)), options, model, len(new))
+    return replace(plan, saved=saved)
 
 
 def plan_for(
-    data: Dataset, selection: Selection, options: Options, model: Perceptron | None = None
+    data: Dataset,
+    selection: Selection,
+    options: Options,
+    model: Perceptron | None = None,
+    gained: int = 0,
 ) -> Plan:
-    """The plan for rows that are already read. `model`, if given, is changed as it trains."""
+    """The plan for rows that are already read. `model`, if given, is changed as it trains.
+
+    Its last `gained` classes are new.
+    """
     if not options.scale:  # the values are to be used as they are
         data = replace(data, far=())
     if model is None and (doubt := doubt_text(data)):
@@ -144,11 +161,11 @@ def plan_for(
     if options.test is None:
         train, held, how = hold_out(sound, split_for(sound, options) if selection.raw else options)
     else:
-        given = load_like(
+        tested = load_like(
             options.test, data.schema, selection, ranges=options.ranges, training=sound
         )
-        how = [f"{given.source}: {note}" for note in (*given.notes, *glitch_notes(given))]
-        train, (held, glitches) = sound, _without_glitches(_labelled(given))
+        how = [f"{tested.source}: {note}" for note in (*tested.notes, *glitch_notes(tested))]
+        train, (held, glitches) = sound, _without_glitches(_labelled(tested))
     test = signals = None
     if selection.raw:
         signals = signals_of(train, held, options, framing)
@@ -170,6 +187,14 @@ def plan_for(
     scored = (train if held is None else held).joined(glitches)
     notes += how
 
+    given = len(train)
+    if model and gained:
+        train = train.joined(new_classes.remembered_rows(model, train, gained))
+        names, rows = listed_names(model.classes[-gained:]), counted(len(train) - given, "row")
+        notes.append(f"Added the class {names}. Training takes in {rows} from the model's memory.")
+    if train.schema.task_name == "novelty":
+        options = _for_novelty(train, options)
+
     spreads = None if model else spreads_of(train, options)
     course = schedule.course_for(train, spreads, options)
     if not course.enough:
@@ -188,11 +213,25 @@ def plan_for(
         notes += off_scale_notes(model, train, signals.train if signals else None)
     if held and options.test is not None:
         notes += off_scale_notes(model, held, signals.held if signals else None)
-    notes.append(_training_note(model, len(train), epochs, options))
+    if len(model.classes) != 1:
+        notes.append(_training_note(model, len(train), epochs, options))
     plan = Plan(
         model, made, rates, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)
     )
-    return replace(plan, signals=signals, lacks_window=not signals and looks_like_a_signal(sound))
+    lacks_window = not signals and looks_like_a_signal(sound)
+    return replace(plan, signals=signals, lacks_window=lacks_window, remembered=len(train) - given)
+
+
+def _for_novelty(train: Dataset, options: Options) -> Options:
+    """With one class there are no weights to learn, only its profile."""
+    if not options.profile:
+        raise InputError("--task novelty learns only a profile: leave out --no-profile")
+    if options.model is None and len(train) < _FEWEST_NORMAL_ROWS:
+        raise InputError(
+            f"{train.source} gives {counted(len(train), 'training sample')}, but it takes "
+            f"{_FEWEST_NORMAL_ROWS} to learn what is normal. Record for longer."
+        )
+    return replace(options, epochs=options.epochs or 1, rate=options.rate or 2.0**-6)
 
 
 def _without_glitches(data: Dataset) -> tuple[Dataset, Dataset]:
@@ -201,10 +240,14 @@ def _without_glitches(data: Dataset) -> tuple[Dataset, Dataset]:
 
 
 def _labelled(data: Dataset) -> Dataset:
+    if data.targets is None and data.schema.task_name == "novelty":
+        notes = (*data.notes, f"Taking every row of {data.source} as normal.")
+        return replace(data, targets=np.zeros((len(data), 1)), notes=notes)
     if data.targets is None:
         lack = f"{data.source} has no column {', '.join(data.schema.targets)!r}"
         if data.schema.targets == (LABEL,) and data.files.paths:
             lack += ", and no file's name or folder is one of the classes"
+            lack += " (--label-from makes a new class of it)"
         raise InputError(lack)
     return data
 

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from qceptron.array_types import Floats, Words
+from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.folders import input_files
@@ -17,13 +17,14 @@ from qceptron.learning.plan import source_of
 from qceptron.learning.training import Progress
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, connect
-from qceptron.link.lockstep import Lockstep, without_memory
+from qceptron.link.lockstep import Lockstep, without
 from qceptron.link.mismatch import Mismatch
 from qceptron.link.streaming import first_wrong_sample
 from qceptron.model import inference
 from qceptron.model.files import load_model
 from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
+from qceptron.model.novelty import ALARM_LEVEL, as_answers, has_profile, novelty_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
@@ -47,6 +48,13 @@ class Prediction:
     clipped: dict[str, int]
     notes: tuple[str, ...]
     failures: tuple[str, ...]
+    # For each row, if the model has a profile.
+    novelty: Ints | None = None
+    writes_novelty: bool = False
+
+    @property
+    def novel_rows(self) -> int | None:
+        return None if self.novelty is None else int((self.novelty > ALARM_LEVEL).sum())
 
     @property
     def passed(self) -> bool:
@@ -68,9 +76,16 @@ class Prediction:
 
     def write_csv(self, file: IO[str]) -> None:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*self.data.files.place_columns, *map(csv_text, self.model.targets)])
-        for place, answer in zip(self.data.places(), self.predictions, strict=False):
-            cells = answer if isinstance(answer, list) else [answer]
+        # A model of one class would call every row normal.
+        targets = self.model.targets * (len(self.model.classes) != 1)
+        names = [*map(csv_text, targets), *["novelty"] * self.writes_novelty]
+        writer.writerow([*self.data.files.place_columns, *names])
+        for at, (place, answer) in enumerate(
+            zip(self.data.places(), self.predictions, strict=False)
+        ):
+            cells = (answer if isinstance(answer, list) else [answer])[: len(targets)]
+            if self.writes_novelty and self.novelty is not None:
+                cells.append(self.novelty[at])
             texts = ("unsure" if cell is None else csv_text(str(cell)) for cell in cells)
             writer.writerow([*place.cells(), *texts])
 
@@ -91,6 +106,8 @@ class Prediction:
             **files,
             "file_rows": self.data.file_rows[: len(self.values)].tolist(),
             "predictions": self.predictions,
+            "novelty": None if self.novelty is None else self.novelty.tolist(),
+            "novel_rows": self.novel_rows,
         }
 
 
@@ -102,6 +119,7 @@ def predict(
     device: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     reject: float | None = None,
+    novelty: bool = False,
     output: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
@@ -128,6 +146,11 @@ def predict(
         if reject is not None:
             with refused_as(InputError):
                 configure.set_reject(core, reject)
+        is_lone = len(core.classes) == 1
+        if (novelty or is_lone) and not has_profile(load_model(core)):
+            raise InputError(
+                "novelty needs a classifier with a profile of its data: train it again, or teach it"
+            )
         rows_read, stream = load_for(core, source, selection, keep_unlabelled=True), None
         if framing := framing_of(core):
             stream = require_samples(stream_of(rows_read, framing))
@@ -146,10 +169,26 @@ def predict(
             link = link or stack.enter_context(connect(device, timeout, notify))
             mismatch, values = _on_device(link, core, kernel, rows_read, rows, stream, progress)
 
-    result = None if mismatch else score(rows_read, values, rounded=rounded)
+    novelties = novelty_of(core, rows_read)[: len(values)] if has_profile(core) else None
+    answers = (
+        as_answers(rows_read, novelties)
+        if is_lone and novelties is not None and not mismatch
+        else values
+    )
+    result = None if mismatch else score(rows_read, answers, rounded=rounded)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
     notes = (*rows_read.notes, *glitch_notes(rows_read), *off_scale)
-    prediction = Prediction(core, rows_read, values, result, clipped, notes, tuple(failures))
+    prediction = Prediction(
+        core,
+        rows_read,
+        values,
+        result,
+        clipped,
+        notes,
+        tuple(failures),
+        novelties,
+        novelty or is_lone,
+    )
     if output is not None and not mismatch:
         with replacing(output) as file:
             prediction.write_csv(file)
@@ -176,7 +215,7 @@ def _on_device(
         if progress:
             progress(done, len(rows))
 
-    with nullcontext() if loaded_kernel else without_memory(model):
+    with nullcontext() if loaded_kernel else without(model, "memory", "profile"):
         if stream and (wrong := first_wrong_sample(lockstep, stream)):
             row, file = data.place(wrong[0])
             return Mismatch(wrong[0] + 1, row, wrong[1], file), np.empty((0, len(model.targets)))

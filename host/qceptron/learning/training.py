@@ -11,10 +11,12 @@ from qceptron.data.folders import input_files
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
+from qceptron.learning.profiling import fill_profile
 from qceptron.learning.raw_hint import hint_for
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
+from qceptron.model.novelty import as_answers, novelty_of
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.view import columns_of, deciding_weights, rows_of, weights_json
@@ -93,11 +95,19 @@ def run_plan(plan: Plan, progress: Progress | None = None) -> None:
             done += len(batch)
             if progress:
                 progress(done, plan.steps)
+    equip(plan)
+
+
+def equip(plan: Plan) -> None:
+    """Give a trained classifier what it needs in the field."""
+    fill_profile(plan)
     fill_memory(plan)
 
 
 def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
     """The score of the plan's model, or of these predictions of it for the scored rows."""
+    if len(plan.model.classes) == 1:
+        return plan.score(as_answers(plan.scored, novelty_of(plan.model, plan.scored)))
     if predicted is None:
         predicted = inference.predict_data(plan.model, plan.scored)[0]
     result = plan.score(predicted, inference.whole_answers(plan.model, plan.scored))

@@ -24,6 +24,8 @@ _MOST_READINGS = 3072
 _LEAST_USED = 0.75
 _FEWEST_SAMPLES = 4
 _MOST_SAMPLES = 3000
+# It takes about this many to tell how much a healthy machine varies.
+_NORMAL_SAMPLES = 40
 _CLIP_DEVIATIONS = 8
 
 
@@ -39,11 +41,15 @@ def choose_length(raw: Dataset, options: Options) -> Choice:
     # A gap wherever the fold changes keeps each window within one fold.
     folded = replace(raw, beats=raw.beats + np.cumsum(np.r_[0, np.diff(folds) != 0]))
     longest = max(64, _MOST_READINGS // len(raw.schema.features))
+    lengths = [n for n in _LENGTHS if n <= longest and (options.bands or 0) <= most_bands(n)]
+    if raw.schema.task_name == "novelty" and lengths:  # there are no classes to score a length by
+        framings = (framing_for(raw, length, options) for length in lengths)
+        enough = [f.length for f in framings if len(stream_of(raw, f).samples) >= _NORMAL_SAMPLES]
+        return Choice(max(enough, default=lengths[0]), {})
     scores: dict[int, float] = {}
-    for length in _LENGTHS:
-        if length <= longest and (options.bands or 0) <= most_bands(length):
-            score = _score(folded, folds, framing_for(raw, length, options))
-            scores |= {} if score is None else {length: score}
+    for length in lengths:
+        score = _score(folded, folds, framing_for(raw, length, options))
+        scores |= {} if score is None else {length: score}
     if not scores:
         cure = (
             brief_labels(raw, _LENGTHS[0]) or "Record for longer, or give a length with --window N."

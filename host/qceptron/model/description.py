@@ -10,6 +10,7 @@ from qceptron.array_types import Floats
 from qceptron.model.files import load_model
 from qceptron.model.footprint import footprint_of
 from qceptron.model.framing import framing_of
+from qceptron.model.novelty import has_profile
 from qceptron.model.precision import CURVE_ERROR, Dot, Format, dot
 from qceptron.model.view import (
     columns_of,
@@ -55,6 +56,8 @@ class Description:
         classes, settings = schema_of(self.model).classes, self.model.settings
         if not classes:
             return None
+        if len(self.model.classes) == 1:
+            return f"always {classes[0][0]}: `novelty` tells how unlike that a sample is"
         if not settings["independent"]:
             return "the class with the highest score"
         if len(classes) > 1:
@@ -67,7 +70,7 @@ class Description:
         framing, band = framing_of(model), int(words[layout.REJECT])
         names = model.features + (() if model.classes else model.targets)
         return {
-            "task": schema_of(model).task,
+            "task": schema_of(model).task_name,
             "features": list(model.features),
             "targets": list(model.targets),
             "classes": list(model.classes),
@@ -82,6 +85,8 @@ class Description:
             "halvings_left": int(words[layout.HALVINGS]),
             "reject": (band - 1) * 2.0 ** -settings["score_frac"] if band else None,
             "counters": {"clipped": model.clipped, "saturated": model.saturated},
+            "has_novelty": has_profile(model),
+            "trimmed": bool(model.untrimmed),
             "rehearsal_rows": rehearsal.capacity(model),
             "columns": [
                 {

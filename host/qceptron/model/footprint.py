@@ -12,7 +12,7 @@ def footprint_of(model: Perceptron) -> dict[str, int]:
     """The readings until the first answer, and the bytes of heap, as entries for JSON."""
     window = model.window
     assert window
-    code, words = _CORE + _DELAY_LINE, len(model.words) + len(model.memory)
+    code, words = _CORE + _DELAY_LINE, len(model.words) + len(model.memory) + len(model.profile)
     words += 2 * len(window.features)
     if isinstance(window, Window):
         code, words = _CORE + _WINDOW, words + len(window.words) - len(window.features)

@@ -42,4 +42,5 @@ def reading_finely(model: Perceptron, data: Dataset, answers: bool = False) -> I
             table[:], model.units = finer, units.astype("<f8").tobytes()
         yield changed
     finally:
-        table[:], model.units = saved, saved_units
+        if changed:
+            table[:], model.units = saved, saved_units

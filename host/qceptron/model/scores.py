@@ -65,6 +65,9 @@ class Score:
             context.append(f"95% interval {low} to {high}")
         if self.coverage is None:
             lines.append("; ".join([*context, self._errors()]))
+        elif len(self.recall) == 1:
+            alarms = f"{1 - (self.value or 0):.1%} are false alarms, with a novelty over 100"
+            lines.append("; ".join([alarms, *context]))
         else:
             context.append(f"always answering the commonest class scores {self.baseline:.1%}")
             lines += ["; ".join(context), self._recalls()]

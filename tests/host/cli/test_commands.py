@@ -169,7 +169,10 @@ def test_rare_and_unseen_classes_are_handled_and_reported(cli):
     write_csv("test.csv", values[2:6], ["a", "b", "a", "new"])
     done = cli("compare train.csv --test test.csv --epochs 9 --json")
     assert done.json["score"]["fixed"] == 0.75 and "'new'" in done.err
-    assert "no class 'new'" in cli("train test.csv --model m.qcp").err
+    assert (
+        "no row of class 'rare', and the model remembers none"
+        in cli("train test.csv --model m.qcp").err
+    )
 
 
 @pytest.mark.parametrize(

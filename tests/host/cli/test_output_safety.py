@@ -92,7 +92,7 @@ def test_a_model_file_carries_none_of_the_training_rows():
     values, labels = blobs()
     model = qceptron.train(values, labels, epochs=5).model
     remembered = np.reshape(model.memory[4:], (48, 5))
-    assert list(remembered[:, -1]) == [0] * 16 + [1] * 16 + [2] * 16
+    assert list(remembered[:, -1] % 256) == [0] * 16 + [1] * 16 + [2] * 16
     rows = {tuple(model.sample_from(row)) for row in values}
     assert not rows & {tuple(sample) for sample in remembered[:, :-1].tolist()}
 

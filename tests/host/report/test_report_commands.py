@@ -67,7 +67,7 @@ def test_a_sweep_gives_its_own_command_and_that_of_the_narrowest_format(cli):
 
 def test_every_option_is_written_as_the_command_line_takes_it(cli, monkeypatch):
     given = {"ranges": "--range a=-1:2", "connect": "--connect y=a,b", "init": "--init 1,-2"}
-    given |= {name: f"--no-{name}" for name in ("bias", "scale", "shuffle", "header")}
+    given |= {name: f"--no-{name}" for name in ("bias", "scale", "shuffle", "header", "profile")}
     given |= {"task": "--task regress", "zero_is_mistake": "--zero-is-mistake"}
     given |= {"test": "--test test.csv", "model": "--model old.qcp"}
     given |= {"label_from": "--label-from folder"}

@@ -47,6 +47,10 @@ def with_file_labels(table: Table, selection: Selection) -> Table:
     return _labelled_throughout(table, choice)
 
 
+def with_one_label(table: Table, label: str) -> Table:
+    return replace(table, file_labels=_column(table, [label] * max(1, len(table.files.paths))))
+
+
 def with_known_labels(table: Table, roles: Roles, schema: Schema, selection: Selection) -> Roles:
     """The roles for a model, with the files' labels as target if those name its classes."""
     wanted = selection.label_from

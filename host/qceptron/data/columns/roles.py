@@ -69,7 +69,7 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
             f"Read true, yes and on as 1, and their opposites as 0, in {listed_names(switches)}."
         )
     targets = [
-        column.as_target(selection.task or choose_task([column], column.present(False)))
+        column.as_target(selection.target_task or choose_task([column], column.present(False)))
         for column in targets
     ]
     return Roles(features, targets, group, time, notes + unit_notes(features + targets))

@@ -1,0 +1,85 @@
+"""Gives a trained classifier the profile of its training rows, for `novelty`."""
+
+from array import array
+
+import numpy as np
+
+from qceptron.array_types import Floats, Ints
+from qceptron.learning.blends import ROWS_IN_A_BLEND
+from qceptron.learning.plan import Plan
+from qceptron.model.novelty import Profile, distances, has_profile, probes_of
+from qceptron_core import class_profiles, layout
+
+_FOLDS = 8
+# Each class's figures come from at most this many of its rows, evenly spaced.
+_MOST_ROWS = 20_000
+_USUAL_SHARE = 0.98
+_SCATTERS_TO_LIMIT = 3.5
+
+
+def fill_profile(plan: Plan) -> None:
+    """A saved model's figures are pooled with those of the new rows."""
+    model, data = plan.model, plan.given_rows
+    if not model.classes or not plan.options.profile:
+        model.profile = array("i")
+        return
+    assert data.targets is not None
+    # Several targets share one profile.
+    labels = data.targets[:, 0] * (len(model.targets) == 1)
+    parts = len(model.classes) if len(model.targets) == 1 else 1
+    if not model.profile and not (plan.saved and has_profile(model)):
+        model.profile = array("i", bytes(4 * class_profiles.start_of(model, parts)))
+    model.profile[layout.OWN_SCALING] = 0
+    model.profile[layout.TAUGHT_STEPS] = model.steps % 2**24
+    profile, members = Profile.of(model), {}
+    for label in range(parts):
+        rows = np.flatnonzero(labels == label)
+        if len(rows) or not plan.saved:
+            profile.heads[label, layout.AGE] = layout.GROWN
+        if len(rows) >= ROWS_IN_A_BLEND:  # the mean of fewer would give them away
+            members[label] = data.take(rows[:: 1 + len(rows) // _MOST_ROWS])
+
+    probes = {label: probes_of(model, rows) for label, rows in members.items()}
+    shares = {label: _pool(profile, label, probes[label]) for label in members}
+    class_profiles.survey(model)
+    for label, member in members.items():
+        found = _unseen_distances(probes[label], member.groups, profile.floors.astype(np.int64))
+        found = np.minimum(found, class_profiles.most_usual(len(model.features)))
+        usual, top = found.mean(), np.quantile(found, _USUAL_SHARE)
+        scatter = max(np.abs(found - usual).mean(), (top - usual) / _SCATTERS_TO_LIMIT)
+        figures = profile.heads[label, layout.USUAL :]
+        figures[:] = np.rint(figures + (256 * np.array([usual, scatter]) - figures) * shares[label])
+
+
+def _pool(profile: Profile, label: int, probes: Ints) -> float:
+    """Returns the share that the new rows have in the class's figures."""
+    count = int(profile.heads[label, layout.COUNT]) + len(probes)
+    share, (mean, variance) = len(probes) / count, _moments(probes)
+    gap = mean - profile.means[label]
+    spread = variance * share + (1 - share) * (profile.variances[label] + share * gap**2 / 2**28)
+    profile.variances[label] = np.rint(spread)
+    profile.means[label] = np.rint(profile.means[label] + gap * share)
+    # Not the sum, as these may be the same rows again.
+    profile.heads[label, layout.COUNT] = min(
+        max(count - len(probes), len(probes)), layout.MOST_COUNTED
+    )
+    return share
+
+
+def _moments(probes: Ints) -> tuple[Floats, Floats]:
+    """With the profile's fraction bits."""
+    return probes.mean(axis=0) * 2**16, probes.var(axis=0) * 2**4
+
+
+def _unseen_distances(probes: Ints, groups: Ints | None, floors: Ints) -> Ints:
+    """Each row's distance from the rest, less its recording or else its neighbours in the file."""
+    folds = np.arange(len(probes)) * _FOLDS // len(probes)
+    if groups is not None and np.ptp(groups):
+        folds = np.unique(groups, return_inverse=True)[1] % _FOLDS
+    found = np.empty(len(probes), np.int64)
+    for fold in np.unique(folds):
+        mean, variance = (
+            np.rint(part).astype(np.int64) for part in _moments(probes[folds != fold])
+        )
+        found[folds == fold] = distances(probes[folds == fold], mean, np.maximum(variance, floors))
+    return found

@@ -1,0 +1,76 @@
+"""`model.novelty` for many rows at once. A test keeps it equal to the core's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qceptron.array_types import Floats, Ints, Words
+from qceptron.data.dataset import Dataset
+from qceptron.model.refining import reading_finely
+from qceptron.model.view import rows_of, table_of
+from qceptron_core import Perceptron, first_use, layout
+
+ALARM_LEVEL = 100
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Views of a profile's words. All but `floors` have a row per class."""
+
+    floors: Words
+    heads: Words
+    means: Words
+    variances: Words
+
+    @classmethod
+    def of(cls, model: Perceptron) -> "Profile":
+        words, columns = np.frombuffer(model.profile, np.int32), len(model.features)
+        parts = words[layout.FLOORS + columns :].reshape(-1, layout.MEANS + 2 * columns)
+        means, variances = np.split(parts[:, layout.MEANS :], 2, axis=1)
+        return cls(words[layout.FLOORS :][:columns], parts[:, : layout.MEANS], means, variances)
+
+
+def has_profile(model: Perceptron) -> bool:
+    """Whether it knows what any class looks like. A model with only a memory finds out now."""
+    if model.memory:
+        first_use.give_profile(model)
+    return bool(model.profile) and bool(Profile.of(model).heads[:, layout.COUNT].any())
+
+
+def probes_of(model: Perceptron, data: Dataset) -> Ints:
+    """The scaled inputs, brought to 12 bits."""
+    with reading_finely(model, data):
+        readings = rows_of(model, data, labelled=False)[:, : len(model.features)]
+        low, span, middle, multiplier, shift = table_of(model).T.astype(np.int64)
+    scaled = ((np.clip(readings - low, 0, span) - middle) * multiplier >> shift) + 1 >> 1
+    return np.asarray(scaled << 14 >> model.settings["input_bits"] + 2)
+
+
+def distances(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Ints:
+    """From one class, whose variances are already floored."""
+    squares = ((probes << 2) - (means >> 14)) ** 2
+    far = squares // np.maximum(variances >> 8, 1)
+    each = np.where(squares >> 22, far, (squares << 8) // variances)
+    return np.asarray(np.minimum(each, layout.FARTHEST).sum(axis=1) // probes.shape[1])
+
+
+def novelty_of(model: Perceptron, data: Dataset) -> Ints:
+    profile, least = Profile.of(model), np.full(len(data), layout.FARTHEST)
+    counts, usual, scatter = profile.heads.T[[layout.COUNT, layout.USUAL, layout.SCATTER]]
+    for start in range(0, len(data), _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
+        probes = probes_of(model, data.take(rows))
+        for label in np.flatnonzero(counts):
+            variances = np.maximum(profile.variances[label], profile.floors)
+            found = distances(probes, profile.means[label], variances)
+            least[rows] = np.minimum(least[rows], found)
+    limits = (usual + (7 * scatter >> 1) >> 8)[counts > 1]
+    limit = max(256, int(limits.sum()) // max(1, len(limits)))
+    return np.asarray(ALARM_LEVEL * least // limit)
+
+
+def as_answers(data: Dataset, novelty: Ints | Floats) -> Floats:
+    """To score a model of one class: an alarm is right for a row of any other class."""
+    other = np.ones((len(data), 1)) if data.targets is None else np.fmax(data.targets, 1)
+    return np.where(novelty[:, None] > ALARM_LEVEL, other, 0.0)
