@@ -33,6 +33,7 @@ _CHECK_WRAPPER = const(17)
 _SELF_TESTS = const(18)
 _PUSH = const(19)
 _GET_FEATURES = const(20)
+_NOVELTY = const(21)
 _RAISED = const(16777216)
 
 _PRIME = const(16777213)
@@ -51,7 +52,7 @@ class Commands:
 
     def run(self, request: "Frame", reply: "Frame") -> None:
         kind = request.kind
-        if _LEARN <= kind <= _PART or kind in (_TEACH, _PUSH):
+        if _LEARN <= kind <= _PART or kind in (_TEACH, _PUSH, _NOVELTY):
             self._take_rows(request, reply)
         elif kind == _WRITE:
             self._write(request)
@@ -180,6 +181,8 @@ def call(model: Perceptron, kind: int, x: "Words", targets: "Words") -> "Any":
     """Do with a row what its kind of frame asks. Returns the answer, from before any update."""
     if kind == _PREDICT:
         return model.predict(x)
+    if kind == _NOVELTY:
+        return model.novelty(x)
     if kind == _TEACH:
         model.teach(x, targets[0])
     else:

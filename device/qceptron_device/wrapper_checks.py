@@ -7,8 +7,10 @@ live in RAM, and its real values are exact in any board's floats.
 import struct
 from array import array
 
-from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core import Perceptron, configure
 from qceptron_core.runtime import const, unload
+from qceptron_device import field_checks
+from qceptron_device.learner import Learner
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -17,7 +19,19 @@ if TYPE_CHECKING:
 
     Pairs = Iterator[tuple[int, int]]
 
-CALLS = ("learn_rows", "the _real calls", "teach", "Learner", "Window.push")
+CALLS = (
+    "learn_rows",
+    "the _real calls",
+    "teach",
+    "Learner",
+    "Window.push",
+    "add_class and forget",
+    "trim",
+)
+_CHECKED_MODULES = const((
+    "batch", "real", "window", "teach", "keeping", "nearest_mean", "own_scaling", "class_profiles",
+    "rehearsal", "weight_words",
+))  # fmt: skip
 _SAMPLES = const(4)
 _FEATURES = const(3)
 # A classifier, a regression that is one kernel call, and one with two targets.
@@ -26,9 +40,10 @@ _SHAPES = ((3, "logistic"), (1, "lms"), (2, "lms"))
 
 def run(call: int, kernel: "str | None") -> "tuple[int, str]":
     """The step at which the check fails and how, or 0 if it passes."""
-    step = 1
+    step, field = 1, field_checks
     try:
-        for got, wanted in (_rows, _real, _teach, _learner, _window)[call](kernel):
+        checks = _rows, _real, field.lessons, _learner, _window, field.classes, field.trims
+        for got, wanted in checks[call](kernel):
             if got != wanted:
                 return step, "gives %s, not %s" % (got, wanted)
             step += 1
@@ -37,7 +52,7 @@ def run(call: int, kernel: "str | None") -> "tuple[int, str]":
     except Exception as error:
         return step, "raises %r" % error
     finally:
-        unload("batch", "real", "window")
+        unload(*_CHECKED_MODULES)
     return 0, ""
 
 
@@ -94,23 +109,7 @@ def _real(kernel: "str | None") -> "Pairs":
                 yield int(((said - 16) * 4 + 0.5) // 1), answer
 
 
-def _teach(kernel: "str | None") -> "Pairs":
-    """With two classes and one row of each, a lesson is itself and then the other's row."""
-    taught, plain = (Perceptron(_FEATURES, kernel=kernel) for _ in range(2))
-    rehearsal.reserve(taught, 1)
-    for step in range(_SAMPLES):
-        taught.teach(_sample(step), step & 1)
-        plain.learn(_sample(step), step & 1)
-        if step:
-            plain.learn(_sample(1 - (step & 1)), 1 - (step & 1))
-        taught.predict(_sample(step))
-        plain.predict(_sample(step))
-        yield taught.scores[0], plain.scores[0]
-
-
 def _learner(kernel: "str | None") -> "Pairs":
-    from qceptron_device.learner import Learner
-
     wrapped, bare = _twins(_SHAPES[0], kernel)
     learner = Learner(wrapped, path=None)
     for step, name in enumerate(("learn", "teach", "learn_real", "teach")):

@@ -2,30 +2,30 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from qceptron.array_types import Floats, Words
+from qceptron.array_types import Flags, Floats, Ints, Words
 from qceptron.comparison import teaching
 from qceptron.comparison.features import check_features
 from qceptron.comparison.findings import Event, Findings
+from qceptron.comparison.novelty import check_novelty
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.comparison.trace import TraceWriter
 from qceptron.data.dataset import Dataset
 from qceptron.data.folders import input_files
 from qceptron.errors import DeviceError
-from qceptron.learning.blends import fill_memory
 from qceptron.learning.options import check_kernel, sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
-from qceptron.learning.training import Progress, score_trained
+from qceptron.learning.training import Progress, equip, score_trained
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, NoMemoryError, connect
-from qceptron.link.lockstep import Lockstep, Outcome, without_memory
+from qceptron.link.lockstep import Lockstep, Outcome, without
 from qceptron.link.mismatch import Mismatch
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, save_model
@@ -70,6 +70,8 @@ def compare(
     check_kernel(kernel)
     check_outputs([trace, output], [*input_files(data, chosen.test), chosen.model])
     check_model_output(output)
+    if teach and chosen.epochs is None:  # as on a board, each sample is taught once
+        chosen = replace(chosen, epochs=1)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
@@ -131,19 +133,22 @@ class _Run:
         self, lockstep: Lockstep, observers: list[Observer], gates: Gates, request: dict[str, Any]
     ) -> Comparison:
         plan, findings, device = self._plan, self._findings, lockstep.device
-        mismatch = cost = digest = windows = None
+        mismatch = cost = digest = windows = fixed = None
         wrappers, unchecked = check_wrappers(device, lockstep.kernel)
         if not (self._lessons and "teach" in wrappers):
-            with nullcontext() if self._lessons else without_memory(plan.model):
+            with without(plan.model, *(() if self._lessons else ("memory", "profile"))):
                 with reading_finely(plan.model, self._fractional) as is_refined:
                     windows = check_features(plan, lockstep)
                     mismatch = (windows and windows.mismatch) or self._learn(lockstep, observers)
                 if not mismatch:
                     digest = digest_of(plan.model)
-                    mismatch, cost = self._test(lockstep, is_refined)
-        if cost and not self._lessons:
-            fill_memory(plan)
+                    mismatch, fixed = self._test(lockstep, is_refined)
         unexplained = findings.first_unexplained | wrappers
+        if fixed is not None:
+            if not self._lessons:
+                equip(plan)
+            mismatch = self._check_field_calls(lockstep, unexplained)
+            cost = self._cost(fixed)
         if windows and windows.first_unexplained:
             unexplained = {"samples": windows.first_unexplained} | unexplained
         return Comparison(
@@ -169,6 +174,10 @@ class _Run:
             missed_gates=tuple(gates.missed(cost.fixed_score)) if cost else (),
         )
 
+    def learn_alone(self, lockstep: Lockstep) -> tuple[Mismatch | None, Event | None]:
+        """Only the learning: its mismatch, and its first unexplained event."""
+        return self._learn(lockstep, []), self._findings.first_unexplained.get("updates")
+
     def partial(self) -> dict[str, object]:
         history = self._findings.history
         return {
@@ -176,6 +185,22 @@ class _Run:
             "planned_steps": history.total,
             "updates": self._findings.counts(),
         }
+
+    def _check_field_calls(self, lockstep: Lockstep, events: dict[str, Event]) -> Mismatch | None:
+        """`novelty`, and with lessons, teaching from nothing. Adds what it finds to `events`."""
+        plan, mismatch, found = self._plan, None, dict[str, Event | None]()
+        if plan.model.profile:
+            with without(plan.model, "memory"):
+                mismatch, found["novelty"] = check_novelty(plan, lockstep)
+        if self._lessons and not mismatch:
+            blank = teaching.from_nothing(plan)
+            run, beside = (
+                _Run(blank, None, True),
+                Lockstep(lockstep.device, blank.model, lockstep.kernel),
+            )
+            mismatch, found["teaching from nothing"] = run.learn_alone(beside)
+        events |= {name: event for name, event in found.items() if event}
+        return mismatch
 
     def _terms(self, data: Dataset, answers: bool) -> RealTerms:
         made = self._blueprint
@@ -194,12 +219,7 @@ class _Run:
         for positions in plan.batches(lockstep.batch):
             data, rows = plan.train.take(positions), self._train[positions]
             outcome = lockstep.run(protocol.TEACH if lessons else protocol.LEARN, rows, on_row)
-            if len(outcome.answers):
-                steps, calls, faults = (
-                    lessons.take(data)
-                    if lessons
-                    else (np.arange(len(outcome.answers)), self._calls(data, rows, outcome), {})
-                )
+            for steps, calls, faults in self._steps_of(data, rows, outcome):
                 audit = self._findings.add(positions[steps], calls, faults)
                 for observer in observers:
                     observer(calls.data, audit)
@@ -208,7 +228,21 @@ class _Run:
         difference = lockstep.final_difference()
         return Mismatch(self._findings.history.done, None, difference) if difference else None
 
-    def _test(self, lockstep: Lockstep, reload: bool) -> tuple[Mismatch | None, Cost | None]:
+    def _steps_of(
+        self, data: Dataset, rows: Words, outcome: Outcome
+    ) -> Iterator[tuple[Ints, Calls, dict[str, Flags]]]:
+        """In parts that can each be audited at once: each step's row, its call, and any faults."""
+        if self._lessons:
+            for spell, steps, calls, faults in self._lessons.take(data):
+                self._blueprint.spans["table"] = spell.table
+                self._findings.retune(
+                    terms_of(self._blueprint), spell.boost, calls if spell.is_refitted else None
+                )
+                yield steps, calls, faults
+        elif len(outcome.answers):
+            yield np.arange(len(outcome.answers)), self._calls(data, rows, outcome), {}
+
+    def _test(self, lockstep: Lockstep, reload: bool) -> tuple[Mismatch | None, Floats | None]:
         """As the model stands, and again with finer units if the score needs those."""
         model, data = self._plan.model, self._plan.scored
         trained = words_of(model).copy()
@@ -222,7 +256,7 @@ class _Run:
             return mismatch, None
         if self._plan.test is not None:
             self._clipped.update(clips)
-        return None, self._cost(fixed)
+        return None, fixed
 
     def _predict(
         self, lockstep: Lockstep, terms: RealTerms, reload: bool
@@ -264,6 +298,8 @@ class _Run:
             length = np.linalg.norm(float_model.deciding_weights)
             drift = finite(float(distance and distance / length))
         scores = score_trained(self._plan, fixed), self._plan.score(exact)
+        if len(model.classes) == 1:  # it is scored by its novelty, which is checked apart
+            scores = scores[0], scores[0]
         return Cost(*scores, fixed, exact, agreement, drift, dict(self._clipped))
 
     def _count_row(self, _: Words) -> None:

@@ -60,7 +60,7 @@ class Findings:
         self.predictions = Counter(checked=0, unexplained=0)
         self.first_fork: Event | None = None
         self.lost_updates = 0
-        self._has_saturated = False
+        self._has_saturated, self._boost = False, 0
         self._roundings: defaultdict[str, Roundings] = defaultdict(Roundings)
 
     def add(self, positions: Ints, calls: Calls, faults: Mapping[str, Flags]) -> Audit:
@@ -87,6 +87,14 @@ class Findings:
         losses = np.array([self._loss(nets, wanted) for nets in (audit.nets.fixed, float_nets)])
         self.history.add(positions, audit, losses, float_weights)
         return audit
+
+    def retune(self, terms: RealTerms, boost: int, refitted: Calls | None) -> None:
+        """For the steps of lessons. The float model takes over any weights that were refitted."""
+        self.terms = self.float_model.terms = terms
+        pace = self.float_model.pace
+        pace.rate, pace.restart, self._boost = pace.rate * 2.0 ** (boost - self._boost), 0, boost
+        if refitted:
+            self.float_model.take_weights(refitted.states[0], refitted.spans)
 
     def add_predictions(self, terms: RealTerms, calls: Calls) -> None:
         audit = PredictionAudit(terms, calls)

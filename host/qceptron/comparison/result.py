@@ -14,6 +14,7 @@ from qceptron.link.mismatch import Mismatch
 from qceptron.model.scores import Score
 from qceptron.model.view import deciding_weights, weights_in, weights_json, words_of
 from qceptron_core import Perceptron
+from qceptron_device import wrapper_checks
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Comparison:
     predictions: dict[str, int]
     # None unless the model takes raw readings.
     windows: FeatureCheck | None
-    # The first fault among the "samples", "updates" and "predictions", and of each wrapping call.
+    # The first fault among the "samples", "updates" and "predictions", and of each other check.
     unexplained: dict[str, Event]
     # The wrapping calls that the device had too little RAM to check.
     unchecked: tuple[str, ...]
@@ -87,6 +88,8 @@ class Comparison:
             if kind in counts:
                 count = counted(counts[kind]["unexplained"], f"unexplained {kind[:-1]}")
                 found.append(f"{count}, the first {event}")
+            elif kind not in wrapper_checks.CALLS:
+                found.append(f"the check of {kind} fails {event}")
             else:
                 found.append(f"the device's check of {kind} on its own samples fails {event}")
         return (*found, *self.missed_gates)

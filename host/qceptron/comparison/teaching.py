@@ -1,28 +1,37 @@
 """Opens up `teach` for the audit, which sees only whole calls.
 
-A second model learns, step by step, the rows that the reference says each lesson consists of. Those
-steps are audited, and the taught model must end each lesson as that one does.
+A second model takes each lesson in parts: first all but its steps, and then one by one the steps
+that the reference says it has. Each part is audited, and the taught model must end the same.
 """
 
+import math
 from array import array
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from qceptron.array_types import Flags, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
+from qceptron.learning.options import Options
 from qceptron.learning.plan import Plan
 from qceptron.model import inference
-from qceptron.model.view import columns_of, words_of
+from qceptron.model.view import columns_of, table_of, words_of
+from qceptron.reference import lesson
 from qceptron.reference.blueprint import Blueprint
 from qceptron.reference.forward import Calls
-from qceptron.reference.memory import Memory, empty_memory
-from qceptron_core import Perceptron, layout, rehearsal
+from qceptron.reference.lesson_state import Snapshot
+from qceptron.reference.memory import Memory, usual_rows
+from qceptron.reference.profile import Profile
+from qceptron_core import Perceptron, first_use, layout, rehearsal, teach
+
+_ROWS_FROM_NOTHING = 20
+_STAGES = ("memory", "scaling", "profile", "weights", "rehearsal")
 
 
 def prepare(plan: Plan, blueprint: Blueprint) -> None:
-    """Give the model and its blueprint the memory that was asked for."""
+    """Give the model and its blueprint the memory that was asked for, and a profile."""
     model, wanted = plan.model, plan.options.rehearsal
     if not model.classes:
         raise InputError("--teach needs a target of classes, and this one is a quantity")
@@ -30,9 +39,41 @@ def prepare(plan: Plan, blueprint: Blueprint) -> None:
         raise InputError(f"--teach needs one target, not {len(model.targets)}")
     if wanted == 0:
         raise InputError("--teach needs rows to rehearse: leave out --rehearsal 0")
+    if not plan.options.profile:
+        raise InputError("--teach needs a profile: leave out --no-profile")
+    first_use.give_profile(model)
     if not len(blueprint.memory) or wanted not in (None, rehearsal.capacity(model)):
         rehearsal.reserve(model, wanted)
-        blueprint.memory = empty_memory(len(model.classes), len(model.features), wanted)
+        classes, inputs = len(model.classes), len(model.features)
+        rows = wanted or usual_rows(classes, inputs)
+        blueprint.memory = np.zeros(1 + classes + classes * rows * (inputs + 1), np.int64)
+
+
+def from_nothing(plan: Plan) -> Plan:
+    """The plan's first few rows, for a model as a board would make it, with no scaling set."""
+    like = plan.model
+    model = Perceptron(len(like.features), classes=like.classes, features=like.features)
+    model.units = like.units
+    rows = plan.train.take(next(plan.batches(_ROWS_FROM_NOTHING))[: len(plan.train)])
+    return Plan(
+        model, None, None, rows, None, rows, 1, Options(shuffle=False), 0, 0, (), model.to_bytes()
+    )
+
+
+@dataclass
+class Spell:
+    """Steps in a row, between which `teach` changed neither the weights nor the rate."""
+
+    table: Ints
+    # How many times the model's own rate is doubled.
+    boost: int
+    # Whether `teach` moved the weights or the scaling just before.
+    is_refitted: bool
+    states: list[Words]
+    # For each step: the lesson that it is of, its row, its answer, and whether it opens the lesson.
+    steps: list[tuple[int, Ints, list[int], bool]] = field(default_factory=list)
+    # The steps at which each stage is found wrong.
+    faults: dict[str, list[int]] = field(default_factory=lambda: {name: [] for name in _STAGES})
 
 
 class Lessons:
@@ -40,39 +81,94 @@ class Lessons:
 
     def __init__(self, model: Perceptron, blueprint: Blueprint) -> None:
         self._model, self._twin = model, Perceptron.from_bytes(model.to_bytes())
+        self._blueprint, self._restart = blueprint, blueprint.header["restart"]
         self._twin.words[layout.RESTART] = 0  # teaching never restarts the rate
-        self._restart = blueprint.header["restart"]
         self._memory = Memory(blueprint.memory, len(model.classes), len(model.features))
         self._words = words_of(self._twin, "step")
-        self._states = [self._words.copy()]
-        # For each step: its row, its answer, whether it opens a lesson, and the two faults.
-        self._steps: list[tuple[Ints, list[int], bool, bool, bool]] = []
+        self._spells: list[Spell] = []
+        self._lessons = 0
 
     def steps_in(self, plan: Plan, rows: Words) -> int:
-        memory = Memory(self._memory.words, len(self._model.classes), len(self._model.features))
-        return sum(len(memory.teach(row)) for batch in plan.batches(1000) for row in rows[batch])
+        ages, has_rows = self._snapshot().profile.ages.tolist(), self._memory.used > 0
+        steps = 0
+        for label in (label for batch in plan.batches(1000) for label in rows[batch, -1].tolist()):
+            ages[label], has_rows[label] = lesson.next_age(ages[label]), True
+            steps += 1 + lesson.count_rehearsals(ages[label], len(ages)) * int(has_rows.sum() > 1)
+        return steps
 
     def follow(self, row: Words) -> None:
-        for at, sample in enumerate(self._memory.teach(row.astype(np.int64))):
-            self._twin.learn(array("i", sample[:-1].tolist()), int(sample[-1]))
-            self._states.append(self._words.copy())
-            answer = inference.listed(self._twin.latest_answer())
-            self._steps.append((sample, answer, not at, False, False))
-        wanted = self._words.copy()
-        wanted[layout.RESTART] = self._restart
-        self._steps[-1] = (
-            *self._steps[-1][:3],
-            not np.array_equal(words_of(self._model, "step"), wanted),
-            not np.array_equal(self._model.memory, self._memory.words),
+        twin, memory, label, sample = self._twin, self._memory, int(row[-1]), row.astype(np.int64)
+        weights = words_of(twin, "learned").copy()
+        before = self._snapshot(label)
+        teach.prepare(twin, array("i", row[:-1].tolist()), label)
+        after = self._snapshot()
+        audit = lesson.LessonAudit(self._blueprint, before, after, sample)
+        memory.keep(sample, audit.age, after.table, self._blueprint.shape["input_bits"])
+        count = lesson.count_rehearsals(audit.age, len(twin.classes)) * (
+            np.count_nonzero(memory.used) > 1
+        )
+        boost = self._boost(audit.age) if count else 0
+        is_refitted = not (
+            np.array_equal(before.table, after.table)
+            and np.array_equal(weights, words_of(twin, "learned"))
         )
 
-    def take(self, lessons: Dataset) -> tuple[Ints, Calls, dict[str, Flags]]:
-        """The steps since the last time: which lesson each is of, the calls, and their faults."""
-        rows, answers, opens, *faults = map(np.array, zip(*self._steps, strict=True))
-        states, self._states, self._steps = np.array(self._states), self._states[-1:], []
-        of_lesson, columns = np.cumsum(opens) - 1, columns_of(self._model)
-        data = lessons.take(of_lesson)
-        values = np.where(opens[:, None], data.values, columns.origin + columns.unit * rows[:, :-1])
-        data = replace(data, values=values, targets=rows[:, -1:] * 1.0)
-        calls = Calls(data, rows, states, self._model.spans, answers)
-        return of_lesson, calls, dict(zip(("rehearsal", "memory"), faults, strict=True))
+        self._words[layout.RATE_SHIFT] -= boost
+        if is_refitted or not self._spells or boost != self._spells[-1].boost:
+            self._spells.append(Spell(after.table, boost, is_refitted, [self._words.copy()]))
+        spell, first = self._spells[-1], len(self._spells[-1].steps)
+        for at, step in enumerate([sample, *memory.rehearsals(label, int(count))]):
+            twin.learn(array("i", step[:-1].tolist()), int(step[-1]))
+            spell.states.append(self._words.copy())
+            spell.steps.append(
+                (self._lessons, step, inference.listed(twin.latest_answer()), not at)
+            )
+        self._words[layout.RATE_SHIFT] += boost
+        twin.memory[0] = int(memory.words[0])
+        twin.profile[layout.TAUGHT_STEPS] = (before.profile.taught_steps + 1 + int(count)) % 2**24
+        self._lessons += 1
+
+        wanted = self._words.copy()
+        wanted[layout.RESTART] = self._restart
+        faults = audit.faults | {"memory": not np.array_equal(self._model.memory, memory.words)}
+        faults["rehearsal"] = not np.array_equal(words_of(self._model, "step"), wanted)
+        faults["profile"] |= self._model.profile != twin.profile
+        for stage in filter(faults.get, faults):
+            spell.faults[stage].append(first)
+
+    def take(self, lessons: Dataset) -> Iterator[tuple[Spell, Ints, Calls, dict[str, Flags]]]:
+        """Each spell since the last time, with its steps' lessons, calls and faults."""
+        spells, self._spells, self._lessons = self._spells, [], 0
+        columns = columns_of(self._model)
+        for spell in spells:
+            of_lesson, rows, answers, opens = map(np.array, zip(*spell.steps, strict=True))
+            data = lessons.take(of_lesson)
+            remembered = columns.origin + columns.unit * rows[:, :-1]
+            values = np.where(opens[:, None], data.values, remembered)
+            data = replace(data, values=values, targets=rows[:, -1:] * 1.0)
+            calls = Calls(data, rows, np.array(spell.states), self._model.spans, answers)
+            faults = {name: np.isin(range(len(rows)), at) for name, at in spell.faults.items()}
+            yield spell, of_lesson, calls, faults
+
+    def _boost(self, age: int) -> int:
+        """As for a rate whose multiplier has all 12 bits."""
+        form, shift, boost = self._blueprint.format, int(self._words[layout.RATE_SHIFT]), 0
+        while boost < shift and form.rate(2048, shift - boost) < lesson.young_rate(
+            self._blueprint, age
+        ):
+            boost += 1
+        return boost
+
+    def _snapshot(self, woken: int | None = None) -> Snapshot:
+        """With `woken`, the bias of that class is as its first lesson after `forget` sets it."""
+        twin, inputs, form = self._twin, len(self._twin.features), self._blueprint.format
+        profile = Profile.of(np.array(twin.profile), inputs)
+        if woken is not None and not profile.ages[woken] and len(twin.scores) > 1:
+            biases = words_of(twin, "weights").reshape(len(twin.scores), -1)[:, 0]
+            steps = form.weight_limit // form.weight_step
+            if biases[woken] * form.word_step <= -steps * form.weight_step:
+                steps = min(steps, math.ceil(1 / form.weight_step))
+                biases[woken] = -steps * form.weight_step / form.word_step
+        span = "hidden_weights" if twin.settings["hidden"] else "learned"
+        weights = words_of(twin, span).reshape(-1, inputs + 1).astype(np.int64)
+        return Snapshot(table_of(twin).astype(np.int64), weights, profile, twin.steps)

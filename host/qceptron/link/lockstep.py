@@ -18,7 +18,12 @@ from qceptron_core import Perceptron
 from qceptron_device import commands, protocol
 
 _BATCH_WORDS, _MOST_BATCH_ROWS = 200_000, 2000
-_CALLS = {protocol.LEARN: "learn", protocol.TEACH: "teach", protocol.PREDICT: "predict"}
+_CALLS = {
+    protocol.LEARN: "learn",
+    protocol.TEACH: "teach",
+    protocol.PREDICT: "predict",
+    protocol.NOVELTY: "novelty",
+}
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,11 @@ class Lockstep:
             self._model_at = None
 
     def run(self, kind: int, rows: Words, on_row: Callable[[Words], None]) -> Outcome:
-        """`kind` is the protocol's LEARN, TEACH or PREDICT."""
+        """`kind` is the protocol's LEARN, TEACH, PREDICT or NOVELTY."""
         answers = np.empty((len(rows), len(self.model.targets)), np.int64)
         states = np.empty((len(rows) + 1, len(self._words)), dtype=np.int32)
-        states[0], memory, done = self._words, array("i", self.model.memory), 0
+        states[0], done = self._words, 0
+        memory, profile = array("i", self.model.memory), array("i", self.model.profile)
 
         def resume() -> bool:
             nonlocal done
@@ -77,7 +83,8 @@ class Lockstep:
             return False
 
         def replay() -> Difference | None:
-            self._words[:], self.model.memory[:], self._model_at = states[0], memory, None
+            self._words[:], self._model_at = states[0], None
+            self.model.memory[:], self.model.profile[:] = memory, profile
             return self._difference_after(kind, rows[: done + 1])
 
         try:
@@ -123,9 +130,9 @@ class Lockstep:
             return None
         words = np.frombuffer(self.device.words(), dtype="<i4")
         answer = "answer" if len(self.model.targets) == 1 else "the hash of all targets' answers"
-        # Beside the words, the checksum covers only the memory.
+        # Beside the words, the checksum covers only the memory and the profile.
         at = int(theirs[0] == ours[0])
-        what = (answer, "memory's checksum" if self.model.memory else "checksum")[at]
+        what = (answer, "memory's or profile's checksum" if self.model.profile else "checksum")[at]
         return first_difference(self.model, words) or Difference(what, theirs[at], ours[at])
 
     def _load_if_lost(self) -> None:
@@ -151,10 +158,13 @@ class Lockstep:
 
 
 @contextmanager
-def without_memory(model: Perceptron) -> Iterator[None]:
-    """Only teaching uses the rehearsal memory, and it can be most of a model's size."""
-    memory, model.memory = model.memory, array("i")
+def without(model: Perceptron, *parts: str) -> Iterator[None]:
+    """Leaves out the "memory" or the "profile". Few calls use them, and they can be large."""
+    kept = {part: getattr(model, part) for part in parts}
     try:
+        for part in parts:
+            setattr(model, part, array("i"))
         yield
     finally:
-        model.memory = memory
+        for part, words in kept.items():
+            setattr(model, part, words)

@@ -1,8 +1,10 @@
 """A float64 model that runs freely on unrounded data, to show what fixed point costs."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from qceptron.array_types import Floats
+from qceptron.array_types import Floats, Words
 from qceptron.data.dataset import Dataset
 from qceptron.reference.pace import Pace, averaging_share
 from qceptron.reference.real_terms import RealTerms, with_bias
@@ -28,6 +30,12 @@ class FloatModel:
     @property
     def deciding_weights(self) -> Floats:
         return self.weights if self.means is None else self.means
+
+    def take_weights(self, words: Words, spans: Mapping[str, tuple[int, int]]) -> None:
+        layers = {"weights": self.weights, "hidden_weights": self.hidden, "means": self.means}
+        for name, layer in layers.items():
+            if layer is not None:
+                layer.flat[:] = words[slice(*spans[name])] * self.terms.format.word_step
 
     def learn(self, data: Dataset, history: Floats | None = None) -> Floats:
         """A step per row. Returns the net inputs before each, and fills `history` with weights."""

@@ -1,40 +1,80 @@
-"""Which samples `teach` rehearses and keeps, as docs/core.md describes it."""
+"""Which samples `teach` keeps and rehearses, as docs/teaching.md describes it."""
 
 import numpy as np
 
 from qceptron.array_types import Ints
+from qceptron.reference.profile import probes_of
 
-_MOST_REHEARSALS, _STRIDE = 4, 8
+_HEAVIEST, _HIGHEST_COST = 255, 2**29 - 1
 
 
-def empty_memory(classes: int, inputs: int, rows: int | None) -> Ints:
-    """By default 16 rows a class, or as few as 4 to stay within 24 KB."""
-    rows = rows or min(16, max(4, 24 * 1024 // (4 * classes * (inputs + 1))))
-    return np.zeros(1 + classes + classes * rows * (inputs + 1), np.int64)
+def usual_rows(classes: int, inputs: int) -> int:
+    """16 rows a class, or as few as 4 to stay within 24 KB."""
+    return min(16, max(4, 24 * 1024 // (4 * classes * (inputs + 1))))
 
 
 class Memory:
     """`words` are those of a model file: the turn, a count per class, then each class's rows."""
 
     def __init__(self, words: Ints, classes: int, inputs: int) -> None:
-        self.words = words.copy()
-        self._seen = self.words[1 : 1 + classes]
+        self.words = words.astype(np.int64)
+        self._counts = self.words[1 : 1 + classes]
         self._rows = self.words[1 + classes :].reshape(classes, -1, inputs + 1)
 
-    def teach(self, row: Ints) -> list[Ints]:
-        """The rows to learn for this lesson: its own, and then one each of some other classes."""
-        (classes, room, _), label, lesson = self._rows.shape, row[-1], [row]
-        for _ in range(classes):
-            self.words[0] = (self.words[0] + 1) % (classes * room)
+    @property
+    def used(self) -> Ints:
+        return np.minimum(self._counts, self._rows.shape[1])
+
+    def keep(self, row: Ints, age: int, table: Ints, input_bits: int) -> None:
+        label, (_, room, _) = row[-1], self._rows.shape
+        own, used = self._rows[label], self.used
+        sample = np.r_[np.clip(row[:-1], -(2**29), 2**29 - 1), label]
+        if used[label] < room:
+            own[used[label]], self._counts[label] = sample, used[label] + 1
+            return
+        probes = probes_of(self._rows[:, :, :-1], table, input_bits)
+        squares = ((probes - probes_of(row[:-1], table, input_bits)) ** 2).sum(axis=2)
+        cost = min(squares[label].min(), _HIGHEST_COST)
+        nearest = squares[label].argmin() if cost < _HIGHEST_COST else 0
+
+        is_rival = (np.arange(len(used)) != label) & (used > 1)
+        rivals = np.where(is_rival[:, None] & (np.arange(room) < used[:, None]), squares, np.inf)
+        if rivals.min() <= cost:
+            self._doubt(*divmod(int(rivals.argmin()), room))
+
+        candidate, weights = (age + self.words[0]) % room, own[:, -1] // 256 + 1
+        costs = ((probes[label] - probes[label, candidate]) ** 2).sum(axis=1)
+        costs *= 2 * weights * weights[candidate] // (weights + weights[candidate])
+        costs[candidate] = np.inf
+        if costs.min() < cost:
+            _merge(own[costs.argmin()], own[candidate])
+            own[candidate] = sample
+        else:
+            _merge(own[nearest], sample)
+
+    def rehearsals(self, label: int, count: int) -> list[Ints]:
+        """Rows of readings and a class. The lesson's own class sits out the first round."""
+        (classes, room, _), used, rows, turns = self._rows.shape, self.used, list[Ints](), 0
+        while len(rows) < count:
+            self.words[0], turns = (self.words[0] + 1) % (classes * room), turns + 1
             lap, other = divmod(int(self.words[0]), classes)
-            if other != label and self._seen[other]:
-                lesson.append(self._rows[other, lap % min(self._seen[other], room)].copy())
-                if len(lesson) > min(classes - 1, _MOST_REHEARSALS):
-                    break
-        seen = self._seen[label]
-        if seen < room:
-            self._rows[label, seen] = row
-        elif (seen - room + 1) % _STRIDE == 0:
-            self._rows[label, (seen - room) // _STRIDE] = row
-        self._seen[label] = seen + 1 if seen + 1 < room * (1 + _STRIDE) else room
-        return lesson
+            if used[other] and (other != label or turns > classes):
+                rows.append(np.r_[self._rows[other, lap % used[other], :-1], other])
+        return rows
+
+    def _doubt(self, label: int, slot: int) -> None:
+        rows, last = self._rows[label], self.used[label] - 1
+        if weight := (rows[slot, -1] // 256 + 1) // 2:
+            rows[slot, -1] = (weight - 1) * 256 + label
+        else:
+            rows[slot], self._counts[label] = rows[last], last
+            rows[last] = 0
+
+
+def _merge(row: Ints, other: Ints) -> None:
+    (first, label), second = divmod(row[-1] + 256, 256), other[-1] // 256 + 1
+    total, row[:-1] = first + second, np.clip(row[:-1], -(2**29), 2**29 - 1)
+    row[:-1] = (
+        row[:-1] * first + np.clip(other[:-1], -(2**29), 2**29 - 1) * second + total // 2
+    ) // total
+    row[-1] = (min(total, _HEAVIEST) - 1) * 256 + label

@@ -87,7 +87,8 @@ class Rule(ABC):
             answer, lead = (net >= 0) * 1.0, np.abs(net)
         else:
             answer = net.argmax(axis=1, keepdims=True) * 1.0
-            lead = np.diff(np.sort(net, axis=1)[:, -2:], axis=1)
+            rivals = np.c_[net, np.full(len(net), -np.inf)]  # a lone class is never unsure
+            lead = np.diff(np.sort(rivals, axis=1)[:, -2:], axis=1)
         return answer if reject is None else np.where(lead <= reject, -1.0, answer)
 
     def _widest(self, net: Floats) -> Floats:

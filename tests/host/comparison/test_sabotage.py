@@ -12,7 +12,6 @@ import pytest
 
 import qceptron
 from qceptron_core import Perceptron, configure, constraints, exponential, layout
-from qceptron_core._kernels import memory_portable
 from qceptron_core.window import Window
 from qceptron_device import commands, wrapper_checks
 from qceptron_device.learner import Learner
@@ -250,6 +249,12 @@ def fail(*_):
         (Perceptron, "learn_real", "the _real calls"),
         (Perceptron, "predict_real", "the _real calls"),
         (Perceptron, "sample_from", "the _real calls"),
+        (Perceptron, "add_class", "add_class and forget"),
+        (Perceptron, "forget", "add_class and forget"),
+        (Learner, "novelty", "add_class and forget"),
+        (Perceptron, "trim", "trim"),
+        (Perceptron, "trim_real", "trim"),
+        (Perceptron, "untrim", "trim"),
         (Window, "push", "Window.push"),
         (Learner, "learn", "Learner"),
         (Learner, "teach", "Learner"),
@@ -294,12 +299,6 @@ def test_a_device_with_no_room_for_a_check_says_so(compare, monkeypatch):
     assert done.status == 0 and done.json["unchecked"] == ["Learner"]
 
 
-@pytest.mark.parametrize("constant", ["_MEMORY_STRIDE", "_MOST_REHEARSALS"])
-def test_a_memory_that_strays_from_the_manual(compare, monkeypatch, constant):
-    monkeypatch.setattr(memory_portable, constant, getattr(memory_portable, constant) - 1)
-    assert stage_of(compare("--teach", write_csv("d.csv", *blobs(classes=6)))) == "memory"
-
-
 def test_a_lesson_that_is_not_its_audited_steps(compare, around):
     def one_more(teach, model, x, y):
         teach(model, x, y)
@@ -307,7 +306,7 @@ def test_a_lesson_that_is_not_its_audited_steps(compare, around):
             model.learn(x, y)
 
     around(Perceptron, "teach", one_more)
-    assert stage_of(compare("--teach")) == "rehearsal"
+    assert stage_of(compare("--teach --epochs 1", write_csv("d.csv", *blobs(20)))) == "rehearsal"
 
 
 def test_a_memory_that_differs_on_the_device_alone(compare, monkeypatch):

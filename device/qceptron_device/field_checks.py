@@ -1,0 +1,75 @@
+"""The wrapper checks of what a model does in the field. See wrapper_checks.py."""
+
+import struct
+
+from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core.runtime import const
+from qceptron_device.learner import Learner
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    Pairs = Iterator[tuple[int, int]]
+
+_DITHER = const(4)
+_SAMPLES = ([70000, -300, 5], [90048, -812, 5], [70000, -1324, 5])
+
+
+def lessons(kernel: "str | None") -> "Pairs":
+    """With a row of each of two classes, a lesson is itself and then both rows by turns."""
+    taught, plain = Perceptron(3, kernel=kernel), Perceptron(3, rate=0.25, kernel=kernel)
+    for model in (taught, plain):
+        for column in range(3):
+            configure.set_scaling(model, column, 80000 * (not column), 1, 5)
+    rehearsal.reserve(taught, 1)
+    taught.teach(_SAMPLES[0], 0)
+    plain.span("weights")[:] = taught.span("weights")
+    plain.words[_DITHER] = taught.words[_DITHER]
+    taught.teach(_SAMPLES[1], 1)
+    for y in [1, 0] + [1, 0] * 15 + [1]:
+        plain.learn(_SAMPLES[y], y)
+    yield from zip(taught.span("weights"), plain.span("weights"))
+    yield taught.steps, 34
+
+    # With no scaling set, two samples come to lie a deviation from 0, to within a factor of 2^0.5.
+    model = Perceptron(3, classes=("a", "b"), kernel=kernel)
+    for y in range(2):
+        model.teach(_SAMPLES[y], y)
+    for y, scaled in enumerate(([-313, 256, 0], [313, -256, 0])):
+        yield model.predict(_SAMPLES[y]), y
+        yield from zip(model.span("inputs")[1:], scaled)
+
+
+def classes(kernel: "str | None") -> "Pairs":
+    learner = Learner(Perceptron(3, classes=("a",), kernel=kernel), path=None)
+    for y, name in enumerate("abc"):
+        yield learner.add_class(name), y
+        for known in range(y):
+            yield learner.predict(_SAMPLES[known]), known
+        yield learner.predict(_SAMPLES[y]) == y, not y
+        yield learner.novelty(_SAMPLES[y]) > 100, True
+        learner.teach(_SAMPLES[y], y)
+        yield learner.predict(_SAMPLES[y]), y
+        yield learner.novelty(_SAMPLES[y]), 0
+    learner.forget(1)
+    yield learner.name_of(2) == "c", True
+    for y in range(3):
+        yield learner.predict(_SAMPLES[y]) == y, y != 1
+        yield learner.novelty(_SAMPLES[y]) > 100, y == 1
+
+
+def trims(kernel: "str | None") -> "Pairs":
+    """The model answers 2 x + 64. Its real values are 16 + reading / 4."""
+    model = Perceptron(1, rule="lms", kernel=kernel)
+    configure.set_weights(model, [[2]], [0.25])
+    model.units = struct.pack("<dd", 0.25, 16) * 2
+    learner = Learner(model, path=None)
+    learner.trim([[100]], [300])
+    yield learner.predict([-200]), -300
+    learner.trim([[100], [300]], [50, 650])
+    yield learner.predict([-200]), -850
+    learner.trim_real([[16.0], [80.0]], [20.0, 52.0])
+    yield learner.predict([-200]), -84
+    learner.untrim()
+    yield learner.predict([-200]), -336

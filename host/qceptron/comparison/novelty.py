@@ -1,0 +1,43 @@
+"""Checks `novelty` on the device, for some of the scored rows."""
+
+import numpy as np
+
+from qceptron.comparison.findings import Event
+from qceptron.learning.plan import Plan
+from qceptron.link.lockstep import Lockstep
+from qceptron.link.mismatch import Mismatch
+from qceptron.model.novelty import novelty_of
+from qceptron.model.refining import reading_finely
+from qceptron.model.view import rows_of, table_of
+from qceptron.reference.profile import Profile, probes_of
+from qceptron_device import protocol
+
+_MOST_ROWS = 100
+
+
+def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Event | None]:
+    """Where the device first differs from the host, and where that first strays from the floats."""
+    model, inputs = plan.model, len(plan.model.features)
+    data = plan.scored.take(np.arange(0, len(plan.scored), 1 + len(plan.scored) // _MOST_ROWS))
+    with reading_finely(model, data):
+        rows = rows_of(model, data, labelled=False)
+        table = table_of(model).astype(np.int64)
+        lockstep.expect(rows, reload=True)
+        outcome = lockstep.run(protocol.NOVELTY, rows, lambda _: None)
+    if outcome.error:
+        raise outcome.error
+    answers = outcome.answers[:, 0]
+    if outcome.mismatched:
+        row, file = data.place(len(answers))
+        return Mismatch(len(answers) + 1, row, outcome.difference, file), None
+
+    probes = probes_of(rows[:, :inputs].astype(np.int64), table, model.settings["input_bits"])
+    least, most = Profile.of(np.array(model.profile), inputs).novelty(probes)
+    reported = novelty_of(model, data)
+    for at in np.flatnonzero((answers < least) | (answers > most) | (answers != reported)).tolist():
+        cause = f"novelty is {answers[at]}, not {(least[at] + most[at]) / 2:.1f}"
+        if least[at] <= answers[at] <= most[at]:
+            cause = f"novelty is {answers[at]}, but `predict` would report {reported[at]}"
+        row, file = data.place(at)
+        return None, Event(at + 1, row, "novelty", cause, file)
+    return None, None

@@ -1,0 +1,72 @@
+"""A classifier's profile as real numbers, and `novelty` from it, as docs/novelty.md has them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qceptron.array_types import Floats, Ints
+
+FARTHEST, SCATTERS_TO_LIMIT = 256, 3.5
+# A distance is summed with 8 fraction bits, and a large one is divided to within a 64th.
+_DISTANCE_STEP, _LARGE_ERROR = 2**-8, 1 / 64
+
+
+@dataclass
+class Profile:
+    """In steps of a probe. The arrays have a row per class, but for `floors`."""
+
+    own_scaling: bool
+    taught_steps: int
+    floors: Floats
+    counts: Ints
+    ages: Ints
+    usual: Floats
+    scatter: Floats
+    means: Floats
+    variances: Floats
+
+    @classmethod
+    def of(cls, words: Ints, inputs: int) -> "Profile":
+        parts = words[2 + inputs :].reshape(-1, 4 + 2 * inputs).astype(np.int64)
+        return cls(
+            bool(words[0]),
+            int(words[1]),
+            words[2 : 2 + inputs] / 2**4,
+            parts[:, 0],
+            parts[:, 1],
+            parts[:, 2] / 2**16,
+            parts[:, 3] / 2**16,
+            parts[:, 4 : 4 + inputs] / 2**16,
+            parts[:, 4 + inputs :] / 2**4,
+        )
+
+    def pooled(self) -> tuple[Floats, Floats]:
+        """Each column's mean and variance, with all classes alike."""
+        means, variances = self.means[self.counts > 0], self.variances[self.counts > 0]
+        return means.mean(axis=0), variances.mean(axis=0) + means.var(axis=0)
+
+    def distance(self, probes: Floats, label: int) -> Floats:
+        """The least and the most that the integers may give. They see a mean in quarter steps."""
+        gaps = np.abs(probes - self.means[label])
+        variances = np.maximum(self.variances[label], self.floors)
+        least, most = (
+            np.minimum(np.maximum(gaps + slack, 0) ** 2 / variances * share, FARTHEST).mean(axis=-1)
+            for slack, share in ((-0.25, 1), (0.25, 1 + _LARGE_ERROR))
+        )
+        return np.array([least - 2 * _DISTANCE_STEP, most])
+
+    def novelty(self, probes: Floats) -> Floats:
+        """The least and the most, as for `distance`."""
+        found = [self.distance(probes, int(label)) for label in np.flatnonzero(self.counts)]
+        least, most = np.min([np.full((2, len(probes)), FARTHEST), *found], axis=0)
+        limits = (self.usual + SCATTERS_TO_LIMIT * self.scatter)[self.counts > 1]
+        limit = limits.mean() if len(limits) else 0
+        lowest = max(1, limit - 2 * _DISTANCE_STEP)
+        return np.array([100 * least / max(1, limit) - 1, 100 * most / lowest])
+
+
+def probes_of(readings: Ints, table: Ints, input_bits: int) -> Floats:
+    """Scaled inputs, rounded as in a step, and then cut or extended to 12 bits."""
+    low, span, middle, multiplier, shift = table.T
+    scaled = (np.clip(readings, low, low + span) - low - middle) * multiplier / 2.0 ** (shift + 1)
+    return np.asarray(np.floor(np.floor(scaled + 0.5) * 2.0 ** (12 - input_bits)))

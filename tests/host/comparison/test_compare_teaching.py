@@ -1,0 +1,78 @@
+"""`compare` follows a model that finds its own scaling, and catches one that does it wrongly."""
+
+import numpy as np
+import pytest
+
+import qceptron
+from qceptron_core import Perceptron, class_profiles, keeping, nearest_mean, own_scaling, teach
+from qceptron_core._kernels import means_portable, memory_portable, profile_portable
+from support.lines import HostedBoard, Line
+from support.released import RECORDS, RELEASED, rows_in_units
+from support.samples import blobs
+
+SETTINGS = [
+    {},
+    {"hidden": 3},
+    {"rule": "averaged"},
+    {"weight_bits": 12},
+    {"input_bits": 16},
+    {"input_bits": 7, "reject": 0.5, "interval": 50, "halvings": 3},
+]
+
+
+def on_this_core(*data, **options):
+    """The device runs in this process, so that it shares any fault that a test has put in."""
+    with Line(HostedBoard()) as line:
+        return qceptron.compare(*data, device=line.url, **options)
+
+
+@pytest.mark.parametrize(("seed", "settings"), list(enumerate(SETTINGS)))
+def test_readings_of_any_size_raise_no_false_alarm(seed, settings):
+    random, labels = np.random.default_rng(seed), np.arange(36) // 4 % (2 + seed % 2)
+    values = random.normal(size=(3, 3))[labels] + random.normal(size=(36, 3)) / 4
+    values = values * 2.0 ** random.uniform(0, 29, 3) + random.uniform(-5e8, 5e8, 3)
+    values[[5, 30], 0] = 2**29, -(2**29)
+    values = np.rint(values.clip(1 - 2**29, 2**29 - 1))
+    model = Perceptron(3, classes=range(labels.max() + 1), **settings)
+    for row, label in zip(values[:9].astype(int).tolist(), labels.tolist(), strict=False):
+        model.teach(row, label)
+    model.forget(1)
+    result = qceptron.compare(values, labels, model=model, teach=True, holdout=0, rehearsal=3)
+    assert result.passed, result.failures
+    assert bytes(result.model.span("table")) != bytes(model.span("table"))
+
+
+def test_a_released_model_is_taught_as_the_manual_says():
+    model = qceptron.load_model(RELEASED / "1-taught.qcp")
+    rows = rows_in_units(model, RECORDS["1-taught.qcp"]["rows"])
+    assert qceptron.compare(rows, model=RELEASED / "1-taught.qcp", teach=True, holdout=0).passed
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value", "stage"),
+    [
+        (teach, "_MOST_REHEARSALS", 31, "teach"),
+        (teach, "_SURVEY_EVERY", 4, "profile"),
+        (teach, "_FIRST_LESSONS", 4, "profile"),
+        (own_scaling, "_HALF", 2**17, "scaling"),
+        (own_scaling, "_QUARTER", 2**24, "scaling"),
+        (nearest_mean, "_ONE", 2048, "weights"),
+        (means_portable, "_LEAST_FLOOR", 2**17, "weights"),
+        (memory_portable, "_HEAVIEST", 2, "memory"),
+        (keeping, "_doubt_a_nearer_row", lambda *_: None, "memory"),
+        (class_profiles, "most_usual", lambda _: 512, "profile"),
+        (profile_portable, "_FARTHEST", 256, "profile"),
+    ],
+)
+def test_a_lesson_that_strays_from_the_manual_is_caught(monkeypatch, module, name, value, stage):
+    monkeypatch.setattr(module, name, value)
+    result = on_this_core(*blobs(48, spread=2), teach=True, rehearsal=3)
+    assert stage in [event.stage for event in result.unexplained.values()]
+
+
+@pytest.mark.parametrize("change", [lambda found: found + 3, lambda found: found * 21 // 20])
+def test_a_novelty_that_is_a_little_off_is_caught(monkeypatch, change):
+    right = Perceptron.novelty
+    monkeypatch.setattr(Perceptron, "novelty", lambda *given: change(right(*given)))
+    result = on_this_core(*blobs(), epochs=1)
+    assert result.unexplained["novelty"].row is not None and not result.passed
