@@ -133,3 +133,23 @@ def emlearn_lms(model: Perceptron, repeats: int) -> int:
     x = array("f", _floats(len(model.features)))
     step = emlearn_linreg.new(len(x), 0.0, 0.0, 1 / (16 * len(x))).step
     return bench.time_learning(step, x, [array("f", [-1]), array("f", [1])] * 32, repeats)
+
+
+def lessons(inputs: int, classes: int, kernel: str, each: int) -> "tuple[int, int, int]":
+    """Teaches class by class from nothing. The first lesson; the others' mean, and their most."""
+    model, times = Perceptron(inputs, classes, kernel=kernel), []
+    x = model.new_sample()
+    for step in range(each * classes):
+        y = step // each
+        for column in range(inputs):
+            noise = (step * 577 + column * 1291) ** 2 % 2003
+            x[column] = 20000 + (y * 7 + column * 3) % 5 * 900 + noise
+        gc.collect()
+        start = ticks_us()
+        model.teach(x, y)
+        times.append(ticks_diff(ticks_us(), start))
+    return times[0], sum(times[1:]) // len(times[1:]), max(times[1:])
+
+
+def novelties(model: Perceptron, repeats: int) -> int:
+    return bench.time_calls(model.novelty, bench.sample_for(model), repeats)

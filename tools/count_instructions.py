@@ -48,7 +48,9 @@ def board_with(
 ) -> Iterator[RawRepl]:
     """A fresh board, so that no figure depends on what ran before it."""
     with qemu_board.cortex_m3(firmware, [_ON_BOARD, *modules], {"m": model.to_bytes()}) as repl:
-        repl.run(f"import board_timings as t\nm = t.load(Files.data['/m'], {kernel!r})", PATIENCE)
+        repl.run(
+            f"import gc, board_timings as t\nm = t.load(Files.data['/m'], {kernel!r})", PATIENCE
+        )
         yield repl
 
 
@@ -92,6 +94,21 @@ def ways_column(firmware: Path, inputs: int, classes: int) -> Column:
             "`predict`, a list": count(repl, "a_list(m"),
             "`predict_real`": count(repl, "real_values(m"),
         }
+
+
+def field_column(firmware: Path, inputs: int, classes: int) -> Column:
+    column = Column()
+    for kernel in ("thumb", "viper"):
+        with board_with(firmware, [], default_classifier(inputs, classes), kernel) as repl:
+            repl.run("gc.collect()\nbefore = gc.mem_alloc()", PATIENCE)
+            printed = repl.run(f"print(*t.lessons({inputs}, {classes}, {kernel!r}, 30))", PATIENCE)
+            names = "the first `teach`", "later ones, on average", "the slowest of those"
+            for name, ticks in zip(names, printed.split(), strict=True):
+                column[f"{name}, {kernel}"] = int(ticks) * INSTRUCTIONS_PER_TICK
+            column["`novelty`"] = count(repl, "novelties(m")
+            heap = repl.run("gc.collect()\nprint(gc.mem_alloc() - before)", PATIENCE)
+            column["heap for their code"] = int(heap)
+    return column
 
 
 def hidden_column(firmware: Path, inputs: int, classes: int) -> Column:
@@ -147,6 +164,7 @@ def on_cortex_m3(firmware: Path, emlearn: Path) -> None:
     for title, column, shapes in (
         ("Inputs x classes", classifier_column, SHAPES),
         ("With the Thumb kernel", ways_column, SHAPES[::2]),
+        ("From nothing", field_column, SHAPES[::2]),
         ("With 8 hidden units", hidden_column, SHAPES[2:3]),
     ):
         print_table(title, {f"{n} x {c}": column(firmware, n, c) for n, c in shapes})
