@@ -9,7 +9,7 @@ import time
 
 from machine import ADC, Pin
 
-from qceptron_core import Perceptron, configure
+from qceptron_core import Perceptron
 from qceptron_device.learner import Learner
 
 # YOUR PINS, by chip: the two sensors, the two buttons and an LED.
@@ -29,12 +29,8 @@ sensors = [ADC(Pin(number), **options) for number in sensor_pins]
 buttons = (Pin(first, Pin.IN, Pin.PULL_UP), Pin(second, Pin.IN, Pin.PULL_UP))
 led = Pin(led_pin, Pin.OUT)
 
-# Used only until there is a stored model. Readings of 0..65535 scale to -4..4.
-untrained = Perceptron(len(sensors))
-for column in range(len(sensors)):
-    configure.set_scaling(untrained, column, centre=32768, multiplier=1, shift=5)
-
-with Learner(untrained) as learner:
+# The new model is used only until there is a stored one.
+with Learner(Perceptron(len(sensors))) as learner:
     x = learner.model.new_sample()
     while True:
         for column, sensor in enumerate(sensors):

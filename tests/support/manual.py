@@ -4,7 +4,7 @@ import re
 
 from support.commands import ROOT
 
-BOARD_PAGES = ("boards.md", "gestures.md", "gas-sensor.md")
+BOARD_PAGES = ("boards.md", "gestures.md", "gas-sensor.md", "teaching.md", "novelty.md")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

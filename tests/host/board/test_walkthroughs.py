@@ -16,7 +16,7 @@ import pytest
 import qceptron
 from qceptron.link import bundle, discovery
 from support.commands import ROOT
-from support.manual import command_blocks
+from support.manual import blocks, command_blocks
 from support.simulated_board import ESP32, PICO_W, simulate
 
 
@@ -115,6 +115,40 @@ def test_the_adc_examples(bench):
     assert (bench.board.flash / "model.qcp").read_bytes() == Path("m.qcp").read_bytes()
 
 
+def type_listing(page):
+    [listing] = blocks(ROOT / "docs" / page, "python")
+    assert len([line for line in listing.splitlines()[1:] if line]) <= 15
+    Path("main.py").write_text(listing)
+
+
+def test_the_teaching_page(bench):
+    type_listing("teaching.md")
+    colours = {"red": [41_000, 30_000], "green": [39_000, 32_000]}
+    bench.scene(levels=colours["red"])
+    bench.type(*command_blocks("teaching.md")[0])
+    for label, levels in enumerate(colours.values()):
+        bench.scene(levels=levels, pressed=[14 + label])
+        bench.wait_for_lines(b"\n", 6)
+    for name, levels in colours.items():
+        bench.scene(levels=levels)
+        bench.wait_for_lines(name.encode(), 3)
+
+
+def test_the_novelty_page(bench):
+    alone, recorded = command_blocks("novelty.md")
+    type_listing("novelty.md")
+    hurry_sensor()
+    bench.scene(gesture="sound", vigour=1, pressed=[13])
+    bench.type(*alone)
+    bench.wait_for_lines(b"fine", 35)
+    bench.scene(gesture="worn", vigour=1)
+    bench.wait_for_lines(b"ALARM", 5)
+    bench.scene(gesture="sound", vigour=1)
+    bench.wait_for_lines(b"fine", 5)
+    bench.type(*recorded)
+    assert (pd.read_csv("novelty.csv").novelty > 100).mean() <= 0.05
+
+
 LONG_LESSON = """
 from sensor import next_reading
 from qceptron_device.learner import Learner
@@ -199,8 +233,11 @@ def test_the_gas_sensor_page(bench):
     assert reading() == pytest.approx(700, rel=0.04)
     bench.scene(ppm=400, celsius=22, age=1.2, pressed=[0])
     aged = reading()
-    bench.wait_for_lines(b" clipped", 30)
-    assert aged < reading() < 400 and aged == pytest.approx(400 * 1.2**-2.5, rel=0.1)
+    assert aged == pytest.approx(400 * 1.2**-2.5, rel=0.1)
+    bench.wait_for_lines(b" clipped", 3)
+    for ppm in (400, 100, 3000):
+        bench.scene(ppm=ppm, celsius=22, age=1.2)
+        assert reading() == pytest.approx(ppm, rel=0.02)
 
     bench.type(*fetch)
     values = [math.log10(10), 22]
