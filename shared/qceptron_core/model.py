@@ -226,9 +226,10 @@ class Perceptron:
             if not isinstance(x, (list, tuple)):
                 self._refuse(x, self._sample)
         try:
-            return self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
+            self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
+            return
         except TypeError:
-            pass
+            pass  # a call in here would push the frame past 11 words
         self._refuse(x, self._sample)
 
     def _take_targets(self, y: "Any") -> None:
