@@ -8,7 +8,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
 
-_ONE = const(16384)
+_UNITY = const(16384)
 _TANH = const(2)
 _ROWS = const(4)
 _NETS = const(12)
@@ -27,9 +27,9 @@ def find_errors(arena: "Words", head: "Words") -> None:
     """The miss times the curve's slope. That is at most 2, so it never saturates."""
     for index in range(head[_ROWS]):
         value = _output(arena, head, index)
-        slope = (_ONE + value if head[_ACTIVATION] == _TANH else value) * (_ONE - value)
-        error = (arena[head[_TARGETS] + index] - value) * ((slope + _ONE // 2) >> 14)
-        arena[head[_ERRORS] + index] = (error + _ONE // 2) >> 14
+        slope = (_UNITY + value if head[_ACTIVATION] == _TANH else value) * (_UNITY - value)
+        error = (arena[head[_TARGETS] + index] - value) * ((slope + _UNITY // 2) >> 14)
+        arena[head[_ERRORS] + index] = (error + _UNITY // 2) >> 14
 
 
 def _output(arena: "Words", head: "Words", index: int) -> int:

@@ -14,7 +14,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_ONE = const(16384)
+_UNITY = const(16384)
 _FRAC = const(12)
 _FAR = const(11)
 
@@ -22,14 +22,14 @@ _FAR = const(11)
 def tanh(net: int, frac: int) -> int:
     """Within 0.0002."""
     small = decay(abs(net), frac - 1) if frac else decay(min(abs(net), _FAR) << 1, 0)
-    whole = 2 * _ONE + small
-    size = (((2 * _ONE - small) << 14) + (whole >> 1)) // whole
+    whole = 2 * _UNITY + small
+    size = (((2 * _UNITY - small) << 14) + (whole >> 1)) // whole
     return size if net >= 0 else -size
 
 
 def inverse_sigmoid(output: int) -> int:
-    if output < _ONE // 2:
-        return -_least_reaching(sigmoid, _ONE - output)
+    if output < _UNITY // 2:
+        return -_least_reaching(sigmoid, _UNITY - output)
     return _least_reaching(sigmoid, output)
 
 

@@ -15,6 +15,7 @@ _RESTART_INTERVAL = const(1024)
 _COUNTED_IN_A_RUN = const(8)
 _LONG_RUN = const(31)
 _MOST_EXCUSED = const(1023)
+_LABEL_PRIME = const(16381)  # several labels fold into 14 bits
 
 _INTERVAL = const(0)
 _RATE_SHIFT = const(3)
@@ -60,7 +61,7 @@ def _counts(arena: "Words", head: "Words") -> bool:
     """
     label = arena[head[_TARGETS]]
     for index in range(1, head[_ROWS] * head[_INDEPENDENT]):
-        label = (label * 2 + arena[head[_TARGETS] + index]) % 16381  # all fold into 14 bits
+        label = (label * 2 + arena[head[_TARGETS] + index]) % _LABEL_PRIME
     run = arena[_RUN]
     excused = run >> 5 & _MOST_EXCUSED
     run = min((run & _LONG_RUN) + 1, _LONG_RUN) if run >> 15 == label else 1

@@ -7,7 +7,7 @@ can steer a kernel out of bounds.
 
 A board never imports this file, since each name would cost it RAM. Its modules repeat the
 constants that they need as `_NAME = const(...)`, which the compiler inlines for nothing.
-A test keeps the copies equal to these.
+A test keeps the copies equal to these. An exported C header takes its constants from here too.
 """
 
 READING_LIMIT = 536870912
@@ -16,6 +16,25 @@ ERROR_LIMIT = 131071
 TARGET_LIMIT = 268435455
 RATE_LIMIT = 4095
 INTERVAL_LIMIT = 16777216
+DITHER_STEP = 331804471
+CHECKSUM_PRIME = 16777213
+
+# The exponential, and other numbers with 14 fraction bits.
+UNITY = 16384
+LOG2_E = 23637
+FAR = 11
+# log2(1 + f) - f is near f (1 - f) (BEND_0 - f (BEND_1 - f BEND_2)).
+BEND_0 = 7177
+BEND_1 = 3878
+BEND_2 = 1316
+
+# The watch for a changed world, and the averaged perceptron's longest shift.
+RESTART_INTERVAL = 1024
+COUNTED_IN_A_RUN = 8
+LONG_RUN = 31
+MOST_EXCUSED = 1023
+LABEL_PRIME = 16381
+LONGEST_AVERAGE = 11
 
 # The arena's header.
 INTERVAL = 0  # steps in one period of the schedule

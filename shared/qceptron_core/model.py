@@ -220,7 +220,7 @@ class Perceptron:
                 self._sample[WHOLE] = x  # type: ignore[assignment]
                 x[0] | 0
                 self._vetted = x
-                return None
+                return
             except Exception:
                 pass
             if not isinstance(x, (list, tuple)):

@@ -22,6 +22,9 @@ _BANDS = const(1)
 _LOG_OFFSET = const(2)
 _TAPER = const(3)
 _SINES = const(4)
+_BEND_0 = const(7177)
+_BEND_1 = const(3878)
+_BEND_2 = const(1316)
 
 
 def measure(
@@ -165,7 +168,7 @@ def log2(value: int) -> int:
     """For 1 <= value < 2^30, with 14 fraction bits, within 0.0003."""
     bits = bit_length(value)
     fraction = (value << 30 - bits >> 15) - 16384
-    bend = 7177 - (fraction * (3878 - (fraction * 1316 >> 14)) >> 14)
+    bend = _BEND_0 - (fraction * (_BEND_1 - (fraction * _BEND_2 >> 14)) >> 14)
     return (bits - 1 << 14) + fraction + ((fraction * (16384 - fraction) >> 14) * bend >> 14)
 
 

@@ -14,6 +14,9 @@ _NEXT = const(3)
 _TAPER = const(3)
 _SINES = const(4)
 _BANDS = const(1)
+_BEND_0 = const(7177)
+_BEND_1 = const(3878)
+_BEND_2 = const(1316)
 _LOG_OFFSET = const(2)
 
 
@@ -174,7 +177,7 @@ def measure(at: ptr32, value: int, plan, work, features):
         bit_length_bits = (1 - (log2_value >> bit_length_bits) >> 31 & 1) + bit_length_bits
         log2_bits = (log2_value >> bit_length_bits) + bit_length_bits
         log2_fraction = (log2_value << 30 - log2_bits >> 15) - 16384
-        log2_bend = 7177 - (log2_fraction * (3878 - (log2_fraction * 1316 >> 14)) >> 14)
+        log2_bend = _BEND_0 - (log2_fraction * (_BEND_1 - (log2_fraction * _BEND_2 >> 14)) >> 14)
         log2_13 = (
             (log2_bits - 1 << 14)
             + log2_fraction

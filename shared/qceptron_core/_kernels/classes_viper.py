@@ -15,7 +15,7 @@ _INDEPENDENT = const(23)
 _SCORE_FRAC = const(24)
 _FAR = const(11)
 _LOG2_E = const(23637)
-_POWERS = array(
+POWERS = array(
     "H",
     [
         32768,
@@ -53,10 +53,11 @@ _POWERS = array(
         16384,
     ],
 )
-_ONE = const(16384)
+_UNITY = const(16384)
 _TARGETS = const(22)
 _RESTART = const(12)
 _USUAL_MISS = const(14)
+_LABEL_PRIME = const(16381)
 _RUN = const(15)
 _MOST_EXCUSED = const(1023)
 _LONG_RUN = const(31)
@@ -78,7 +79,7 @@ def whole_step(arena, calls):
     head, forward, forward_arena, forward_layer, update, update_arena, update_layer = calls
     head_items = ptr32(head)
     arena_items = ptr32(arena)
-    _POWERS_items = ptr16(_POWERS)
+    POWERS_items = ptr16(POWERS)
     spare = 65536
     spare = spare << 16 >> 27
     forward(forward_arena, forward_layer)
@@ -116,9 +117,9 @@ def whole_step(arena, calls):
             decay_distance = chosen_6
             decay_halvings = decay_distance * _LOG2_E >> 10
             decay_index = decay_halvings >> 11 & 31
-            decay_power = ptr16((decay_index << 1) + int(_POWERS_items))[0]
+            decay_power = ptr16((decay_index << 1) + int(POWERS_items))[0]
             decay_power = decay_power - (
-                (decay_power - ptr16((decay_index + 1 << 1) + int(_POWERS_items))[0])
+                (decay_power - ptr16((decay_index + 1 << 1) + int(POWERS_items))[0])
                 * (decay_halvings & 2047)
                 >> 11
             )
@@ -139,14 +140,15 @@ def whole_step(arena, calls):
                 << spare
                 >> spare
             )
-            sigmoid_from_whole = 2 * _ONE + sigmoid_from_small
+            sigmoid_from_whole = 2 * _UNITY + sigmoid_from_small
             sigmoid_from_upper = ((1 << 29) + (sigmoid_from_whole >> 1)) // sigmoid_from_whole
             if sigmoid_from_net >= 0:
                 find_errors_chance = sigmoid_from_upper
             else:
-                find_errors_chance = _ONE - sigmoid_from_upper
+                find_errors_chance = _UNITY - sigmoid_from_upper
             ptr32((find_errors_errors + find_errors_index << 2) + int(arena_items))[0] = (
-                ptr32((head_items[_TARGETS] + find_errors_index << 2) + int(arena_items))[0] * _ONE
+                ptr32((head_items[_TARGETS] + find_errors_index << 2) + int(arena_items))[0]
+                * _UNITY
                 - find_errors_chance
             )
     else:
@@ -157,11 +159,12 @@ def whole_step(arena, calls):
             if find_errors_index - find_errors_right:
                 find_errors_wanted = 0
             else:
-                find_errors_wanted = _ONE
+                find_errors_wanted = _UNITY
             ptr32((find_errors_index << 2) + int(arena_items))[0] = (
                 find_errors_wanted
                 - (
-                    (ptr32((find_errors_index << 2) + int(arena_items))[0] << spare >> spare) * _ONE
+                    (ptr32((find_errors_index << 2) + int(arena_items))[0] << spare >> spare)
+                    * _UNITY
                     + (find_errors_total >> 1)
                 )
                 // find_errors_total
@@ -182,7 +185,7 @@ def whole_step(arena, calls):
                     << spare
                     >> spare
                 )
-            ) % 16381
+            ) % _LABEL_PRIME
         counts_run = arena_items[_RUN]
         counts_excused = counts_run >> 5 & _MOST_EXCUSED
         if counts_run >> 15 == counts_label:

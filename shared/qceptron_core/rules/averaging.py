@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _PHASE = const(1)
 _STEPS_LOW = const(7)
 _STEPS_HIGH = const(8)
-_LONGEST = const(11)
+_LONGEST_AVERAGE = const(11)
 
 
 def calls(kernel: str, spans: "Spans") -> "list[Call]":
@@ -28,7 +28,7 @@ def calls(kernel: str, spans: "Spans") -> "list[Call]":
 def average(arena: "Words", job: "tuple[Blend, tuple[int, int]]") -> None:
     blend, (start, end) = job
     steps = arena[_STEPS_LOW] + arena[_PHASE]
-    shift = _LONGEST
+    shift = _LONGEST_AVERAGE
     while shift and steps < 4 << shift and not arena[_STEPS_HIGH]:
         shift -= 1
     blend(arena, start, end - start, shift)

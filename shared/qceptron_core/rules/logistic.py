@@ -7,7 +7,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
 
-_ONE = const(16384)
+_UNITY = const(16384)
 _ROWS = const(4)
 _NETS = const(12)
 _ERRORS = const(13)
@@ -34,9 +34,9 @@ def find_errors(arena: "Words", head: "Words") -> None:
     if head[_INDEPENDENT]:
         for index in range(rows):
             chance = sigmoid_from(arena[errors + index], arena[nets + index])
-            arena[errors + index] = arena[head[_TARGETS] + index] * _ONE - chance
+            arena[errors + index] = arena[head[_TARGETS] + index] * _UNITY - chance
     else:
         right = errors + arena[head[_TARGETS]]
         for index in range(errors, errors + rows):
-            wanted = 0 if index - right else _ONE
-            arena[index] = wanted - (arena[index] * _ONE + (total >> 1)) // total
+            wanted = 0 if index - right else _UNITY
+            arena[index] = wanted - (arena[index] * _UNITY + (total >> 1)) // total

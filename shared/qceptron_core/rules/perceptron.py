@@ -7,7 +7,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Words
 
-_ONE = const(16384)
+_UNITY = const(16384)
 _MARGIN = const(9)
 _ROWS = const(4)
 _NETS = const(12)
@@ -22,10 +22,10 @@ def find_errors(arena: "Words", head: "Words") -> None:
         for index in range(head[_ROWS]):
             net = arena[nets + index]
             if arena[head[_TARGETS] + index]:
-                arena[errors + index] = _ONE if net < arena[_MARGIN] else 0
+                arena[errors + index] = _UNITY if net < arena[_MARGIN] else 0
             else:
                 # A net input of 0 gives 1, so it is a mistake here even with no margin.
-                arena[errors + index] = -_ONE if net == 0 or -net < arena[_MARGIN] else 0
+                arena[errors + index] = -_UNITY if net == 0 or -net < arena[_MARGIN] else 0
         return
     for index in range(head[_ROWS]):
         arena[errors + index] = 0
@@ -33,5 +33,5 @@ def find_errors(arena: "Words", head: "Words") -> None:
     rival = rival_of(arena, head, right)
     lead = arena[nets + right] - arena[nets + rival]
     if lead < arena[_MARGIN] or (lead == 0 and rival < right):
-        arena[errors + right] = _ONE
-        arena[errors + rival] = -_ONE
+        arena[errors + right] = _UNITY
+        arena[errors + rival] = -_UNITY

@@ -230,9 +230,9 @@ def test_short_weights_that_are_floored(compare, around, bits):
 
 @pytest.mark.parametrize("entry", [1, 16, 31])
 def test_one_entry_of_the_exp_table(compare, monkeypatch, entry):
-    powers = array("H", exponential._POWERS)
+    powers = array("H", exponential.POWERS)
     powers[entry] = round(powers[entry] * 1.003)
-    monkeypatch.setattr(exponential, "_POWERS", powers)
+    monkeypatch.setattr(exponential, "POWERS", powers)
     assert stage_of(compare(data=write_csv("d.csv", *blobs(400)))) == "error"
 
 
