@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from qceptron.comparison.result import Comparison as Comparison
     from qceptron.demonstration.lessons import Demo as Demo
     from qceptron.demonstration.lessons import demo as demo
+    from qceptron.exporting.header import export as export
     from qceptron.learning.estimators import PerceptronClassifier as PerceptronClassifier
     from qceptron.learning.estimators import PerceptronRegressor as PerceptronRegressor
     from qceptron.learning.importing import from_sklearn as from_sklearn
@@ -44,6 +45,7 @@ _NAMES = {
     "board.timing": ["bench"],
     "comparison.result": ["Comparison"],
     "demonstration.lessons": ["Demo", "demo"],
+    "exporting.header": ["export"],
     "learning.estimators": ["PerceptronClassifier", "PerceptronRegressor"],
     "learning.importing": ["from_sklearn"],
     "learning.prediction": ["Prediction", "predict"],

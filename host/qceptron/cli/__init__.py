@@ -22,6 +22,7 @@ for command in (
     learning.train,
     learning.predict,
     learning.show,
+    learning.export,
     analysis.check,
     analysis.sweep,
     analysis.demo,

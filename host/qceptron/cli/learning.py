@@ -120,3 +120,12 @@ def show(model: Annotated[Path, typer.Argument(metavar="MODEL")], json: Json = F
     """Describe a model, with its equation in your own units."""
     description = qceptron.describe(model)
     print_result(description, json, summaries.description(description))
+
+
+def export(
+    model: Annotated[Path, typer.Argument(metavar="MODEL")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="NAME.h", help="The header.")],
+) -> None:
+    """Write a model as a C header that predicts and keeps learning."""
+    name = qceptron.export(model, output)
+    say(f"Wrote {output}. Start with {name}_init, and prove your chip with {name}_self_test.")

@@ -8,6 +8,8 @@ from qceptron.output_files import PathLike, replacing
 from qceptron_core import Perceptron
 
 _DATA_SUFFIXES = (*DATA_SUFFIXES, ".py")
+HEADER_SUFFIXES = (".h", ".hpp")
+_C_SUFFIXES = (*HEADER_SUFFIXES, ".c", ".cpp", ".ino")
 _MOST_BYTES = 1 << 27
 
 
@@ -43,6 +45,11 @@ def is_model_file(path: str) -> bool:
 
 def check_model_output(path: PathLike | None) -> None:
     """`record -o data.csv` appends, so `-o data.csv` is an easy slip elsewhere."""
+    if path is not None and Path(path).suffix.lower() in _C_SUFFIXES:
+        raise InputError(
+            f"a model file is not C: save it with -o model.qcp, and then run "
+            f"`qceptron export model.qcp -o {Path(path).stem}.h`"
+        )
     if path is not None and Path(path).suffix.lower() in _DATA_SUFFIXES and Path(path).exists():
         raise InputError(f"a model would replace the data in {path}: name a .qcp file with -o")
 

@@ -57,17 +57,21 @@ def distances(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Int
 
 def novelty_of(model: Perceptron, data: Dataset) -> Ints:
     profile, least = Profile.of(model), np.full(len(data), layout.FARTHEST)
-    counts, usual, scatter = profile.heads.T[[layout.COUNT, layout.USUAL, layout.SCATTER]]
     for start in range(0, len(data), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
         probes = probes_of(model, data.take(rows))
-        for label in np.flatnonzero(counts):
+        for label in np.flatnonzero(profile.heads[:, layout.COUNT]):
             variances = np.maximum(profile.variances[label], profile.floors)
             found = distances(probes, profile.means[label], variances)
             least[rows] = np.minimum(least[rows], found)
+    return np.asarray(ALARM_LEVEL * least // usual_limit(profile))
+
+
+def usual_limit(profile: Profile) -> int:
+    """The distance that gives a novelty of 100."""
+    counts, usual, scatter = profile.heads.T[[layout.COUNT, layout.USUAL, layout.SCATTER]]
     limits = (usual + (7 * scatter >> 1) >> 8)[counts > 1]
-    limit = max(256, int(limits.sum()) // max(1, len(limits)))
-    return np.asarray(ALARM_LEVEL * least // limit)
+    return max(256, int(limits.sum()) // max(1, len(limits)))
 
 
 def as_answers(data: Dataset, novelty: Ints | Floats) -> Floats:

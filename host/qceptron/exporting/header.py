@@ -1,0 +1,130 @@
+"""`export`: fills the templates in for a model."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from qceptron.errors import InputError
+from qceptron.exporting import self_test
+from qceptron.exporting.constants import constants_of, facts_of
+from qceptron.model.files import HEADER_SUFFIXES, load_model
+from qceptron.output_files import PathLike, check_outputs, replacing
+from qceptron_core import Perceptron
+
+_WIDTH = 100
+# NAME_t or NAME.h would clash with the C library's.
+_TAKEN_NAMES = re.compile(
+    r"u?int(_least|_fast)?(\d+|ptr|max)|s?size|ptrdiff|wchar|time|clock|l*div|mode|key|[pug]?id|off"
+    r"|dev|timer|locale|errno|fpos|float|double|string|strings|std(int|io|lib|def|bool)|math|features",
+    re.IGNORECASE,
+)
+# All else in a name is escaped, and so is the start of the templates' own prefix.
+_UNSAFE = re.compile(rb"[^A-Za-z0-9 _.,:;+=<>()\[\]%#!'|&~^/-]|(?<=[qQ][cC])_")
+
+
+def export(model: Perceptron | PathLike, output: PathLike) -> str:
+    """Write a model as a C header. Returns the prefix of its names, taken from the file's."""
+    if Path(output).suffix.lower() not in HEADER_SUFFIXES:
+        raise InputError(f"export writes a C header, so name a .h file with -o, not {output}")
+    check_outputs([output], [model])
+    name = re.sub(r"[^A-Za-z0-9]+", "_", Path(output).stem).strip("_")
+    if not name[:1].isalpha() or _TAKEN_NAMES.fullmatch(name):
+        raise InputError(
+            f"{output} gives the header its names, so it must start with a letter from A to Z, and "
+            "not be one that C uses: try a name such as gestures.h"
+        )
+    text = header_text(model, name)
+    with replacing(output) as file:
+        file.write(text)
+    return name
+
+
+def header_text(source: Perceptron | PathLike, name: str) -> str:
+    model = load_model(source)
+    try:
+        text = _environment().get_template("header.h").render(facts_of(model))
+    except jinja2.TemplateNotFound as error:
+        raise InputError(f"the {model.settings['rule']} rule has no C template yet") from error
+    values = constants_of(model) | self_test.CONSTANTS
+    used = {key: values[key] for key in re.findall(r"\bQC_(\w+)", text) if key in values}
+    listed = _wrapped([f"QC_{key}" for key in used], 4)
+    used["RIGHT_HASH"] = self_test.right_hash(model, used.values())
+    defines = "\n".join(f"#define QC_{key} ((int32_t){value})" for key, value in used.items())
+    return _named(text.replace("@DEFINES@", defines).replace("@CONSTANTS@", listed), name)
+
+
+def agent_text(model: Perceptron, name: str, **more: Any) -> str:
+    """The program through which `compare` runs a header."""
+    return _named(_environment().get_template("agent.c").render(facts_of(model) | more), name)
+
+
+def _named(text: str, name: str) -> str:
+    return re.sub(
+        r"\b(qc|QC)_", lambda found: (name if found[1] == "qc" else name.upper()) + "_", text
+    )
+
+
+def _template(name: str) -> str | None:
+    """Jinja's own line statements would swallow the blank lines that follow them."""
+    if not (path := Path(__file__).with_name("templates") / name).exists():
+        return None
+    return re.sub(r"(?m)^//% (.*)", r"{% \1 %}", re.sub(r"(?m)^//#.*\n", "", path.read_text()))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_template),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        variable_start_string="${",
+        variable_end_string="}",
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"table": _table, "listed": _numbers, "strings": _strings}
+    return environment
+
+
+def _wrapped(items: Iterable[str], indent: int) -> str:
+    margin = " " * (indent + 4)
+    lines = textwrap.wrap(", ".join(items), _WIDTH, initial_indent=margin, subsequent_indent=margin)
+    return "\n".join(["{", *lines, " " * indent + "}"])
+
+
+def _table(words: Sequence[Any], indent: int = 0) -> str:
+    if not isinstance(words[0], list):
+        return _wrapped(map(str, words), indent)
+    margin = " " * (indent + 4)
+    rows = ("{" + ", ".join(map(str, row)) + "}," for row in words)
+    lines = (
+        textwrap.fill(row, _WIDTH, initial_indent=margin, subsequent_indent=margin + " ")
+        for row in rows
+    )
+    return "\n".join(["{", *lines, " " * indent + "}"])
+
+
+def _initialiser(items: Iterable[str]) -> str:
+    """As a macro's text. An item is never split."""
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(lines[-1] + item) > _WIDTH - 36:
+            lines.append("")
+        lines[-1] += f" {item},"
+    return "{" + " \\\n   ".join(lines).strip(" ,") + "}"
+
+
+def _numbers(values: Sequence[float]) -> str:
+    return _initialiser(
+        [str(int(n)) if n == int(n) and abs(n) < 2**15 else repr(n) for n in values]
+    )
+
+
+def _strings(names: Sequence[str]) -> str:
+    """Users' text appears only here, where three octal digits leave no byte any meaning to C."""
+    escaped = (_UNSAFE.sub(lambda found: b"\\%03o" % found[0][0], name.encode()) for name in names)
+    return _initialiser([f'"{text.decode()}"' for text in escaped])

@@ -1,0 +1,73 @@
+"""Runs the steps of templates/self_test.h with the core, for the hash that the C must give."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from qceptron.exporting.constants import tables_of
+from qceptron.model.inference import listed
+from qceptron.model.view import table_of
+from qceptron_core import Perceptron, layout
+from qceptron_device.commands import fold
+
+CONSTANTS = {"TEST_STEPS": 24, "TEST_MULTIPLIER": 1664525}
+
+
+class _Readings:
+    def __init__(self) -> None:
+        self._seed = 1
+
+    def around(self, ranges: Iterable[Iterable[int]]) -> list[int]:
+        """One for each range, which starts with its lowest reading and its span."""
+        readings = []
+        for low, span, *_ in ranges:
+            self._seed = (self._seed * CONSTANTS["TEST_MULTIPLIER"] + 1) % 2**32
+            share, offset = self._seed >> 26, (self._seed >> 1) % (span + 1) - (span >> 1)
+            ends = low - 1, low + span + 1
+            readings.append(
+                ends[share] if share < 2 else low + (span >> 1) + (offset >> (share & 3))
+            )
+        return readings
+
+
+def right_hash(model: Perceptron, constants: Iterable[int]) -> int:
+    """`model` is changed. The header's constants and tables count, so that none can be altered."""
+    tables = tables_of(model)
+    words = [*constants, *(word for table in tables.values() for word in np.ravel(table).tolist())]
+    readings = _Readings()
+    words += _steps(model, readings, "profile" in tables)
+    if window := model.window:
+        limit = layout.READING_LIMIT
+        ranges = tables.get("axes") or [(-limit, limit)] * len(window.axes)
+        for _ in range(window.length + CONSTANTS["TEST_STEPS"]):
+            if window.push(readings.around(ranges)):
+                words += window.features
+        words.append(window.clipped)  # type: ignore[attr-defined]
+    return fold(words)
+
+
+def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterator[int]:
+    inputs, targets = len(model.features), len(model.targets)
+    yield bare_checksum(model)
+    for step in range(CONSTANTS["TEST_STEPS"]):
+        row = readings.around(table_of(model).tolist())
+        if model.classes:
+            row += [
+                (step + at * step // 2) % (len(model.classes) // targets) for at in range(targets)
+            ]
+        x, y = array("i", row[:inputs]), row[inputs:]
+        try:
+            model.learn(x, y if targets > 1 else y[0])
+            yield 0
+        except ValueError:  # a target just beyond what a model takes
+            yield -1
+        yield bare_checksum(model)
+        yield from listed(model.predict(x))
+        if has_novelty:
+            yield model.novelty(x)
+
+
+def bare_checksum(model: Perceptron) -> int:
+    """`model.checksum()` without the memory and the profile, which never change in C."""
+    return fold(model.span("checked"))

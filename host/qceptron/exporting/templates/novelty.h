@@ -1,0 +1,21 @@
+/* For each class and input: its mean, in quarter steps of a 12-bit input, and its variance. */
+static const int32_t qc_profile[${profile|length}][2 * QC_INPUTS] QC_IN_FLASH = ${profile|table};
+
+/* The mean squared distance from the nearest class, in its deviations. 100 is the usual limit. */
+static inline int32_t qc_novelty(const int32_t *x) {
+    int32_t least = QC_FARTHEST, totals[${profile|length}] = {0};
+    for (int at = 0; at < QC_INPUTS; at++) {
+        int32_t clips = 0, probe = qc_scale(at, x[at], &clips) * 16384 >> (QC_INPUT_BITS + 2);
+        for (int row = 0; row < ${profile|length}; row++) {
+            int32_t square = probe * 4 - qc_read(qc_profile[row] + 2 * at);
+            int32_t variance = qc_read(qc_profile[row] + 2 * at + 1);
+            square *= square;
+            if (square >> 22) variance = variance >> 8 ? variance >> 8 : 1;
+            else square <<= 8;
+            totals[row] += qc_clamp(square / variance, 0, QC_FARTHEST);
+        }
+    }
+    for (int row = 0; row < ${profile|length}; row++)
+        least = qc_clamp(totals[row] / QC_INPUTS, 0, least);
+    return 100 * least / QC_USUAL_LIMIT;
+}

@@ -1,0 +1,64 @@
+//# self_test.py does the same with the core, and so finds QC_RIGHT_HASH.
+/* A reading in or just around a range, from a generator that is the same everywhere. */
+static inline int32_t qc_test_reading(uint32_t *seed, int32_t low, int32_t span) {
+    *seed = *seed * (uint32_t)QC_TEST_MULTIPLIER + 1;
+    int32_t share = (int32_t)(*seed >> 26), middle = low + (span >> 1);
+    if (share < 2) return share ? low + span + 1 : low - 1;
+    return middle + (((int32_t)((*seed >> 1) % ((uint32_t)span + 1)) - (span >> 1)) >> (share & 3));
+}
+
+/* Replays some steps, and returns 0 if they give what the host got.
+ * It needs room on the stack for a qc_t${" and a qc_window_t" if window else ""}. */
+static inline int qc_self_test(void) {
+    static const int32_t constants[] QC_IN_FLASH = @CONSTANTS@;
+    int32_t hash = qc_mix_table(0, constants, (int)(sizeof constants / sizeof *constants));
+//% for name, words in tables.items()
+//% if words[0] is iterable
+    for (int row = 0; row < ${words|length}; row++)
+        hash = qc_mix_table(hash, qc_${name}[row], ${words[0]|length});
+//% else
+    hash = qc_mix_table(hash, qc_${name}, ${words|length});
+//% endif
+//% endfor
+
+    qc_t m;
+    int32_t row[QC_INPUTS + QC_TARGETS], *y = row + QC_INPUTS;
+    uint32_t seed = 1;
+    qc_init(&m);
+    hash = qc_mix(hash, qc_checksum(&m));
+    for (int step = 0; step < QC_TEST_STEPS; step++) {
+        for (int at = 0; at < QC_COLUMNS; at++)
+            row[at] = qc_test_reading(&seed, qc_read(qc_scaling[at] + QC_LOW),
+                qc_read(qc_scaling[at] + QC_SPAN));
+//% if classes
+        for (int at = 0; at < QC_TARGETS; at++) y[at] = (step + at * step / 2) % QC_CLASSES;
+//% endif
+        hash = qc_mix(hash, qc_learn(&m, row, ${"y" if targets > 1 else "*y"}));
+        hash = qc_mix(hash, qc_checksum(&m));
+//% if targets > 1
+        qc_predict(&m, row, y);
+//% else
+        *y = qc_predict(&m, row);
+//% endif
+        hash = qc_mix_words(hash, y, QC_TARGETS);
+//% if profile
+        hash = qc_mix(hash, qc_novelty(row));
+//% endif
+    }
+//% if window
+
+    qc_window_t w;
+    qc_window_init(&w);
+    for (int step = 0; step < QC_LENGTH + QC_TEST_STEPS; step++) {
+        for (int axis = 0; axis < QC_AXES; axis++)
+//% if window == "delay line"
+            row[axis] = qc_test_reading(&seed, -QC_READING_LIMIT, QC_READING_LIMIT);
+//% else
+            row[axis] = qc_test_reading(&seed, qc_read(qc_axes[axis]), qc_read(qc_axes[axis] + 1));
+//% endif
+        if (qc_window_push(&w, row)) hash = qc_mix_words(hash, w.features, QC_INPUTS);
+    }
+    hash = qc_mix(hash, w.clipped);
+//% endif
+    return hash != QC_RIGHT_HASH;
+}
