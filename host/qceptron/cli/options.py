@@ -23,7 +23,7 @@ Data = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Device = Annotated[
-    str, typer.Option(metavar="DEVICE", help="sim, micropython, auto, a port or a pyserial URL.")
+    str, typer.Option(metavar="DEVICE", help="sim, micropython, c, auto, a port or a pyserial URL.")
 ]
 Board = Annotated[str, typer.Option(metavar="PORT", help="auto, a serial port or a pyserial URL.")]
 ModelOutput = Annotated[

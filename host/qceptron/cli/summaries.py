@@ -26,6 +26,8 @@ def comparison(result: "Comparison") -> list[str]:
     elif identity.runtime == "cpython":
         board += " (both are CPython, so this tests only the link)"
     device = f"{result.device}: {identity.runtime} {identity.release}, {result.kernel} kernel"
+    if identity.runtime == "c":
+        device = f"c: the exported header, built by {identity.release} for {identity.platform}"
     verdicts = (
         f"{updates['within_bound']:,} within bound, {updates['explained']:,} explained by a "
         f"branch or a clip, {updates['unexplained']:,} unexplained"

@@ -19,14 +19,16 @@ from qceptron.comparison.result import Comparison, Cost
 from qceptron.comparison.trace import TraceWriter
 from qceptron.data.dataset import Dataset
 from qceptron.data.folders import input_files
-from qceptron.errors import DeviceError
+from qceptron.errors import DeviceError, InputError
 from qceptron.learning.options import check_kernel, sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
 from qceptron.learning.training import Progress, equip, score_trained
+from qceptron.link.compiled import CompiledModel, reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
-from qceptron.link.device import Device, NoMemoryError, connect
+from qceptron.link.device import Device, NoMemoryError
 from qceptron.link.lockstep import Lockstep, Outcome, without
 from qceptron.link.mismatch import Mismatch
+from qceptron.link.processes import C_DEVICE
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
@@ -68,6 +70,8 @@ def compare(
     """
     selection, chosen = sort_keywords(options)
     check_kernel(kernel)
+    if device == C_DEVICE and (teach or kernel):
+        raise InputError("--device c has no --teach and no --kernel: those are MicroPython's")
     check_outputs([trace, output], [*input_files(data, chosen.test), chosen.model])
     check_model_output(output)
     if teach and chosen.epochs is None:  # as on a board, each sample is taught once
@@ -82,7 +86,7 @@ def compare(
         if trace is not None:
             file = stack.enter_context(replacing(trace))
             observers.append(TraceWriter(file, plan.model, plan.train.files).write)
-        link = stack.enter_context(connect(device, timeout, notify))
+        link = stack.enter_context(reach(device, timeout, notify))
         try:
             result = run.on(Lockstep(link, plan.model, kernel), observers, gates, request)
         except DeviceError as error:
@@ -134,7 +138,9 @@ class _Run:
     ) -> Comparison:
         plan, findings, device = self._plan, self._findings, lockstep.device
         mismatch = cost = digest = windows = fixed = None
-        wrappers, unchecked = check_wrappers(device, lockstep.kernel)
+        wrappers, unchecked = (
+            check_wrappers(device, lockstep.kernel) if isinstance(device, Device) else ({}, [])
+        )
         if not (self._lessons and "teach" in wrappers):
             with without(plan.model, *(() if self._lessons else ("memory", "profile"))):
                 with reading_finely(plan.model, self._fractional) as is_refined:
@@ -149,13 +155,15 @@ class _Run:
                 equip(plan)
             mismatch = self._check_field_calls(lockstep, unexplained)
             cost = self._cost(fixed)
+        if isinstance(device, CompiledModel) and device.has_failed_self_test:
+            unexplained["the self-test"] = Event(1, None, "self-test", "it does not return 0")
         if windows and windows.first_unexplained:
             unexplained = {"samples": windows.first_unexplained} | unexplained
         return Comparison(
             plan=plan,
             request=request,
             model=plan.model,
-            device=device.connection.name,
+            device=device.name,
             identity=device.identity,
             kernel=lockstep.kernel,
             first_mismatch=mismatch,
@@ -169,7 +177,7 @@ class _Run:
             cost=cost,
             digest=digest,
             history=findings.history,
-            resent=device.connection.channel.resent,
+            resent=device.resent,
             recoveries=device.recoveries,
             missed_gates=tuple(gates.missed(cost.fixed_score)) if cost else (),
         )

@@ -15,10 +15,11 @@ from qceptron.errors import DeviceError, InputError, refused_as
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.training import Progress
+from qceptron.link.compiled import reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
-from qceptron.link.device import Device, connect
 from qceptron.link.lockstep import Lockstep, without
 from qceptron.link.mismatch import Mismatch
+from qceptron.link.stepper import Stepper
 from qceptron.link.streaming import first_wrong_sample
 from qceptron.model import inference
 from qceptron.model.files import load_model
@@ -137,9 +138,9 @@ def predict(
     with ExitStack() as stack:
         link = None
         if model is None:
-            link = stack.enter_context(connect(device or "", timeout, notify))
+            link = stack.enter_context(reach(device or "", timeout, notify))
             stored, kernel = link.persist(link.set_stored_model)
-            with refused_as(DeviceError, f"the model on {link.connection.name}: "):
+            with refused_as(DeviceError, f"the model on {link.name}: "):
                 core = Perceptron.from_bytes(stored)
         else:
             core, kernel = load_model(model), None
@@ -166,7 +167,7 @@ def predict(
         if device is None:
             values = inference.predict_rows(core, rows)[0]
         else:
-            link = link or stack.enter_context(connect(device, timeout, notify))
+            link = link or stack.enter_context(reach(device, timeout, notify))
             mismatch, values = _on_device(link, core, kernel, rows_read, rows, stream, progress)
 
     novelties = novelty_of(core, rows_read)[: len(values)] if has_profile(core) else None
@@ -196,7 +197,7 @@ def predict(
 
 
 def _on_device(
-    link: Device,
+    link: Stepper,
     model: Perceptron,
     loaded_kernel: str | None,
     data: Dataset,

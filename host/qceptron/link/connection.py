@@ -12,7 +12,7 @@ from qceptron.link import discovery
 from qceptron.link.channel import Channel, Reply, SessionLostError
 from qceptron.link.console import Console, tracebacks_in
 from qceptron.link.ports import close_port, open_port
-from qceptron.link.processes import SIMULATORS, Simulator, start_simulator
+from qceptron.link.processes import C_DEVICE, SIMULATORS, Simulator, start_simulator
 from qceptron.link.repl import RawRepl, ReplSilentError, guarded, passed_the_guard
 from qceptron_core import __version__
 from qceptron_device import protocol
@@ -207,6 +207,8 @@ def _diagnosis(name: str, traceback: str) -> str:
 def open_connection(name: str, timeout: float, notify: Notify) -> Iterator[Connection]:
     if not 0 < timeout < 1e6:
         raise InputError("--timeout is a number of seconds above 0")
+    if name == C_DEVICE:
+        raise InputError("--device c goes with compare, train and predict")
     with ExitStack() as stack:
         simulator = stack.enter_context(start_simulator(name)) if name in SIMULATORS else None
         name = discovery.only_board() if name == "auto" else name

@@ -35,6 +35,18 @@ class Device:
         self.recoveries = 0
         self._rows_done = 0
 
+    @property
+    def name(self) -> str:
+        return self.connection.name
+
+    @property
+    def resent(self) -> int:
+        return self.connection.channel.resent
+
+    def abandon_stream(self) -> None:
+        """Its frames are still in flight."""
+        self.connection.attach()
+
     def persist(self, job: Callable[[], Result]) -> Result:
         """Run a job, and run it again on a fresh agent for as long as that gets somewhere."""
         connection, fruitless, rows_done = self.connection, 0, self._rows_done
@@ -134,9 +146,13 @@ class Device:
         list(self._exchange(writes_of(data)))
 
     def _download(self, kind: int) -> bytes:
-        return self.read_blob(self._ask(kind).numbers()[0])
+        return self._read_blob(self._ask(kind).numbers()[0])
 
-    def read_blob(self, size: int) -> bytes:
+    def raised(self, size: int) -> str:
+        """The exception that a row's reply has reported, with this size."""
+        return self._read_blob(size).decode(errors="replace")
+
+    def _read_blob(self, size: int) -> bytes:
         starts = range(0, size, protocol.BYTES_PER_FRAME)
         replies = self._exchange((protocol.READ, symbols_of(start)) for start in starts)
         return b"".join(n.to_bytes(3, "little") for reply in replies for n in reply.numbers())[

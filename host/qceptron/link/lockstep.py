@@ -9,9 +9,9 @@ import numpy as np
 
 from qceptron.array_types import Ints, Words
 from qceptron.errors import DeviceError
-from qceptron.link.device import Device
 from qceptron.link.mismatch import Difference, first_difference
 from qceptron.link.packing import RowPacker
+from qceptron.link.stepper import Stepper
 from qceptron.model import inference
 from qceptron.model.view import words_of
 from qceptron_core import Perceptron
@@ -44,7 +44,7 @@ class Outcome:
 class Lockstep:
     """After a lost session both sides start again from the last step that they agreed on."""
 
-    def __init__(self, device: Device, model: Perceptron, kernel: str | None = None) -> None:
+    def __init__(self, device: Stepper, model: Perceptron, kernel: str | None = None) -> None:
         self.device, self.model, self.kernel, self._wanted_kernel = device, model, kernel, kernel
         # How many rows to `run` at a time.
         self.batch = min(_MOST_BATCH_ROWS, max(8, _BATCH_WORDS // len(model.words)))
@@ -93,7 +93,7 @@ class Lockstep:
             return Outcome(answers[:done], states[: done + 1], error=error)
         if not mismatched:
             return Outcome(answers, states)
-        self.device.connection.attach()  # frames of the abandoned stream are still in flight
+        self.device.abandon_stream()
         return Outcome(answers[:done], states[: done + 1], True, self.device.persist(replay))
 
     def stream(self, kind: int, rows: Words) -> Iterator[tuple[int, int]]:
@@ -122,7 +122,7 @@ class Lockstep:
         theirs = list(self.device.stream(kind, self._packer, rows))[-1]
         ours = [self._call(kind, row)[0] for row in rows][-1]
         if theirs[1] == protocol.RAISED:
-            text = self.device.read_blob(theirs[0]).decode(errors="replace")
+            text = self.device.raised(theirs[0])
             return Difference(_CALLS[kind], 0, 0, raised=f"{text} on the device")
         if isinstance(ours, Exception):
             return Difference(_CALLS[kind], 0, 0, raised=f"{ours!r} on the host")

@@ -67,6 +67,8 @@ class Mismatch:
 
 def first_difference(model: Perceptron, theirs: Words) -> Difference | None:
     ours = words_of(model)
+    if len(theirs) == model.spans["checked"][1]:  # C keeps no more
+        theirs = np.r_[theirs, ours[len(theirs) :]]
     if len(theirs) != len(ours):
         return Difference("size in words", len(theirs), len(ours))
     # A weight is what the user can look up, so it comes before the stages that led to it.

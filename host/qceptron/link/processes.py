@@ -19,6 +19,7 @@ from qceptron.link.bundle import Target, write_bundle
 from qceptron.link.ports import open_port
 
 SIMULATORS = ("sim", "micropython")
+C_DEVICE = "c"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from qceptron.array_types import Ints, Words
-from qceptron.link.device import Device
 from qceptron.link.lockstep import Lockstep
 from qceptron.link.mismatch import Difference
 from qceptron.model.windowing import Stream
@@ -29,7 +28,7 @@ def first_wrong_sample(lockstep: Lockstep, stream: Stream) -> tuple[int, Differe
 
     if device.persist(resume):
         return None
-    device.connection.attach()  # frames of the abandoned stream are still in flight
+    device.abandon_stream()
     return done, device.persist(lambda: _difference(lockstep, stream, done))
 
 
@@ -61,14 +60,14 @@ def _rows(stream: Stream, samples: Ints) -> tuple[Words, Ints]:
 
 def _difference(lockstep: Lockstep, stream: Stream, wrong: int) -> Difference | None:
     """Replays the stretch up to that sample, since a fault may lie in what came before it."""
-    device: Device = lockstep.device
+    device = lockstep.device
     first = int(np.searchsorted(stream.origins, stream.origins[wrong]))
     rows, is_last = _rows(stream, np.arange(first, wrong + 1))
     replies = list(lockstep.stream(protocol.PUSH, rows))
     for (ended, total), count in zip(replies, (rows[:, 1] * is_last).tolist(), strict=True):
         if total == protocol.RAISED:
-            text = device.read_blob(replies[-1][0] if replies[-1][1] == total else ended)
-            return Difference("push", 0, 0, raised=f"{text.decode(errors='replace')} on the device")
+            text = device.raised(replies[-1][0] if replies[-1][1] == total else ended)
+            return Difference("push", 0, 0, raised=f"{text} on the device")
         if ended != count:
             return Difference("the number of pushes to a window's end", ended, count)
     theirs, ours = np.frombuffer(device.features(), "<i4"), stream.samples.values[wrong]
