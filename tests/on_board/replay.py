@@ -11,6 +11,11 @@ def replay(case, kernel):
     if "window" in case:
         window = Window(**case["window"])
         return [_push(window, stage["rows"]) for stage in case["stages"]]
+    model = build(case, kernel)
+    return [_train(model, stage) for stage in case["stages"]]
+
+
+def build(case, kernel):
     model = Perceptron(kernel=kernel, **case["settings"])
     assert model.kernel == kernel
     for column, scaling in enumerate(case.get("scaling", ())):
@@ -19,7 +24,7 @@ def replay(case, kernel):
         configure.set_target_scaling(model, target, **scaling)
     if "memory_rows" in case:
         rehearsal.reserve(model, case["memory_rows"])
-    return [_train(model, stage) for stage in case["stages"]]
+    return model
 
 
 def _weights(model):

@@ -1,0 +1,236 @@
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import c_speed
+import c_targets
+import qceptron
+from qceptron.board.timing import default_classifier
+from qceptron.exporting.header import header_text
+from qceptron.link import compiled
+from qceptron_core import Perceptron
+from qceptron_core.window import Window
+from support.c_programs import program, self_tests
+from support.commands import ROOM, ROOT
+from support.manual import blocks
+from support.samples import blobs, plane, tones, write_csv
+
+
+@pytest.fixture(scope="module")
+def model():
+    return qceptron.train(*blobs(), epochs=3).model
+
+
+def test_the_header_is_plain_c_with_only_what_the_model_needs(model):
+    text = header_text(model, "gest")
+    assert re.findall(r"#include (.*)", text) == ["<stdint.h>", "<string.h>"]
+    assert not re.search(r"\b(float|double|malloc|qc_\w+|QC_\w+)\b", text) and text.isascii()
+    assert not re.search("hidden|window|mask|average|ratio|sigmoid", text)
+    assert "powers" not in header_text(Perceptron(2, rule="lms"), "gest")
+
+
+def test_no_readings_are_undefined_and_a_wrong_label_changes_nothing(tmp_path, model):
+    windowed = Perceptron(12, 2, rule="nlms")
+    windowed.window = Window(1, 9, 1, bands=8)
+    body = """
+    const int32_t edges[] = {INT32_MIN, INT32_MAX, -536870913, 536870912, 0, -1, INT32_MAX};
+    a_t a, before; b_t b; b_window_t w;
+    a_init(&a); b_init(&b); b_window_init(&w);
+    for (int step = 0; step < 2000; step++) {
+        int32_t x[12], y[2] = {536870912, -536870912};
+        for (int at = 0; at < 12; at++) x[at] = edges[(step * step / 3 + at * step) % 7];
+        if (a_learn(&a, x, step % 3) || b_learn(&b, x, y) || a_novelty(x) < 0) return 1;
+        a_predict(&a, x);
+        b_predict(&b, x, y);
+        if (b_window_push(&w, x)) b_predict(&b, w.features, y);
+    }
+    memcpy(&before, &a, sizeof a);
+    say(a_learn(&a, edges, 3)); say(a_learn(&a, edges, -1)); say(a_learn(&a, edges, 65536));
+    say(b_learn(&b, w.features, edges));
+    say(memcmp(&before, &a, sizeof a));
+    memset(&a, 0x80, sizeof a);
+    say(a_checksum(&a) >= 0);"""
+    said = c_targets.HOST.run(program(tmp_path, {"a": model, "b": windowed}, body))
+    assert said == [-1, -1, -1, -1, 0, 1]
+
+
+def test_names_stay_text(tmp_path):
+    names = ['"};*/ #error', "é\\\n??/", "qc_t QC_RATE", "${x}{% y %}@DEFINES@", "\x017", "a//b"]
+    model = Perceptron(6, features=names, targets=["*/"], classes=names)
+    body = """
+    static const char *const inputs[] = ODD_INPUT_NAMES, *const targets[] = ODD_TARGET_NAMES;
+    for (int y = 0; y < 6; y++) {
+        for (const char *at = odd_name_of(y); *at; at++) say((uint8_t)*at);
+        say(strcmp(inputs[y], odd_name_of(y)));
+    }
+    say(strcmp(targets[0], "*/") || strcmp(odd_name_of(ODD_UNSURE), "unsure"));"""
+    said = c_targets.HOST.run(program(tmp_path, {"odd": model}, body))
+    assert bytes(said).decode() == "\0".join(names) + "\0\0"
+
+
+def test_units_turn_values_into_readings(tmp_path, model):
+    body = """
+    const double units[] = M_UNITS, origins[] = M_ORIGINS;
+    for (int at = 0; at < M_INPUTS; at++) say((int32_t)((1.25 - origins[at]) / units[at] + 0.5));"""
+    said = c_targets.HOST.run(program(tmp_path, {"m": model}, body))
+    assert said == list(model.sample_from([1.25] * 4))
+
+
+@pytest.mark.parametrize("level", ["-O0", "-Os"])
+def test_the_self_test_costs_nothing_unless_it_is_called(tmp_path, model, level):
+    text, sizes = header_text(model, "m"), []
+    for header in (text, text[: text.index("/* A reading in or just around")] + "#endif\n"):
+        source = (
+            header + "int32_t f(const int32_t *x) { m_t m; m_init(&m); return m_predict(&m, x); }"
+        )
+        command = ["gcc", level, "-x", "c", "-c", "-", "-o", tmp_path / "m.o"]
+        subprocess.run(command, input=source, text=True, check=True)
+        sizes.append(subprocess.check_output(["size", tmp_path / "m.o"]))
+    assert sizes[0] == sizes[1]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        r"weights\[\w+\]\[\w+\] \w+ = \{\s+\{-?",
+        r"powers\[33\] \w+ = \{\s+32768, ",
+        r"profile\[3\].*= \{\s+\{-?",
+        r"RESTART_INTERVAL \(\(int32_t\)",
+        r"\(miss - recent\) >> ",
+    ],
+)
+def test_one_changed_constant_fails_the_self_test_and_compare(tmp_path, monkeypatch, model, place):
+    def changed(text):
+        return re.sub(rf"({place})(\d+)", lambda found: f"{found[1]}{int(found[2]) + 1}", text)
+
+    source = self_tests(tmp_path, {"m": model})
+    (tmp_path / "m.h").write_text(changed((tmp_path / "m.h").read_text()))
+    assert c_targets.Target(("gcc",)).run(source) == [1]
+    monkeypatch.setenv("CFLAGS", "-O0")
+    monkeypatch.setattr(compiled, "header_text", lambda *given: changed(header_text(*given)))
+    result = qceptron.compare(*blobs(), model=model, epochs=1, device="c")
+    assert not result.passed and "self-test" in " ".join(result.failures)
+    if place.startswith("weights"):
+        assert result.first_mismatch.step == 1 and "weight bias -> 0" in result.failures[0]
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (blobs(), {"reject": 1}),
+        (blobs(), {"hidden": 3, "weight_bits": 14}),
+        ((plane()[0], np.rint(np.c_[plane()[1], -plane()[1]] * 9)), {"task": "regress"}),
+        (tones(2, 300), {"window": 50, "hop": 77}),
+        ((tones(1, 300)[0], tones(1, 300)[0][:, 0] / 3), {"lags": 4}),
+        ((blobs()[0],), {"task": "novelty"}),
+    ],
+)
+def test_compare_gives_the_same_model_in_c(monkeypatch, data, options):
+    monkeypatch.setenv("CFLAGS", "-O0 -Wall -Wextra -Wconversion -Werror")
+    result = qceptron.compare(*data, device="c", epochs=3, **options)
+    assert result.passed and result.identity.runtime == "c", result.failures
+    assert result.model.to_bytes() == qceptron.train(*data, epochs=3, **options).model.to_bytes()
+
+
+def test_predict_in_c(cli):
+    data = write_csv("d.csv", *plane())
+    cli("train d.csv --epochs 3 -o m.qcp")
+    assert cli("predict m.qcp d.csv --device c").out == cli("predict m.qcp", data).out
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({"PATH": "/nowhere"}, "needs a C compiler"),
+        ({"CC": "no-such-cc"}, "CC names no-such-cc"),
+        ({"CFLAGS": "-fno-such-flag"}, "could not build"),
+    ],
+)
+def test_trouble_with_the_compiler_is_the_devices(cli, monkeypatch, variables, cause):
+    monkeypatch.delenv("CC", raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    done = cli("compare", ROOM, "--epochs 1 --device c")
+    assert done.status == 3 and cause in done.err
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train d.csv -o model.h", "qceptron export model.qcp -o model.h"),
+        ("compare d.csv -o model.H", "qceptron export"),
+        ("export m.qcp -o d.csv", "name a .h file"),
+        ("export m.qcp -o 3axis.h", "must start with a letter"),
+        ("export m.qcp -o int32.h", "not be one that C uses"),
+        ("export d.csv -o m.h", "not a qceptron model"),
+        ("compare d.csv --device c --teach", "MicroPython's"),
+        ("predict d.csv --device c", "stores no model"),
+        ("bench --device c", "goes with compare"),
+    ],
+)
+def test_refusals(cli, model, command, cause):
+    write_csv("d.csv", *blobs())
+    qceptron.save_model(model, "m.qcp")
+    done = cli(command)
+    assert done.status == 2 and cause in done.err
+    assert sorted(path.name for path in Path().iterdir()) == ["d.csv", "m.qcp"]
+
+
+def test_the_files_name_gives_the_prefix(tmp_path, model):
+    assert qceptron.export(model, tmp_path / "my model-2.h") == "my_model_2"
+
+
+def test_a_default_model_fits_the_sketch_on_an_uno(chips, tmp_path):
+    assert c_speed.SKETCH.read_text() in blocks(ROOT / "docs/c.md", "cpp")
+    flash, ram = c_speed.added_to_sketch(default_classifier(12, 3), tmp_path)
+    assert 1000 < flash <= 5 * 1024 and 200 < ram <= 600
+
+
+ARDUINO = """
+#include <string.h>
+enum { A0, LOW = 0, INPUT_PULLUP, E2END = 1023 };
+static int pressed;
+static struct {
+    unsigned char bytes[E2END + 1];
+    template <class T> void get(size_t at, T &into) { memcpy(&into, bytes + at, sizeof into); }
+    template <class T> void put(size_t at, T &from) { memcpy(bytes + at, &from, sizeof from); }
+} EEPROM;
+static struct { void begin(int) {} void println(const char *) {} } Serial;
+static void pinMode(int, int) {}
+static void delay(int) {}
+static int analogRead(int pin) { return 100 * pin; }
+static int digitalRead(int pin) { return pin != pressed; }
+"""
+RESTARTS = """
+#include "chip.h"
+static void restart() {
+    memset(&saved, 7, sizeof saved);
+    setup();
+    say(saved.model.header[MODEL_PHASE]);
+}
+int main() {
+    restart();
+    pressed = 3; loop(); loop(); pressed = 0; loop();
+    restart();
+    EEPROM.bytes[99] ^= 1; restart();
+    EEPROM.bytes[sizeof saved + 99] ^= 1; restart();
+    EEPROM.bytes[0] ^= 1; EEPROM.bytes[sizeof saved] ^= 1; restart();
+    return finish();
+}"""
+
+
+def test_the_sketch_keeps_what_it_learns_through_a_torn_save(tmp_path):
+    qceptron.export(Perceptron(2), tmp_path / "model.h")
+    (tmp_path / "EEPROM.h").write_text(ARDUINO)
+    (tmp_path / "sketch.cpp").write_text(c_speed.SKETCH.read_text() + RESTARTS)
+    assert c_targets.HOST_CPP.run(tmp_path / "sketch.cpp", f"-I{tmp_path}") == [0, 2, 2, 2, 0]
+
+
+@pytest.mark.parametrize("chip", c_speed.CHIPS)
+def test_the_benchmark_times_the_same_model_in_floats(chips, tmp_path, chip):
+    *times, agreed = c_speed.timings(default_classifier(12, 3), c_speed.CHIPS[chip], tmp_path)
+    print(f"{chip}: learn {times[0]} / {times[1]}, predict {times[2]} / {times[3]}")
+    assert agreed >= 95 and times[0] > times[2] > 0
