@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from qceptron.array_types import Floats
 from qceptron.data.arrays import frame_table, pair_table
-from qceptron.data.cells import is_number
+from qceptron.data.cells import is_number, name_key
 from qceptron.data.columns.complete_rows import CompleteRows
 from qceptron.data.columns.file_labels import with_file_labels, with_known_labels, with_one_label
 from qceptron.data.columns.labels import (
+    CLASS_NAMES,
     choose_task,
     distinct_labels,
     has_word_labels,
@@ -71,6 +72,19 @@ def _all_normal(table: Table, selection: Selection) -> Table:
             "--task novelty takes every row as normal, with no target. To use the classes, leave "
             "it out: every classifier has novelty too."
         )
+    dropped = [table.find_option(name) for name in selection.drop]
+    for column in table.columns:
+        if name_key(column.name) in CLASS_NAMES and column not in dropped:
+            names = distinct_labels(column, np.ones(len(column.numbers), np.bool_), True).names
+            if len(names) > 1:
+                raise InputError(
+                    f"{table.source}: --task novelty takes every row as normal, but column "
+                    f"{quoted(column.name)} has the labels {listed_names(names, 3)}. Keep only the "
+                    f"normal rows, or if they all are, pass --drop {quoted(column.name)}."
+                )
+            labelled = with_one_label(table, [*names, NORMAL][0])
+            assert labelled.file_labels
+            return replace(labelled, file_labels=replace(labelled.file_labels, name=column.name))
     return with_one_label(table, NORMAL)
 
 
@@ -79,7 +93,8 @@ def _for_novelty(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
     for column in roles.features:
         table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
     rows = CompleteRows(table, roles, {})
-    schema = Schema(_names(roles.features), _names(roles.targets), "classify", ((NORMAL,),))
+    names = distinct_labels(roles.targets[0], rows.mask, True).names
+    schema = Schema(_names(roles.features), _names(roles.targets), "classify", (tuple(names),))
     notes = [f"Taking every row as normal, by {listed_names(schema.features)}."]
     return rows.dataset(schema, [np.zeros(int(rows.mask.sum()))], notes), roles
 

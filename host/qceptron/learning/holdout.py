@@ -110,6 +110,9 @@ def recordings_by_class(data: Dataset) -> list[list[Ints]]:
 
 def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
     held, whole, ends = [], 0, 0
+    if data.schema.task_name == "novelty":  # a recording may be the only one of its state
+        [groups] = recordings_by_class(data)
+        return np.concatenate([_last(rows, share) for rows in groups]), "the end of each recording"
     for groups in recordings_by_class(data):
         if len(groups) > 1:
             chosen = _last(random.permutation(len(groups)), share, fewest=1)

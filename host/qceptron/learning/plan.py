@@ -192,6 +192,10 @@ def plan_for(
         train = train.joined(new_classes.remembered_rows(model, train, gained))
         names, rows = listed_names(model.classes[-gained:]), counted(len(train) - given, "row")
         notes.append(f"Added the class {names}. Training takes in {rows} from the model's memory.")
+    if model and gained and len(set(scored.columns[-1])) < len(model.classes):
+        notes.append(
+            "The score leaves out the classes that have no rows here: add --test to see them."
+        )
     if train.schema.task_name == "novelty":
         options = _for_novelty(train, options)
 

@@ -157,6 +157,9 @@ def predict(
             stream = require_samples(stream_of(rows_read, framing))
             told = f"A sample is {framing}. Each answer stands at the row of its last reading."
             rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
+        if is_lone and rows_read.targets is not None and not (rows_read.targets == 0).any():
+            unscored = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."
+            rows_read = replace(rows_read, targets=None, notes=(*rows_read.notes, unscored))
         gates.check_usable(rows_read)
         off_scale = off_scale_notes(core, rows_read, stream)
         rounded = inference.whole_answers(core, rows_read)
