@@ -31,7 +31,7 @@ MODULES: dict[str, tuple[Callable[..., Any], ...]] = {
     "perform_viper": (steps.perform,),
     "copies_viper": (copies.learn_each, copies.copy_whole, copies.copy_real),
     "memory_viper": (memory.cheapest, memory.merge, memory.rehearse),
-    "means_viper": (means.approach,),
+    "means_viper": (means.approach, means.are_apart),
     "profile_viper": (profile.set_probe, profile.distance, profile.absorb, profile.survey),
     "window_viper": (window.push, window.describe),
     "bands_viper": (bands.measure,),

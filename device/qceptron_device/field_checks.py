@@ -8,7 +8,7 @@ from qceptron_device.learner import Learner
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     Pairs = Iterator[tuple[int, int]]
 
@@ -48,15 +48,25 @@ def classes(kernel: "str | None") -> "Pairs":
         for known in range(y):
             yield learner.predict(_SAMPLES[known]), known
         yield learner.predict(_SAMPLES[y]) == y, not y
+        yield from _memory_of(learner.model, range(y))
         yield learner.novelty(_SAMPLES[y]) > 100, True
         learner.teach(_SAMPLES[y], y)
         yield learner.predict(_SAMPLES[y]), y
         yield learner.novelty(_SAMPLES[y]), 0
     learner.forget(1)
+    yield from _memory_of(learner.model, (0, 2))
     yield learner.name_of(2) == "c", True
     for y in range(3):
         yield learner.predict(_SAMPLES[y]) == y, y != 1
         yield learner.novelty(_SAMPLES[y]) > 100, y == 1
+
+
+def _memory_of(model: Perceptron, taught: "Sequence[int]") -> "Pairs":
+    """It must hold the sample of each of these classes, and nothing else."""
+    for y in range(len(model.classes)):
+        rows = [list(row) for row, _ in rehearsal.rows_of(model, y)]
+        yield rows == [_SAMPLES[y]] * (y in taught), True
+    yield sum([word == _SAMPLES[1][0] for word in model.memory]), 1 in taught
 
 
 def trims(kernel: "str | None") -> "Pairs":

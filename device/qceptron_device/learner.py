@@ -97,13 +97,13 @@ class Learner:
         if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
             self._checkpoint_if_due()
 
-    def teach(self, x: "Readings", y: int) -> None:
+    def teach(self, x: "Readings", y: "int | str") -> None:
         self._step(self._teach, x, y)
 
     def add_class(self, name: str) -> int:
         return int(self._change(self.model.add_class, name))
 
-    def forget(self, y: int) -> None:
+    def forget(self, y: "int | str") -> None:
         self._step(lambda *_: self._change(self.model.forget, y), None, None)
 
     def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:

@@ -38,12 +38,11 @@ def add_class(model: "Perceptron", name: str) -> int:
     return count
 
 
-def forget(model: "Perceptron", y: int) -> None:
+def forget(model: "Perceptron", y: "int | str") -> None:
     _require_changeable(model)
-    if not 0 <= y < len(model.classes):
-        raise ValueError("the model has no class %s" % y)
+    y = int(rehearsal.class_index(model, y) | 0)
     first_use.give_profile(model)
-    profile, memory, y = model.profile, model.memory, int(y)
+    profile, memory = model.profile, model.memory
     # A class that `teach` has not seen may yet have been learned.
     is_only_taught = profile[_TAUGHT_STEPS] == model.steps & 0xFFFFFF
     kept = [

@@ -18,7 +18,8 @@ _FLOORS = const(2)
 _COUNT = const(0)
 _USUAL = const(2)
 _SCATTER = const(3)
-_MEANS = const(4)
+_REACH = const(4)
+_MEANS = const(5)
 _MOST_COUNTED = const(4096)
 _FARTHEST = const(65536)
 
@@ -45,17 +46,23 @@ def novelty(model: "Perceptron", x: "Readings") -> int:
     model._take(x)
     profile, work = model.profile, work_of(model)
     loops.set_probe(work, model._arena, model._row, 0)
-    least, limits, settled = _FARTHEST, 0, 0
-    start, size, end = start_of(model, 0), _MEANS + 2 * len(model.features), len(profile)
+    first, size, end = start_of(model, 0), _MEANS + 2 * len(model.features), len(profile)
+    start, limit, settled = first, 0, 0
     while start < end:
-        if profile[start + _COUNT]:
-            distance = loops.distance(work, profile, start)
-            least = distance if distance < least else least
         if profile[start + _COUNT] > 1:
-            limits += profile[start + _USUAL] + (7 * profile[start + _SCATTER] >> 1) >> 8
+            limit += profile[start + _USUAL] + (7 * profile[start + _SCATTER] >> 1) >> 8
             settled += 1
         start += size
-    return 100 * least // max(256, limits // (settled or 1))
+    limit, least = max(256, limit // (settled or 1)), 100 * _FARTHEST >> 8
+    while first < end:
+        if profile[first + _COUNT]:
+            reach = profile[first + _REACH]
+            found = (
+                100 * loops.distance(work, profile, first) // (reach if reach > limit else limit)
+            )
+            least = found if found < least else least
+        first += size
+    return least
 
 
 def most_usual(columns: int) -> int:

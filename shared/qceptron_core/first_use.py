@@ -14,7 +14,7 @@ _OWN_SCALING = const(0)
 _TAUGHT_STEPS = const(1)
 _COUNT = const(0)
 _AGE = const(1)
-_MEANS = const(4)
+_MEANS = const(5)
 _GROWN = const(2048)
 _BLEND_WEIGHT = const(4)
 

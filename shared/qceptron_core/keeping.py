@@ -1,6 +1,7 @@
 """Decides what the rehearsal memory keeps of a sample. docs/teaching.md gives the rules."""
 
 from qceptron_core.class_profiles import loops as profile_loops
+from qceptron_core.class_profiles import start_of
 from qceptron_core.runtime import const, fastest
 
 TYPE_CHECKING = const(False)
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 _WORD_LIMIT = const(536870911)
 _LEAST_COST = const(1)
 _CLASS_BITS = const(8)
+_REACH = const(4)
+
+_STATE_WEIGHT = const(8)
+_STATE_WIDTH = const(512)
 
 loops: "MemoryLoops" = fastest("memory_viper", "memory_portable")[1]
 
@@ -41,6 +46,17 @@ def keep(model: "Perceptron", work: "Words", rows: int, turn: int) -> None:
         _put(memory, candidate, row, 0, width)
     else:
         loops.merge(memory, row, nearest, 0, width, 1)
+
+
+def set_reach(model: "Perceptron", work: "Words", rows: int, y: int) -> None:
+    """A state that is taught for a while must raise no alarm, though another is far more common."""
+    memory, profile, width = model.memory, model.profile, len(model._row)
+    first, start, farthest = 1 + len(model.classes) + y * rows * width, start_of(model, y), 0
+    for slot in range(min(memory[1 + y], rows)):
+        if memory[first + slot * width + width - 1] >> _CLASS_BITS >= _STATE_WEIGHT - 1:
+            profile_loops.set_probe(work, model._arena, memory, first + slot * width)
+            farthest = max(farthest, profile_loops.distance(work, profile, start))
+    profile[start + _REACH] = farthest + min(farthest, _STATE_WIDTH)
 
 
 def _doubt_a_nearer_row(model: "Perceptron", work: "Words", rows: int, y: int) -> None:

@@ -114,7 +114,8 @@ BLEND_WEIGHT = 4  # of a row that stands for training rows
 
 # A classifier's profile: these words, a floor per input, and then a part for each class. It counts
 # in the steps of a probe. Variances and their floors have 4 fraction bits, and means have 16.
-OWN_SCALING = 0  # 1 while `teach` sets the scaling
+OWN_SCALING = 0  # 1 while `teach` sets the scaling; APART if the classes also lie far apart
+APART = 2
 TAUGHT_STEPS = 1  # the low 24 bits of `steps`, but for those that `learn` has taken since
 FLOORS = 2
 # A class's part: these words, a mean per input, and then a variance per input.
@@ -122,8 +123,10 @@ COUNT = 0  # samples in the means and variances, up to MOST_COUNTED
 AGE = 1  # lessons. From GROWN on, only the low three bits count.
 USUAL = 2  # the mean of its samples' distances, and their mean deviation, with 16 fraction bits
 SCATTER = 3
-MEANS = 4
+REACH = 4  # a distance that its limit is never below
+MEANS = 5
 MOST_COUNTED = 4096
+STATE_WIDTH = 512  # a state's samples lie up to this much farther out than its mean
 GROWN = 2048
 MEAN_LIMIT = 134217728
 FARTHEST = 65536  # a distance has 8 fraction bits

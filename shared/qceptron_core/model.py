@@ -67,7 +67,7 @@ class Perceptron:
     _copy_whole: "Callable[[Words, Readings, tuple[int, int]], bool] | None" = None
     _checksum: "Callable[[Words, int, int], int] | None" = None
     _learn_rows: "Callable[[Perceptron, array[int]], None] | None" = None
-    _teach: "Callable[[Perceptron, Readings, int], None] | None" = None
+    _teach: "Callable[[Perceptron, Readings, Any], None] | None" = None
     _novelty: "Callable[[Perceptron, Readings], int] | None" = None
     _real: "RealUnits | None" = None
     _work: "array[int] | None" = None
@@ -122,7 +122,7 @@ class Perceptron:
         call = self._learn_rows = self._learn_rows or load("batch").learn_rows
         call(self, rows)
 
-    def teach(self, x: "Readings", y: int) -> None:
+    def teach(self, x: "Readings", y: "int | str") -> None:
         """Learn a sample so that a few are enough, and one class cannot erase the others."""
         call = self._teach = self._teach or load("teach").teach
         call(self, x, y)
@@ -136,7 +136,7 @@ class Perceptron:
         """The index of the class of this name, which is added if it is new."""
         return int(run_once("class_changes", "add_class", self, name))
 
-    def forget(self, y: int) -> None:
+    def forget(self, y: "int | str") -> None:
         """Drop what was taught of a class. It keeps its name and its index."""
         run_once("class_changes", "forget", self, y)
 

@@ -1,6 +1,7 @@
 """Draws the weights towards those that answer the class with the nearest mean.
 
 Those are the best guess from a sample or two, and they keep a few more from being overfitted.
+For classes that lie far apart they are simply right, where steps would lose the closest ones.
 """
 
 from qceptron_core.class_profiles import start_of, work_of
@@ -12,10 +13,26 @@ if TYPE_CHECKING:
     from qceptron_core.model import Perceptron
 
 _COUNT = const(0)
-_MEANS = const(4)
+_MEANS = const(5)
 _ONE = const(4096)
 
 _loop: "MeansLoop" = fastest("means_viper", "means_portable")[1]
+
+
+def are_apart(model: "Perceptron") -> bool:
+    """Whether two or more classes are taught, and each lies far from every other."""
+    profile, columns, pairs = model.profile, len(model.features), 0
+    first, size = start_of(model, 0), _MEANS + 2 * columns
+    while first < len(profile):
+        second = first + size
+        while second < len(profile) and profile[first + _COUNT]:
+            if profile[second + _COUNT]:
+                if not _loop.are_apart(profile, columns, first, second):
+                    return False
+                pairs += 1
+            second += size
+        first += size
+    return pairs > 0
 
 
 def approach(model: "Perceptron", age: int, gentleness: int) -> None:

@@ -21,7 +21,7 @@ _SCALER_WORDS = const(5)
 _PROBE = const(2)
 _FLOORS = const(2)
 _COUNT = const(0)
-_MEANS = const(4)
+_MEANS = const(5)
 _MEAN_LIMIT = const(134217728)
 
 _FINEST = const(134217728)  # the multiplier at which one count is one deviation

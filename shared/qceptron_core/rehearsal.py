@@ -11,6 +11,8 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from qceptron_core.hints import Readings, Words
     from qceptron_core.model import Perceptron
 
@@ -39,6 +41,16 @@ def reserve(model: "Perceptron", rows_per_class: "int | None" = None) -> None:
 def require_one_target(model: "Perceptron") -> None:
     if len(model.targets) > 1 or not model.classes:
         raise ValueError("only a model that picks one class can be taught")
+
+
+def class_index(model: "Perceptron", y: "Any") -> "Any":
+    """Of a class that is given by its index or by its name."""
+    if isinstance(y, str):
+        if y in model.classes:
+            return model.classes.index(y)
+    elif 0 <= y < len(model.classes):
+        return y
+    raise ValueError("the model has no class %s" % y)
 
 
 def capacity(model: "Perceptron") -> int:

@@ -1,20 +1,24 @@
 """A lesson: one call of `teach`. docs/teaching.md describes it."""
 
 from qceptron_core import class_profiles, keeping, nearest_mean, own_scaling
-from qceptron_core.rehearsal import capacity, require_one_target
+from qceptron_core.rehearsal import capacity, class_index, require_one_target
 from qceptron_core.runtime import const, run_once
 from qceptron_core.weight_words import fitted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from qceptron_core.hints import Readings
     from qceptron_core.model import Perceptron
 
 _PHASE = const(1)
 _RATE_SHIFT = const(3)
+_HALVINGS = const(6)
 _STEPS_LOW = const(7)
 _RESTART = const(12)
 _OWN_SCALING = const(0)
+_APART = const(2)
 _TAUGHT_STEPS = const(1)
 _COUNT = const(0)
 _AGE = const(1)
@@ -25,10 +29,12 @@ _SURVEY_EVERY = const(8)
 _MOST_REHEARSALS = const(32)
 _FEW_REHEARSALS = const(4)
 _MOST_OTHER_STEPS = const(64)
+_MOST_STEEPNESS = const(56)
 
 
-def teach(model: "Perceptron", x: "Readings", y: int) -> None:
+def teach(model: "Perceptron", x: "Readings", y: "Any") -> None:
     age = prepare(model, x, y)
+    y = model._wanted[0]
     words, memory, classes = model.words, model.memory, len(model.classes)
     rehearsals = boost = 0
     for other in range(classes):
@@ -36,7 +42,9 @@ def teach(model: "Perceptron", x: "Readings", y: int) -> None:
             rehearsals = min(
                 max(min(classes - 1, _FEW_REHEARSALS), _GROWN // age), _MOST_REHEARSALS
             )
-    if rehearsals and age < _GROWN and model.settings["probabilistic"]:
+    if model.profile[_OWN_SCALING] == _APART:  # the lowest rate there is leaves the weights alone
+        boost = words[_RATE_SHIFT] + words[_HALVINGS] - 29
+    elif rehearsals and age < _GROWN and model.settings["probabilistic"]:
         boost = max(0, words[_RATE_SHIFT] - _young_rate_shift(model, age))
     restart, steps = words[_RESTART], words[_STEPS_LOW] + words[_PHASE]
     # A run of one class is no sign that the world has changed, so it must not restart the rate.
@@ -51,13 +59,11 @@ def teach(model: "Perceptron", x: "Readings", y: int) -> None:
         model.profile[_TAUGHT_STEPS] = steps & 0xFFFFFF
 
 
-def prepare(model: "Perceptron", x: "Readings", y: int) -> int:
+def prepare(model: "Perceptron", x: "Readings", y: "Any") -> int:
     """All of a lesson but its steps. Leaves the sample in the model's row, and returns its age."""
     require_one_target(model)
     model._take(x)
-    if not 0 <= y < len(model.classes):
-        model._take_targets(y)
-    model._wanted[0] = y
+    model._wanted[0] = class_index(model, y)
     y = model._wanted[0]
     if not model.profile or not model.memory:
         run_once("first_use", "ready_for_teaching", model)
@@ -83,6 +89,8 @@ def prepare(model: "Perceptron", x: "Readings", y: int) -> int:
     if is_due:
         _refit(model, age)
     keeping.keep(model, work, capacity(model), age + model.memory[0])
+    if is_due:
+        keeping.set_reach(model, work, capacity(model), y)
     return age
 
 
@@ -95,9 +103,20 @@ def _refit(model: "Perceptron", age: int) -> None:
     is_plain = settings["probabilistic"] and not (settings["hidden"] or model.mask)
     is_usual = settings["weight_bits"] == 30 and 12 <= settings["weight_frac"] <= 30
     is_usual &= settings["input_bits"] - settings["input_frac"] == 4
-    if is_own and is_plain and is_usual and age < _GROWN:
+    if is_own and is_plain and is_usual:
         bits = _bits_of_terms(model)
-        nearest_mean.approach(model, age, max(0, bits - 2 >> 1, bits - 5))
+        gentleness = max(0, bits - 2 >> 1, bits - 5)
+        if nearest_mean.are_apart(model):
+            # Up to 8 times as steep, as far as the largest possible bias still fits a weight.
+            size, steepest = len(model.features) * (len(model.classes) - 1), gentleness - 3
+            while gentleness > steepest and size << 4 >> gentleness + 3 <= _MOST_STEEPNESS:
+                gentleness -= 1
+            model.profile[_OWN_SCALING] = _APART
+            nearest_mean.approach(model, 1, gentleness)
+        else:
+            model.profile[_OWN_SCALING] = 1
+            if age < _GROWN:
+                nearest_mean.approach(model, age, gentleness)
 
 
 def _is_empty(model: "Perceptron") -> bool:

@@ -71,6 +71,27 @@ def check_a_late_glitch_does_not_flatten_the_scaling():
     assert answers(model, random, range(3)) == [0, 1, 2]
 
 
+def check_levels_of_one_sensor_are_told_apart():
+    random = Random(10)
+    for levels in ((5000, 10000, 40000), (1000, 2000, 3000, 4000, 5000), (300, 900, 2500, 60000)):
+        for count in (1, 5, 20):
+            model = Perceptron(1, classes=levels)
+            for level in levels:
+                for _ in range(count):
+                    model.teach([level + random.between(-30, 30)], str(level))
+            found = [model.predict([level]) for level in levels]
+            assert found == list(range(len(levels))), (levels, count, found)
+
+
+def check_a_rare_healthy_state_raises_no_alarm():
+    random, model = Random(11), Perceptron(3, classes=["healthy"])
+    for y, count in ((0, 30), (2, 200)):
+        for _ in range(count):
+            model.teach(sample(random, y, gain=1 + 3 * y), 0)
+    found = [model.novelty(sample(random, y, gain=1 + 3 * y)) for y in (0, 2) * 20]
+    assert max(found) <= 100 < model.novelty(sample(random, 0, gain=20))
+
+
 def check_saving_between_lessons_changes_nothing():
     first, second = Random(4), Random(4)
     unbroken, resumed = Perceptron(3, 3), Perceptron(3, 3)

@@ -108,6 +108,8 @@ class Lessons:
             np.count_nonzero(memory.used) > 1
         )
         boost = self._boost(audit.age) if count else 0
+        if after.profile.own_scaling == lesson.APART:  # the lowest rate that there is
+            boost = int(self._words[layout.RATE_SHIFT] + self._words[layout.HALVINGS]) - 29
         is_refitted = not (
             np.array_equal(before.table, after.table)
             and np.array_equal(weights, words_of(twin, "learned"))
@@ -133,6 +135,7 @@ class Lessons:
         faults = audit.faults | {"memory": not np.array_equal(self._model.memory, memory.words)}
         faults["rehearsal"] = not np.array_equal(words_of(self._model, "step"), wanted)
         faults["profile"] |= self._model.profile != twin.profile
+        faults["profile"] |= not audit.has_right_reach(label, memory.states(label))
         for stage in filter(faults.get, faults):
             spell.faults[stage].append(first)
 

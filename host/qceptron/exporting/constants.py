@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Words
-from qceptron.model.novelty import Profile, has_profile, usual_limit
+from qceptron.model.novelty import Profile, has_profile, limits_of
 from qceptron.model.view import table_of, units_of, words_of
 from qceptron_core import UNSURE, Perceptron, __version__, layout
 from qceptron_core.exponential import POWERS
@@ -44,8 +44,6 @@ def constants_of(model: Perceptron) -> dict[str, int]:
             "BLAME_PRODUCT_SHIFT": layers.back[layout.PRODUCT_SHIFT],
             "BLAME_SHIFT": first[layout.ERROR_SHIFT],
         }
-    if has_profile(model):
-        found["USUAL_LIMIT"] = usual_limit(Profile.of(model))
     if window := model.window:
         found |= {"LENGTH": window.length, "HOP": window.hop}
     if isinstance(window, Window):
@@ -73,9 +71,9 @@ def tables_of(model: Perceptron) -> dict[str, list[Any]]:
     if has_profile(model):
         profile = Profile.of(model)
         pairs = np.dstack([profile.means >> 14, np.maximum(profile.variances, profile.floors)])
-        tables["profile"] = pairs.reshape(len(pairs), -1)[
-            profile.heads[:, layout.COUNT] > 0
-        ].tolist()
+        is_known = profile.heads[:, layout.COUNT] > 0
+        tables["profile"] = pairs.reshape(len(pairs), -1)[is_known].tolist()
+        tables["limits"] = limits_of(profile)[is_known].tolist()
     if isinstance(window := model.window, Window):
         entries = window.words[layout.WINDOW_WORDS : window.words[layout.RING]]
         tables["axes"] = np.reshape(entries, (-1, layout.AXIS_WORDS)).tolist()

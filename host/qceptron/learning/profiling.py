@@ -13,8 +13,8 @@ from qceptron_core import class_profiles, layout
 _FOLDS = 8
 # Each class's figures come from at most this many of its rows, evenly spaced.
 _MOST_ROWS = 20_000
-_USUAL_SHARE = 0.98
-_SCATTERS_TO_LIMIT = 3.5
+_SPELL_ROWS = 16
+_USUAL_SHARE = 0.97
 
 
 def fill_profile(plan: Plan) -> None:
@@ -43,12 +43,24 @@ def fill_profile(plan: Plan) -> None:
     shares = {label: _pool(profile, label, probes[label]) for label in members}
     class_profiles.survey(model)
     for label, member in members.items():
-        found = _unseen_distances(probes[label], member.groups, profile.floors.astype(np.int64))
+        # Each healthy recording may be a state of its own, which the others say nothing of.
+        groups = member.groups if len(model.classes) > 1 else None
+        found = _unseen_distances(probes[label], groups, profile.floors.astype(np.int64))
         found = np.minimum(found, class_profiles.most_usual(len(model.features)))
-        usual, top = found.mean(), np.quantile(found, _USUAL_SHARE)
-        scatter = max(np.abs(found - usual).mean(), (top - usual) / _SCATTERS_TO_LIMIT)
-        figures = profile.heads[label, layout.USUAL :]
-        figures[:] = np.rint(figures + (256 * np.array([usual, scatter]) - figures) * shares[label])
+        usual = found.mean()
+        figures = profile.heads[label, layout.USUAL : layout.REACH]
+        wanted = 256 * np.array([usual, np.abs(found - usual).mean()])
+        figures[:] = np.rint(figures + (wanted - figures) * shares[label])
+        variances = np.maximum(profile.variances[label], profile.floors)
+        reach = _reach(distances(probes[label], profile.means[label], variances))
+        profile.heads[label, layout.REACH] = max(profile.heads[label, layout.REACH], reach)
+
+
+def _reach(found: Ints) -> int:
+    """A rare state lies far from its class's mean, but must raise no alarm."""
+    spells = found[: len(found) // _SPELL_ROWS * _SPELL_ROWS].reshape(-1, _SPELL_ROWS)
+    farthest = np.median(spells, axis=1).max(initial=0)
+    return int(max(np.quantile(found, _USUAL_SHARE), farthest + min(farthest, layout.STATE_WIDTH)))
 
 
 def _pool(profile: Profile, label: int, probes: Ints) -> float:

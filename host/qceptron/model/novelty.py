@@ -56,22 +56,24 @@ def distances(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Int
 
 
 def novelty_of(model: Perceptron, data: Dataset) -> Ints:
-    profile, least = Profile.of(model), np.full(len(data), layout.FARTHEST)
+    profile, least = Profile.of(model), np.full(len(data), ALARM_LEVEL * layout.FARTHEST >> 8)
+    limits = limits_of(profile)
     for start in range(0, len(data), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
         probes = probes_of(model, data.take(rows))
         for label in np.flatnonzero(profile.heads[:, layout.COUNT]):
             variances = np.maximum(profile.variances[label], profile.floors)
             found = distances(probes, profile.means[label], variances)
-            least[rows] = np.minimum(least[rows], found)
-    return np.asarray(ALARM_LEVEL * least // usual_limit(profile))
+            least[rows] = np.minimum(least[rows], ALARM_LEVEL * found // limits[label])
+    return least
 
 
-def usual_limit(profile: Profile) -> int:
-    """The distance that gives a novelty of 100."""
+def limits_of(profile: Profile) -> Ints:
+    """For each class, the distance that gives a novelty of 100."""
     counts, usual, scatter = profile.heads.T[[layout.COUNT, layout.USUAL, layout.SCATTER]]
     limits = (usual + (7 * scatter >> 1) >> 8)[counts > 1]
-    return max(256, int(limits.sum()) // max(1, len(limits)))
+    usual_limit = max(256, int(limits.sum()) // max(1, len(limits)))
+    return np.maximum(profile.heads[:, layout.REACH].astype(np.int64), usual_limit)
 
 
 def as_answers(data: Dataset, novelty: Ints | Floats) -> Floats:

@@ -4,6 +4,7 @@ Each stage is worked out in floats from the integers before it, and compared wit
 """
 
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from qceptron.reference.lesson_state import (
 from qceptron.reference.profile import probes_of
 from qceptron.reference.rules import rule_named
 
-GROWN = 2048
+GROWN, APART = 2048, 2
 _FIRST_LESSONS = _SURVEY_EVERY = 8
 _MOST_OTHER_STEPS = 64
 
@@ -58,7 +59,7 @@ class LessonAudit:
         self.age = next_age(int(was.ages[label]))
         state = self._state = LessonState(blueprint, before, self.age > _FIRST_LESSONS)
         learned = (before.steps - was.taught_steps) % 2**24
-        is_own = state.profile.own_scaling = was.own_scaling and learned <= _MOST_OTHER_STEPS
+        is_own = state.profile.own_scaling = was.own_scaling * (learned <= _MOST_OTHER_STEPS)
         state.profile.ages[label] = self.age
 
         is_due = self.age <= _FIRST_LESSONS or self.age % _SURVEY_EVERY == 0
@@ -72,12 +73,24 @@ class LessonAudit:
         state.take_in(probe, label)
         is_standard = self._standardise() if is_own and is_due else True
         if is_own and is_due and self._takes_means():
+            state.profile.own_scaling = APART if self._are_apart() else 1
             self._approach_means()
+        self._is_surveyed = is_due
         self.faults = {
             "scaling": not (is_standard and np.array_equal(state.table, after.table)),
             "profile": not (is_usual and self._has_right_profile(is_due)),
             "weights": bool((np.abs(after.weights - state.weights) > state.weight_slack).any()),
         }
+
+    def has_right_reach(self, label: int, states: Ints) -> bool:
+        """`states` are the class's heavy rows, once the memory has kept the sample."""
+        now, ends = self._after.profile, self._state.profile.reach[[label, label]]
+        if self._is_surveyed:
+            probes = probes_of(states, self._after.table, self._blueprint.shape["input_bits"])
+            ends = now.distance(probes, label).max(axis=1, initial=0)
+            ends += np.minimum(ends, 2)
+        others = np.delete(now.reach == self._state.profile.reach, label)
+        return _is_between(now.reach[label], ends) and bool(others.all())
 
     def _widen(self, readings: Ints) -> None:
         state, multipliers = self._state, self._state.multipliers.copy()
@@ -142,28 +155,43 @@ class LessonAudit:
         is_plain = rule_named(shape["rule"]).restarts and self._blueprint.mask is None
         is_usual = shape["weight_bits"] == 30 and shape["input_bits"] - shape["input_frac"] == 4
         is_usual &= 12 <= shape["weight_frac"] <= 30
-        has_rivals = len(self._after.profile.counts) > 1
-        return is_plain and is_usual and has_rivals and not shape["hidden"] and self.age < GROWN
+        return is_plain and is_usual and not shape["hidden"]
+
+    def _are_apart(self) -> bool:
+        """Within rounding of the limit, the core decides."""
+        now = self._after.profile
+        pairs = combinations(np.flatnonzero(now.counts).tolist(), 2)
+        least, most = np.min([now.separation(*pair) for pair in pairs] or [(0, 0)], axis=0)
+        return bool(least > 0 or (most > 0 and now.own_scaling == APART))
 
     def _approach_means(self) -> None:
         state, now, bits = self._state, self._after.profile, _bits_of_terms(self._blueprint)
+        age, gentleness = self.age, max(0, (bits - 2) // 2, bits - 5)
+        if state.profile.own_scaling == APART:
+            size = now.means.shape[1] * (len(now.counts) - 1)
+            steeper = (by for by in (3, 2, 1) if size * 2.0 ** (by - gentleness) // 1 <= 56)
+            age, gentleness = 1, gentleness - next(steeper, 0)
+        if age >= GROWN or len(now.counts) == 1:
+            return
         mean, is_taught = now.pooled()[0] / ONE, now.counts > 0
         gaps = (now.means / ONE - mean) * is_taught[:, None]
         weights = gaps / np.maximum(16 * now.floors / ONE**2, 0.25)
-        weights /= 2 ** max(0, (bits - 2) // 2, bits - 5)
+        # Two classes share a row, whose weights are held to 32 like any other's.
+        heaviest = 32 / (3 - min(2, len(state.weights)))
+        weights = (weights / 2.0**gentleness).clip(-heaviest, heaviest)
         halfway = mean + gaps / 2
         biases = -(weights * halfway).sum(axis=1)
         biases[~is_taught] = min(0, biases[is_taught].min()) - 1
-        # A weight has 12 fraction bits and a divisor of 11 bits or more. A half way point has 8.
+        # A weight has 12 fraction bits and a divisor of 11 bits or more. A half way point has 16.
         slack = 2**-10 + np.abs(weights) / 2**10
-        bias_slack = (slack * (np.abs(halfway) + 2**-7) + np.abs(weights) / 2**7 + 2**-11).sum(1)
+        bias_slack = (slack * (np.abs(halfway) + 2**-7) + np.abs(weights) / 2**13 + 2**-11).sum(1)
         bias_slack[~is_taught] = bias_slack.max()
         target, slack = np.c_[biases, weights], np.c_[bias_slack, slack]
         if len(state.weights) == 1:
             target, slack = np.diff(target, axis=0), slack.sum(axis=0) + 2**-11
         step = self._blueprint.format.word_step
-        state.weights += (saturated(target / step) - state.weights) / self.age
-        state.weight_slack += slack / step / self.age + 2
+        state.weights += (saturated(target / step) - state.weights) / age
+        state.weight_slack += slack / step / age + 2
 
     def _has_right_profile(self, is_surveyed: bool) -> bool:
         state, due, now = self._state, self._state.profile, self._after.profile

@@ -62,6 +62,11 @@ class Memory:
                 rows.append(np.r_[self._rows[other, lap % used[other], :-1], other])
         return rows
 
+    def states(self, label: int) -> Ints:
+        """The readings of a class's rows that stand for 8 samples or more."""
+        rows = self._rows[label, : self.used[label]]
+        return np.asarray(rows[rows[:, -1] // 256 + 1 >= 8, :-1])
+
     def _doubt(self, label: int, slot: int) -> None:
         rows, last = self._rows[label], self.used[label] - 1
         if weight := (rows[slot, -1] // 256 + 1) // 2:

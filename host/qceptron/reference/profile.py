@@ -15,29 +15,31 @@ _DISTANCE_STEP, _LARGE_ERROR = 2**-8, 1 / 64
 class Profile:
     """In steps of a probe. The arrays have a row per class, but for `floors`."""
 
-    own_scaling: bool
+    own_scaling: int
     taught_steps: int
     floors: Floats
     counts: Ints
     ages: Ints
     usual: Floats
     scatter: Floats
+    reach: Floats
     means: Floats
     variances: Floats
 
     @classmethod
     def of(cls, words: Ints, inputs: int) -> "Profile":
-        parts = words[2 + inputs :].reshape(-1, 4 + 2 * inputs).astype(np.int64)
+        parts = words[2 + inputs :].reshape(-1, 5 + 2 * inputs).astype(np.int64)
         return cls(
-            bool(words[0]),
+            int(words[0]),
             int(words[1]),
             words[2 : 2 + inputs] / 2**4,
             parts[:, 0],
             parts[:, 1],
             parts[:, 2] / 2**16,
             parts[:, 3] / 2**16,
-            parts[:, 4 : 4 + inputs] / 2**16,
-            parts[:, 4 + inputs :] / 2**4,
+            parts[:, 4] / 2**8,
+            parts[:, 5 : 5 + inputs] / 2**16,
+            parts[:, 5 + inputs :] / 2**4,
         )
 
     def pooled(self) -> tuple[Floats, Floats]:
@@ -57,12 +59,19 @@ class Profile:
 
     def novelty(self, probes: Floats) -> Floats:
         """The least and the most, as for `distance`."""
-        found = [self.distance(probes, int(label)) for label in np.flatnonzero(self.counts)]
-        least, most = np.min([np.full((2, len(probes)), FARTHEST), *found], axis=0)
         limits = (self.usual + SCATTERS_TO_LIMIT * self.scatter)[self.counts > 1]
-        limit = limits.mean() if len(limits) else 0
-        lowest = max(1, limit - 2 * _DISTANCE_STEP)
-        return np.array([100 * least / max(1, limit) - 1, 100 * most / lowest])
+        limit, found = limits.mean() if len(limits) else 0, [np.full((2, len(probes)), FARTHEST)]
+        for label in np.flatnonzero(self.counts).tolist():
+            ends = np.maximum([limit, limit - 2 * _DISTANCE_STEP], max(1, self.reach[label]))
+            found.append(self.distance(probes, label) / ends[:, None])
+        return np.asarray(100 * np.min(found, axis=0) - [[1], [0]])
+
+    def separation(self, first: int, second: int) -> tuple[float, float]:
+        """Two classes' squared distance less 16 times their variances: the least and the most."""
+        gaps, most = np.abs(self.means[first] - self.means[second]), 2**29 - 1
+        within = min(16 * self.variances[[first, second]].sum(), most)
+        low, high = np.maximum(gaps - 0.25, 0) ** 2 - 1, (gaps + 0.25) ** 2
+        return min(low.sum(), most) - within, min(high.sum(), most) - within
 
 
 def probes_of(readings: Ints, table: Ints, input_bits: int) -> Floats:

@@ -7,7 +7,9 @@ from micropython import const
 _PROBE = const(2)
 _FLOORS = const(2)
 _LEAST_FLOOR = const(16384)
+_HEAVIEST_WEIGHT = const(131072)
 _WORD_LIMIT = const(536870911)
+_MEANS = const(5)
 
 
 # From qceptron_core._kernels.means_portable
@@ -36,21 +38,29 @@ def approach(
         max_1 = ptr32((_FLOORS + column << 2) + int(profile_items))[0] << spare >> spare
         if max_1 < _LEAST_FLOOR:
             max_1 = _LEAST_FLOOR
-        weight = (gap // (max_1 >> 4) >> gentleness) * classes
+        divisor = max_1 >> 4
+        weight = (gap // divisor * 8 + gap % divisor * 8 // divisor >> gentleness + 3) * classes
+        max_2 = 0 - _HEAVIEST_WEIGHT
+        min_3 = _HEAVIEST_WEIGHT
+        if min_3 > weight:
+            min_3 = weight
+        if max_2 < min_3:
+            max_2 = min_3
+        weight = max_2
         halfway = (ptr32((_PROBE + column << 2) + int(work_items))[0] << spare >> spare) + (
             gap >> 1
         ) * (2 - classes)
-        bias = bias - ((weight >> 1) * (halfway >> 16) >> 7)
+        bias = bias - (weight * (halfway >> 16) + (weight * (halfway >> 8 & 255) >> 8) >> 8)
         move_place = row + 1 + column
         move_target = weight
         move_limit = _WORD_LIMIT >> up
-        max_3 = 0 - move_limit
-        min_4 = move_limit
-        if min_4 > move_target:
-            min_4 = move_target
-        if max_3 < min_4:
-            max_3 = min_4
-        move_target = max_3 << up
+        max_5 = 0 - move_limit
+        min_6 = move_limit
+        if min_6 > move_target:
+            min_6 = move_target
+        if max_5 < min_6:
+            max_5 = min_6
+        move_target = max_5 << up
         ptr32((move_place << 2) + int(arena_items))[0] = (
             ptr32((move_place << 2) + int(arena_items))[0]
             + (move_target - (ptr32((move_place << 2) + int(arena_items))[0] << spare >> spare))
@@ -58,15 +68,40 @@ def approach(
         )
     move_target = bias
     move_limit = _WORD_LIMIT >> up
-    max_6 = 0 - move_limit
-    min_7 = move_limit
-    if min_7 > move_target:
-        min_7 = move_target
-    if max_6 < min_7:
-        max_6 = min_7
-    move_target = max_6 << up
+    max_8 = 0 - move_limit
+    min_9 = move_limit
+    if min_9 > move_target:
+        min_9 = move_target
+    if max_8 < min_9:
+        max_8 = min_9
+    move_target = max_8 << up
     ptr32((row << 2) + int(arena_items))[0] = (
         ptr32((row << 2) + int(arena_items))[0]
         + (move_target - (ptr32((row << 2) + int(arena_items))[0] << spare >> spare)) // age
     )
     return bias
+
+
+# From qceptron_core._kernels.means_portable
+@micropython.viper
+def are_apart(at: ptr32, value: int, first: int, second: int) -> bool:
+    columns = value
+    profile_items = at
+    spare = 65536
+    spare = spare << 16 >> 27
+    between = 0
+    within = 0
+    for column in range(_MEANS, _MEANS + columns):
+        gap = (ptr32((first + column << 2) + int(profile_items))[0] << spare >> spare) - (
+            ptr32((second + column << 2) + int(profile_items))[0] << spare >> spare
+        ) >> 14
+        between = between + (gap * gap >> 4)
+        if between > _WORD_LIMIT:
+            between = _WORD_LIMIT
+        spread = (
+            ptr32((first + columns + column << 2) + int(profile_items))[0] << spare >> spare
+        ) + (ptr32((second + columns + column << 2) + int(profile_items))[0] << spare >> spare)
+        within = within + spread
+        if within > _WORD_LIMIT:
+            within = _WORD_LIMIT
+    return between > within

@@ -19,7 +19,7 @@ _INPUT_BITS = const(0)
 _PROBE = const(2)
 _FLOORS = const(2)
 _COUNT = const(0)
-_MEANS = const(4)
+_MEANS = const(5)
 _FARTHEST = const(65536)  # 16 deviations, squared, with 8 fraction bits
 
 

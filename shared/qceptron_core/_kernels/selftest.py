@@ -30,8 +30,8 @@ ANSWERS = dict((  # noqa: C406
     ("wire", 14204681),
     ("copies", 15429486),
     ("memory", 26464),
-    ("means", 13627402),
-    ("profile", 6951389),
+    ("means", 7954480),
+    ("profile", 7562097),
 ))  # fmt: skip
 
 

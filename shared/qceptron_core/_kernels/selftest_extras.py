@@ -71,12 +71,12 @@ def _memory(kernel: "Any") -> int:
 
 
 def _profile(kernel: "Any") -> int:
-    profile, work, digest = array("i", [0, 0, 90, 70000] + [0] * 16), array("i", range(12, 16)), 0
+    profile, work, digest = array("i", [0, 0, 90, 70000] + [0] * 18), array("i", range(12, 16)), 0
     for step in range(9):
         outside = kernel.set_probe(work, _two_columns(), array("i", [0] + _readings(step)), 1)
         digest = mix(mix(digest, work), (outside, kernel.distance(work, profile, 4)))
-        profile[4 + 8 * (step % 3 == 0)] += 1
-        kernel.absorb(work, profile, 4 + 8 * (step % 3 == 0))
+        profile[4 + 9 * (step % 3 == 0)] += 1
+        kernel.absorb(work, profile, 4 + 9 * (step % 3 == 0))
         digest = mix(digest, (kernel.survey(work, _two_columns(), profile, step & 1),))
     return mix(digest, profile)
 
@@ -86,9 +86,10 @@ def _means(kernel: "Any") -> int:
     for step in range(6):
         profile = array("i", (0, 0, 90, 70000, step * 577 % 9 - 4 << 24, -12345678))
         bias = kernel.approach(
-            arena, work, profile, 0, 4, 1 + step, step & 1, 12 + step, step % 3, -9
+            arena, work, profile, 0, 4, 1 + step, step - 3, 12 + step, step % 3, -9
         )
-        digest = mix(mix(digest, arena), (bias,))
+        classes = array("i", [0] * 5 + [step << 22, 900, 0, 700, 0, 0, 0, -1 << 20, 5000])
+        digest = mix(mix(digest, arena), (bias, int(kernel.are_apart(classes, 1, 0, 7))))
     return digest
 
 

@@ -1,5 +1,7 @@
 """How well a model learns in the field. tools/field_accuracy.py tries more sets."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -118,6 +120,22 @@ def test_a_healthy_recording_gets_a_window_of_its_own():
     model = qceptron.train(signal[labels == 0], task="novelty", window="auto").model
     alarms = [qceptron.predict(model, signal[labels == y]).novelty > 100 for y in (0, 1)]
     assert model.window.length == 64 and alarms[0].mean() <= 0.05 and alarms[1].all()
+
+
+def test_every_healthy_recording_is_learned(cli):
+    random = np.random.default_rng(0)
+    for name, rows, level in (("idle", 40, 1000), ("busy", 400, 5000)):
+        values = np.rint(random.normal(level, 50, (rows, 3)))
+        pd.DataFrame(values, columns=list("abc")).assign(label="fine").to_csv(
+            f"{name}.csv", index=False
+        )
+    done = cli("train idle.csv busy.csv --task novelty --json -o m.qcp")
+    assert done.json["classes"] == ["fine"] and done.json["score"]["fixed"] >= 0.95
+    assert cli("predict m.qcp idle.csv --json").json["score"]["fixed"] >= 0.95
+    Path("idle.csv").write_text(Path("idle.csv").read_text().replace("fine", "good"))
+    done = cli("predict m.qcp idle.csv --json")
+    assert done.json["score"] is None and "not scored" in done.err
+    assert "Keep only the normal rows" in cli("train idle.csv busy.csv --task novelty").err
 
 
 def test_the_novelty_column_is_added_on_request(cli):

@@ -65,8 +65,8 @@ static inline int32_t qc_log2(int32_t value) {
     uint8_t bits = qc_bit_length(value);
     int32_t fraction = (value << (30 - bits) >> 15) - 16384;
     int32_t bend = QC_BEND_0 - (fraction * (QC_BEND_1 - (fraction * QC_BEND_2 >> 14)) >> 14);
-    return (int32_t)(bits - 1) * 16384 + fraction + ((fraction * (16384 - fraction) >> 14) * bend
-        >> 14);
+    bend = (fraction * (16384 - fraction) >> 14) * bend >> 14;
+    return (int32_t)(bits - 1) * 16384 + fraction + bend;
 }
 
 /* log2 of the sum of these words' squares, less 11, with 14 fraction bits. */

@@ -1,9 +1,12 @@
 /* For each class and input: its mean, in quarter steps of a 12-bit input, and its variance. */
 static const int32_t qc_profile[${profile|length}][2 * QC_INPUTS] QC_IN_FLASH = ${profile|table};
 
-/* The mean squared distance from the nearest class, in its deviations. 100 is the usual limit. */
+/* For each class, the distance that gives a novelty of 100. */
+static const int32_t qc_limits[${limits|length}] QC_IN_FLASH = ${limits|table};
+
+/* The mean squared distance from the nearest class, in its deviations. */
 static inline int32_t qc_novelty(const int32_t *x) {
-    int32_t least = QC_FARTHEST, totals[${profile|length}] = {0};
+    int32_t least = 100 * QC_FARTHEST >> 8, totals[${profile|length}] = {0};
     for (int at = 0; at < QC_INPUTS; at++) {
         int32_t clips = 0, probe = qc_scale(at, x[at], &clips) * 16384 >> (QC_INPUT_BITS + 2);
         for (int row = 0; row < ${profile|length}; row++) {
@@ -16,6 +19,6 @@ static inline int32_t qc_novelty(const int32_t *x) {
         }
     }
     for (int row = 0; row < ${profile|length}; row++)
-        least = qc_clamp(totals[row] / QC_INPUTS, 0, least);
-    return 100 * least / QC_USUAL_LIMIT;
+        least = qc_clamp(100 * (totals[row] / QC_INPUTS) / qc_read(qc_limits + row), 0, least);
+    return least;
 }
