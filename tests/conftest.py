@@ -1,6 +1,11 @@
 import os
 import shutil
 
+# The matrices are small, and threads that wait for each other spin on the other workers' cores.
+# numpy reads this as it loads, so it comes before the imports.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import pytest
 from hypothesis import settings
 
