@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from qceptron.link import bundle
 from support.interpreters import MICROPYTHONS, ON_BOARD, UNIX, run_on
 
 CHECKS = [
@@ -33,3 +34,17 @@ def test_core(check, interpreter):
 def test_the_fastest_kernel_that_loads_is_used(interpreter, kernel):
     script = "from qceptron_core import Perceptron; print(Perceptron(3).kernel)"
     assert run_on(interpreter, script).strip() == kernel
+
+
+@pytest.mark.parametrize("interpreter", UNIX)
+def test_every_module_compiles_from_source(interpreter):
+    """The checks above run from .mpy, but a board may be given source. Only Arm takes Thumb."""
+    names = [name for name in bundle.sources() if not name.endswith("thumb.py")]
+    script = f"""
+import os
+for name in {names}:
+    with open(os.getenv("MICROPYPATH") + "/" + name) as file:
+        compile(file.read(), name, "exec")
+    print(name)
+"""
+    assert run_on(interpreter, script, from_source=True).split() == names

@@ -34,7 +34,7 @@ def by_name(results):
     + [(name, "viper") for name in UNIX],
 )
 def test_the_vectors_give_their_results(interpreter, kernel):
-    printed = run_on(interpreter, REPLAY.format(file=VECTORS.name, kernel=kernel))
+    printed = run_on(interpreter, REPLAY.format(file=VECTORS.name, kernel=kernel), from_source=True)
     results = map(json.loads, printed.splitlines())
     assert by_name(results) == by_name(case["expected"] for case in CASES)
 

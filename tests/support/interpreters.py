@@ -39,9 +39,13 @@ def install(flash):
         shutil.copytree(Path(_library(True).name, package), flash / "lib" / package)
 
 
-def run_on(interpreter, *scripts):
-    """What the scripts print. The 32-bit port runs the product from .mpy."""
-    library = _library(interpreter == "wasm").name
+def run_on(interpreter, *scripts, from_source=False):
+    """What the scripts print.
+
+    MicroPython runs the product from .mpy, or it would compile the modules that the core unloads
+    again for every model. `from_source` has the unix port do just that.
+    """
+    library = _library(interpreter == "wasm" or (interpreter in UNIX and not from_source)).name
     if interpreter == "wasm":
         needs(
             shutil.which("node") and runtimes.WASM_MODULE.exists(), "Node and the WebAssembly port"
@@ -58,7 +62,8 @@ def run_on(interpreter, *scripts):
     else:
         program = runtimes.unix_port(interpreter.removeprefix("unix-"))
         needs(program.exists(), "MicroPython's unix port: run tools/runtimes.py")
-        command = [program, "-X", "heapsize=32M", "-c", "\n".join(scripts)]
+        # The core collects garbage before each import, and a larger heap takes longer over it.
+        command = [program, "-X", "heapsize=2M", "-c", "\n".join(scripts)]
     environment = os.environ | {"MICROPYPATH": library, "PYTHONPATH": library}
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(
