@@ -10,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 import runtimes
+from qceptron.link import bundle
 from support.commands import run_command
 from support.interpreters import install, needs
 from support.lines import Line, UnixBoard
@@ -26,6 +27,23 @@ def pytest_runtest_makereport(item, call):
     if required and report.skipped and "Skipped: needs " in str(report.longrepr):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_once():
+    """Every `flash` compiles the whole bundle, and mpy-cross gives the same bytes each time."""
+    compile_module, compiled = bundle.compile_module, {}
+
+    def recall(source, package, destination, architecture):
+        key = source.name, source.read_bytes(), package, architecture
+        if key not in compiled:
+            compile_module(source, package, destination, architecture)
+            compiled[key] = destination.read_bytes()
+        destination.write_bytes(compiled[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bundle, "compile_module", recall)
+        yield
 
 
 @pytest.fixture
