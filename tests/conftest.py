@@ -10,13 +10,17 @@ import pytest
 from hypothesis import settings
 
 import runtimes
-from qceptron.link import bundle
+from qceptron.link import bundle, repl
 from support.commands import run_command
 from support.interpreters import install, needs
 from support.lines import Line, UnixBoard
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "paced: scripts go to the stand-in as slowly as to a board")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -63,7 +67,14 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def bare_board(micropython, tmp_path):
+def roomy_console(request, monkeypatch):
+    """The stand-in's terminal drops nothing, so scripts need hardly pause between their pieces."""
+    if not request.node.get_closest_marker("paced"):
+        monkeypatch.setattr(repl, "_PIECE_PAUSE", 0.0005)
+
+
+@pytest.fixture
+def bare_board(micropython, roomy_console, tmp_path):
     """A line to the unix port, with nothing installed on it."""
     needs(shutil.which("setsid"), "setsid, to give MicroPython a terminal")
     flash = tmp_path / "flash"

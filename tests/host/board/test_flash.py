@@ -114,6 +114,7 @@ class Damaging(Cable):
     ],
     ids=str,
 )
+@pytest.mark.paced
 def test_a_damaged_handshake_loses_no_learning_and_restarts_main(learning_board, damage):
     learning_board.cable = cable = Damaging(*damage)
     assert qceptron.pull(learning_board.url, timeout=4).steps >= 320 and not cable.left

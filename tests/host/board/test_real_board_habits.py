@@ -37,7 +37,7 @@ MAINS = {
 
 
 @pytest.fixture
-def stand_in(micropython, cli, tmp_path):
+def stand_in(micropython, roomy_console, cli, tmp_path):
     needs(shutil.which("setsid"), "setsid, to give MicroPython a terminal")
     with ExitStack() as stack:
 
@@ -59,8 +59,8 @@ def stand_in(micropython, cli, tmp_path):
     [
         (["keeps_input", "read_only_lib", "no_file_names"], "reads_stdin"),
         (["resets_on_open", "no_room_for_native_code"], "asyncio"),
-        (["keeps_input"], "prints_from_a_thread"),
-        (["watchdog"], "watchdog"),
+        pytest.param(["keeps_input"], "prints_from_a_thread", marks=pytest.mark.paced),
+        pytest.param(["watchdog"], "watchdog", marks=pytest.mark.paced),
     ],
     ids=str,
 )
@@ -114,6 +114,7 @@ def test_a_flash_that_fills_the_filesystem_takes_its_files_away_again(stand_in, 
         assert not transfer.survey(board).staged
 
 
+@pytest.mark.paced
 def test_a_watchdog_that_shows_only_when_it_bites_is_fed_from_then_on(stand_in):
     line = stand_in(["watchdog"], MAINS["hidden_watchdog"], installed=True)
     bites = []

@@ -61,6 +61,7 @@ class Interrupting(Cable):
         return b"\x03" if is_push and self.bursts % 20 == 0 else data
 
 
+@pytest.mark.paced
 def test_the_stream_goes_on_after_a_lost_session(board):
     board.cable = Interrupting()
     result = qceptron.compare(VALUES, LABELS, device=board.url, window=32, bands=0, epochs=1)

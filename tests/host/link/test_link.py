@@ -24,6 +24,7 @@ def assert_same_as_a_clean_run(data, url, **options):
     return result
 
 
+@pytest.mark.paced
 def test_100_000_samples_cross_a_bad_cable_to_real_micropython(board):
     board.cable = cable = NoisyCable(seed=1, interrupt_one_in=60_000)
     result = assert_same_as_a_clean_run(plane(1000), board.url, epochs=100, holdout=0)
@@ -44,6 +45,7 @@ class Garbling(Cable):
         return data.replace(b"_b,_a=", b"_b,_a==") if self.scripts % 3 else data
 
 
+@pytest.mark.paced
 def test_a_damaged_script_is_sent_again_without_starting_over(board):
     board.cable = Garbling()
     assert qceptron.compare(ROOM, device=board.url, epochs=1).passed and board.cable.scripts > 6
