@@ -7,6 +7,13 @@ from qceptron import cli
 
 ROOT = Path(__file__).resolve().parents[2]
 ROOM = ROOT / "examples/room.csv"
+# Python's arguments for mpremote, which otherwise sleeps 10 ms whenever a reply is not there yet.
+MPREMOTE = (
+    "-c",
+    "import sys, time; from mpremote.main import main; sleep = time.sleep\n"
+    "time.sleep = lambda seconds: sleep(0.0005 if seconds == 0.01 else seconds)\n"
+    "sys.exit(main())",
+)
 
 
 @dataclass

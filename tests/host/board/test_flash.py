@@ -15,7 +15,7 @@ from qceptron.board import flashing, transfer
 from qceptron.link import bundle, discovery
 from qceptron.link.device import connect
 from qceptron_core import __version__
-from support.commands import ROOM, ROOT
+from support.commands import MPREMOTE, ROOM, ROOT
 from support.lines import Cable
 from support.samples import blobs
 
@@ -201,9 +201,9 @@ def test_package_json_installs_with_mip(cli, bare_board):
     package = json.loads((ROOT / "package.json").read_text())
     assert {name: ROOT / path for name, path in package["urls"]} == bundle.sources()
     assert package["version"] == __version__
-    command = ["mpremote", "connect", bare_board.url, "resume", "mip", "install", "package.json"]
+    command = [*MPREMOTE, "connect", bare_board.url, "resume", "mip", "install", "package.json"]
     subprocess.run(
-        [sys.executable, "-m", *command], cwd=ROOT, check=True, timeout=120, capture_output=True
+        [sys.executable, *command], cwd=ROOT, check=True, timeout=120, capture_output=True
     )
     assert cli("compare", ROOM, f"--epochs 1 --device {bare_board.url}").status == 0
 

@@ -15,7 +15,7 @@ import pytest
 
 import qceptron
 from qceptron.link import bundle, discovery
-from support.commands import ROOT
+from support.commands import MPREMOTE, ROOT
 from support.manual import blocks, command_blocks
 from support.simulated_board import ESP32, PICO_W, simulate
 
@@ -51,8 +51,7 @@ class Bench:
         if program == "mpremote":
             # The unix port has no machine.reset(), and a soft reset ends it.
             words = [
-                "-m",
-                "mpremote",
+                *MPREMOTE,
                 "connect",
                 self._line.url,
                 "resume",
