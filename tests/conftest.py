@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -21,6 +22,12 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "paced: scripts go to the stand-in as slowly as to a board")
+
+
+def pytest_collection_finish():
+    # The libraries and the tests stay to the end, so no garbage collection need go through them.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
