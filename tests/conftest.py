@@ -22,6 +22,22 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "paced: scripts go to the stand-in as slowly as to a board")
+    config.addinivalue_line("markers", "waits: spends ten seconds or more on time-outs and pauses")
+    config.addinivalue_line("markers", "long: computes for ten seconds or more")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Starts the slow tests first, so that none is left running alone at the end.
+
+    Each worker begins with an equal slice of the list. The first takes the tests that wait, which
+    leaves the cores to the others, and the second takes those that compute.
+    """
+    workers = getattr(config, "workerinput", {}).get("workercount", 1)
+    long = [item for item in items if item.get_closest_marker("long")]
+    rest = [item for item in items if item not in long]
+    rest.sort(key=lambda item: not item.get_closest_marker("waits"))
+    second = len(items) // workers
+    items[:] = rest[:second] + long + rest[second:]
 
 
 def pytest_collection_finish():

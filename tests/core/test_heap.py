@@ -19,6 +19,7 @@ def test_the_lock_can_fail():
     ("function", "least"),
     [("run_every_format", 200), ("run_odd_formats", 200), ("run_teaching_and_windows", 300)],
 )
+@pytest.mark.long
 def test_nothing_allocates(function, least):
     assert int(call(function)) >= least
 

@@ -64,6 +64,7 @@ def stand_in(micropython, roomy_console, cli, tmp_path):
     ],
     ids=str,
 )
+@pytest.mark.waits
 def test_the_journey(stand_in, quirks, main):
     line = stand_in(quirks, MAINS[main])
     board, model = line.board, Perceptron(2)
@@ -115,6 +116,7 @@ def test_a_flash_that_fills_the_filesystem_takes_its_files_away_again(stand_in, 
 
 
 @pytest.mark.paced
+@pytest.mark.waits
 def test_a_watchdog_that_shows_only_when_it_bites_is_fed_from_then_on(stand_in):
     line = stand_in(["watchdog"], MAINS["hidden_watchdog"], installed=True)
     bites = []

@@ -146,6 +146,7 @@ def test_a_restarted_schedule_is_followed():
 
 
 @pytest.mark.parametrize("start", [0, 70])
+@pytest.mark.long
 def test_a_right_core_is_never_unexplained(start):
     runs = [random_runs.run(seed, "sim", 120) for seed in range(start, start + 70)]
     made = [result for result in runs if result]

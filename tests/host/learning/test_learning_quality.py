@@ -182,6 +182,7 @@ def test_a_lone_label_keeps_its_meaning(label, classes, index):
     )
 
 
+@pytest.mark.long
 def test_eight_hidden_units_learn_xor():
     rows, labels = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     solved = [

@@ -25,6 +25,7 @@ def assert_same_as_a_clean_run(data, url, **options):
 
 
 @pytest.mark.paced
+@pytest.mark.waits
 def test_100_000_samples_cross_a_bad_cable_to_real_micropython(board):
     board.cable = cable = NoisyCable(seed=1, interrupt_one_in=60_000)
     result = assert_same_as_a_clean_run(plane(1000), board.url, epochs=100, holdout=0)
@@ -51,6 +52,7 @@ def test_a_damaged_script_is_sent_again_without_starting_over(board):
     assert qceptron.compare(ROOM, device=board.url, epochs=1).passed and board.cable.scripts > 6
 
 
+@pytest.mark.waits
 def test_samples_wider_than_the_console_cross_a_bad_cable():
     with Line(HostedBoard(), NoisyCable(seed=2, interrupt_one_in=100_000)) as line:
         result = assert_same_as_a_clean_run(blobs(100, 256, 2), line.url, epochs=5)
