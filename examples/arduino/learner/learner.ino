@@ -4,6 +4,9 @@
 
 // YOUR PINS: the sensors start at A0, and each class has a button to ground, starting at pin 2.
 const int FIRST_SENSOR = A0, FIRST_BUTTON = 2;
+#if MODEL_INPUTS > NUM_ANALOG_INPUTS
+#pragma message "the model has more inputs than this board has analogue pins: change how x is read"
+#endif
 
 struct Saved {
     int32_t id;

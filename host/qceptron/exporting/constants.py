@@ -14,6 +14,14 @@ from qceptron_core.rule_table import RULES
 from qceptron_core.window import Window
 
 _MASK_BITS = 16
+# The constants that are indices, under the heading that they get in a header.
+PLACES = {
+    "The places of words in a model's header.": (
+        "INTERVAL", "PHASE", "RATE", "RATE_SHIFT", "DITHER", "SATURATED", "HALVINGS", "STEPS_LOW",
+        "STEPS_HIGH", "MARGIN", "REJECT", "DAMPING", "RESTART", "RECENT_MISS", "USUAL_MISS", "RUN",
+    ),
+    "The places of words in a column's scaling.": ("LOW", "SPAN", "MIDDLE", "MULTIPLIER", "SHIFT"),
+}  # fmt: skip
 
 
 def constants_of(model: Perceptron) -> dict[str, int]:

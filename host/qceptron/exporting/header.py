@@ -11,12 +11,13 @@ import jinja2
 
 from qceptron.errors import InputError
 from qceptron.exporting import self_test
-from qceptron.exporting.constants import constants_of, facts_of
+from qceptron.exporting.constants import PLACES, constants_of, facts_of
 from qceptron.model.files import HEADER_SUFFIXES, load_model
 from qceptron.output_files import PathLike, check_outputs, replacing
 from qceptron_core import Perceptron
 
 _WIDTH = 100
+_BANNER = b"/* A qceptron "
 # NAME_t or NAME.h would clash with the C library's.
 _TAKEN_NAMES = re.compile(
     r"u?int(_least|_fast)?(\d+|ptr|max)|s?size|ptrdiff|wchar|time|clock|l*div|mode|key|[pug]?id|off"
@@ -34,10 +35,12 @@ def export(model: Perceptron | PathLike, output: PathLike) -> str:
     check_outputs([output], [model])
     name = re.sub(r"[^A-Za-z0-9]+", "_", Path(output).stem).strip("_")
     if not name[:1].isalpha() or _TAKEN_NAMES.fullmatch(name):
-        raise InputError(
-            f"{output} gives the header its names, so it must start with a letter from A to Z, and "
-            "not be one that C uses: try a name such as gestures.h"
-        )
+        fault = "must start with a letter from A to Z"
+        if name[:1].isalpha():
+            fault = f"cannot be {name}, as the C library has {name}_t or {name}.h"
+        raise InputError(f"{output} gives the header its names, so it {fault}: try gestures.h")
+    if Path(output).exists() and not _BANNER.startswith(Path(output).read_bytes()[: len(_BANNER)]):
+        raise InputError(f"{output} is not an exported model, so it is kept: choose another name")
     text = header_text(model, name)
     with replacing(output) as file:
         file.write(text)
@@ -54,13 +57,25 @@ def header_text(source: Perceptron | PathLike, name: str) -> str:
     used = {key: values[key] for key in re.findall(r"\bQC_(\w+)", text) if key in values}
     listed = _wrapped([f"QC_{key}" for key in used], 4)
     used["RIGHT_HASH"] = self_test.right_hash(model, used.values())
-    defines = "\n".join(f"#define QC_{key} ((int32_t){value})" for key, value in used.items())
-    return _named(text.replace("@DEFINES@", defines).replace("@CONSTANTS@", listed), name)
+    return _named(text.replace("@DEFINES@", _defines(used)).replace("@CONSTANTS@", listed), name)
 
 
 def agent_text(model: Perceptron, name: str, **more: Any) -> str:
     """The program through which `compare` runs a header."""
     return _named(_environment().get_template("agent.c").render(facts_of(model) | more), name)
+
+
+def _defines(values: dict[str, int]) -> str:
+    groups = {title: [key for key in keys if key in values] for title, keys in PLACES.items()}
+    places = {key for keys in groups.values() for key in keys}
+    title = "The number format and the arithmetic's constants. None is a setting to tune."
+    groups[title] = [key for key in values if key not in places]
+    return "\n\n".join(
+        "\n".join(
+            [f"/* {title} */", *(f"#define QC_{key} ((int32_t){values[key]})" for key in keys)]
+        )
+        for title, keys in groups.items()
+    )
 
 
 def _named(text: str, name: str) -> str:

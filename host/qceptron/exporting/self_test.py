@@ -8,7 +8,7 @@ import numpy as np
 from qceptron.exporting.constants import tables_of
 from qceptron.model.inference import listed
 from qceptron.model.view import table_of
-from qceptron_core import Perceptron, layout
+from qceptron_core import UNSURE, Perceptron, layout
 from qceptron_device.commands import fold
 
 CONSTANTS = {"TEST_STEPS": 24, "TEST_MULTIPLIER": 1664525}
@@ -50,6 +50,8 @@ def right_hash(model: Perceptron, constants: Iterable[int]) -> int:
 def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterator[int]:
     inputs, targets = len(model.features), len(model.targets)
     yield bare_checksum(model)
+    if model.classes:
+        yield UNSURE
     for step in range(CONSTANTS["TEST_STEPS"]):
         row = readings.around(table_of(model).tolist())
         if model.classes:

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from qceptron.array_types import Words
-from qceptron.errors import DeviceError, InputError
+from qceptron.errors import DeviceError, InputError, refused_as
 from qceptron.exporting.header import agent_text, header_text
 from qceptron.link.connection import DEFAULT_TIMEOUT, Identity, Notify
 from qceptron.link.device import connect
@@ -61,7 +61,7 @@ class CompiledModel:
         agent, program = self._folder / "agent.c", self._folder / "agent.exe"
         agent.write_text(agent_text(model, _NAME, protocol=protocol, most_pushed=_MOST_PUSHED))
         (self._folder / f"{_NAME}_under_test.h").write_text(header_text(model, _NAME))
-        flags = shlex.split(os.environ.get("CFLAGS", "-O2"))
+        flags = _words_of("CFLAGS", "-O2")
         command = [*self._compiler, "-std=c99", *flags, str(agent), "-o", str(program)]
         built = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if built.returncode:
@@ -137,8 +137,13 @@ class CompiledModel:
         return [list(map(int, line.split())) for line in lines]
 
 
+def _words_of(variable: str, default: str) -> list[str]:
+    with refused_as(DeviceError, f"cannot read {variable}: "):
+        return shlex.split(os.environ.get(variable, default), posix=os.name != "nt")
+
+
 def _find_compiler() -> list[str]:
-    named = shlex.split(os.environ.get("CC", ""), posix=os.name != "nt")
+    named = _words_of("CC", "")
     for command in [named] if named else [[name] for name in _COMPILERS]:
         if shutil.which(command[0]):
             return command

@@ -98,6 +98,7 @@ def test_the_self_test_costs_nothing_unless_it_is_called(tmp_path, model, level)
         r"weights\[\w+\]\[\w+\] \w+ = \{\s+\{-?",
         r"powers\[33\] \w+ = \{\s+32768, ",
         r"profile\[3\].*= \{\s+\{-?",
+        r"UNSURE \(-",
         r"RESTART_INTERVAL \(\(int32_t\)",
         r"\(miss - recent\) >> ",
     ],
@@ -146,6 +147,7 @@ def test_predict_in_c(cli):
     [
         ({"PATH": "/nowhere"}, "needs a C compiler"),
         ({"CC": "no-such-cc"}, "CC names no-such-cc"),
+        ({"CC": 'gcc "'}, "cannot read CC"),
         ({"CFLAGS": "-fno-such-flag"}, "could not build"),
     ],
 )
@@ -164,7 +166,7 @@ def test_trouble_with_the_compiler_is_the_devices(cli, monkeypatch, variables, c
         ("compare d.csv -o model.H", "qceptron export"),
         ("export m.qcp -o d.csv", "name a .h file"),
         ("export m.qcp -o 3axis.h", "must start with a letter"),
-        ("export m.qcp -o int32.h", "not be one that C uses"),
+        ("export m.qcp -o int32.h", "has int32_t"),
         ("export d.csv -o m.h", "not a qceptron model"),
         ("compare d.csv --device c --teach", "MicroPython's"),
         ("predict d.csv --device c", "stores no model"),
@@ -183,6 +185,15 @@ def test_the_files_name_gives_the_prefix(tmp_path, model):
     assert qceptron.export(model, tmp_path / "my model-2.h") == "my_model_2"
 
 
+def test_only_an_exported_header_is_replaced(tmp_path, model):
+    for _ in range(2):
+        qceptron.export(model, tmp_path / "config.h")
+    (tmp_path / "config.h").write_text("#define LED 13")
+    with pytest.raises(qceptron.InputError, match="not an exported model"):
+        qceptron.export(model, tmp_path / "config.h")
+    assert (tmp_path / "config.h").read_text() == "#define LED 13"
+
+
 def test_a_default_model_fits_the_sketch_on_an_uno(chips, tmp_path):
     assert c_speed.SKETCH.read_text() in blocks(ROOT / "docs/c.md", "cpp")
     flash, ram = c_speed.added_to_sketch(default_classifier(12, 3), tmp_path)
@@ -191,6 +202,7 @@ def test_a_default_model_fits_the_sketch_on_an_uno(chips, tmp_path):
 
 ARDUINO = """
 #include <string.h>
+#define NUM_ANALOG_INPUTS 6
 enum { A0, LOW = 0, INPUT_PULLUP, E2END = 1023 };
 static int pressed;
 static struct {

@@ -27,7 +27,6 @@
 
 //% include "names.h"
 
-/* The number format, and the places of words in their tables. */
 @DEFINES@
 
 //% include "state.h"

@@ -8,7 +8,7 @@ static inline int32_t qc_test_reading(uint32_t *seed, int32_t low, int32_t span)
 }
 
 /* Replays some steps, and returns 0 if they give what the host got.
- * It needs room on the stack for a qc_t${" and a qc_window_t" if window else ""}. */
+ * It needs room on the stack for a qc_t. */
 static inline int qc_self_test(void) {
     static const int32_t constants[] QC_IN_FLASH = @CONSTANTS@;
     int32_t hash = qc_mix_table(0, constants, (int)(sizeof constants / sizeof *constants));
@@ -26,6 +26,9 @@ static inline int qc_self_test(void) {
     uint32_t seed = 1;
     qc_init(&m);
     hash = qc_mix(hash, qc_checksum(&m));
+//% if classes
+    hash = qc_mix(hash, QC_UNSURE);
+//% endif
     for (int step = 0; step < QC_TEST_STEPS; step++) {
         for (int at = 0; at < QC_COLUMNS; at++)
             row[at] = qc_test_reading(&seed, qc_read(qc_scaling[at] + QC_LOW),
@@ -47,7 +50,7 @@ static inline int qc_self_test(void) {
     }
 //% if window
 
-    qc_window_t w;
+    static qc_window_t w; /* so that the linker, and not the stack, finds that it does not fit */
     qc_window_init(&w);
     for (int step = 0; step < QC_LENGTH + QC_TEST_STEPS; step++) {
         for (int axis = 0; axis < QC_AXES; axis++)
