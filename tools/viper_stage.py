@@ -205,7 +205,7 @@ class Stage:
                 raise SyntaxError(f"the cursor {name} is used as a number")
             case ast.Name(name) if name in self._names:
                 return self._names[name]
-            case ast.Name(name) if name.isupper():
+            case ast.Name(name) if name.isupper() and name in self._globals:
                 value = self._globals[name]
                 if isinstance(value, int):
                     self._shared[name] = f"const({'0 - ' * (value < 0)}{abs(value)})"

@@ -79,8 +79,8 @@ class Wiring:
             updates = [(run, layers.back), updates[0], (run, with_job(layers.first, _UPDATE))]
         native = self.native if self.rule.native else None
         if native and not self.rule.regresses:
-            head = (self.address(self.head),)
-            return [(native.whole_step, head + self._as_one(calls) + self._as_one(updates))]
+            head, table = (self.address(self.head),), (self.address(native.POWERS),)
+            return [(native.whole_step, head + self._as_one(calls) + self._as_one(updates) + table)]
         if not self.linear:
             from qceptron_core import curved_output
 

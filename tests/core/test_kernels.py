@@ -37,7 +37,9 @@ def test_the_generated_stages_are_up_to_date(module):
 def test_a_self_tests_answer_is_that_of_the_plain_python(module):
     stages = {function.__name__: function for function in generate_viper.MODULES[module]}
     kind = module.removesuffix("_viper")
-    assert selftest.digest_of(kind, SimpleNamespace(**stages)) == selftest.ANSWERS[kind]
+    assert (
+        selftest.digest_of(kind, SimpleNamespace(POWERS=None, **stages)) == selftest.ANSWERS[kind]
+    )
 
 
 @pytest.mark.parametrize("interpreter", UNIX)

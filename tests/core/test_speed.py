@@ -48,7 +48,7 @@ def stages_of(stage, _, argument):
     if not isinstance(argument, tuple):
         return 1
     if callable(argument[1]):  # a whole step, with its forward pass and its update
-        return stages_of(*argument[1:4]) + stages_of(*argument[4:])
+        return stages_of(*argument[1:4]) + stages_of(*argument[4:7])
     return sum(stages_of(each, 0, layer) for each, layer in argument)
 for call in (model._learning, model._reading, model._answering):
     print(stages_of(*call))

@@ -76,7 +76,7 @@ _UNSURE = const(0 - 1)
 # From qceptron_core._kernels.logistic_step
 @micropython.viper
 def whole_step(arena, calls):
-    head, forward, forward_arena, forward_layer, update, update_arena, update_layer = calls
+    head, forward, forward_arena, forward_layer, update, update_arena, update_layer, POWERS = calls
     head_items = ptr32(head)
     arena_items = ptr32(arena)
     POWERS_items = ptr16(POWERS)

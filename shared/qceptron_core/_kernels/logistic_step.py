@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 
 def whole_step(arena: "Words", calls: "tuple[Any, ...]") -> None:
-    """`calls` is the head, then the forward pass and the update, each with its two arguments."""
-    head, forward, forward_arena, forward_layer, update, update_arena, update_layer = calls
+    """`calls` is the head; the forward pass and the update, each with its two arguments; and the
+    exponential's table, which native code reaches sooner from here than as a global."""
+    head, forward, forward_arena, forward_layer, update, update_arena, update_layer, POWERS = calls  # noqa: RUF059
     forward(forward_arena, forward_layer)
     find_errors(arena, head)
     if update(update_arena, update_layer):

@@ -129,7 +129,7 @@ def _stages_digest(kernel: "Any") -> int:
         for index in range(3):
             arena[16 + index] = ((step * 577 + index * 1291) % 1001 - 500 << head[24]) >> 5 + index
         if hasattr(kernel, "whole_step"):  # `min` stands for a kernel, which may end the period
-            kernel.whole_step(arena, (head, min, 0, 0, min, step % 5 // 4, 1))
+            kernel.whole_step(arena, (head, min, 0, 0, min, step % 5 // 4, 1, kernel.POWERS))
         else:
             kernel.find_errors(arena, head)
         digest = mix(mix(digest, arena), (kernel.answer(arena, head),))
