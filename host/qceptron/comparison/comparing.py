@@ -32,6 +32,7 @@ from qceptron.link.processes import C_DEVICE
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
+from qceptron.model.novelty import has_profile
 from qceptron.model.refining import reading_finely, refined
 from qceptron.model.scores import finite
 from qceptron.model.view import deciding_weights, rows_of, words_of
@@ -197,7 +198,7 @@ class _Run:
     def _check_field_calls(self, lockstep: Lockstep, events: dict[str, Event]) -> Mismatch | None:
         """`novelty`, and with lessons, teaching from nothing. Adds what it finds to `events`."""
         plan, mismatch, found = self._plan, None, dict[str, Event | None]()
-        if plan.model.profile:
+        if plan.model.profile and has_profile(plan.model):
             with without(plan.model, "memory"):
                 mismatch, found["novelty"] = check_novelty(plan, lockstep)
         if self._lessons and not mismatch:

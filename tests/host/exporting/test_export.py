@@ -122,6 +122,7 @@ def test_one_changed_constant_fails_the_self_test_and_compare(tmp_path, monkeypa
     ("data", "options"),
     [
         (blobs(), {"reject": 1}),
+        (blobs(4, classes=2), {}),
         (blobs(), {"hidden": 3, "weight_bits": 14}),
         ((plane()[0], np.rint(np.c_[plane()[1], -plane()[1]] * 9)), {"task": "regress"}),
         (tones(2, 300), {"window": 50, "hop": 77}),
