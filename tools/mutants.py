@@ -68,6 +68,9 @@ RUNS: list[tuple[str, dict[str, Any]]] = [
     ("whole", {"rule": "margin", "scale": False, "rate": 1, "margin": 3, "init": [1, 0, -1] * 3}),
     ("whole pairs", {"rule": "perceptron", "scale": False, "rate": 1, "zero_is_mistake": True}),
     ("whole pairs", {"rule": "margin", "scale": False, "rate": 1, "margin": 3}),
+    ("tones", {"window": 24, "bands": 4, "epochs": 1}),
+    ("tones", {"window": 64, "epochs": 1}),
+    ("tones", {"lags": 3, "epochs": 1}),
     ("values", {"rate": 30, "weight_bits": 16}),
     ("values", {"rate": 8, "hidden": 3}),
     ("values", {"rate": 30, "rule": "nlms"}),
@@ -86,6 +89,8 @@ def data_sets() -> dict[str, tuple[Any, Any]]:
     glitched[::17, 0] *= 400
     turned = (stream[:, 0] > 0) ^ (np.arange(3000) > 1200)
     turned[600:700] = True
+    pitches = np.repeat([0, 1], 400)
+    tones = 900 * np.sin(np.arange(800) * (0.5 + pitches))[:, None] + 99 * stream[:800]
     return {
         "2 classes": (glitched, sums > 0),
         "3 classes": (glitched, labels),
@@ -95,6 +100,7 @@ def data_sets() -> dict[str, tuple[Any, Any]]:
         "2 targets": (values, np.c_[sums, 5 + values[:, 0]]),
         "whole": (whole, labels),
         "whole pairs": (whole, sums > 0),
+        "tones": (np.rint(tones), pitches),
         "changing": (stream, turned),
         "drifting": (stream, stream[:, 0] + np.linspace(0, 4, 3000) ** 2 * stream[:, 1] > 0),
     }
@@ -146,6 +152,7 @@ def _caught_by_compare() -> str | None:
     signal.alarm(_SECONDS)
     try:
         import qceptron
+        from qceptron_core import Perceptron
 
         sets, saved = data_sets(), None
         for name, options in RUNS:
@@ -155,11 +162,13 @@ def _caught_by_compare() -> str | None:
             saved = saved or result.model
             if not result.passed:
                 return "failed"
-        return (
-            None
-            if qceptron.compare(*sets["3 classes"], model=saved, epochs=2, teach=True).passed
-            else "failed"
-        )
+        # A saved model is taught, and then one with no scaling, on readings that keep growing.
+        values, labels = sets["3 classes"]
+        growing = np.rint(values * 1.05 ** np.arange(len(values))[:, None] * 99)
+        for rows, model in ((values, saved), (growing, Perceptron(3, classes=range(3)))):
+            if not qceptron.compare(rows, labels, model=model, teach=True, shuffle=False).passed:
+                return "failed"
+        return None
     except (Exception, KeyboardInterrupt):
         return "stopped"  # with an error, so it does not pass either
 
