@@ -44,6 +44,7 @@ def added_to_sketch(model: Perceptron, folder: Path) -> tuple[int, int]:
     shape = {"inputs": len(model.features), "classes": len(model.classes)}
     (folder / "model.h").write_text(_NO_MODEL.format(**shape))
     bare_flash, bare_ram = c_targets.sketch_size(sketch)
+    (folder / "model.h").unlink()
     return flash - bare_flash, ram - bare_ram
 
 
