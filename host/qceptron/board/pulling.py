@@ -4,7 +4,7 @@ from qceptron.errors import DeviceError, refused_as
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
 from qceptron.model.files import check_model_output, save_model
-from qceptron.output_files import PathLike, check_outputs
+from qceptron.output_files import MODEL, PathLike, check_outputs
 from qceptron_core import Perceptron
 
 
@@ -16,7 +16,7 @@ def pull(
     notify: Notify | None = None,
 ) -> Perceptron:
     """A running Learner checkpoints first, and its main.py is started again afterwards."""
-    check_outputs([output], [])
+    check_outputs([(output, MODEL)], [])
     check_model_output(output)
     with connect(device, timeout, notify, any_release=True) as agent:
         data = agent.persist(agent.stored_model)

@@ -60,7 +60,7 @@ def record(
         raise InputError("--count and --seconds must be above 0")
     if label is not None and not label.strip():
         raise InputError("--label is empty")
-    check_outputs([output], [run])
+    check_outputs([(output, None)], [run])
     file = RecordingFile(Path(output), label, target)
     if columns and file.columns and tuple(columns) != file.columns:
         raise InputError(f"{output} already has the columns {', '.join(file.columns)}")

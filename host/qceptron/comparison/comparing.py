@@ -36,7 +36,7 @@ from qceptron.model.novelty import has_profile
 from qceptron.model.refining import reading_finely, refined
 from qceptron.model.scores import finite
 from qceptron.model.view import deciding_weights, rows_of, words_of
-from qceptron.output_files import PathLike, check_outputs, replacing
+from qceptron.output_files import MODEL, TRACE, PathLike, check_outputs, replacing
 from qceptron.reference.audit import Audit
 from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.forward import Calls
@@ -73,7 +73,8 @@ def compare(
     check_kernel(kernel)
     if device == C_DEVICE and (teach or kernel):
         raise InputError("--device c has no --teach and no --kernel: those are MicroPython's")
-    check_outputs([trace, output], [*input_files(data, chosen.test), chosen.model])
+    inputs = [*input_files(data, chosen.test), chosen.model]
+    check_outputs([(trace, TRACE), (output, MODEL)], inputs)
     check_model_output(output)
     if teach and chosen.epochs is None:  # as on a board, each sample is taught once
         chosen = replace(chosen, epochs=1)
@@ -85,7 +86,7 @@ def compare(
     with ExitStack() as stack:
         observers = [observer] if observer else []
         if trace is not None:
-            file = stack.enter_context(replacing(trace))
+            file = stack.enter_context(replacing(trace, TRACE))
             observers.append(TraceWriter(file, plan.model, plan.train.files).write)
         link = stack.enter_context(reach(device, timeout, notify))
         try:

@@ -1,11 +1,12 @@
 """`export`: fills the templates in for a model."""
 
+import hashlib
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import jinja2
 
@@ -13,11 +14,11 @@ from qceptron.errors import InputError
 from qceptron.exporting import self_test
 from qceptron.exporting.constants import PLACES, constants_of, facts_of
 from qceptron.model.files import HEADER_SUFFIXES, load_model
-from qceptron.output_files import PathLike, check_outputs, replacing
+from qceptron.output_files import Kind, PathLike, check_outputs, replacing
 from qceptron_core import Perceptron
 
 _WIDTH = 100
-_BANNER = b"/* A qceptron "
+_SEAL = b"/* `qceptron export` replaces this file only while the lines above hash to %s. */\n"
 # NAME_t or NAME.h would clash with the C library's.
 _TAKEN_NAMES = re.compile(
     r"u?int(_least|_fast)?(\d+|ptr|max)|s?size|ptrdiff|wchar|time|clock|l*div|mode|key|[pug]?id|off"
@@ -32,19 +33,28 @@ def export(model: Perceptron | PathLike, output: PathLike) -> str:
     """Write a model as a C header. Returns the prefix of its names, taken from the file's."""
     if Path(output).suffix.lower() not in HEADER_SUFFIXES:
         raise InputError(f"export writes a C header, so name a .h file with -o, not {output}")
-    check_outputs([output], [model])
+    kind = Kind("an exported model", _is_unedited)
+    check_outputs([(output, kind)], [model])
     name = re.sub(r"[^A-Za-z0-9]+", "_", Path(output).stem).strip("_")
     if not name[:1].isalpha() or _TAKEN_NAMES.fullmatch(name):
         fault = "must start with a letter from A to Z"
         if name[:1].isalpha():
             fault = f"cannot be {name}, as the C library has {name}_t or {name}.h"
         raise InputError(f"{output} gives the header its names, so it {fault}: try gestures.h")
-    if Path(output).exists() and not _BANNER.startswith(Path(output).read_bytes()[: len(_BANNER)]):
-        raise InputError(f"{output} is not an exported model, so it is kept: choose another name")
-    text = header_text(model, name)
-    with replacing(output) as file:
-        file.write(text)
+    text = header_text(model, name).encode()
+    with replacing(output, kind, binary=True) as file:
+        file.write(text + _seal_of(text))
     return name
+
+
+def _seal_of(text: bytes) -> bytes:
+    return _SEAL % hashlib.sha256(text).hexdigest()[:16].encode()
+
+
+def _is_unedited(file: IO[bytes]) -> bool:
+    text = file.read().replace(b"\r\n", b"\n")  # git may have changed the line ends
+    body = text[: -len(_seal_of(b""))]
+    return text == body + _seal_of(body)
 
 
 def header_text(source: Perceptron | PathLike, name: str) -> str:

@@ -1,6 +1,7 @@
 """`predict`: applying a model to rows, on the host or on a device."""
 
 import csv
+import re
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from typing import IO, Any
@@ -32,7 +33,7 @@ from qceptron.model.scores import Score
 from qceptron.model.scoring import score
 from qceptron.model.view import rows_of, schema_of
 from qceptron.model.windowing import Stream, load_for, require_samples, stream_of
-from qceptron.output_files import PathLike, check_outputs, csv_text, replacing
+from qceptron.output_files import Kind, PathLike, check_outputs, csv_text, replacing
 from qceptron_core import UNSURE, Perceptron, configure
 from qceptron_device import protocol
 
@@ -130,7 +131,7 @@ def predict(
 ) -> Prediction:
     """Apply a model, or else the device's stored one, to files, a DataFrame or an array."""
     selection = sort_keywords(reading, "predict")[0]
-    check_outputs([output], [*input_files(data), model])
+    check_outputs([(output, None)], [*input_files(data), model])
     if model is None and (device is None or reject is not None):
         raise InputError("name a model file, or use a board's stored model as it is with --device")
     source = source_of(data, y)
@@ -144,6 +145,7 @@ def predict(
                 core = Perceptron.from_bytes(stored)
         else:
             core, kernel = load_model(model), None
+        check_outputs([(output, _answers_of(core))], [])
         if reject is not None:
             with refused_as(InputError):
                 configure.set_reject(core, reject)
@@ -194,9 +196,22 @@ def predict(
         novelty or is_lone,
     )
     if output is not None and not mismatch:
-        with replacing(output) as file:
+        with replacing(output, _answers_of(core)) as file:
             prediction.write_csv(file)
     return prediction
+
+
+def _answers_of(model: Perceptron) -> Kind:
+    """A user's own table may open with `row` too, but it counts from 0 or 1, and ours from 2."""
+
+    def is_ours(file: IO[bytes]) -> bool:
+        header, first = (file.readline(1 << 16).decode(errors="replace") for _ in range(2))
+        found = re.fullmatch(r"(file,)?row,(.+?)(,novelty)?\n", header)
+        names = next(csv.reader([found[2]])) if found else []
+        is_like_ours = len(names) == 1 and not re.match(r"(.*,)?[01],", first)
+        return is_like_ours or names in (["novelty"], list(map(csv_text, model.targets)))
+
+    return Kind("a file of predictions", is_ours)
 
 
 def _on_device(

@@ -20,7 +20,7 @@ from qceptron.model.novelty import as_answers, novelty_of
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.view import columns_of, deciding_weights, rows_of, weights_json
-from qceptron.output_files import PathLike, check_outputs
+from qceptron.output_files import MODEL, PathLike, check_outputs
 from qceptron_core import Perceptron
 
 # Called with the steps done and their total.
@@ -73,7 +73,7 @@ def train(
 ) -> Training:
     """Train on a file, a DataFrame or arrays `X, y`. The keywords are the CLI's options."""
     selection, chosen = sort_keywords(options)
-    check_outputs([output], [*input_files(data, chosen.test), chosen.model])
+    check_outputs([(output, MODEL)], [*input_files(data, chosen.test), chosen.model])
     check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)

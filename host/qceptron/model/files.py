@@ -4,7 +4,7 @@ from pathlib import Path
 
 from qceptron.data.folders import DATA_SUFFIXES
 from qceptron.errors import InputError, refused_as
-from qceptron.output_files import PathLike, replacing
+from qceptron.output_files import MODEL, PathLike, replacing
 from qceptron_core import Perceptron
 
 _DATA_SUFFIXES = (*DATA_SUFFIXES, ".py")
@@ -44,17 +44,14 @@ def is_model_file(path: str) -> bool:
 
 
 def check_model_output(path: PathLike | None) -> None:
-    """`record -o data.csv` appends, so `-o data.csv` is an easy slip elsewhere."""
     if path is not None and Path(path).suffix.lower() in _C_SUFFIXES:
         raise InputError(
             f"a model file is not C: save it with -o model.qcp, and then run "
             f"`qceptron export model.qcp -o {Path(path).stem}.h`"
         )
-    if path is not None and Path(path).suffix.lower() in _DATA_SUFFIXES and Path(path).exists():
-        raise InputError(f"a model would replace the data in {path}: name a .qcp file with -o")
 
 
 def save_model(model: Perceptron, path: PathLike) -> None:
     check_model_output(path)
-    with replacing(path, binary=True) as file:
+    with replacing(path, MODEL, binary=True) as file:
         file.write(model.to_bytes())

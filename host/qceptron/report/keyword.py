@@ -7,14 +7,14 @@ from qceptron.analysis import checking, sweeping
 from qceptron.comparison import comparing
 from qceptron.comparison.result import Comparison
 from qceptron.data.folders import input_files
-from qceptron.output_files import PathLike, check_outputs
+from qceptron.output_files import MODEL, REPORT, TRACE, PathLike, check_outputs
 
 Result = TypeVar("Result", Comparison, checking.Check, sweeping.Sweep)
 
 
 def _with_report(job: Callable[..., Result]) -> Callable[..., Result]:
     def run(data: Any, y: Any = None, *, report: PathLike | None = None, **options: Any) -> Result:
-        outputs = [report, options.get("trace"), options.get("output")]
+        outputs = [(report, REPORT), (options.get("trace"), TRACE), (options.get("output"), MODEL)]
         check_outputs(outputs, [*input_files(data, options.get("test")), options.get("model")])
         result = job(data, y, **options)
         if report is not None:

@@ -11,7 +11,7 @@ from qceptron.analysis.sweeping import Sweep
 from qceptron.comparison.result import Comparison
 from qceptron.data.folders import input_files, paths_in, short_names
 from qceptron.errors import InputError
-from qceptron.output_files import PathLike, check_outputs, printable, replacing
+from qceptron.output_files import REPORT, PathLike, check_outputs, printable, replacing
 from qceptron.report.analysis_pages import check_page, sweep_page
 from qceptron.report.comparison_page import comparison_page
 from qceptron_core import __version__
@@ -26,7 +26,7 @@ def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
     page = _PAGES[type(result)](result)
     data = result.data if isinstance(result, Check) else result.plan.train
     test = paths_in(result.request.get("test"))
-    check_outputs([path], [*data.files.paths, *input_files(test)])
+    check_outputs([(path, REPORT)], [*data.files.paths, *input_files(test)])
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("qceptron.report"),
         autoescape=True,
@@ -40,5 +40,5 @@ def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
         notes = [note.replace(test[0], PurePath(test[0]).name) for note in page.notes]
         page = replace(page, notes=notes)
     text = templates.get_template("page.html").render(page=page, name=name, version=__version__)
-    with replacing(path, binary=True) as file:
+    with replacing(path, REPORT, binary=True) as file:
         file.write(printable(text).encode(errors="backslashreplace"))

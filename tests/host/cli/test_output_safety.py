@@ -10,7 +10,7 @@ import pytest
 import qceptron
 from qceptron.output_files import csv_text, printable
 from support.commands import ROOM
-from support.samples import blobs
+from support.samples import blobs, write_csv
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
@@ -53,8 +53,8 @@ def test_standard_input_is_an_input_too(tmp_path):
 
 def test_ctrl_c_leaves_earlier_files_intact(tmp_path):
     outputs = {"trace": tmp_path / "t.csv", "output": tmp_path / "m.qcp"}
-    for path in outputs.values():
-        path.write_text("earlier")
+    qceptron.compare(ROOM, epochs=1, **outputs)
+    earlier = {path: path.read_bytes() for path in outputs.values()}
 
     def interrupt(done, _):
         if done > 2500:
@@ -62,7 +62,43 @@ def test_ctrl_c_leaves_earlier_files_intact(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         qceptron.compare(ROOM, progress=interrupt, **outputs)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 2
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == earlier
+
+
+WRITERS = [
+    "train d.csv --epochs 1 -o",
+    "compare d.csv --epochs 1 --trace",
+    "check d.csv --report",
+    "predict m.qcp d.csv -o",
+    "export m.qcp -o",
+]
+
+
+def test_an_output_replaces_only_a_file_of_its_own_kind(cli):
+    write_csv("d.csv", *blobs(30, 2, 2))
+    cli("train d.csv --epochs 1 -o m.qcp")
+    for at, command in enumerate(WRITERS):
+        Path(f"own{at}.h" if "export" in command else f"own{at}").touch()
+    written = sorted(Path().glob("own*"))
+    for command, path in [*zip(WRITERS, written, strict=True)] * 2:
+        assert cli(command, path).status == 0
+    theirs = [b"x,y\n1,2\n", b"row,volts\n1,2.5\n", b"row,x,y\n2,1,0\n", b"<!doctype html>mine"]
+    for command, own in zip(WRITERS, written, strict=True):
+        for content in theirs + [path.read_bytes() for path in written if path != own]:
+            (other := Path("other").with_suffix(own.suffix)).write_bytes(content)
+            done = cli(command, other)
+            assert done.status == 2 and "is kept" in done.err and other.read_bytes() == content
+
+
+def test_a_header_is_replaced_only_while_it_is_unedited(cli):
+    cli("train", write_csv("d.csv", *blobs(30)), "--epochs 1 -o m.qcp")
+    cli("export m.qcp -o m.h")
+    text = Path("m.h").read_bytes()
+    for edited in (text + b"int mine;\n", text.replace(b"M_INPUTS 4", b"M_INPUTS 5")):
+        Path("m.h").write_bytes(edited)
+        assert cli("export m.qcp -o m.h").status == 2 and Path("m.h").read_bytes() == edited
+    Path("m.h").write_bytes(text.replace(b"\n", b"\r\n"))
+    assert cli("export m.qcp -o m.h").status == 0
 
 
 def test_users_text_stays_text(cli):
