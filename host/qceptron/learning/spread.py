@@ -8,7 +8,7 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
-from qceptron.data.far.evidence import separation
+from qceptron.data.far.gaps import separation
 
 # A classifier's scale is set by the values within this many times the usual distance.
 _ORDINARY_DISTANCE = 12

@@ -212,3 +212,49 @@ def test_the_estimators_skip_codes_too():
     values, target, rows = coded("input", -999, 0.2)
     fitted = qceptron.PerceptronRegressor(epochs=20).fit(values, target)
     assert fitted.score(values[~rows], target[~rows]) > 0.98
+
+
+def load_cell():
+    grams = np.repeat([0, 100, 200, 500, 1000, 2000], 30) * 1.0
+    return (200 * (grams - 2300) + np.random.default_rng(0).normal(0, 60, 180)).round(), grams
+
+
+def test_spikes_near_a_columns_range_do_not_bend_the_line():
+    raw, grams = load_cell()
+    spikes = [20, 27, 78, 80, 88, 101, 171]
+    raw[spikes] = 5463, 5015, 5598, 5587, 5070, 5382, 5180
+    result = qceptron.train(raw, grams, task="regress", epochs=40, max_error=5)
+    [line] = qceptron.describe(result.model).equations
+    assert (line.bias, line.weights["x1"]) == pytest.approx((2300, 0.005), rel=0.002)
+    assert result.plan.rows_skipped == 7 and "7 rows taken for glitches" in result.failures[0]
+    assert not load((raw, grams), ranges={"y": (0, 2000)}).marked(Verdict.GLITCH).any()
+
+
+@pytest.mark.parametrize("inputs", [1, 3])
+@pytest.mark.parametrize("where", ["input", "target", "curve's target"])
+def test_85_within_a_thermometers_range_is_a_glitch(where, inputs):
+    random = np.random.default_rng(0)
+    values = random.uniform(20, 100, (300, inputs)).round(2)
+    target = values.mean(axis=1) + random.normal(0, 0.2, 300)
+    stuck = (random.random(300) < 0.1) & (values[:, 0] < 55) & (target < 70)
+    (values[:, 0] if where == "input" else target)[stuck] = 85
+    values = np.exp(-values / 40) if "curve" in where else values
+    assert np.array_equal(load((values, target)).marked(Verdict.GLITCH), stuck)
+
+
+@pytest.mark.parametrize(
+    "curve",
+    [
+        np.exp,
+        np.square,
+        lambda x: np.minimum(x, 1.2),
+        lambda x: x + 4 * np.maximum(x - 1.5, 0),
+        lambda x: x + 3 * (np.arange(len(x)) > 360),  # the sensor shifts, and stays so
+        lambda x: np.maximum(x - 1.6, 0) ** 3 * (np.arange(len(x)) % 3 == 0),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_ends_of_a_curve_and_a_new_state_are_no_glitches(curve, seed):
+    x, other, noise = np.random.default_rng(seed).normal(size=(3, 400))
+    data = load((np.c_[x, other], curve(x) * (1 + noise / 100)))
+    assert not data.marked(Verdict.GLITCH).any()

@@ -10,7 +10,7 @@ import numpy as np
 
 from qceptron.data.cells import name_key
 from qceptron.data.columns.roles import Roles
-from qceptron.data.dataset import Dataset, Finding, Schema, Verdict
+from qceptron.data.dataset import Dataset, Schema, Verdict
 from qceptron.data.far.verdicts import Ranges, judge
 from qceptron.data.phrases import in_full, listed_names
 from qceptron.data.selection import RECORDING_COLUMN, Selection
@@ -39,14 +39,17 @@ def screened(
         data, roles = assemble(table)
         names = data.schema.features + data.schema.targets
         columns = dict(zip(names, roles.features + roles.targets, strict=False))
-        kept = dict.fromkeys(_kept_targets(table, roles, selection), (-math.inf, math.inf))
+        kept = [*map(table.find_option, selection.keep), table.file_labels]
+        real = {one.name: (-math.inf, math.inf) for one in roles.targets if one in kept}
         findings = []
         if selection.raw:
-            codes += _unmistakable(data, {**vouched, **kept})
+            codes += _unmistakable(data, {**vouched, **real})
         elif not selection.keep_all:
-            findings = judge(data, {**vouched, **kept}, training)
+            findings = judge(data, {**vouched, **real}, training)
         codes += [(found.column, found.low) for found in findings if found.verdict is Verdict.CODE]
-        codes += [(found.column, found.low) for found in findings if _is_stray(found, codes)]
+        # One cell shows nothing by itself, but its number may be a code in another column.
+        lone = [(found.column, found.low) for found in findings if len(found.beats) == 1]
+        codes += [(name, value) for name, value in lone if value in {c for _, c in codes}]
         present = [
             (name, code)
             for name, code in dict.fromkeys(codes)
@@ -76,16 +79,6 @@ def _unmistakable(data: Dataset, vouched: Ranges) -> list[tuple[str, float]]:
     return codes
 
 
-def _is_stray(found: Finding, codes: list[tuple[str, float]]) -> bool:
-    """One cell shows nothing by itself, but its number may be a code in another column."""
-    return len(found.beats) == 1 and any(found.low == code for _, code in codes)
-
-
-def _kept_targets(table: Table, roles: Roles, selection: Selection) -> list[str]:
-    kept = [table.find_option(name) for name in selection.keep]
-    return [column.name for column in roles.targets if column in (*kept, table.file_labels)]
-
-
 def _named(table: Table, selection: Selection) -> list[tuple[Column, float]]:
     """With no column named, a code applies to all but those that group or order the rows."""
     names = (RECORDING_COLUMN, selection.group, selection.time)
@@ -102,7 +95,7 @@ def _emptied(table: Table, codes: Iterable[tuple[Column, float]]) -> Table:
     columns = {column: column for column in table.columns}
     for column, code in codes:
         numbers = columns[column].numbers
-        if not column.worded and (numbers == code).any():
+        if (column.unit or not column.worded) and (numbers == code).any():
             columns[column] = replace(column, numbers=np.where(numbers == code, np.nan, numbers))
     return replace(table, columns=list(columns.values()))
 

@@ -12,6 +12,8 @@ from qceptron.array_types import Floats, Ints
 _GAP = 4
 # A value that repeats exactly needs less: this many of the finer steps at its end of the column.
 _STEPS_APART, _STEPS_AT_AN_END = 20, 12
+# A pattern is believed if chance would give it this seldom.
+_CHANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,16 @@ def far_values(column: Floats) -> list[FarValues]:
             found.append(FarValues(np.flatnonzero(column == value), value, value, conventional))
     others = np.flatnonzero(~np.isin(column, [far.low for far in found]))
     return found + _beyond_gaps(column, others)
+
+
+def separation(rows: Floats, others: Floats) -> tuple[float, float]:
+    """The most deviations between the two means in any column: beyond chance, and in all."""
+    from scipy.special import stdtrit
+
+    deviation = np.maximum(others.std(axis=0, ddof=1), 1e-9 * np.abs(rows).max(axis=0) + 1e-300)
+    shift = (np.abs(rows.mean(axis=0) - others.mean(axis=0)) / deviation).max()
+    error = np.sqrt(1 / len(rows) + 1 / len(others))
+    return float(shift + stdtrit(len(others) - 1, _CHANCE / 2 / rows.shape[1]) * error), shift
 
 
 def _alone(values: Floats, counts: Ints) -> Iterator[tuple[float, float]]:

@@ -1,32 +1,27 @@
-"""Judges far values by one question: does the rest of the row bear them out?
+"""Judges odd values by one question: does the rest of the row bear them out?
 
 A far input is real if its row's target is unusual too, and a far target if its row's inputs are.
-Where that leaves room for doubt, what decides is whether they spoil the fit of the other rows.
+Where that leaves room for doubt, what decides is whether they lie off the fit of the other rows.
 """
 
 import math
 import shlex
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
-from qceptron.array_types import Floats
+from qceptron.array_types import Floats, Ints
 from qceptron.data.cells import name_key, parse_number
 from qceptron.data.dataset import Dataset, Finding, Verdict
-from qceptron.data.far.evidence import LIKE_A_CODE, REPEATED, Evidence
-from qceptron.data.far.gaps import far_values
+from qceptron.data.far.fit import MOST_GLITCHES, Fit
+from qceptron.data.far.gaps import FarValues, far_values, separation
 from qceptron.data.phrases import counted, in_full, listed_names, listed_rows, quoted
 
 Ranges = Mapping[str, tuple[float, float]]
 
 # How far the rest of the far rows stands out, in deviations of the other rows.
 _UNUSUAL, _UNMISTAKABLE = 0.5, 4
-# Far rows spoil a fit if they raise the other rows' error by this factor.
-_SPOILED = 1.1
-# A real point on a curve bends a line too. Losing this share of the variance is more than that.
-_RUINED = 0.25
-# More rows than this share are a second state of the sensor, not a glitch.
-_MOST_GLITCHES = 0.1
 _FEWEST_ROWS = 8
 
 
@@ -39,22 +34,25 @@ def judge(data: Dataset, vouched: Ranges, training: Dataset | None = None) -> li
         return []
     data = data if data.labelled.all() else data.take(data.labelled)
     schema, columns = data.schema, _columns(data, training)
-    names, groups = schema.features + schema.targets, [far_values(column) for column in columns]
-    spans = {name_key(name): span for name, span in vouched.items()}
+    names, evidence = schema.features + schema.targets, _Evidence(data, columns)
+    given = {name_key(name): span for name, span in vouched.items()}
+    spans = [given.get(name_key(name), (math.inf, -math.inf)) for name in names]
     is_vouched = np.zeros(len(columns[0]), np.bool_)
-    for name, of_column in zip(names, groups, strict=True):
-        low, high = spans.get(name_key(name), (math.inf, -math.inf))
-        for far in of_column:
-            is_vouched[far.rows] |= low <= far.low and far.high <= high
+    for at, far in evidence.groups:
+        is_vouched[far.rows] |= spans[at][0] <= far.low and far.high <= spans[at][1]
 
     findings = []
-    for at, of_column in enumerate(groups):
-        for far in (far for far in of_column if far.rows[0] < len(data)):
-            verdict, beats = Verdict.REAL, data.beats[far.rows[far.rows < len(data)]]
-            # A classifier clips a far input, which keeps its side, so only a code can harm it.
-            if (far.repeats or not schema.classes) and not is_vouched[far.rows].all():
-                verdict = _verdict(Evidence(schema, columns, groups, at, far))
-            findings.append(Finding(names[at], far.low, far.high, beats, verdict))
+    for at, far in (group for group in evidence.groups if group[1].rows[0] < len(data)):
+        # A classifier clips a far input, which keeps its side, so only a code can harm it.
+        may_harm = (far.repeats or not schema.classes) and not is_vouched[far.rows].all()
+        verdict = evidence.verdict(at, far) if may_harm else Verdict.REAL
+        beats = data.beats[far.rows[far.rows < len(data)]]
+        findings.append(Finding(names[at], far.low, far.high, beats, verdict))
+    for at, fit in enumerate(() if schema.classes else evidence.fits, len(schema.features)):
+        rows, (low, high) = fit.glitches(), spans[at]
+        rows = rows[(rows < len(data)) & ((columns[at][rows] < low) | (columns[at][rows] > high))]
+        if 0 < len(rows) <= max(1, MOST_GLITCHES * len(data)):
+            findings.append(Finding(names[at], low, high, data.beats[rows], Verdict.GLITCH))
     return findings
 
 
@@ -70,31 +68,71 @@ def _columns(data: Dataset, training: Dataset | None) -> list[Floats]:
     return columns
 
 
-def _verdict(evidence: Evidence) -> Verdict:
-    far = evidence.far
-    if len(evidence.other_rows) < _FEWEST_ROWS:
-        return Verdict.REAL
-    least, most = evidence.standing_out()
-    if evidence.is_label:
-        return Verdict.CODE if least < _UNUSUAL else Verdict.REAL
-    if not far.repeats:
-        if least > _UNUSUAL:
-            is_lone = len(far.rows) == 1
-            return Verdict.DOUBT if is_lone and evidence.spoils(_SPOILED, _RUINED) else Verdict.REAL
-        is_rare = len(far.rows) <= max(2, _MOST_GLITCHES * len(evidence.other_rows))
-        return Verdict.GLITCH if is_rare else Verdict.REAL
+class _Evidence:
+    def __init__(self, data: Dataset, columns: list[Floats]) -> None:
+        self._inputs, self._classifies = len(data.schema.features), bool(data.schema.classes)
+        self._columns = columns
+        # A far class is only a class, unless its number looks like a code.
+        self.groups = [
+            (at, far)
+            for at, column in enumerate(columns)
+            for far in far_values(column)
+            if at < self._inputs or not self._classifies or far.looks_like_code
+        ]
 
-    # Zero is an everyday reading: darkness, or a motor at rest.
-    is_zero, borne_out = far.low == 0, least > _UNMISTAKABLE
-    if (borne_out or (is_zero and least > 0)) and evidence.partner < REPEATED:
-        return Verdict.REAL
-    if far.looks_like_code and (not borne_out or evidence.partner == LIKE_A_CODE):
-        return Verdict.CODE
-    if most < 2 * _UNUSUAL and evidence.spoils(_SPOILED if is_zero else 1):
-        # An ordinary number is less surely a code, so a gate must still count its rows.
-        return Verdict.CODE if evidence.classifies else Verdict.GLITCH
-    is_spoiled = evidence.spoils(_SPOILED, _RUINED * (borne_out and not is_zero))
-    return Verdict.DOUBT if is_spoiled else Verdict.REAL
+    @cached_property
+    def fits(self) -> list[Fit]:
+        """For each target, or for each class."""
+        usual = self._rows_without([far for _, far in self.groups])
+        if len(usual) < _FEWEST_ROWS:
+            return []
+        inputs = np.column_stack(self._columns[: self._inputs])
+        return [Fit(inputs, target, usual) for target in self._targets()]
+
+    def verdict(self, at: int, far: FarValues) -> Verdict:
+        is_input = at < self._inputs
+        opposite = [other for its, other in self.groups if (its < self._inputs) != is_input]
+        others = self._rows_without([far, *opposite])
+        if len(others) < _FEWEST_ROWS:
+            return Verdict.REAL
+        partners = [other for other in opposite if np.isin(far.rows, other.rows).mean() > 0.5]
+        side = self._targets() if is_input else self._columns[: self._inputs]
+        own, usual = (np.column_stack([one[rows] for one in side]) for rows in (far.rows, others))
+        if not (is_input and self._classifies):  # so that a stray cell among them does not count
+            own[:] = np.median(own, axis=0)
+        # A failed read often puts one number, or a code, in every cell of its row.
+        failed = [one.low for one in partners if one.looks_like_code or one.low == far.low != 0]
+        standing, shift = separation(np.where(np.isin(own, failed), usual.mean(0), own), usual)
+        if self._classifies and not is_input:
+            return Verdict.CODE if standing < _UNUSUAL else Verdict.REAL
+        if far.looks_like_code and standing < _UNMISTAKABLE:
+            return Verdict.CODE
+        off = [fit for fit in self.fits if fit.is_off(far.rows, surely=far.repeats)]
+        is_rare = len(far.rows) <= max(2, MOST_GLITCHES * len(others))
+        # Zero is an everyday reading: darkness, or a motor at rest.
+        # And beside a target that is mostly zero, such as rain, every other value is far.
+        is_event = not (is_input or far.repeats) and np.mean(self._columns[at][others] == 0) > 0.8
+        if not off or is_event or (far.low == 0 and standing > 0):
+            return Verdict.REAL
+        is_end = not is_input and any(fit.is_end(far.rows) for fit in off)
+        if shift < 2 * _UNUSUAL if far.repeats else standing < _UNUSUAL and is_rare and not is_end:
+            # An ordinary number is less surely a code, so a gate must still count its rows.
+            return Verdict.CODE if self._classifies else Verdict.GLITCH
+        # One point, however often it was logged, may be a span point or a stuck sensor.
+        is_stuck = standing < _UNMISTAKABLE or any(one.repeats for one in partners)
+        is_point = len(far.rows) == 1 or (far.repeats and is_stuck and not self._classifies)
+        is_wild = is_point and any(fit.is_wild(far.rows) for fit in off)
+        return Verdict.DOUBT if is_wild else Verdict.REAL
+
+    def _targets(self) -> list[Floats]:
+        targets = self._columns[self._inputs :]
+        if self._classifies:
+            return [1.0 * (column == label) for column in targets for label in np.unique(column)]
+        return targets
+
+    def _rows_without(self, groups: list[FarValues]) -> Ints:
+        rows = np.arange(len(self._columns[0]))
+        return np.delete(rows, np.concatenate([rows[:0], *(far.rows for far in groups)]))
 
 
 def doubt_text(data: Dataset) -> str | None:
@@ -118,8 +156,7 @@ def glitch_notes(data: Dataset) -> list[str]:
     rows = data.places(data.marked(Verdict.GLITCH))
     columns = dict.fromkeys(found.column for found in data.far if found.verdict is Verdict.GLITCH)
     note = (
-        f"Took far values in {listed_names(columns)} for glitches, and set aside "
-        f"{counted(len(rows), 'row')} ({listed_rows(rows)}). If they are real, cover them with "
-        "--range."
+        f"Set aside {counted(len(rows), 'row')} as glitches in {listed_names(columns)}, far off "
+        f"the fit of the others ({listed_rows(rows)}). If they are real, cover them with --range."
     )
     return [note] if rows else []
