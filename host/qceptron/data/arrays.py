@@ -1,5 +1,6 @@
 """Turns arrays and data frames into the same table that a file gives."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,10 @@ from qceptron.errors import InputError
 def frame_table(frame: pd.DataFrame) -> Table:
     if frame.empty:
         raise InputError("The data frame has no rows or no columns.")
-    return _table([frame], [""] * frame.shape[1], None)
+    table = _table([frame], [""] * frame.shape[1], None)
+    if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.hasnans:
+        return replace(table, stamps=(frame.index - frame.index[0]).total_seconds().to_numpy())
+    return table
 
 
 def pair_table(features: ArrayLike, targets: ArrayLike | None) -> Table:

@@ -83,11 +83,6 @@ def is_comment(text: str) -> bool:
     return bool(_COMMENT.match(text))
 
 
-def may_be_hash_label(text: str) -> bool:
-    """Whether text that looks like a comment could also open with a label, such as #ff0000."""
-    return bool(re.match(r"\s*#(?! )", text)) and is_comment(text)
-
-
 def trimmed(cells: list[str]) -> list[str]:
     """Without the empty cells that a trailing separator leaves."""
     end = len(cells)

@@ -1,6 +1,6 @@
 """Rows that are ready to learn from, and the choices that select them from a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Literal, Self
@@ -32,6 +32,18 @@ class Finding:
     # Of their rows, since no two rows share a beat.
     beats: Ints
     verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Clock:
+    """What the rows' times were read from."""
+
+    name: str
+    # The seconds in one of its ticks, or 0 if it only counts. Few clocks say which unit they use.
+    tick: float
+    is_guessed: bool
+    # Its values order the rows, even across files. Any other clock may start again.
+    is_absolute: bool
 
 
 @dataclass(frozen=True)
@@ -73,9 +85,15 @@ class Dataset:
     groups: Ints | None = None
     # None if the groups are the files, or the recordings within them.
     group_column: str | None = None
-    # Sorts the rows from first to last, when a time column was asked for.
+    clock: Clock | None = None
     times: Floats | None = None
+    # Those that the reader saw, by column.
+    units: Mapping[str, str] = field(default_factory=dict)
     skipped: int = 0
+    # The columns whose missing cells cost rows, the worst first.
+    gappy: tuple[str, ...] = ()
+    # The classes that had rows but have none left, each with its count.
+    lost_classes: Mapping[str, int] = field(default_factory=dict)
     far: tuple[Finding, ...] = ()
     # The numbers that were found to mean "no reading", each with its column.
     codes: tuple[tuple[str, float], ...] = ()

@@ -20,19 +20,7 @@ _CLUTTER = re.compile(
 # Prose may hold numbers. Not notes.csv, which may be a class beside coins.csv.
 _PROSE = re.compile(r"(?i)(?:read_?me[^.]*|licen[cs]e|copying|changelog|notes?)(?:\.(?:txt|md))?")
 # A file that is named is read whatever its suffix, but for what a shell's * brings along.
-_NEVER_DATA = (
-    ".qcp",
-    ".html",
-    ".md",
-    ".json",
-    ".py",
-    ".pdf",
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".db",
-    ".ini",
-)
+_NEVER_DATA = re.compile(r"\.(?:qcp|html|md|json|py|pdf|png|jpe?g|db|ini)")
 
 
 def paths_in(source: object) -> tuple[str, ...]:
@@ -59,14 +47,15 @@ def list_files(given: Sequence[str]) -> tuple[list[str], list[str]]:
         is_folder = Path(path).is_dir()
         for file in _walk(Path(path), ()) if is_folder else [Path(path)]:
             suffix = file.suffix.lower()
-            is_table = suffix in DATA_SUFFIXES if is_folder else suffix not in _NEVER_DATA
+            is_table = suffix in DATA_SUFFIXES if is_folder else not _NEVER_DATA.fullmatch(suffix)
             if is_table and not _PROSE.fullmatch(file.name):
                 found.append(str(file))
             else:
                 others.append(str(file))
     once: dict[object, str] = {}
     # A link may have another name than its file, and so give another label.
-    for name in sorted(found, key=lambda name: (_is_linked(name), _order(name))):
+    linked = {name for name in found if os.path.realpath(name) != str(_absolute(name))}
+    for name in sorted(found, key=lambda name: (name in linked, _order(name))):
         once.setdefault(_identity(name), name)
     return sorted(once.values(), key=_order), sorted(set(others), key=_order)
 
@@ -112,10 +101,6 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
                 yield entry
     except OSError as error:
         raise InputError(f"Cannot read {folder}: {error.strerror or error}.") from None
-
-
-def _is_linked(path: str) -> bool:
-    return os.path.realpath(path) != str(_absolute(path))
 
 
 def _identity(path: str) -> object:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from qceptron.array_types import Floats
 from qceptron.data.arrays import frame_table, pair_table
 from qceptron.data.cells import is_number, name_key
+from qceptron.data.columns.clocks import with_clock
 from qceptron.data.columns.complete_rows import CompleteRows
 from qceptron.data.columns.file_labels import with_file_labels, with_known_labels, with_one_label
 from qceptron.data.columns.labels import (
@@ -24,8 +24,8 @@ from qceptron.data.columns.labels import (
     training_classes,
 )
 from qceptron.data.columns.matching import match_roles
-from qceptron.data.columns.pauses import with_pauses
 from qceptron.data.columns.roles import Roles, choose_roles
+from qceptron.data.columns.sensors import refuse_row_per_sensor
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.far.codes import screened
 from qceptron.data.far.verdicts import Ranges
@@ -57,11 +57,12 @@ def load(
         if name:
             table.require(name, "--missing")
     if selection.task == "novelty":
-        table = with_pauses(_all_normal(table, selection), selection).switches_as_numbers()
-        return screened(table, partial(_for_novelty, selection), selection, ranges or {})
-    table = with_pauses(with_file_labels(table, selection), selection)
-    if table.file_labels:
-        selection = replace(selection, task="classify")
+        table = with_clock(_all_normal(table, selection), selection)
+    else:
+        table = with_clock(with_file_labels(table, selection), selection)
+        selection = replace(selection, task="classify") if table.file_labels else selection
+    if not selection.as_is:
+        refuse_row_per_sensor(table)
     assemble = partial(_for_training, selection)
     return screened(table.switches_as_numbers(), assemble, selection, ranges or {})
 
@@ -75,28 +76,15 @@ def _all_normal(table: Table, selection: Selection) -> Table:
     dropped = [table.find_option(name) for name in selection.drop]
     for column in table.columns:
         if name_key(column.name) in CLASS_NAMES and column not in dropped:
-            names = distinct_labels(column, np.ones(len(column.numbers), np.bool_), True).names
+            names = distinct_labels(column).names
             if len(names) > 1:
                 raise InputError(
                     f"{table.source}: --task novelty takes every row as normal, but column "
                     f"{quoted(column.name)} has the labels {listed_names(names, 3)}. Keep only the "
                     f"normal rows, or if they all are, pass --drop {quoted(column.name)}."
                 )
-            labelled = with_one_label(table, [*names, NORMAL][0])
-            assert labelled.file_labels
-            return replace(labelled, file_labels=replace(labelled.file_labels, name=column.name))
+            return with_one_label(table, [*names, NORMAL][0], column.name)
     return with_one_label(table, NORMAL)
-
-
-def _for_novelty(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
-    roles = choose_roles(table, selection)
-    for column in roles.features:
-        table.refuse_typos(column, f"{_MEND}, or leave the column out with --drop.")
-    rows = CompleteRows(table, roles, {})
-    names = distinct_labels(roles.targets[0], rows.mask, True).names
-    schema = Schema(_names(roles.features), _names(roles.targets), "classify", (tuple(names),))
-    notes = [f"Taking every row as normal, by {listed_names(schema.features)}."]
-    return rows.dataset(schema, [np.zeros(int(rows.mask.sum()))], notes), roles
 
 
 def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
@@ -126,11 +114,15 @@ def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
                 f"{table.source}, column {quoted(column.name)} has {len(labels.names):,} classes. "
                 "Several targets must all be quantities or all have two classes; see --target."
             )
-        names, indices = training_classes(table, column, labels, notes)
+        names, indices = tuple(labels.names), labels.codes * 1.0
+        if selection.task != "novelty":
+            names, indices = training_classes(table, column, labels, notes)
         classes.append(names)
         targets.append(indices)
     schema = Schema(_names(roles.features), _names(roles.targets), task, tuple(classes))
-    if selection.task is None or table.file_labels:
+    if selection.task == "novelty":
+        notes.append(f"Taking every row as normal, by {listed_names(schema.features)}.")
+    elif selection.task is None or table.file_labels:
         notes.insert(0, _task_note(schema, any(worded.values())))
     return rows.dataset(schema, targets, notes), roles
 
@@ -151,7 +143,7 @@ def load_like(
     The codes found in `training` mean "no reading" here too.
     """
     table = _read(source, selection, needed=schema.features).switches_as_numbers()
-    table = with_pauses(table, selection)
+    table = with_clock(table, selection)
     assemble = partial(_for_schema, schema, selection, keep_unlabelled)
     return screened(table, assemble, selection, ranges or {}, training)
 
@@ -219,7 +211,7 @@ def _refuse_early(selection: Selection, head: Table) -> None:
     try:
         for column in choose_roles(head, selection).targets:
             if selection.task == "classify" or has_word_labels(column, selection.target_task):
-                labels = distinct_labels(column, np.ones(len(head.file_rows), np.bool_), True)
+                labels = distinct_labels(column)
                 refuse_too_many(f"{head.source}, column {quoted(column.name)}", len(labels.names))
     except LimitError:
         raise

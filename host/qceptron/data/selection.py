@@ -28,20 +28,25 @@ class Selection(Checked):
         choices=("classify", "regress", "novelty"),
         also="check",
     )
-    label_from: Literal["name", "whole-name", "folder", "column"] | None = _data(
+    label_from: str | None = _data(
         "NAME",
         "What labels each file's rows.",
-        choices=("name", "whole-name", "folder", "column"),
-        also="check demo predict",
+        choices=("name", "whole-name", "folder", "whole-folder", "column"),
     )
     group: str | None = option(Heading.SCORE, "COL", "Hold out whole groups of this column.")
-    time: str | None = option(Heading.SCORE, "COL", "Hold out the latest rows by this column.")
+    time: str | None = option(Heading.SCORE, "COL", "The column that orders the rows.")
+    sample_rate: float | None = option(
+        Heading.SIGNAL, "HZ", "Readings a second.", (1e-9, 1e9), also="check predict"
+    )
+    as_is: bool = _data(
+        None, "Go on though units, rates or layout look wrong.", default=False, also="check predict"
+    )
     # Each number comes with its column, or with None for every column.
     missing: tuple[tuple[str | None, float], ...] = _data(
         "[COL=]VALUE", "A number for 'no reading'. Repeatable.", default=(), also="check predict"
     )
     separator: str | None = _data("CHAR", "Between cells, if the file is ambiguous.")
-    decimal: str | None = _data("CHAR", "The decimal mark, if the file is ambiguous.")
+    decimal: str | None = _data("CHAR", "The decimal mark, if in doubt.", choices=(".", ","))
     header: bool | None = _data(None, "Whether the first row has names.")
     # Textbook tables: no numeric column is taken for an id or a timestamp, nor a value for a code.
     keep_all: bool = False

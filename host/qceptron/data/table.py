@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.cells import GAP_WORDS, SWITCH_WORDS, name_key, parse_number
-from qceptron.data.dataset import Task
+from qceptron.data.dataset import Clock, Task
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.places import Files, Place
 from qceptron.data.units import mixed_units, split_unit
@@ -112,6 +112,10 @@ class Table:
     file_numbers: Ints | None = None
     # The target, if it comes from the files' names or folders. It is not among `columns`.
     file_labels: Column | None = None
+    # Times in seconds that came with the rows but in no column, as a log's prefixes do.
+    stamps: Floats | None = None
+    clock: Clock | None = None
+    times: Floats | None = None
 
     def switches_as_numbers(self) -> "Table":
         return replace(self, columns=[column.switches_as_numbers() for column in self.columns])

@@ -1,6 +1,7 @@
 """Units after numbers, as in 2.05lbs. They are known by their shape, and never converted."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -21,6 +22,7 @@ _QUANTITY = re.compile(
 )
 # Whole numbers with more different endings than this allows are labels, such as 1A, 2A and 2C.
 _SHARE_OF_ONE_UNIT = 0.8
+CONVERT = "Convert one of them, or pass --as-is to go on."
 
 
 def split_unit(cell: str) -> tuple[str, str]:
@@ -46,6 +48,13 @@ def column_unit(cells: Sequence[str]) -> str:
     are_related = all(other.endswith(base) for other in units)  # as mV and V are
     is_measured = has_fractions or are_related or count >= _SHARE_OF_ONE_UNIT * units.total()
     return unit if is_measured else ""
+
+
+def same_unit(one: str, other: str) -> bool:
+    """As °C and degC are, or m/s2 and m/s². Letter case tells only milli from mega."""
+    texts = (unicodedata.normalize("NFKC", unit) for unit in (one, other))
+    bare = (re.sub(r"deg(?=[CFcf])|[°*](?=\w)|[ ^]", "", text).replace("μ", "u") for text in texts)
+    return len({(text.casefold(), text[:1] == "M" and len(text) == 2) for text in bare}) == 1
 
 
 def mixed_units(unit: str, usual: str) -> str:

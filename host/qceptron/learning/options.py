@@ -202,8 +202,6 @@ def sort_keywords(keywords: Mapping[str, Any], command: str = "") -> tuple[Selec
         raise InputError(f"{command} needs a target: --task novelty goes with train and compare")
     rest = {name: value for name, value in keywords.items() if name in training}
     options = Options(**rest)
-    if options.lags and not chosen.get("label_from"):  # a filter follows a column
-        chosen["label_from"] = "column"
     chosen["raw"] = options.takes_raw
     return Selection(**chosen), options
 

@@ -1,5 +1,6 @@
 """Files that look like something else, and would train happily if they were misread."""
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -44,7 +45,7 @@ SPACED = "23,59, 53,6, 100,78\n-1,5, 40,2, 7,25\n19,25, 61,0, 99,5\n"
         (SPACED, Selection(decimal=",")),
         (SPACED, Selection(decimal=",", separator=",")),
         (SPACED.replace("61,0", "61").replace(" ", "\t"), Selection(decimal=",")),
-        ("a, b, y\n" + SPACED, Selection()),
+        ("a, b, y\n" + SPACED, Selection(decimal=",")),
         (
             "a:23,59, b:53,6, y:100,78\na:-1,5, b:40,2, y:7,25\na:19,25, b:61, y:99,5\n",
             Selection(decimal=","),
@@ -57,7 +58,9 @@ def test_decimal_commas_between_spaced_commas(write, text, selection):
     assert data.targets.ravel().tolist() == [100.78, 7.25, 99.5]
 
 
-@pytest.mark.parametrize("text", [SPACED, "T: 23,5 H: 40,1\nT: 21,5 H: 44,2\n"])
+@pytest.mark.parametrize(
+    "text", [SPACED, "a, b, y\n" + SPACED, "T: 23,5 H: 40,1\nT: 21,5 H: 44,2\n"]
+)
 def test_comma_that_may_be_either_is_refused(write, text):
     with pytest.raises(InputError, match=r"decimal comma or a separator.*--decimal ,"):
         load(write(text))
@@ -177,3 +180,62 @@ def test_typo_among_switches_is_refused_but_a_third_answer_is_text(write):
     with pytest.raises(InputError, match="row 8, column 'door': 'yse'"):
         load(write(rows + "3.5,yse,a\n"))
     assert load(write(rows + "3.5,maybe,a\n" * 3)).schema.features == ("x",)
+
+
+@pytest.mark.parametrize("row", [(335, 335, 407), (98, 335, 407), (512, 300), (1, 234, 567, 890)])
+@pytest.mark.parametrize("form", ["{}", "acc: {}", "12:00:01.123 -> {}"])
+def test_readings_parted_by_spaces_are_not_thousands(write, row, form):
+    rows = [[number + step % 3 for number in row] for step in range(6)]
+    text = "".join(form.format(" ".join(map(str, one))) + "\n" for one in rows)
+    data = load(write(text), Selection(task="novelty"))
+    assert data.values.tolist() == rows
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_spaced_readings_before_another_separator_are_refused(write, separator):
+    path = write(f"335 335 407{separator}flat\n407 335 335{separator}side\n")
+    with pytest.raises(InputError, match=r"several readings or one number.*--decimal"):
+        load(path)
+    assert load(path, Selection(decimal=".")).values[0].tolist() == [335_335_407]
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ('{"payload": {"values": [[1.5, 2], [3.5, 4]]}}', "JSON"),
+        ('[\n  {"x": 1.5, "y": 2},\n  {"x": 3.5, "y": 4}\n]\n', "JSON"),
+        (b"RIFF$\n\0\0WAVEfmt 1,2\n3,4\n", "WAV"),
+    ],
+)
+def test_json_and_wav_are_refused_by_name(write, content, name):
+    with pytest.raises(InputError, match=f"is a {name}"):
+        load(write(content))
+
+
+def stamps(count):
+    return pd.date_range("2024-05-01", periods=count, freq="5min")
+
+
+@pytest.mark.parametrize("times", [stamps(20), stamps(20).astype("int64") // 10**6])
+def test_a_time_is_never_the_target(write, times):
+    frame = pd.DataFrame({"x": np.arange(20) * 7 % 11, "state": list("ab") * 10, "time": times})
+    assert load(write(frame.to_csv(index=False))).schema.targets == ("state",)
+    with pytest.raises(InputError, match=r"'time' holds times.*--target"):
+        load(write(frame.drop(columns="state").to_csv(index=False)))
+
+
+@pytest.mark.parametrize(("name", "apart"), [("entity_id", 1), ("what", 3)])
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1], [2, 1, 0]])
+def test_a_row_for_each_sensor_is_named(write, name, apart, order):
+    columns = {name: ["t", "rh", "lux"] * 10, "value": np.arange(30) * 7 % 11 + 0.5}
+    frame = pd.DataFrame(columns | {"at": stamps(30)[np.arange(30) // apart]}).iloc[:, order]
+    with pytest.raises(InputError, match=f"a row for each sensor: column '{name}'"):
+        load(write(frame.to_csv(index=False)))
+    assert len(load(frame, Selection(as_is=True, target=(name,)))) == 30
+
+
+def test_whole_numbers_called_labels_are_never_a_quantity(write):
+    path = write("x,label\n" + "".join(f"{n * 7 % 11}.5,{n % 65}\n" for n in range(130)))
+    with pytest.raises(InputError, match="65 different labels"):
+        load(path)
+    assert load(path, Selection(task="regress")).schema.task == "regress"

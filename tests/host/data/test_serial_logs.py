@@ -180,3 +180,27 @@ def test_rows_that_are_mostly_cut_short_stop(write, last):
     text = "a,b,y\n" + (f"1.5,2,{last}\n" + "2.5,3\n" * 4) * 3
     with pytest.raises(InputError, match=r"12 of 15 rows cannot be read.*row 3: '2.5,3'"):
         load(write(text))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "\\12.50,-3,rest",
+        "12.x0,-3,rest",
+        "12.50,\xff3,rest",
+        "12.50,-3,re~st",
+        "1.5,3,rest1.5,4,wave",
+    ],
+)
+def test_a_garbled_line_of_a_log_is_skipped_and_counted(write, line):
+    lines = log(FORMS[0]) * 10
+    data = load(write("".join([BOOT, *lines[:30], line + "\n", *lines[30:]]).encode("latin-1")))
+    assert (data.values.tolist(), data.skipped) == (VALUES * 10, 1)
+    assert data.schema.classes == (("rest", "wave"),)
+
+
+def test_a_typo_in_a_table_and_many_garbled_lines_still_stop(write):
+    lines = "".join(log(FORMS[0]) * 10)
+    for text in (lines + "12.x0,-3,rest\n", BOOT + lines + "\\12.50,-3,rest\n" * 9):
+        with pytest.raises(InputError, match="is not a number"):
+            load(write(text))

@@ -211,3 +211,36 @@ def test_other_files_are_labelled_by_the_classes_of_the_model():
     assert load_like(["new/other.csv", "new/wave_7.csv"], schema).schema.classes[0][2] == "other"
     with pytest.raises(InputError, match="--label-from folder"):
         load_like("new/idle/wave.csv", schema)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}{}-2024-03-0{n}_10-11-05/Accelerometer.csv", "{}{}_2024030{n}.csv", "{}_{}/data.csv"],
+)
+def test_numbered_and_dated_takes_are_one_class(form):
+    names = [form.format(name, n, n=n) for name in ("Jump", "Walk") for n in (1, 2)]
+    assert classes(names) == "Jump Walk"
+    later = save([form.format("Walk", 7, n=7)], folder="later")
+    assert set(load_like(later, load("data").schema).targets.ravel()) == {1}
+    kind = "whole-folder" if "/" in form else "whole-name"
+    assert len(classes(names, label_from=kind).split()) == 4
+
+
+@pytest.mark.parametrize("form", ["{}/{}.csv", "{}_2024-01-0{}.csv"])
+def test_a_number_that_several_takes_share_is_part_of_the_class(form):
+    names = [form.format(name, n) for name in ("fault1", "fault2", "sound") for n in (1, 2)]
+    assert classes(names) == "fault1 fault2 sound"
+
+
+def test_each_class_is_listed_with_its_files():
+    notes = " ".join(load(save(["Speed_2.csv", "Speed_3.csv", "Off.csv"])).notes)
+    assert "'Off' (Off.csv), 'Speed' (Speed_2.csv, Speed_3.csv)" in notes and "whole-name" in notes
+
+
+@pytest.mark.parametrize("form", ["{}/{}.csv", "{}_{}.csv"])
+@pytest.mark.parametrize("sensors", [("Accelerometer", "Gyroscope"), ("acc", "mag")])
+def test_a_file_for_each_sensor_is_refused(form, sensors):
+    names = [form.format(label, sensor) for label in ("walk", "run") for sensor in sensors]
+    with pytest.raises(InputError, match="a file for each sensor"):
+        classes(names)
+    assert len(load([Path("data", name) for name in names[::2]]).schema.classes[0]) == 2

@@ -7,7 +7,6 @@ import numpy as np
 from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.columns.labels import distinct_labels
 from qceptron.data.columns.roles import Roles
-from qceptron.data.columns.times import column_times
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.data.phrases import counted, listed_names, listed_rows
 from qceptron.data.selection import RECORDING_COLUMN
@@ -21,20 +20,19 @@ class CompleteRows:
     def __init__(self, table: Table, roles: Roles, targets: dict[Column, Flags]) -> None:
         self._table = table
         self._roles = roles
-        self._times = column_times(table, roles.time) if roles.time else None
         present = {column: column.present(False) for column in roles.features} | targets
         if roles.group:
             present.setdefault(roles.group, roles.group.present(True))
-        if roles.time and self._times is not None:
-            present[roles.time] = ~np.isnan(self._times)
+        if roles.time and table.times is not None:
+            present[roles.time] = ~np.isnan(table.times)
         self.mask: Flags = np.logical_and.reduce(list(present.values()))
         gappy = [column for column in present if not present[column].all()]
         gappy.sort(key=lambda column: int(present[column].sum()))
-        self._gappy_names = listed_names(column.name for column in gappy)
+        self._gappy = tuple(column.name for column in gappy)
         if not self.mask.any():
             raise InputError(
-                f"{table.source}: every row has a missing cell, in {self._gappy_names}. Fill them "
-                "in, or choose other columns with --drop and --target."
+                f"{table.source}: every row has a missing cell, in {listed_names(self._gappy)}. "
+                "Fill them in, or choose other columns with --drop and --target."
             )
 
     def dataset(self, schema: Schema, targets: Sequence[Floats], notes: Sequence[str]) -> Dataset:
@@ -44,13 +42,18 @@ class CompleteRows:
         if incomplete:
             account.append(
                 f"Skipped {counted(len(incomplete), 'row')} with a missing cell in "
-                f"{self._gappy_names} ({listed_rows(incomplete)})."
+                f"{listed_names(self._gappy)} ({listed_rows(incomplete)})."
             )
+        if lost := self._lost_classes() if incomplete and targets and schema.classes else {}:
+            account.append(f"That leaves no row of class {listed_names(lost)}.")
         # Filled column by column, so that a large table is never copied twice.
         values = np.empty((len(mask) - len(incomplete), len(roles.features)))
         for index, column in enumerate(roles.features):
             values[:, index] = column.numbers[mask]
         groups, group_column = self._groups()
+        columns = zip(
+            schema.features + schema.targets, roles.features + roles.targets, strict=False
+        )
         return Dataset(
             source=table.source,
             schema=schema,
@@ -60,12 +63,22 @@ class CompleteRows:
             beats=self._beats(),
             groups=groups,
             group_column=group_column,
-            times=None if self._times is None else self._times[mask],
+            clock=table.clock,
+            times=None if table.times is None else table.times[mask],
+            units={name: column.unit for name, column in columns if column.unit},
+            gappy=self._gappy,
+            lost_classes=lost,
             skipped=table.skipped + len(incomplete),
             notes=(*account, *notes),
             files=table.files,
             file_numbers=None if table.file_numbers is None else table.file_numbers[mask],
         )
+
+    def _lost_classes(self) -> dict[str, int]:
+        target = self._roles.targets[0]
+        labels = distinct_labels(target, with_words=not target.is_numeric)
+        lost = np.setdiff1d(labels.codes[labels.codes >= 0], labels.codes[self.mask])
+        return {labels.names[code]: int(np.sum(labels.codes == code)) for code in lost}
 
     def _groups(self) -> tuple[Ints | None, str | None]:
         """A group such as a person may span files, but each file numbers its own recordings."""

@@ -7,26 +7,16 @@ import numpy as np
 from qceptron.data.cells import name_key, parse_number
 from qceptron.data.columns.labels import CLASS_NAMES, distinct_labels, label_key
 from qceptron.data.columns.last_column import Last, last_column_kind
-from qceptron.data.columns.path_labels import (
-    differ,
-    differ_in_words,
-    folder_labels,
-    name_labels,
-    number_parts,
-    whole_names,
-)
+from qceptron.data.columns.path_labels import Choice, choices_of, differ, number_parts
 from qceptron.data.columns.roles import Roles, last_columns
 from qceptron.data.dataset import Schema
-from qceptron.data.phrases import listed_names, quoted
-from qceptron.data.places import Files
+from qceptron.data.limits import MAX_OUTPUTS
+from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import Selection
 from qceptron.data.table import Column, Table, word_array
 from qceptron.errors import InputError
 
 LABEL = "label"
-
-# A value of --label-from, and the label that it gives each file.
-Choice = tuple[str, list[str]]
 
 
 def with_file_labels(table: Table, selection: Selection) -> Table:
@@ -38,7 +28,7 @@ def with_file_labels(table: Table, selection: Selection) -> Table:
         return _unasked(table, selection)
     if has_column:
         raise InputError(f"--label-from {wanted} cannot go with --target or --task regress.")
-    choices = _choices(table.files, wanted) if table.files.are_several else []
+    choices = choices_of(table.files, wanted) if table.files.are_several else []
     choice = next((choice for choice in choices if differ(choice[1])), None)
     if choice is None:
         raise InputError(
@@ -47,8 +37,8 @@ def with_file_labels(table: Table, selection: Selection) -> Table:
     return _labelled_throughout(table, choice)
 
 
-def with_one_label(table: Table, label: str) -> Table:
-    return replace(table, file_labels=_column(table, [label] * max(1, len(table.files.paths))))
+def with_one_label(table: Table, label: str, name: str = LABEL) -> Table:
+    return replace(table, file_labels=_column(table, [label] * (len(table.files.paths) or 1), name))
 
 
 def with_known_labels(table: Table, roles: Roles, schema: Schema, selection: Selection) -> Roles:
@@ -60,33 +50,21 @@ def with_known_labels(table: Table, roles: Roles, schema: Schema, selection: Sel
 
     def known(choice: Choice) -> int:
         # 1.csv is rather the first recording than one of class 1.
-        numbers_count = wanted or (choice[0] == "folder" and schema.targets == (LABEL,))
+        numbers_count = wanted or ("folder" in choice[0] and schema.targets == (LABEL,))
         labels = (one for one in choice[1] if numbers_count or parse_number(one) is None)
         return sum(label_key(label) in classes for label in labels)
 
-    choices = _choices(table.files, wanted)
+    choices = choices_of(table.files, wanted, for_model=True)
     best = max(choices, key=known)
     is_asked_for = wanted and (known(best) or not roles.targets)
-    if table.source == "standard input" or not (
-        is_asked_for or (known(best) and not roles.targets)
-    ):
+    if table.files.paths == ("-",) or not (is_asked_for or (known(best) and not roles.targets)):
         return roles
     for rival in choices:
-        is_tie = (rival[0] == "folder") != (best[0] == "folder") and known(rival) == known(best)
+        is_tie = ("folder" in rival[0]) != ("folder" in best[0]) and known(rival) == known(best)
         if is_tie and list(map(label_key, rival[1])) != list(map(label_key, best[1])):
             raise _name_or_folder(table, best, rival)
-    column = replace(_column(table, best[1]), name=schema.targets[0])
+    column = _column(table, best[1], schema.targets[0])
     return replace(roles, targets=[column], notes=[*roles.notes, _note(table, best)])
-
-
-def _choices(files: Files, wanted: str | None = None) -> list[Choice]:
-    """In order of preference. With class1.csv and class2.csv, "name" means the whole name."""
-    choices = [("name", name_labels(files))] if wanted in (None, "name") else []
-    if wanted != "folder":
-        choices.append(("whole-name", whole_names(files)))
-    if wanted in (None, "folder"):
-        choices += [("folder", level) for level in folder_labels(files)]
-    return choices
 
 
 def _unasked(table: Table, selection: Selection) -> Table:
@@ -97,7 +75,7 @@ def _unasked(table: Table, selection: Selection) -> Table:
     if last is Last.LABEL:
         return table
     kinds = ["name"] + ["folder"] * all("/" in name for name in table.files.names)
-    choices = [one for one in _choices(table.files) if one[0] in kinds and differ_in_words(one[1])]
+    choices = [one for one in choices_of(table.files) if one[0] in kinds and differ(one[1], True)]
     if not choices:
         return _with_numbered_files(table, columns, last)
     if named := [column for column in columns if name_key(column.name) in CLASS_NAMES]:
@@ -118,7 +96,7 @@ def _unasked(table: Table, selection: Selection) -> Table:
 
 def _with_numbered_files(table: Table, columns: list[Column], last: Last) -> Table:
     """Files that differ only in a number may be parts of one table, or a class each."""
-    choices = _choices(table.files, "folder") + _choices(table.files, "name")
+    choices = choices_of(table.files, "folder") + choices_of(table.files, "name")
     choice = next((choice for choice in choices if differ(choice[1])), None)
     if choice is None or (last is Last.EITHER and _agree(table, columns[-1], choice)):
         return table
@@ -135,10 +113,7 @@ def _with_numbered_files(table: Table, columns: list[Column], last: Last) -> Tab
 
 def _agree(table: Table, column: Column, choice: Choice) -> bool:
     """Whether both divide the rows alike, so that it does not matter which is taken."""
-    rows = np.ones(len(table.file_rows), np.bool_)
-    own, given = (
-        distinct_labels(one, rows, True).codes for one in (column, _column(table, choice[1]))
-    )
+    own, given = (distinct_labels(one).codes for one in (column, _column(table, choice[1])))
     own, given = own[own >= 0], given[own >= 0]
     pairs = np.unique(own * (given.max() + 2) + given)
     return len(pairs) == len(np.unique(own)) == len(np.unique(given))
@@ -155,25 +130,29 @@ def _labelled_throughout(table: Table, choice: Choice) -> Table:
     return replace(table, file_labels=_column(table, labels), notes=notes)
 
 
-def _column(table: Table, labels: list[str]) -> Column:
+def _column(table: Table, labels: list[str], name: str = LABEL) -> Column:
     files = table.file_numbers
     files = np.zeros(len(table.file_rows), np.int64) if files is None else files
     numbers = np.array(list(map(parse_number, labels)), np.float64)
     word_rows = np.flatnonzero((np.isnan(numbers) & list(map(bool, labels)))[files])
-    return Column(LABEL, True, numbers[files], word_array(labels)[files[word_rows]], word_rows)
+    return Column(name, True, numbers[files], word_array(labels)[files[word_rows]], word_rows)
 
 
 def _note(table: Table, choice: Choice) -> str:
     kind, labels = choice
-    at = next((at for at, label in enumerate(labels) if label), 0)
+    files: dict[str, list[str]] = {}
+    for name, label in zip(table.files.names, labels, strict=True):
+        files.setdefault(label, []).append(name)
+    classes = [f"{quoted(label)} ({listed(names, 3)})" for label, names in files.items()]
+    whole = "" if "-" in kind else f", and whole-{kind} keeps the numbers"
     return (
-        f"Labelled each file by its {kind.replace('-', ' ')}: {quoted(table.files.names[at])} is "
-        f"{quoted(labels[at])}; --label-from changes that."
+        f"Labelled each file by its {kind.replace('-', ' ')}: {listed(classes, MAX_OUTPUTS)}. "
+        f"--label-from changes that{whole}."
     )
 
 
 def _described(choice: Choice) -> str:
-    kind = "folders" if choice[0] == "folder" else "files' names"
+    kind = "folders" if "folder" in choice[0] else "files' names"
     return f"the {kind} ({listed_names(dict.fromkeys(choice[1]), 3)})"
 
 

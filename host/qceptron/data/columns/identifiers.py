@@ -40,7 +40,7 @@ def identifier_kind(column: Column, is_first: bool, has_header: bool) -> str | N
     """What the column is, in words for a note; None for what may be a measurement."""
     numbers = column.numbers[~np.isnan(column.numbers)]
     whole = bool(np.all(numbers == np.floor(numbers)))
-    name = _spelled_out(column.name) if column.named else None
+    name = spelled_out(column.name) if column.named else None
     if name is not None:
         if whole and _ID.fullmatch(name):
             return "an id"
@@ -58,14 +58,14 @@ def identifier_kind(column: Column, is_first: bool, has_header: bool) -> str | N
         return None
     if whole and _counts_rows(numbers):
         return "a row number"
-    if _is_unix_time(numbers):
+    if unix_tick(numbers) and _rises(numbers):
         return "a timestamp"
     if name is None and is_first and is_steady(numbers):
         return "a row number" if np.median(np.diff(numbers)) == 1 else "a timestamp"
     return None
 
 
-def _spelled_out(name: str) -> str:
+def spelled_out(name: str) -> str:
     """Lower-case words, so that sampleID, Sample_Id and sample (id) are alike."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
@@ -97,8 +97,8 @@ def _counts_rows(numbers: Floats) -> bool:
     return bool(is_shuffled or np.mean(np.diff(numbers) == 1) >= MOSTLY)
 
 
-def _is_unix_time(numbers: Floats) -> bool:
-    """Rising dates from 2008 to 2039 in s, ms, µs or ns, a few years apart at most."""
-    low, high = numbers.min(), numbers.max()
-    in_range = any(low >= 1.2e9 * unit and high <= 2.2e9 * unit for unit in (1, 1e3, 1e6, 1e9))
-    return bool(in_range and high - low < 0.1 * low and _rises(numbers))
+def unix_tick(numbers: Floats) -> float:
+    """The seconds in a tick, if these are dates from 2008 to 2039, a few years apart; or else 0."""
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
+    ticks = (tick for tick in (1, 1e-3, 1e-6, 1e-9) if 1.2e9 <= low * tick <= high * tick <= 2.2e9)
+    return next(ticks, 0) if high - low < 0.1 * low else 0

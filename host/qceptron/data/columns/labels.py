@@ -32,9 +32,10 @@ class Labels:
     codes: Ints
 
 
-def distinct_labels(column: Column, rows: Flags, with_words: bool) -> Labels:
+def distinct_labels(column: Column, rows: Flags | None = None, with_words: bool = True) -> Labels:
     """Numbers come first, by value, then words by name, each in its most common spelling."""
     codes = np.full(len(column.numbers), -1, np.int64)
+    rows = codes < 0 if rows is None else rows
     has_number = rows & ~np.isnan(column.numbers)
     numbers, codes[has_number] = np.unique(column.numbers[has_number], return_inverse=True)
     names = [number_name(number) for number in numbers.tolist()]
@@ -78,9 +79,7 @@ def choose_task(targets: Sequence[Column], rows: Flags) -> Task:
         few = len(values) <= FEW_CLASSES and 2 * len(values) <= len(numbers)
         # Classes are numbered closely; 100, 250 and 1000 are more likely doses or set points.
         close = values[-1] - values[0] < 2 * MAX_OUTPUTS
-        if len(targets) > 1 or not (
-            (few and close) or (called_class and len(values) <= MAX_OUTPUTS)
-        ):
+        if len(targets) > 1 or not (called_class or (few and close)):
             return "regress"
     return "classify"
 

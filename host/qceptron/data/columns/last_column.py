@@ -5,7 +5,6 @@ from enum import Enum, auto
 
 import numpy as np
 
-from qceptron.array_types import Flags
 from qceptron.data.cells import name_key
 from qceptron.data.columns.labels import CLASS_NAMES, choose_task, distinct_labels
 from qceptron.data.limits import MAX_OUTPUTS
@@ -33,14 +32,12 @@ def last_column_kind(table: Table, columns: list[Column]) -> Last:
     if _TARGET_NAME.search(name_key(column.name)):
         return Last.LABEL
     if not column.is_numeric or (column.worded and not column.unit):
-        labels = distinct_labels(columns[-1], np.ones(len(column.numbers), np.bool_), True)
-        if not 1 < len(labels.names) <= MAX_OUTPUTS:
+        if not 1 < len(distinct_labels(columns[-1]).names) <= MAX_OUTPUTS:
             return Last.READING
         return Last.EITHER if column.is_numeric else Last.LABEL
     if _is_next_axis(columns):
         return Last.AXIS
-    present: Flags = column.present(False)
-    numbers = column.numbers[present]
+    numbers = column.numbers[present := column.present(False)]
     values = np.unique(numbers)
     if len(values) < 2 or choose_task([column], present) == "regress":
         return Last.READING

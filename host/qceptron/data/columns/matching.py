@@ -97,31 +97,39 @@ def _positional_match(
     table: Table, schema: Schema, selection: Selection, spare: list[Column]
 ) -> Match:
     inputs, outputs = len(schema.features), len(schema.targets)
+    usable = [column for column in spare if not reason_to_leave_out(table, column, selection)]
     if table.from_arrays:
         targets = _given_targets(table, schema)
-        features = [column for column in table.columns if column not in targets]
-        if len(features) != inputs and len(same := _by_name(table, schema.features)) == inputs:
-            features = same if _left_out_again(table, features, same, selection) else features
-        if len(features) == inputs:
-            return features, targets
+        features = _without(table.columns, targets)
+        for pool in (features, _without(usable, targets)):
+            if len(pool) == inputs:
+                return pool, targets
         raise InputError(
             f"X has {counted(len(features), 'column')}, but the model has "
             f"{counted(inputs, 'input')}."
         )
     if len(table.columns) == inputs and all(column.is_numeric for column in table.columns):
         return table.columns, []
-    if same_layout := _training_layout(table, schema, selection, spare):
-        return same_layout
+    # A model from a file without a header knows where its columns stood.
+    places = [_FILE_POSITION.fullmatch(name) for name in schema.features + schema.targets]
+    stood = [table.find_option(place[1]) for place in places if place]
+    if all(places) and all(stood):
+        columns = list(filter(None, stood))
+        last = max(map(table.columns.index, columns))
+        is_whole = not set(table.columns[last + 1 :]).intersection(usable)
+        if is_whole and all(one.is_numeric or one.is_empty for one in columns[:inputs]):
+            return columns[:inputs], columns[inputs:]
 
     targets = _found(table, selection.target)
-    if len(targets) != outputs:
-        targets = _last_as_targets(table, schema, selection, spare)
-    usable = [column for column in spare if not reason_to_leave_out(table, column, selection)]
+    # This may be the training file's layout less its target, and no label would show that.
+    is_unclear = all(places) and all(stood[:inputs]) and schema.task == "regress"
+    if len(targets) != outputs and not is_unclear:
+        targets = [one for one in spare[-outputs:] if _may_be_target(table, one, schema, selection)]
     numeric = [column for column in spare if column.is_numeric]
     has_labels = any(_may_be_target(table, c, schema, selection) for c in _without(spare, numeric))
     # Ids and text are set aside, as in training, unless the count fits only with them.
     for pool in (usable, numeric):
-        if targets and len(rest := _without(pool, targets)) == inputs:
+        if len(targets) == outputs and len(rest := _without(pool, targets)) == inputs:
             return rest, targets
         if len(pool) == inputs and not has_labels:
             return pool, []
@@ -136,70 +144,12 @@ def _without(columns: list[Column], unwanted: list[Column]) -> list[Column]:
     return [column for column in columns if column not in unwanted]
 
 
-def _left_out_again(
-    table: Table, columns: list[Column], used: list[Column], selection: Selection
-) -> bool:
-    """Whether training would have left out all the other columns too."""
-    dropped = _found(table, selection.drop)
-    return all(
-        column in dropped or reason_to_leave_out(table, column, selection)
-        for column in _without(columns, used)
-    )
-
-
-def _positions(names: Sequence[str]) -> list[int]:
-    """Where the columns stood in a training file without a header; empty if it had one."""
-    matches = [_FILE_POSITION.fullmatch(name) for name in names]
-    return [int(match[1]) - 1 for match in matches if match] if all(matches) else []
-
-
-def _training_layout(
-    table: Table, schema: Schema, selection: Selection, spare: list[Column]
-) -> Match | None:
-    """The columns at the places that they had in training, if the rest is accounted for."""
-    feature_places, target_places = _positions(schema.features), _positions(schema.targets)
-    if not feature_places or not target_places or max(feature_places) >= len(table.columns):
-        return None
-    features = [table.columns[place] for place in feature_places]
-    if not all(column.is_numeric or column.is_empty for column in features):
-        return None
-    last_place = max(feature_places + target_places)
-    if last_place < len(table.columns):
-        targets = [table.columns[place] for place in target_places]
-        unexplained = [column for column in table.columns[last_place + 1 :] if column in spare]
-        if not all(_may_be_target(table, column, schema, selection, True) for column in targets):
-            return None
-    else:
-        targets, unexplained = [], spare
-    return (features, targets) if _left_out_again(table, unexplained, features, selection) else None
-
-
-def _last_as_targets(
-    table: Table, schema: Schema, selection: Selection, spare: list[Column]
-) -> list[Column]:
-    """The last columns, unless the model or their cells speak against them."""
-    features, targets = _positions(schema.features), _positions(schema.targets)
-    if features and targets:
-        # This may be the training file's layout less its target, and no label would show that.
-        may_lack_target = schema.task == "regress" and len(table.columns) == min(targets)
-        if may_lack_target or min(targets) < max(features):
-            return []
-    last = spare[-len(schema.targets) :]
-    return last if all(_may_be_target(table, column, schema, selection) for column in last) else []
-
-
-def _may_be_target(
-    table: Table, column: Column, schema: Schema, selection: Selection, expected: bool = False
-) -> bool:
-    """Whether the cells suit the model. Words may all be new where a target is `expected`."""
+def _may_be_target(table: Table, column: Column, schema: Schema, selection: Selection) -> bool:
+    """Whether the cells suit the model."""
     column = column.as_target(schema.task)
-    if column.is_empty:
-        return expected
-    if schema.task == "regress":
-        return column.is_numeric and (expected or not reason_to_leave_out(table, column, selection))
-    labels = distinct_labels(column, np.ones(len(column.numbers), np.bool_), True)
+    if schema.task == "regress" or column.is_empty:
+        return column.is_numeric and not reason_to_leave_out(table, column, selection)
+    labels = distinct_labels(column)
     classes = max(schema.classes, key=len)
-    extended, indices = known_classes(labels, classes)
-    if expected and len(extended) <= 2 * len(classes):
-        return True
+    indices = known_classes(labels, classes)[1]
     return bool(2 * np.sum(indices < len(classes)) > np.sum(~np.isnan(indices)))

@@ -1,7 +1,10 @@
-"""The labels that files' names and folders could give: a list with one for each file, or ""."""
+"""The labels that files' names and folders could give."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from itertools import islice
 from pathlib import PurePosixPath
 
 from qceptron.data.cells import name_key, tidy
@@ -9,8 +12,9 @@ from qceptron.data.folders import folders_above
 from qceptron.data.places import Files
 
 _GAP = r"[\s._-]"
+_DATE = rf"\d{{4}}{_GAP}?\d\d{_GAP}?\d\d"
 # Taken off a name in turn, to leave its label.
-_NOT_LABEL = (
+_MARKS = (
     # What a file manager adds to a copy: "wave (2)", "wave - Copy".
     re.compile(r"(?i)(?:\s*\(\d+\)|(?: -)? copy(?: \d+)?)+$"),
     # An id after a dot: "wave.3", "wave.3k9f2a".
@@ -22,36 +26,47 @@ _NOT_LABEL = (
 )
 # A date, or a number after a word that counts pieces of a log.
 _PART = re.compile(
-    rf"(?i)\d{{4}}{_GAP}?\d\d{_GAP}?\d\d|(?<![a-z])(?:day|week|month|year|part|chunk|batch|fold|run|take"
+    rf"(?i){_DATE}|(?<![a-z])(?:day|week|month|year|part|chunk|batch|fold|run|take"
     rf"|trial|session|subject|user|(?:data)?log|data|file|rec|recording){_GAP}*\d"
 )
 
 
-def whole_names(files: Files) -> list[str]:
-    return [tidy(re.sub(r"\.[^\W\d]\w*$", "", PurePosixPath(name).name)) for name in files.names]
+# A value of --label-from, and the label that it gives each file, or "".
+Choice = tuple[str, list[str]]
 
 
-def name_labels(files: Files) -> list[str]:
-    labels = whole_names(files)
-    for pattern in _NOT_LABEL:
-        labels = [pattern.sub("", label) for label in labels]
-    return labels
-
-
-def folder_labels(files: Files) -> list[list[str]]:
-    """A list for each level of subfolders that every file has, from the nearest outwards."""
+def choices_of(files: Files, wanted: str | None = None, for_model: bool = False) -> list[Choice]:
+    """In order of preference. With class1.csv and class2.csv, "name" means the whole name."""
+    names = [tidy(re.sub(r"\.[^\W\d]\w*$", "", PurePosixPath(name).name)) for name in files.names]
+    choices = [("name", _without_takes(names)), ("whole-name", names)]
+    # Each level of subfolders that every file has, from the nearest outwards.
     depth = max(1, min(name.count("/") for name in files.names))
-    levels = zip(*map(folders_above, files.paths), strict=False)
-    return [list(map(tidy, level)) for _, level in zip(range(depth), levels, strict=False)]
+    for level in islice(zip(*map(folders_above, files.paths), strict=False), depth):
+        folders = list(map(tidy, level))
+        labels = _without_takes(folders) if for_model else _folder_classes(folders)
+        choices += [("folder", labels), ("whole-folder", folders)]
+    return [choice for choice in choices if (wanted or "") in choice[0]]
 
 
-def differ(labels: Sequence[str]) -> bool:
-    return len(set(map(name_key, labels))) > 1
+def _folder_classes(folders: list[str]) -> list[str]:
+    """Numbered folders are takes only if they are dated, or hold one file each and have fellows."""
+    labels, are_dated = _without_takes(folders), all(re.search(_DATE, name) for name in folders)
+    are_takes = len(set(folders)) == len(folders) and 1 not in Counter(labels).values()
+    return labels if (are_dated or are_takes) and differ(labels) else folders
 
 
-def differ_in_words(labels: Sequence[str]) -> bool:
-    """Unlike day1 and day2, or two dates."""
-    return differ([re.sub(r"[\d\s._-]", "", label) for label in labels])
+def _without_takes(names: list[str]) -> list[str]:
+    labels = {name: reduce(lambda left, mark: mark.sub("", left), _MARKS, name) for name in names}
+    dated = [name for name in labels if re.search(_DATE, name)]
+    # A phone numbers and dates each take, as in Walk3-2024-03-03. A class's number comes again.
+    if len({labels[name] for name in dated}) == len(dated):
+        labels |= {name: _MARKS[-1].sub("", labels[name]) for name in dated}
+    return [labels[name] for name in names]
+
+
+def differ(labels: Sequence[str], in_words: bool = False) -> bool:
+    """day1 and day2 do not differ `in_words`, nor do two dates."""
+    return len({name_key(re.sub(r"[\d._-]", "", one) if in_words else one) for one in labels}) > 1
 
 
 def number_parts(labels: Sequence[str]) -> bool:

@@ -7,6 +7,7 @@ from qceptron.data.cells import name_key
 from qceptron.data.columns.clocks import is_clock
 from qceptron.data.columns.identifiers import identifier_kind
 from qceptron.data.columns.labels import CLASS_NAMES, choose_task
+from qceptron.data.columns.times import is_time
 from qceptron.data.limits import MAX_INPUTS, MAX_OUTPUTS, LimitError
 from qceptron.data.phrases import listed, listed_names, quoted
 from qceptron.data.selection import RECORDING_COLUMN, Selection
@@ -30,8 +31,9 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
     dropped = {table.require(name, "--drop") for name in selection.drop}
     kept = {table.require(name, "--keep") for name in selection.keep}
     targets = list(dict.fromkeys(table.require(name, "--target") for name in selection.target))
-    _refuse_overlap(table, "--drop and --keep", dropped & kept)
-    _refuse_overlap(table, "--drop and --target", dropped & set(targets))
+    for option, named in (("--keep", kept), ("--target", set(targets))):
+        if both := listed_names(sorted(column.name for column in dropped & named)):
+            raise InputError(f"{table.source}: --drop and {option} both name {both}. Choose one.")
 
     recording = table.find(RECORDING_COLUMN)
     time = table.require(selection.time, "--time") if selection.time else None
@@ -52,6 +54,12 @@ def choose_roles(table: Table, selection: Selection) -> Roles:
         if column not in spoken_for and (column.named or not column.is_empty or column in kept)
     ]
     targets = targets or _default_targets(table, candidates, notes)
+    for column in targets:
+        if is_time(column) and not (column.is_numeric and (selection.target or table.from_arrays)):
+            raise InputError(
+                f"{table.source}: column {quoted(column.name)} holds times, which cannot be "
+                f"learned. Name the target with --target, from {table.listed_columns()}."
+            )
     if len(targets) > MAX_OUTPUTS:
         raise LimitError(
             f"{table.source}: {len(targets)} targets exceed the limit of {MAX_OUTPUTS} outputs. "
@@ -97,12 +105,6 @@ def unit_notes(columns: list[Column]) -> list[str]:
     return [f"Read the numbers before their units: {listed(units)}."] if units else []
 
 
-def _refuse_overlap(table: Table, options: str, columns: set[Column]) -> None:
-    if columns:
-        names = listed_names(sorted(column.name for column in columns))
-        raise InputError(f"{table.source}: {options} both name {names}. Choose one.")
-
-
 def _default_targets(table: Table, candidates: list[Column], notes: list[str]) -> list[Column]:
     if table.given_targets == 0:
         raise InputError("Training needs targets, but y is None.")
@@ -121,6 +123,8 @@ def _passed_over(column: Column) -> str | None:
     """Where the target is instead, if this last column cannot be it."""
     if name_key(column.name) in REMARK_NAMES and not column.is_numeric:
         return "the last column before the remarks"
+    if is_time(column):
+        return "the last column before the times"
     return None if column.number_count or len(column.odd_words) else "the last filled column"
 
 

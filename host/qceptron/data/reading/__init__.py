@@ -5,7 +5,7 @@
 2. `table_shape` finds the table in the first rows, and `column_names` its header.
 3. `body` tells samples from damaged rows and lines that are not data, and `beats` finds
    where those break the stream of readings.
-4. `column_builder` parses each column, with the mark that `decimals` finds.
+4. `column_builder` parses each column, with the mark that `decimals` finds, less `garbled` cells.
 
 `several_files` does so for each file of a folder or a list, and `joining` makes one table of them.
 """

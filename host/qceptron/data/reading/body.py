@@ -22,6 +22,7 @@ from qceptron.data.cells import (
 from qceptron.data.phrases import counted, listed_rows, quoted
 from qceptron.data.reading.beats import RESET_BANNER, beats_of
 from qceptron.data.reading.end_rows import is_cut, is_summary
+from qceptron.data.reading.garbled import ROWS_APART
 from qceptron.data.reading.prefixes import split_prefix, without_colours
 from qceptron.data.reading.printed_line import is_mostly_numbers
 from qceptron.data.reading.sheets import Sheet
@@ -52,11 +53,13 @@ class Body:
         self.damaged: list[int] = []
         self._not_data: list[int] = []
         self._headers: list[int] = []
-        self._hashed: list[int] = []
         self._blank = array("q")
         # Rows set aside that were meant as samples, and the cells of the first.
         self._unreadable: list[int] = []
         self._first_unreadable: list[str] = []
+        self._too_long: list[Record] = []
+        # From a row under the header, by column.
+        self.units: dict[int, str] = {}
 
     def batches(self, records: Iterable[Record]) -> Iterator[list[Record]]:
         samples = self._samples(records)
@@ -74,6 +77,8 @@ class Body:
             yield batch
 
     def refuse_if_mostly_unreadable(self, sample_rows: Sequence[int]) -> None:
+        if len(self._too_long) * ROWS_APART > len(sample_rows):
+            self._refuse_too_long()
         rows = {*self._unreadable, *self._samples_among_messages(sample_rows)}
         if len(rows) <= len(sample_rows):
             return
@@ -120,7 +125,6 @@ class Body:
         accounts = (
             (self._not_data, "Ignored {} without data, such as a title, message or total", "line"),
             (self._headers, "Ignored {}", "repeated header"),
-            (self._hashed, "Read {} starting with '#' as data; '# ' starts a comment", "row"),
             (self.damaged, "Skipped {} with cells cut off or run together", "row"),
         )
         return [
@@ -159,20 +163,18 @@ class Body:
             return None
         if self._is_header(row, filled):
             self._headers.append(row)
-        elif (
-            cells == CUT_OFF
-            or self._layout.hash_labels.is_comment(record)
-            or self._is_units(row, filled)
-        ):
+        elif cells == CUT_OFF or is_comment(cells[0]):
+            self._set_aside(record)
+        elif self._is_units(row, filled):
+            numeric = (at for at in self._layout.numeric if at < len(filled))
+            self.units = {at: filled[at].strip(" -()[]") for at in numeric}
             self._set_aside(record)
         elif len(filled) > self._width:
-            self._refuse_if_too_long(row, filled)
+            self._note_if_too_long(row, filled)
             self._set_aside(record)
         elif len(cells) < self._layout.usual_width or self._is_remark(filled):
             self._set_aside(record)
         else:
-            if is_comment(cells[0]):
-                self._hashed.append(row)
             return filled + [""] * (self._width - len(filled))
         return None
 
@@ -229,12 +231,18 @@ class Body:
         words = sum(is_word(cell) and not is_switch(cell) for cell in over_numbers)
         return words > 1 or (words == 1 and len(cells) == 1 < self._width)
 
-    def _refuse_if_too_long(self, row: int, cells: list[str]) -> None:
+    def _note_if_too_long(self, row: int, cells: list[str]) -> None:
         ends_in_header = self._header_keys[-1:] == [name_key(cells[-1])]  # after a reset
         if ends_in_header or 2 * sum(map(is_quantity, cells)) <= len(self._layout.numeric):
             return
         if self._sheet.separator == " " and not self._is_remnant(cells):
             return
+        self._too_long.append((row, cells))
+        if not self._sheet.is_log:  # there, a lost line end runs two rows together
+            self._refuse_too_long()
+
+    def _refuse_too_long(self) -> None:
+        row, cells = self._too_long[0]
         raise InputError(
             f"{self._sheet.source}, row {row} has {len(cells)} cells where the table has "
             f"{self._width}. Mend or delete the row, and quote cells that hold the separator "

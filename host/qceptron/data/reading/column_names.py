@@ -31,8 +31,6 @@ from qceptron.errors import InputError
 LABEL_NAMES = ("label", "class", "category", "species", "target", "y", "output")
 # How far down a header may stand below export details that look like data.
 PREAMBLE_ROWS = 30
-# A column whose values come this often on average has shown them all.
-REPEATS = 5
 # A time, a port, an address or a setting: what a banner or a boot message holds, and no name does.
 _MESSAGE = re.compile(r"\s\d+:\d\d:\d\d|/dev/|\bCOM\d|: ?0x|:\w+, ")
 
@@ -164,60 +162,28 @@ class HeaderSearch:
 
     def _numbered(self) -> Record | None:
         """A first row with numbers is a header only if an option says so, or pandas wrote it."""
-        if self.selection.header:
-            return self.first_record()
-        row, cells = self.rows[0]
-        below = [other for _, other in self.rows[1:] if other != cells]
-        if len(self.rows) < 3 or not below:
-            return None
+        (row, cells), below = self.rows[0], [other for _, other in self.rows[1:]]
         # The cells that never come again in their columns.
-        lone = [
-            cell
-            for cell, *column in zip(cells, *(other for _, other in self.rows[1:]), strict=True)
-            if _value(cell) not in map(_value, column)
-        ]
+        columns = zip(cells, *below, strict=True)
+        lone = [cell for cell, *column in columns if _value(cell) not in map(_value, column)]
         words = {name_key(cell) for cell in lone if is_word(cell)}
-        if words.intersection(map(name_key, self.selection.target)):
-            return self.first_record()
-        run = _even_run(cells)
-        fractional = all(any(re.search(r"\d[.,]\d", cell) for cell in other) for other in below)
-        stands_apart = fractional and len(run) > 2
-        counts_columns = run[:2] == [0, 1]
-        if counts_columns and (stands_apart or _stands_out(cells, below)):
-            self.sheet.notes.append(
-                f"Took the numbers in row {row} for column names; --no-header keeps them."
-            )
-            return self.first_record()
+        targets = map(name_key, self.selection.target)
+        run = [int(cell) if cell.strip().isdecimal() else 0.5 for cell in filter(is_number, cells)]
+        steps = {second - first for first, second in pairwise(run)}
+        has_fractions = all(re.search(r"\d[.,]\d", " ".join(other)) for other in below)
+        is_series = len(steps) == 1 and min(steps) >= 1 and len(run) > 2 and has_fractions
         # In a truth table, 0,1 is a row like any other.
-        may_count_columns = counts_columns and (len(run) > 2 or lone)
-        if stands_apart or may_count_columns or words.intersection(LABEL_NAMES):
+        counts_columns = steps == {1} and run[0] == 0 and (len(run) > 2 or lone)
+        is_no_class = cells[-1] in lone and 5 * len({other[-1] for other in below}) <= len(below)
+        is_pandas = counts_columns and (is_series or is_no_class)
+        if self.selection.header or (len(below) > 1 and (is_pandas or words.intersection(targets))):
+            return self.first_record()
+        if len(below) > 1 and (is_series or counts_columns or words.intersection(LABEL_NAMES)):
             raise InputError(
                 f"{self.sheet.source}, row {row}: these numbers may be column names or data. "
                 "Pass --header or --no-header."
             )
         return None
-
-
-def _even_run(cells: list[str]) -> list[float]:
-    """The row's numbers if they are whole and rise in even steps, as 400,410,420 do."""
-    numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
-    in_digits = all(cell.strip().isdigit() for cell in cells if is_number(cell))
-    steps = {second - first for first, second in pairwise(numbers)}
-    return numbers if in_digits and len(steps) == 1 and min(steps) > 0 else []
-
-
-def _stands_out(cells: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether a row of 0, 1, 2, ... has a cell that cannot belong to the column below it."""
-    columns = [[cell.strip() for cell in column] for column in zip(*below, strict=True)]
-    if not cells[0].strip() and all(columns[0]):
-        return True  # the blank above the index
-    for cell, column in zip(cells, columns, strict=True):
-        if is_number(cell) and all(map(is_word, column)):
-            return True
-        values = {_value(other) for other in column}
-        if _value(cell) not in values and len(column) >= REPEATS * max(2, len(values)):
-            return True
-    return False
 
 
 def _value(cell: str) -> float | str:

@@ -1,5 +1,6 @@
 """Whether each column writes its fractions with a point or a comma."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -8,6 +9,8 @@ from qceptron.data.phrases import quoted
 from qceptron.data.reading.sheets import Sheet, take_head
 from qceptron.data.units import split_unit
 from qceptron.errors import InputError
+
+_SPACED = re.compile(r" *[-+]?\d+(?: [-+]?\d+)+ *")
 
 
 def proven_mark(cells: Iterable[str]) -> str | None:
@@ -30,14 +33,22 @@ def decimal_marks(sheet: Sheet, rows: Sequence[Record], names: Sequence[str]) ->
     for index, cells in enumerate(columns):
         if marks[index] is not None:
             continue
+        is_spaced = cells and all(map(_SPACED.fullmatch, cells))
+        if is_spaced and sheet.separator != ";" and "," not in proven:
+            raise InputError(
+                f"{sheet.source}: {quoted(cells[0])} may be several readings or one number. Put "
+                "the same separator between all cells, or pass --decimal . if it is one number."
+            )
         two_way = [cell for cell in cells if ("." in cell or "," in cell) and is_number(cell)]
         if not two_way:
             continue
+        # Spreadsheets that group with points separate with semicolons or tabs.
+        may_group = sheet.separator in (";", "\t") and _has_plain_hundreds(cells)
         if len(proven) == 1 and (proven == {"."} or "," in two_way[0]):
             marks[index] = next(iter(proven))
         elif "." in two_way[0] and proven == {","} and _has_plain_hundreds(cells):
             marks[index] = ","
-        elif "." in two_way[0] and "," not in proven and not _may_be_thousands(sheet, cells):
+        elif "." in two_way[0] and "," not in proven and not may_group:
             marks[index] = "."
         else:
             row = rows[cells.index(two_way[0])][0]
@@ -52,8 +63,3 @@ def decimal_marks(sheet: Sheet, rows: Sequence[Record], names: Sequence[str]) ->
 def _has_plain_hundreds(cells: Sequence[str]) -> bool:
     """987 beside 1.234 suggests that the point groups thousands."""
     return any(len(digits := cell.strip(" -")) == 3 and digits.isdigit() for cell in cells)
-
-
-def _may_be_thousands(sheet: Sheet, cells: Sequence[str]) -> bool:
-    # Spreadsheets that group with points separate with semicolons or tabs.
-    return sheet.separator in (";", "\t") and _has_plain_hundreds(cells)

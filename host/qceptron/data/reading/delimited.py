@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from qceptron.data.cells import Record, is_comment, is_number, may_be_hash_label
+from qceptron.data.cells import Record, is_comment, is_number
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.text import Line
 from qceptron.data.units import is_quantity
@@ -59,9 +59,10 @@ def _fit(lines: Sequence[str], separator: str) -> _Fit:
 
 
 def _shows_split(cell: str, width: int) -> bool:
-    """Whether the cell is a number. "5 up" is rather a piece of "1,5 up", or a whole line."""
-    may_be_two = " " in cell.strip() and (width == 1 or cell.split()[0].isdigit())
-    return is_number(cell) if may_be_two else is_quantity(cell)
+    """Whether the cell is a number. A line like "335 335 407" or "5 up" is rather several cells."""
+    if " " in cell.strip() and (width == 1 or cell.split()[0].isdigit()):
+        return width > 1 and is_number(cell)
+    return is_quantity(cell)
 
 
 def _holds_separator(cell: str) -> bool:
@@ -73,7 +74,7 @@ def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def _prepared(line: str, separator: str) -> str:
-    if '"' in line and is_comment(line) and (line.count('"') % 2 or not may_be_hash_label(line)):
+    if '"' in line and is_comment(line):
         line = line.replace('"', "")
     return line.replace("\t", " ").strip() if separator == " " else line
 

@@ -1,24 +1,27 @@
 """Runs the reader's steps, from a path to a Table of parsed columns."""
 
 import os
+import re
 from array import array
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
+from qceptron.array_types import Floats, Ints
 from qceptron.data.cells import Record
 from qceptron.data.phrases import quoted
 from qceptron.data.reading.body import Body
 from qceptron.data.reading.column_builder import ColumnBuilder
 from qceptron.data.reading.decimals import decimal_marks
+from qceptron.data.reading.garbled import without_garbled
 from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
 from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
 from qceptron.data.table import NoRowsError, Table, unique_names
-from qceptron.errors import InputError
 
-_MARK_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_STAMP = re.compile(r".*?(\d\d?):(\d\d):(\d\d(?:\.\d+)?)")
 
 
 def read_file(
@@ -27,8 +30,7 @@ def read_file(
     preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
-    mark = _named_mark(selection)
-    sheet = read_sheet(path, selection.separator, mark)
+    sheet = read_sheet(path, selection.separator, selection.decimal)
     head = take_head(sheet.records)
     layout = find_layout(sheet, head, selection)
     if not layout.numeric:
@@ -41,7 +43,7 @@ def read_file(
     file_rows = array("q")
     for count, batch in enumerate(body.batches(chain(head, sheet.records))):
         if count == 0:
-            builders = _builders(sheet, layout, batch, mark)
+            builders = _builders(sheet, layout, batch)
         elif count == 1 and preview:
             preview(_table(sheet, layout, body, builders, file_rows))
         rows, cells = zip(*batch, strict=True)
@@ -51,22 +53,12 @@ def read_file(
     body.refuse_if_mostly_unreadable(file_rows)
     if not file_rows:
         raise NoRowsError(f"{sheet.source} has no whole row of data below its header.")
-    return _table(sheet, layout, body, builders, file_rows)
+    return without_garbled(_table(sheet, layout, body, builders, file_rows), sheet.is_log)
 
 
-def _named_mark(selection: Selection) -> str | None:
-    if selection.decimal is None:
-        return None
-    if selection.decimal not in _MARK_NAMES:
-        raise InputError(f"--decimal takes . or , and not {quoted(selection.decimal)}.")
-    return _MARK_NAMES[selection.decimal]
-
-
-def _builders(
-    sheet: Sheet, layout: Layout, batch: list[Record], mark: str | None
-) -> list[ColumnBuilder]:
+def _builders(sheet: Sheet, layout: Layout, batch: list[Record]) -> list[ColumnBuilder]:
     names = unique_names(layout.names)
-    marks = [mark] * len(names) if mark else decimal_marks(sheet, batch, names)
+    marks = [sheet.decimal] * len(names) if sheet.decimal else decimal_marks(sheet, batch, names)
     return list(map(ColumnBuilder, names, map(bool, layout.names), marks))
 
 
@@ -84,10 +76,23 @@ def _table(
     file_rows = np.array(rows, np.int64)
     return Table(
         source=sheet.source,
-        columns=[builder.column() for builder in builders],
+        columns=[
+            replace(column, unit=column.unit or body.units.get(at, ""))
+            for at, column in enumerate(builder.column() for builder in builders)
+        ],
         file_rows=file_rows,
         beats=body.beats(file_rows),
         has_header=any(layout.names),
         skipped=len(body.damaged),
         notes=tuple(notes),
+        stamps=_stamps(sheet, file_rows),
     )
+
+
+def _stamps(sheet: Sheet, rows: Ints) -> Floats | None:
+    """The seconds since midnight that a serial monitor has put before each row."""
+    if not (sheet.lines and sheet.log and _STAMP.match(sheet.log.example)):
+        return None
+    found = ((row, _STAMP.match(text)) for row, text in sheet.lines)
+    seconds = {row: 3600 * int(at[1]) + 60 * int(at[2]) + float(at[3]) for row, at in found if at}
+    return np.unwrap(np.interp(rows, list(seconds), list(seconds.values())), period=86_400)

@@ -11,6 +11,7 @@ from qceptron.data.phrases import counted, listed_names, quoted
 from qceptron.data.places import Files
 from qceptron.data.selection import Selection
 from qceptron.data.table import REMARK_NAMES, Column, Table, word_array
+from qceptron.data.units import CONVERT, same_unit
 from qceptron.errors import InputError
 
 
@@ -44,11 +45,12 @@ def joined_table(
                 "move the odd one away" + (", or use --drop." if needed is None else ".")
             )
         filled = [part or _blank(name, table) for part, table in zip(parts, tables, strict=True)]
-        columns.append(_joined(column, filled, _shared_unit(filled, tables)))
+        columns.append(_joined(column, filled, _shared_unit(filled, tables, selection.as_is)))
 
     # One beat is missed between files.
     starts = np.cumsum([0, *(table.beats[-1] + 2 for table in tables[:-1])])
     numbers = np.repeat(np.arange(len(tables)), [len(table.file_rows) for table in tables])
+    stamps = [table.stamps for table in tables if table.stamps is not None]
     return Table(
         source=source,
         columns=columns,
@@ -59,6 +61,7 @@ def joined_table(
         notes=tuple(notes),
         files=files,
         file_numbers=numbers,
+        stamps=np.concatenate(stamps) if len(stamps) == len(tables) else None,
     )
 
 
@@ -94,18 +97,21 @@ def _blank(name: str, table: Table) -> Column:
     return Column(name, True, numbers, word_array(), np.empty(0, np.int64))
 
 
-def _shared_unit(parts: list[Column], tables: list[Table]) -> str:
+def _shared_unit(parts: list[Column], tables: list[Table], as_is: bool) -> str:
     """Labels such as 1A and 2C, one to a file, have none."""
-    owners = {part.unit: table for part, table in zip(parts, tables, strict=True) if part.unit}
-    if len(owners) < 2:
-        return next(iter(owners), "")
-    if all(len(np.unique(part.numbers)) == 1 for part in parts):
+    owners = [(part.unit, table) for part, table in zip(parts, tables, strict=True) if part.unit]
+    if not owners:
         return ""
-    (unit, table), (other_unit, other), *_ = owners.items()
-    raise InputError(
-        f"Column {quoted(parts[0].name)} is in {unit} in {table.source}, but in {other_unit} in "
-        f"{other.source}. Units are not converted: write both in the same one."
-    )
+    unit, table = owners[0]
+    other = next((owner for owner in owners if not same_unit(owner[0], unit)), None)
+    if other and all(len(np.unique(part.numbers)) == 1 for part in parts):
+        return ""
+    if other and not as_is:
+        raise InputError(
+            f"Column {quoted(parts[0].name)} is in {unit} in {table.source}, but in {other[0]} in "
+            f"{other[1].source}. {CONVERT}"
+        )
+    return unit
 
 
 def _joined(like: Column, parts: list[Column], unit: str = "") -> Column:

@@ -58,12 +58,7 @@ class LogLines:
         self.has_prefix = self._is_prefix([line for _, line in samples], lines)
         self._refuse_numbered_labels(samples)
         self._tag = self._usual.tag if self.has_prefix else ()
-        # "T: 23,5" may be a name and one number, which is for the reader of pairs to ask about.
-        self._is_one_pair = len(self._tag) == 1 and all(
-            re.search(r"(?:^|> )\w+:$", line.prefix) and re.fullmatch(r"-?\d+,\d+", line.body)
-            for _, line in samples
-        )
-        self._example = next((line.prefix for _, line in samples if line.prefix), "")
+        self.example = next((line.prefix for _, line in samples if line.prefix), "")
         # One bare sample at the top has lost its prefix to a cut. Several never had one.
         self._is_first_cut = self.has_prefix and not any(
             row > 1 and not line.prefix and _shape(line.body) == self._shape for row, line in lines
@@ -91,7 +86,7 @@ class LogLines:
     def notes(self) -> list[str]:
         notes = []
         if self.has_prefix:
-            notes.append(f"Dropped each line's prefix, such as {quoted(self._example.strip())}.")
+            notes.append(f"Dropped each line's prefix, such as {quoted(self.example.strip())}.")
         if rows := [rival.row for rival in self._rivals]:
             lines = counted(len(rows), "line")
             notes.append(f"Did not read {lines} of numbers with another tag ({listed_rows(rows)}).")
@@ -133,7 +128,7 @@ class LogLines:
         if _WARNING.search(line.prefix) and _shape(line.body) != self._shape:
             return _MESSAGE
         self._own += row >= self._first_row and bool(line.body.strip())
-        return f"{line.tag[-1]}: {line.body}" if self._is_one_pair else line.body
+        return line.body
 
     def _under_another_tag(self, row: int, line: SplitLine) -> str:
         is_dense = share_of_numbers(line.body) >= share_of_numbers(self._usual.body) > 0

@@ -90,14 +90,13 @@ def split_tuple(line: str) -> list[str] | None:
     return [item for item in items if not item.endswith(":")]  # a caption, as in "gyro: (1, 2)"
 
 
-def split_pairs(line: str, decimal_commas: bool = False) -> list[tuple[str, str]] | None:
+def split_pairs(line: str) -> list[tuple[str, str]] | None:
     """The (name, cell) pairs of "x:1, y = 2 cm, up"; a cell that stands alone is named ""."""
     if (":" not in line and "=" not in line) or line.count("{") != line.count("}"):
         return None
     pairs: list[tuple[str, str]] = []
-    comma = r"(?<!\d),|,(?!\d)" if decimal_commas else ","
     line = _ASIDE.sub(r"\1", line.translate(_DICT_MARKS))
-    fields = re.split(rf"{comma}|[;|]|(?<![:=])\t", line)
+    fields = re.split(r"[,;|]|(?<![:=])\t", line)
     for text, following in zip(fields, [*fields[1:], ""], strict=True):
         parts = _PAIR.split(text)
         before = ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from qceptron.data.cells import CUT_OFF, Record, is_comment
-from qceptron.data.phrases import listed_names, quoted
+from qceptron.data.phrases import listed_names
 from qceptron.data.reading.printed_line import is_mostly_numbers, split_pairs, split_tuple
 from qceptron.data.reading.text import Line
 from qceptron.data.units import is_quantity
@@ -14,7 +14,6 @@ from qceptron.errors import InputError
 
 Form = Literal["plain", "tuple", "pairs"]
 
-_COMMA_NUMBER = re.compile(r"[:=]\s*[-+\u2212]?\d+,\d+(?![.,]?\d)")
 # One number beside an address, as in "load:0x3fff0030,len:1184".
 _BOOT_SETTING = re.compile(r"\w+: ?(?:0x\w{8}, ?\w+:\d+|\d, ?\w+:0x\w+)\s*$")
 # Opens with a number, or ends within a bracket that did.
@@ -57,9 +56,9 @@ def tuple_records(lines: Iterable[Line]) -> Iterator[Record]:
         yield row, cells or _other_line(text)
 
 
-def pair_names(sample: Sequence[str], source: str, commas: bool) -> list[str]:
+def pair_names(sample: Sequence[str], source: str) -> list[str]:
     """The names on most lines."""
-    lines = (split_pairs(text, commas) for text in sample if not _BOOT_SETTING.match(text))
+    lines = (split_pairs(text) for text in sample if not _BOOT_SETTING.match(text))
     spelled = [[name for name, _ in pairs] for pairs in lines if pairs]
     counts = Counter(tuple(sorted(names)) for names in spelled)
     (usual, count), *others = sorted(counts.items(), key=lambda item: (-item[1], -len(item[0])))
@@ -71,20 +70,9 @@ def pair_names(sample: Sequence[str], source: str, commas: bool) -> list[str]:
     return next(names for names in spelled if tuple(sorted(names)) == usual)
 
 
-def has_decimal_commas(sample: Sequence[str], decimal: str | None, source: str) -> bool:
-    """Whether "T:23,5" holds one number. Raises if it may, and no mark was named."""
-    suspects = [text for text in sample if _COMMA_NUMBER.search(text) and split_pairs(text)]
-    if decimal is None and 2 * len(suspects) > len(sample):
-        raise InputError(
-            f"{source}: in {quoted(suspects[0])}, a comma may be a decimal comma or a separator. "
-            "Name the decimal mark with --decimal , or --decimal ."
-        )
-    return decimal == "," and bool(suspects)
-
-
-def pair_records(lines: Iterable[Line], names: list[str], commas: bool) -> Iterator[Record]:
+def pair_records(lines: Iterable[Line], names: list[str]) -> Iterator[Record]:
     for row, text in lines:
-        pairs = (None if is_comment(text) else split_pairs(text, commas)) or []
+        pairs = (None if is_comment(text) else split_pairs(text)) or []
         found = [name for name, _ in pairs]
         if found == names:
             yield row, [cell for _, cell in pairs]

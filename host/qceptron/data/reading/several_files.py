@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from qceptron.data.cells import name_key
+from qceptron.data.columns.sensors import refuse_file_per_sensor
 from qceptron.data.folders import DATA_SUFFIXES, list_files, short_names
 from qceptron.data.phrases import counted, listed, listed_names
 from qceptron.data.places import Files
@@ -29,13 +30,15 @@ def read_files(
     """Every file must have the `needed` columns. By default, those are all that could be used."""
     paths, others = list_files(given)
     left_out = {"not data, by the name": others}
+    if not selection.as_is:
+        refuse_file_per_sensor(listed(given, 2), short_names(paths))
     if len(paths) == 1:
         tables = {paths[0]: read_file(paths[0], selection, preview)}
     else:
         tables = _tables(paths, selection, left_out)
     notes = _left_out_notes(left_out, paths)
     if not tables:
-        kinds = f"In a folder, data files end in {', '.join(DATA_SUFFIXES)}."
+        kinds = f"Data files end in {', '.join(DATA_SUFFIXES)}; save JSON or WAV data as CSV."
         raise InputError(" ".join([f"Cannot read {listed(given)}: found no data.", *notes, kinds]))
 
     files = Files(tuple(given), tuple(tables), tuple(short_names(list(tables))))

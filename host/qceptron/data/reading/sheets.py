@@ -1,30 +1,26 @@
 """Opens a file of any supported form as numbered rows of text cells."""
 
 import io
+import json
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from qceptron.data.cells import Record, is_comment, may_be_hash_label
+from qceptron.data.cells import Record, is_comment
 from qceptron.data.limits import MAX_LINE_CHARS
+from qceptron.data.reading.beats import RESET_BANNER
 from qceptron.data.reading.delimited import find_separator, named_separator, split_lines
 from qceptron.data.reading.log_messages import LogLines
+from qceptron.data.reading.lookalikes import has_decimal_commas, with_hash_labels
 from qceptron.data.reading.printed_line import ARROW
-from qceptron.data.reading.printed_log import (
-    has_decimal_commas,
-    line_form,
-    pair_names,
-    pair_records,
-    tuple_records,
-    usual_form,
-)
-from qceptron.data.reading.spaced_commas import has_commas_in_numbers, quote_numbers
+from qceptron.data.reading.printed_log import pair_names, pair_records, tuple_records, usual_form
 from qceptron.data.reading.text import Line, Lines
 from qceptron.data.reading.workbook import ZIP_SIGNATURE, workbook_rows
 from qceptron.errors import InputError
@@ -38,6 +34,7 @@ HEAD_SIZE = 50_000
 HEAD_MIN_ROWS = 60
 # With no line end in these, the first line is too long in any encoding, and the rest is not read.
 _OPENING_BYTES = 8 * MAX_LINE_CHARS
+_LOGS = (".log", ".LOG", ".txt", ".TXT")
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook",
@@ -45,6 +42,7 @@ _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"\x93NUMPY": "a .npy array",
     b"PAR1": "a Parquet file",
+    b"RIFF": "a WAV file",
 }
 # Text that would pass for a table, and be misread. "7 12:30" is a time of day instead.
 _OTHER_TEXT_FORMATS = {
@@ -64,9 +62,18 @@ class Sheet:
     lines: Lines | None = None
     log: LogLines | None = None
     separator: str | None = None
+    decimal: str | None = None
     # Set when each line names its own cells.
     names: list[str] | None = None
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def is_log(self) -> bool:
+        """Whether a program printed it, where a spreadsheet may have been typed."""
+        if not (self.lines and self.log):
+            return False
+        is_printed = self.log.has_prefix or self.separator is None or self.source[-4:] in _LOGS
+        return is_printed or bool(RESET_BANNER.search(self.lines.text[:HEAD_SIZE]))
 
 
 def take_head(items: Iterator[tuple[int, Content]]) -> list[tuple[int, Content]]:
@@ -104,35 +111,45 @@ def read_sheet(
 
 
 def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str | None) -> Sheet:
+    if _is_json(lines.text):
+        raise InputError(f"{source} is a JSON document. Save its table as CSV or .xlsx.")
     remaining = iter(lines)
     head = take_head(remaining)
     _refuse_other_formats(head, source)
     if head and (declared := _EXCEL_SEPARATOR.fullmatch(head[0][1])):
         separator = separator or declared[1]
         del head[0]
+    has_commas = has_decimal_commas(head, decimal or (separator and "."), source)
+    rows = with_hash_labels(head, chain(head, remaining))
+    if has_commas:
+        rows = ((row, re.sub(r"(?<=\d),(?=\d)", ".", text)) for row, text in rows)
+    head = take_head(remaining := iter(rows))
     log = LogLines(head, source)
-    sample = _sample([text for _, text in log.bare(head) if text.strip()])
+    sample = [text for _, text in log.bare(head) if text.strip() and not is_comment(text)]
     bare = log.bare(chain(head, remaining))
+    sheet = partial(Sheet, source, lines=lines, log=log, decimal="." if has_commas else decimal)
 
     form = usual_form(sample) if separator is None else "plain"
     if form == "tuple":
-        return Sheet(source, tuple_records(bare), lines, log)
+        return sheet(tuple_records(bare))
     if form == "pairs":
-        commas = has_decimal_commas(sample, decimal, source)
-        names = pair_names(sample, source, commas)
-        records = pair_records(bare, names, commas)
-        return Sheet(source, records, lines, log, names=names)
-    if separator is None and 2 * sum(map(bool, map(_NUMBERS_AND_ARROW.match, sample))) > len(
-        sample
-    ):
+        names = pair_names(sample, source)
+        return sheet(pair_records(bare, names), names=names)
+    arrows = sum(bool(_NUMBERS_AND_ARROW.match(text)) for text in sample)
+    if separator is None and 2 * arrows > len(sample):
         gap = find_separator([ARROW.split(text)[0] for text in sample])
         sample = [ARROW.sub(gap, text) for text in sample]
         bare = ((row, ARROW.sub(gap, text)) for row, text in bare)
-    marks = decimal or (".," if separator is None else "")
     separator = find_separator(sample) if separator is None else named_separator(separator)
-    if separator == "," and has_commas_in_numbers(sample, marks, source):
-        bare = ((row, quote_numbers(text, marks)) for row, text in bare)
-    return Sheet(source, split_lines(bare, separator, source), lines, log, separator)
+    return sheet(split_lines(bare, separator, source), separator=separator)
+
+
+def _is_json(text: str) -> bool:
+    """One document that holds lists or objects, unlike a log with an object on each line."""
+    try:
+        return bool(re.match(r"\s*[\[{][^\[{]*[\[{]", text) and json.loads(text))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _refuse_other_formats(head: list[Line], source: str) -> None:
@@ -140,12 +157,3 @@ def _refuse_other_formats(head: list[Line], source: str) -> None:
     for kind, line in _OTHER_TEXT_FORMATS.items():
         if any(map(line.fullmatch, texts[:3])):
             raise InputError(f"{source} is in the {kind} format. Save its table as CSV or .xlsx.")
-
-
-def _sample(texts: list[str]) -> list[str]:
-    """The lines that show the file's form: no comments, unless they may be its only rows."""
-    plain = [text for text in texts if not is_comment(text)]
-    hashed = sum(map(may_be_hash_label, texts))
-    if sum(line_form(text) is not None for text in plain) < min(2, hashed):
-        return [text for text in texts if may_be_hash_label(text) or not is_comment(text)]
-    return plain

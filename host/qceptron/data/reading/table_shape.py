@@ -12,13 +12,11 @@ from qceptron.data.cells import (
     is_number,
     is_switch,
     is_word,
-    may_be_hash_label,
     name_key,
     tidy,
     trimmed,
 )
 from qceptron.data.reading.column_names import HeaderSearch
-from qceptron.data.reading.hash_labels import HashLabels
 from qceptron.data.reading.sheets import Sheet
 from qceptron.data.selection import Selection
 from qceptron.data.table import REMARK_NAMES, NoRowsError
@@ -37,26 +35,21 @@ class Layout:
     numeric: list[int]
     # Less than the number of names when most rows leave off an empty remark.
     usual_width: int
-    hash_labels: HashLabels
 
 
 def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> Layout:
     filled = [(row, cells) for row, cells in head if trimmed(cells) and cells != CUT_OFF]
     filled = _without_units(filled)
-    uncommented = (
-        cells for _, cells in filled if may_be_hash_label(cells[0]) or not is_comment(cells[0])
-    )
-    if not any(any(map(is_number, cells)) for cells in uncommented):
+    if not any(any(map(is_number, cells)) for _, cells in filled if not is_comment(cells[0])):
         # A truth table: its switches stand in for the numbers that show where a table is.
         filled = [(row, ["1" if is_switch(c) else c for c in cells]) for row, cells in filled]
-    hash_labels = HashLabels(filled, sheet.separator)
-    plain = [record for record in filled if not hash_labels.is_comment(record)]
+    plain = [record for record in filled if not is_comment(record[1][0])]
     if not plain:
         raise NoRowsError(f"{sheet.source} has no rows of data.")
     with_numbers = [(row, cells) for row, cells in plain if any(map(is_number, cells))]
     if not with_numbers:
         names = [tidy(cell) for cell in trimmed(plain[0][1])]
-        return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names), hash_labels)
+        return Layout(names, plain[0][1], plain[0][0] + 1, [], len(names))
 
     dense = [cells for _, cells in with_numbers if 3 * sum(map(is_number, cells)) >= len(cells)]
     voters = dense if sheet.separator == " " and len(dense) > 2 else [c for _, c in with_numbers]
@@ -66,28 +59,22 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
     width = max(len(trimmed(cells)) for _, cells in rows)
     numeric = [index for index in range(width) if _mostly_numbers(rows, index)]
     if sheet.names is not None:
-        return Layout(sheet.names, None, 1, numeric, len(sheet.names), hash_labels)
+        return Layout(sheet.names, None, 1, numeric, len(sheet.names))
 
     search = HeaderSearch(sheet, selection, filled, rows, numeric, width)
     header = search.find(head)
     if header is None:
-        return Layout([""] * width, None, search.first_record()[0], numeric, width, hash_labels)
+        return Layout([""] * width, None, search.first_record()[0], numeric, width)
     names = [tidy(cell) for cell in trimmed(header[1])]
     names += [""] * (width - len(names))
-    longer = [cells for row, cells in with_numbers if row > header[0] and len(cells) > raw_width]
-    needed = max([raw_width, *(_needed_width(names, cells, selection) for cells in longer)])
-    return Layout(names, header[1], header[0] + 1, numeric, min(needed, len(names)), hash_labels)
-
-
-def _needed_width(names: list[str], cells: list[str], selection: Selection) -> int:
-    """Up to the last number or target. A row that ends sooner was cut short."""
-    targets = [name_key(name) for name in selection.target or names]
-    places = (
-        at
-        for at, (key, cell) in enumerate(zip(map(name_key, names), trimmed(cells), strict=False), 1)
-        if key not in ("note", *REMARK_NAMES) and (is_number(cell) or key in targets)
-    )
-    return max(places, default=0)
+    # A row may end early where the others have only a remark. Otherwise it was cut short.
+    needed = raw_width
+    for at, name in enumerate(map(name_key, names[raw_width:]), raw_width):
+        below = [cells[at] for row, cells in with_numbers if row > header[0] and len(cells) > at]
+        is_target = any(below) and name in map(name_key, selection.target or names)
+        if name not in ("note", *REMARK_NAMES) and (is_target or any(map(is_number, below))):
+            needed = at + 1
+    return Layout(names, header[1], header[0] + 1, numeric, min(needed, len(names)))
 
 
 def _without_units(rows: Sequence[Record]) -> list[Record]:

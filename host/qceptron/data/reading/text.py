@@ -28,13 +28,13 @@ class Lines:
 
     def __init__(self, content: bytes, source: str) -> None:
         decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
-        self._text = decoded.unicode_markup or ""
+        self.text = decoded.unicode_markup or ""
         self._source = source
         self.encoding = str(decoded.original_encoding)
-        self.ended_mid_line = not self._text.endswith(("\n", "\r"))
+        self.ended_mid_line = not self.text.endswith(("\n", "\r"))
 
     def __iter__(self) -> Iterator[Line]:
-        for row, line in enumerate(_LINE.finditer(self._text), 1):
+        for row, line in enumerate(_LINE.finditer(self.text), 1):
             if len(text := line[1]) > MAX_LINE_CHARS:
                 raise LimitError(
                     f"{self._source}, row {row}: the line is longer than the limit of "
@@ -49,7 +49,7 @@ class Lines:
         notes = []
         if not self.encoding.startswith("utf"):
             notes.append("Read the text as Western European, since it is not valid UTF-8.")
-        if "\ufffd" in self._text:  # left by a serial monitor or an editor
+        if "\ufffd" in self.text:  # left by a serial monitor or an editor
             rows = listed_rows([row for row, text in self if "\ufffd" in text])
             notes.append(
                 f"Some characters could not be decoded ({rows}), so a label there may be "
