@@ -29,6 +29,7 @@ def assemble(model: "Perceptron", given: "Settings") -> None:
     model.spans = lay_out(settings)  # first, as it refuses a model that is too large
     model.features, model.targets, model.classes = names(settings, given)
     model.mask, model.memory, model.profile = pack_mask(settings, given), array("i"), array("i")
+    model.unit_names = {}
 
     model._arena = new_arena(settings, model.spans)
     model.words, inputs = memoryview(model._arena), settings["inputs"]

@@ -24,7 +24,7 @@ def add_class(model: "Perceptron", name: str) -> int:
     names = {"features": model.features, "targets": model.targets}
     given.update(names, classes=model.classes + (name,), kernel=model.kernel, _blank=True)
     grown = type(model)(**given)
-    grown.units, grown.window = model.units, model.window
+    grown.units, grown.unit_names, grown.window = model.units, model.unit_names, model.window
     first_use.give_profile(model)
 
     shared = model.spans["weights"][0]

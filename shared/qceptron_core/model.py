@@ -47,6 +47,8 @@ class Perceptron:
     clips: memoryview
     memory: "array[int]"
     profile: "array[int]"
+    # The units that its training data named, by column.
+    unit_names: "dict[str, str]"
     _arena: "array[int]"
     _row: memoryview
     _sample: memoryview
@@ -61,6 +63,8 @@ class Perceptron:
 
     # What makes the model's samples from raw readings, if it was trained on those.
     window: "Intake | None" = None
+    # Readings a second in its training data, if that was known.
+    sample_rate: "float | None" = None
     # The bytes of a trimmed model's output weights, from before its first trim.
     untrimmed = _units = b""
     # These are loaded on first use, as even a repeated import costs several steps' time.

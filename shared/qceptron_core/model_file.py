@@ -45,7 +45,7 @@ _SHAPE = const("<10h")
 _NAMES = const(("features", "targets", "classes"))
 _TAGS = const((
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
-    "memory", "profile", "untrimmed", "window",
+    "memory", "profile", "untrimmed", "unit_names", "sample_rate", "window",
 ))  # fmt: skip
 _MOST_SECTIONS = const(64)
 
@@ -58,6 +58,9 @@ def encode(model: "Perceptron") -> bytes:
         sections.append(b"".join(sized(name.encode() for name in names)))
     sections += [model.mask, model.units, bytes(model.state), bytes(model.memory)]
     sections += [bytes(model.profile), model.untrimmed]
+    texts = [text for pair in sorted(model.unit_names.items()) for text in pair]
+    sections.append(b"".join(sized(text.encode() for text in texts)))
+    sections.append(struct.pack("<f", model.sample_rate) if model.sample_rate else b"")
     if model.window:
         sections.append(load("window_file").encode(model))
     tagged = [(tag.encode(), section) for tag, section in zip(_TAGS, sections) if section]
@@ -93,6 +96,13 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
             is_whole and _within(array("i", model.untrimmed), -_WORD_LIMIT, _WORD_LIMIT),
             "malformed trim",
         )
+    texts = [_text(part) for part in split(memoryview(sections["unit_names"]), 2 * columns)]
+    require(len(texts) % 2 == 0, "malformed unit")
+    model.unit_names = {texts[at]: texts[at + 1] for at in range(0, len(texts), 2)}
+    rate = sections["sample_rate"]
+    if len(rate):
+        require(len(rate) == 4 and 0 < rate[3] < 127, "malformed sample rate")  # by its exponent
+        model.sample_rate = struct.unpack("<f", rate)[0]
     if sections.get("window"):
         load("window_file").decode(model, sections["window"], _text)
     return model

@@ -6,6 +6,7 @@ import numpy as np
 
 from qceptron.array_types import Words
 from qceptron.model.novelty import Profile, has_profile, limits_of
+from qceptron.model.sensing import Sensing
 from qceptron.model.view import table_of, units_of, words_of
 from qceptron_core import UNSURE, Perceptron, __version__, layout
 from qceptron_core.exponential import POWERS
@@ -106,6 +107,7 @@ def facts_of(model: Perceptron) -> dict[str, Any]:
         )
         if name in model.spans
     ]
+    columns = (window.axes if window else model.features) + model.targets * (not model.classes)
     start = {"header": words_of(model)[: layout.HEADER_WORDS], "clips": words_of(model, "clips")}
     start |= {name: _rows(model, name) for name, _, _ in layers}
     return {
@@ -137,6 +139,8 @@ def facts_of(model: Perceptron) -> dict[str, Any]:
         "class_names": model.classes,
         "units": units_of(model)[:, 0].tolist(),
         "origins": units_of(model)[:, 1].tolist(),
+        "unit_names": [model.unit_names.get(name, "") for name in columns],
+        "sample_rate": Sensing.of(model).rate,
         "axis_names": window and window.axes,
         "axis_units": window
         and (np.frombuffer(window.units, "<f8").tolist() or [1] * len(window.axes)),

@@ -25,6 +25,14 @@
 /* For each input${"" if classes else ", and then each target"}: value = origin + unit * reading. */
 #define QC_UNITS ${units|listed}
 #define QC_ORIGINS ${origins|listed}
+//% if unit_names|select|list
+/* What each ${"axis" if window else "input"}${"" if classes else ", and then each target,"} was measured in, where the training data said so. */
+#define QC_UNIT_NAMES ${unit_names|strings}
+//% endif
+//% if sample_rate
+/* Readings a second in the training data. */
+#define QC_SAMPLE_RATE ${"%g"|format(sample_rate)}
+//% endif
 //% if classes and targets == 1
 
 static inline const char *qc_name_of(int32_t y) {
