@@ -55,10 +55,12 @@ def run(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
     try:
         return int(app(arguments, prog_name="qceptron", standalone_mode=False) or 0)
-    except (QceptronError, typer.TyperException) as error:
+    except (QceptronError, typer.TyperException, MemoryError) as error:
         status, message = 2, str(error)
         if isinstance(error, QceptronError):
             status = error.exit_status
+        elif isinstance(error, MemoryError):
+            message = "this computer has too little memory for that: use fewer rows or inputs"
         elif hasattr(error, "format_message"):
             message = f"{error.format_message()} (see --help)"
         partial = error.partial if isinstance(error, DeviceError) else None

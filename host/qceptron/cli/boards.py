@@ -97,12 +97,17 @@ def pull(
     json: Json = False,
 ) -> None:
     """Fetch the model that a board has learned."""
+    from qceptron.model.files import HOLDS_READINGS, holds_readings
+
     model = qceptron.pull(device, output=output, notify=warn, **options)
     counts = {"steps": model.steps, "clipped": model.clipped, "saturated": model.saturated}
+    counts["holds_readings"] = holds_readings(model)
     if json:
         print_json({"path": str(output)} | counts)
     else:
         say(f"Saved {output}: {model.steps:,} steps learned, {model.clipped:,} inputs clipped.")
+        if counts["holds_readings"]:
+            say(HOLDS_READINGS)
 
 
 def devices(json: Json = False) -> None:

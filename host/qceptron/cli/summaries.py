@@ -34,7 +34,7 @@ def comparison(result: "Comparison") -> list[str]:
     )
     rows = [("Device", device), ("Board", board), ("Updates", verdicts)]
     if result.windows:
-        rows[2:2] = [("Features", str(result.windows)), *_window(result.model)]
+        rows[2:2] = [("Features", str(result.windows)), *_inputs(result.model)]
     if result.unchecked:
         rows.append(("Warning", f"Too little RAM there to check {', '.join(result.unchecked)}."))
     if cost:
@@ -59,7 +59,7 @@ def training(result: "Training", output: Path | None) -> list[str]:
     rows.append(("Steps", f"{result.plan.steps:,}; {counts}"))
     if clipped := result.scored_clipped:
         rows.append(("", f"in the scored rows, {_clipped(clipped)}"))
-    rows += _window(model)
+    rows += _inputs(model)
     rows.append(("Model", str(output or "not saved: name a file with -o")))
     return table(rows, 2) + _failures(result.failures)
 
@@ -76,6 +76,8 @@ def prediction(result: "Prediction") -> list[str]:
 
 
 def description(result: "Description") -> list[str]:
+    from qceptron.model.files import HOLDS_READINGS
+
     facts = result.to_json()
     form, counters = facts["format"], facts["counters"]
     hidden = f", {facts['hidden']} hidden units" if facts["hidden"] else ""
@@ -84,7 +86,7 @@ def description(result: "Description") -> list[str]:
     rows = [("Target", ", ".join(facts["targets"]))]
     rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
     rows += [
-        *_window(result.model),
+        *_inputs(result.model),
         ("Rule", f"{facts['rule']}{hidden}; rate {facts['rate']:.3g}"),
         ("Format", f"{inputs}, {weights}"),
         ("Steps", f"{facts['steps']:,}"),
@@ -92,6 +94,8 @@ def description(result: "Description") -> list[str]:
     ]
     if facts["rehearsal_rows"]:
         rows.append(("Memory", f"up to {facts['rehearsal_rows']} samples a class, for teaching"))
+    if facts["holds_readings"]:
+        rows.append(("", HOLDS_READINGS))
     if facts["has_novelty"]:
         rows.append(("Novelty", "it has a profile of its data"))
     if facts["trimmed"]:
@@ -113,15 +117,19 @@ def description(result: "Description") -> list[str]:
     ]
 
 
-def _window(model: "Perceptron") -> list[tuple[str, str]]:
+def _inputs(model: "Perceptron") -> list[tuple[str, str]]:
     from qceptron.model.footprint import footprint_of
     from qceptron.model.framing import framing_of
 
+    units = ", ".join(f"{name} in {unit}" for name, unit in model.unit_names.items())
+    rows = [("Units", units)] * bool(units)
+    if model.sample_rate:
+        rows.append(("Sampled", f"at {model.sample_rate:g} Hz"))
     if not (framing := framing_of(model)):
-        return []
+        return rows
     delay = f"the first answer after {framing.length:,} readings, then one every {framing.hop:,}"
     ram = f"about {footprint_of(model)['ram_bytes'] / 1024:.0f} KB on a board, with the code"
-    return [("Window", str(framing)), ("Delay", delay), ("RAM", ram)]
+    return [*rows, ("Window", str(framing)), ("Delay", delay), ("RAM", ram)]
 
 
 def _ends(low: float, high: float) -> tuple[str, str]:

@@ -46,7 +46,7 @@ class Selection(Checked):
         "[COL=]VALUE", "A number for 'no reading'. Repeatable.", default=(), also="check predict"
     )
     separator: str | None = _data("CHAR", "Between cells, if the file is ambiguous.")
-    decimal: str | None = _data("CHAR", "The decimal mark, if in doubt.", choices=(".", ","))
+    decimal: str | None = _data("CHAR", "The decimal mark, if the file is ambiguous.")
     header: bool | None = _data(None, "Whether the first row has names.")
     # Textbook tables: no numeric column is taken for an id or a timestamp, nor a value for a code.
     keep_all: bool = False

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Floats
-from qceptron.model.files import load_model
+from qceptron.model.files import holds_readings, load_model
 from qceptron.model.footprint import footprint_of
 from qceptron.model.framing import framing_of
 from qceptron.model.novelty import has_profile
 from qceptron.model.precision import CURVE_ERROR, Dot, Format, dot
+from qceptron.model.sensing import Sensing
 from qceptron.model.view import (
     columns_of,
     deciding_weights,
@@ -75,6 +76,7 @@ class Description:
             "targets": list(model.targets),
             "classes": list(model.classes),
             "window": framing and framing.to_json() | footprint_of(model),
+            **Sensing.of(model).to_json(),
             **{name: settings[name] for name in ("rule", "activation", "hidden")},
             "format": {
                 name: settings[name]
@@ -88,6 +90,7 @@ class Description:
             "has_novelty": has_profile(model),
             "trimmed": bool(model.untrimmed),
             "rehearsal_rows": rehearsal.capacity(model),
+            "holds_readings": holds_readings(model),
             "columns": [
                 {
                     "name": name,

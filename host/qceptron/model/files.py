@@ -5,12 +5,13 @@ from pathlib import Path
 from qceptron.data.folders import DATA_SUFFIXES
 from qceptron.errors import InputError, refused_as
 from qceptron.output_files import MODEL, PathLike, replacing
-from qceptron_core import Perceptron
+from qceptron_core import Perceptron, layout, rehearsal
 
 _DATA_SUFFIXES = (*DATA_SUFFIXES, ".py")
 HEADER_SUFFIXES = (".h", ".hpp")
 _C_SUFFIXES = (*HEADER_SUFFIXES, ".c", ".cpp", ".ino")
 _MOST_BYTES = 1 << 27
+HOLDS_READINGS = "It holds readings as they were taught, so share it as you would share those."
 
 
 def model_bytes(source: PathLike | Perceptron) -> bytes:
@@ -28,6 +29,13 @@ def load_model(source: PathLike | Perceptron) -> Perceptron:
     data = model_bytes(source)
     with refused_as(InputError, f"{source}: "):
         return Perceptron.from_bytes(data)
+
+
+def holds_readings(model: Perceptron) -> bool:
+    """Whether its memory has been taught. The host fills a memory only with made-up samples."""
+    classes = range(len(model.classes) if model.memory else 0)
+    weights = {weight for label in classes for _, weight in rehearsal.rows_of(model, label)}
+    return bool(weights - {layout.BLEND_WEIGHT})
 
 
 def is_model_file(path: str) -> bool:

@@ -1,6 +1,6 @@
 """`--min-score` and `--max-error`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -28,15 +28,18 @@ class Gates(Checked):
             raise InputError(f"{data.source} has no target column, so there is no score to gate")
 
     def missed(self, result: Score | None) -> list[str]:
-        """Rows that were only guessed to be glitches must pass too."""
-        if (missed := self._missed(result)) or not (result and result.with_glitches):
+        """The score must hold on all its terms, such as with the rows taken for glitches."""
+        if (missed := self._missed(result)) or not result:
             return missed
-        glitches = counted(result.with_glitches.rows - result.rows, "row")
-        return [
-            f"with the {glitches} taken for glitches, {failure}: delete the glitches, or name "
-            "their values with --missing"
-            for failure in self._missed(result.with_glitches)
-        ]
+        if whole := result.with_glitches:
+            glitches = counted(whole.rows - result.rows, "row")
+            cure = "delete the glitches, or name their values with --missing"
+            for failure in self._missed(whole):
+                missed.append(f"with the {glitches} taken for glitches, {failure}: {cure}")
+        for terms, value in result.also_gated.items():
+            other = replace(result, value=value, max_error=None)
+            missed += [f"{terms}, {failure}" for failure in self._missed(other)]
+        return missed
 
     def _missed(self, result: Score | None) -> list[str]:
         value, error = (result.value, result.max_error) if result else (None, None)

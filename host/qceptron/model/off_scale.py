@@ -1,4 +1,4 @@
-"""Notices rows far off the scale that a model was trained on. A model does not store its units."""
+"""Notices rows far off the scale that a model was trained on, since few files name their units."""
 
 import numpy as np
 

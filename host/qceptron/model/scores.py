@@ -1,12 +1,16 @@
 """A score, as JSON and in words. The terminal and the reports say nothing of their own about it."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from qceptron.data.phrases import counted, listed
 
 _RECALLS_SHOWN = 12
+_OF_VALUES = ("rmse", "rmse_interval", "max_error")
+_OF_CLASSES = ("coverage", "coverage_interval", "recall", "recall_intervals")
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Score:
     # What always answering the commonest class, or the mean, would score.
     baseline: float
     # Where the score on all such rows would lie, with 95% confidence.
-    interval: tuple[float, float] | None = None
+    interval: Interval | None = None
     # The groups that the rows come from, if the file has any.
     recordings: int | None = None
     # Whether the model never learned from these rows; None where that is not known.
@@ -33,6 +37,18 @@ class Score:
     # Regression, in the target's units.
     rmse: float | None = None
     max_error: float | None = None
+    # 95% intervals for the figures above.
+    recall_intervals: dict[str, Interval | None] = field(default_factory=dict)
+    coverage_interval: Interval | None = None
+    rmse_interval: Interval | None = None
+    # The recordings and classes that were given but gave no sample.
+    unscored: tuple[str, ...] = ()
+    # The inputs that are still drifting when the log ends.
+    drifting: tuple[str, ...] = ()
+    # After `--model`: the share of what it knew that it still knows.
+    kept: float | None = None
+    # What the score would be on other terms, which a gate must meet as well.
+    also_gated: dict[str, float] = field(default_factory=dict)
     # The score when the rows that were set aside as glitches count too, if there are any.
     with_glitches: "Score | None" = None
     # For a whole target, the score of `model.predict`, which rounds where `predict_real` does not.
@@ -45,9 +61,16 @@ class Score:
         facts = asdict(self)
         for name in ("with_glitches", "whole_answers"):
             facts[name] = facts[name] and getattr(self, name).to_json()
-        for name in ("rmse", "max_error") if self.metric == "accuracy" else ("coverage", "recall"):
+        for name in _OF_VALUES if self.metric == "accuracy" else _OF_CLASSES:
             del facts[name]
+        if len(self.recall) == 1:
+            facts["false_alarms"], facts["false_alarm_interval"] = self._false_alarms()
         return {"metric": self.metric, "fixed": facts.pop("value")} | facts
+
+    def warned(self, warning: str, terms: str = "", value: float = 0.0) -> "Score":
+        """With `terms`, a gate must also be met by `value`, which is the score on those terms."""
+        gated = self.also_gated | ({terms: value} if terms else {})
+        return replace(self, warnings=(*self.warnings, warning), also_gated=gated)
 
     @property
     def scored_rows(self) -> str:
@@ -66,13 +89,18 @@ class Score:
         if self.coverage is None:
             lines.append("; ".join([*context, self._errors()]))
         elif len(self.recall) == 1:
-            alarms = f"{1 - (self.value or 0):.1%} are false alarms, with a novelty over 100"
-            lines.append("; ".join([alarms, *context]))
+            share, ends = self._false_alarms()
+            span = "; 95% interval {:.1%} to {:.1%}".format(*ends) if ends else ""
+            lines.append(f"{share:.1%} are false alarms, with a novelty over 100{span}")
         else:
             context.append(f"always answering the commonest class scores {self.baseline:.1%}")
             lines += ["; ".join(context), self._recalls()]
         if self.coverage is not None and self.coverage < 1:
-            lines.append(f"coverage {self.coverage:.1%}: accuracy leaves out the unsure answers")
+            span = _spans("its interval", [self.coverage_interval], ".1%")
+            sure = f"coverage {self.coverage:.1%}"
+            lines.append(f"{sure}: accuracy leaves out the unsure answers{span}")
+        if self.kept is not None:
+            lines.append(f"of what the model knew before, it keeps {max(0, self.kept):.1%}")
         if whole := self.whole_answers:
             lines.append(f"in model.predict's whole numbers: R2 {whole}, {whole._errors()}")
         if whole := self.with_glitches:
@@ -86,13 +114,23 @@ class Score:
         return [*self.warnings, *lines]
 
     def _errors(self) -> str:
-        return f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}"
+        span = _spans("the RMSE's interval", [self.rmse_interval], ".3g")
+        return f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}{span}"
+
+    def _false_alarms(self) -> tuple[float, Interval | None]:
+        return 1 - (self.value or 0), self.interval and (1 - self.interval[1], 1 - self.interval[0])
 
     def _recalls(self) -> str:
         shares = [(name, share) for name, share in self.recall.items() if share is not None]
         if len(shares) > _RECALLS_SHOWN:
             shares.sort(key=lambda pair: pair[1])
-        return "recall: " + listed([f"{name} {s:.1%}" for name, s in shares], _RECALLS_SHOWN)
+        span = _spans("intervals", [self.recall_intervals.get(name) for name, _ in shares], ".0%")
+        return "recall: " + listed([f"{name} {s:.1%}" for name, s in shares], _RECALLS_SHOWN) + span
+
+
+def _spans(title: str, intervals: list[Interval | None], form: str) -> str:
+    texts = [f"{low:{form}} to {high:{form}}" for low, high in filter(None, intervals)]
+    return f" ({title}: {listed(texts, _RECALLS_SHOWN)})" if texts else ""
 
 
 def score_text(metric: str, value: float | None) -> str:

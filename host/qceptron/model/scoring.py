@@ -8,15 +8,22 @@ import numpy as np
 from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.copies import originals
 from qceptron.data.dataset import Dataset, Verdict
-from qceptron.data.phrases import listed_names, quoted
-from qceptron.model.scores import Score, finite
+from qceptron.data.phrases import listed, listed_names, quoted
+from qceptron.model.scores import Interval, Score, finite
+from qceptron.model.unscored import Unscored
 from qceptron_core import UNSURE
 
 _NORMAL_95 = 1.96
+_NOTHING = Unscored()
+_SPELLS = 12
 
 
 def score(
-    data: Dataset, predicted: Floats, unseen: bool | None = None, rounded: Floats | None = None
+    data: Dataset,
+    predicted: Floats,
+    unseen: bool | None = None,
+    rounded: Floats | None = None,
+    unscored: Unscored = _NOTHING,
 ) -> Score | None:
     """Both kinds of answer are shaped like the targets. Rows with no target are left out."""
 
@@ -29,20 +36,31 @@ def score(
     sound = known & ~data.marked(Verdict.GLITCH)
     if not known.any():
         return None
-    if not sound.any() or sound.sum() == known.sum():
-        return of(known)
-    return replace(of(sound), with_glitches=of(known))
+    result = of(known)
+    if 0 < sound.sum() < known.sum():
+        result = replace(of(sound), with_glitches=result)
+    if not unscored.names:
+        return result
+    return replace(result, unscored=unscored.names).warned(
+        f"Could not score {unscored}. A gate counts that {unscored.share:.1%} as missed.",
+        f"with {listed(unscored.names)} counted as missed",
+        min(result.value or 0, (result.value or 0) * (1 - unscored.share)),
+    )
 
 
 def _score(data: Dataset, predicted: Floats, unseen: bool | None) -> Score:
     # Rows of one recording, and copies of one row, are right or wrong together: they count once.
-    keys = originals(data) if data.groups is None else data.groups
+    keys = data.groups
+    if keys is None:
+        keys = originals(data) // _memory_of_errors(data, predicted)
     units = np.unique(keys, return_inverse=True)[1]
     result = (_of_classes if data.schema.classes else _of_values)(data, predicted, units)
     recordings = None if data.groups is None else int(units.max()) + 1
     result = replace(result, unseen=unseen, recordings=recordings)
     if unseen is False:  # a score on training rows estimates nothing
-        return replace(result, interval=None)
+        return replace(
+            result, interval=None, recall_intervals={}, coverage_interval=None, rmse_interval=None
+        )
     if result.interval and result.interval[0] <= result.baseline < 1 and not result.warnings:
         few = "recordings" if recordings else "rows"
         doubt = f"On so few {few}, the model may be no better than a constant answer."
@@ -50,11 +68,30 @@ def _score(data: Dataset, predicted: Floats, unseen: bool | None) -> Score:
     return result
 
 
+def _memory_of_errors(data: Dataset, predicted: Floats) -> int:
+    """For how many rows an error lasts. In a log, those rows are right or wrong together too."""
+    from scipy.special import fdtri
+
+    assert data.targets is not None
+    size = len(data) // _SPELLS
+    if size < 2:
+        return 1
+    with np.errstate(all="ignore"):
+        errors = np.nan_to_num((predicted - data.targets)[:, 0], posinf=0, neginf=0)
+        if data.schema.classes:
+            labels, errors = data.targets[:, 0].astype(np.int64), 1.0 * (errors != 0)
+            errors -= (np.bincount(labels, errors) / np.bincount(labels))[labels]
+        # Means of independent errors would vary `size` times less than the errors do.
+        means = errors[: size * _SPELLS].reshape(_SPELLS, size).mean(axis=1)
+        length = size * means.var(ddof=1) / errors.var()
+    return round(length) if fdtri(_SPELLS - 1, len(data), 0.999) < length < np.inf else 1
+
+
 def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:
     assert data.targets is not None
     sure, right = predicted != UNSURE, predicted == data.targets
     recall: dict[str, float | None] = {}
-    baselines, warnings = [], []
+    baselines, warnings, intervals = [], [], {}
     for at, classes in enumerate(data.schema.classes):
         truth = data.targets[:, at].astype(np.int64)
         counts, found, answered = (
@@ -62,8 +99,10 @@ def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:
             for rows in (slice(None), right[:, at], sure[:, at])
         )
         prefix = f"{data.schema.targets[at]}:" * (len(data.schema.targets) > 1)
-        for name, hits, count in zip(classes, found.tolist(), counts.tolist(), strict=True):
-            recall[prefix + name] = hits / count if count else None
+        for label, name in enumerate(classes):
+            share = float(found[label] / counts[label]) if counts[label] else None
+            recall[prefix + name] = share
+            intervals[prefix + name] = _wilson(share, units[truth == label])
         baselines.append(counts.max() / len(truth))
         # Where the rows hold one class, no model could beat guessing it.
         if np.count_nonzero(counts) > 1 and found.sum() <= answered.max():
@@ -77,15 +116,19 @@ def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:
         accuracy,
         len(data),
         float(np.mean(baselines)),
-        None if accuracy is None else _wilson(accuracy, len(np.unique(units[sure.any(axis=1)]))),
+        _wilson(accuracy, units[sure.any(axis=1)]),
         warnings=tuple(warnings),
         coverage=float(sure.mean()),
         recall=recall,
+        recall_intervals=intervals,
+        coverage_interval=_wilson(float(sure.mean()), units),
     )
 
 
-def _wilson(share: float, count: int) -> tuple[float, float]:
-    added = _NORMAL_95**2 / count
+def _wilson(share: float | None, units: Ints) -> Interval | None:
+    if share is None:
+        return None
+    added = _NORMAL_95**2 / len(np.unique(units))
     reach = math.sqrt(added * (share * (1 - share) + added / 4))
     low, high = ((share + added / 2 + sign * reach) / (1 + added) for sign in (-1, 1))
     return max(0.0, min(low, share)), min(1.0, max(high, share))
@@ -100,29 +143,35 @@ def _of_values(data: Dataset, predicted: Floats, units: Ints) -> Score:
         unexplained = squares.mean(axis=0) / variances
         # How much each row moves the logarithm of the unexplained share: the delta method.
         pulls = ((squares - unexplained * spreads) / variances).mean(axis=1) / unexplained.mean()
-        interval = _r2_interval(float(unexplained.mean()), np.bincount(units, pulls) / len(truth))
-    weak = [name for name, left in zip(data.schema.targets, unexplained, strict=True) if left >= 1]
+        left = float(unexplained.mean())
+        span = _around(left, np.bincount(units, pulls) / len(truth), 4 * max(1 - left, 0.25))
+        worst = squares[:, squares.mean(axis=0).argmax()]
+        errors = _around(worst.mean(), np.bincount(units, worst / worst.mean() - 1) / len(truth), 2)
+    weak = [name for name, its in zip(data.schema.targets, unexplained, strict=True) if its >= 1]
     warning = f"The model is no better than always guessing the mean of {listed_names(weak)}."
     return Score(
         "r2",
         finite(1 - unexplained.mean()),
         len(data),
         0.0,
-        interval,
+        span and (1 - span[1], 1 - span[0]),
         warnings=(warning,) * bool(weak),
-        rmse=finite(np.sqrt(squares.mean(axis=0).max())),
+        rmse=finite(np.sqrt(worst.mean())),
+        rmse_interval=errors and (math.sqrt(errors[0]), math.sqrt(errors[1])),
         max_error=finite(np.abs(predicted - truth).max()),
     )
 
 
-def _r2_interval(unexplained: float, pulls: Floats) -> tuple[float, float] | None:
+def _around(value: float, pulls: Floats, least: float) -> Interval | None:
+    """For a value whose logarithm each unit moves by its pull.
+
+    A few units understate their own scatter, so its variance is at least that of normal errors.
+    """
     from scipy.special import stdtrit
 
     if len(pulls) < 2:
         return None
-    # A few rows understate their own scatter, so it is at least what normal errors would have.
-    least = 2 * math.sqrt(max(1 - unexplained, 0.25) / len(pulls))
-    error = max(pulls.std(ddof=1) * math.sqrt(len(pulls)), least)
+    error = max(pulls.std(ddof=1) * math.sqrt(len(pulls)), math.sqrt(least / len(pulls)))
     factor = np.exp(stdtrit(len(pulls) - 1, 0.975) * error)
-    low, high = finite(1 - unexplained * factor), finite(1 - unexplained / factor)
+    low, high = finite(value / factor), finite(value * factor)
     return None if low is None or high is None else (low, high)

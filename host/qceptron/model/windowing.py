@@ -7,16 +7,22 @@ import numpy as np
 
 from qceptron.array_types import Ints, Words
 from qceptron.data.dataset import Dataset
+from qceptron.data.limits import LimitError
 from qceptron.data.load import Source, load_like
 from qceptron.data.phrases import counted, listed_names, quoted
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError
 from qceptron.model.features import clipped_readings, features_of
 from qceptron.model.framing import Framing, framing_of
+from qceptron.model.sensing import Sensing, sensing_of
+from qceptron.model.unscored import Unscored, lost_classes, lost_recordings
 from qceptron.model.view import schema_of
 from qceptron_core import Perceptron
 
 _OFTEN = 4
+_RUNS_END = "A run of readings ends with its recording or its class, and at a skipped row."
+# Training holds the samples about this many times over, at 8 bytes a value.
+_COPIES = 6
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Stream:
                 f"Left out {counted(int(short.sum()), noun)} of {self.raw.source}, in "
                 f"unbroken runs of fewer than {self.framing.length}."
             )
+        if (lost := lost_recordings(self.raw, self.ends)).names:
+            notes.append(f"No sample comes from {lost}.")
         if clipped := clipped_readings(self.framing, self.readings):
             # Where most readings clip, `off_scale_notes` names a likelier cause.
             cure = "" if self.mostly_clipped() else " Train with a --range that holds them."
@@ -48,6 +56,18 @@ class Stream:
                 f"{listed_names(clipped)}.{cure}"
             )
         return notes
+
+    def unscored(self) -> Unscored:
+        """The recordings and the spells of a class that are too short for a sample."""
+        lost = lost_classes(self.raw, self.samples) | lost_recordings(self.raw, self.ends)
+        if self.framing.bands is None:
+            return lost
+        spells = label_changes(self.raw)
+        is_short = ~np.isin(spells, spells[self.ends]) & self.raw.labelled
+        if lost.names or not is_short.any():
+            return lost | Unscored((), float(is_short.mean()))
+        starts = self.raw.places(is_short & (np.diff(spells, prepend=-1) > 0))
+        return Unscored(tuple(f"the spell at row {row}" for row in starts), float(is_short.mean()))
 
     def mostly_clipped(self) -> list[str]:
         clipped = clipped_readings(self.framing, self.readings)
@@ -70,8 +90,14 @@ def stretch_lengths(raw: Dataset, framing: Framing) -> Ints:
     return np.diff(np.flatnonzero(~goes_on) + 1, prepend=0, append=len(raw))
 
 
-def brief_labels(raw: Dataset, length: int) -> str | None:
-    """The advice if a class comes often but never lasts a window, so that more rows cannot help."""
+def why_short(raw: Dataset, length: int) -> str | None:
+    """What keeps the runs of readings short, if it is something that more rows would not mend."""
+    if raw.gappy and raw.skipped * length > len(raw) / 4:
+        name = quoted(raw.gappy[0])
+        return (
+            f"Missing cells in column {name} break the runs, as {counted(raw.skipped, 'row')} "
+            f"had to be skipped. Fill them in, or pass --drop {name}."
+        )
     if not raw.schema.classes or raw.targets is None:
         return None
     changes, gaps = np.diff(label_changes(raw), prepend=-1) > 0, np.diff(raw.beats, prepend=-2) != 1
@@ -94,10 +120,18 @@ def stream_of(raw: Dataset, framing: Framing) -> Stream:
     origins = np.repeat(np.cumsum(lengths) - lengths, lengths)
     since_full = np.arange(len(raw)) - origins - (framing.length - 1)
     ends = np.flatnonzero((since_full >= 0) & (since_full % framing.hop == 0))
-    readings = framing.readings(raw.values)
+    readings, names = framing.readings(raw.values), framing.build().names
+    try:
+        np.empty((_COPIES, len(ends), len(names)))  # costs nothing while it is not written
+    except MemoryError:
+        raise LimitError(
+            f"{raw.source} gives {len(ends):,} samples of {len(names):,} features, which need "
+            f"about {8e-9 * _COPIES * len(ends) * len(names):.1f} GB of memory. Use fewer rows, or "
+            + ("fewer --lags." if framing.bands is None else "a longer --hop.")
+        ) from None
     samples = replace(
         raw.take(ends),
-        schema=replace(raw.schema, features=framing.build().names),
+        schema=replace(raw.schema, features=names),
         values=features_of(framing, readings, ends).astype(np.float64),
     )
     return Stream(framing, raw, readings, ends, origins[ends], samples)
@@ -109,7 +143,7 @@ def require_samples(stream: Stream) -> Stream:
         longest = counted(int(stretch_lengths(raw, framing).max()), "reading")
         raise InputError(
             f"{raw.source}: at most {longest} come in a row, but a sample takes {framing.length}. "
-            "A run of readings ends with its recording or its class, and at a skipped row."
+            + (why_short(raw, framing.length) or _RUNS_END)
         )
     return stream
 
@@ -119,4 +153,7 @@ def load_for(model: Perceptron, source: Source, selection: Selection, **more: An
     schema, framing = schema_of(model), framing_of(model)
     if framing:
         schema = replace(schema, features=tuple(axis.name for axis in framing.axes))
-    return load_like(source, schema, replace(selection, raw=bool(framing)), **more)
+    selection = replace(selection, raw=bool(framing))
+    data = load_like(source, schema, selection, **more)
+    sensing_of(data, selection, Sensing.of(model))
+    return data

@@ -2,6 +2,7 @@ import html
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -9,7 +10,8 @@ import qceptron
 from qceptron.data.load import load
 from qceptron.model.scoring import score
 from support.commands import ROOM
-from support.samples import blobs, plane, write_csv
+from support.recordings import save
+from support.samples import blobs, plane, tones, write_csv
 
 
 def test_recall_and_baseline_are_scikit_learns():
@@ -144,3 +146,41 @@ def test_rows_of_one_class_are_not_compared_with_guessing():
     model = qceptron.train(values, labels, epochs=3).model
     result = qceptron.predict(model, values[labels == 1], labels[labels == 1]).score
     assert result.value == 1 and not result.warnings
+
+
+def test_each_figure_has_an_interval_of_its_own():
+    classes = qceptron.train(*blobs(301, spread=2), epochs=3, reject=0.5).score.to_json()
+    values = qceptron.train(*plane(), epochs=9).score.to_json()
+    alarm = qceptron.train(plane()[0], task="novelty").score
+    pairs = [(classes["recall"][name], classes["recall_intervals"][name]) for name in "012"]
+    pairs += [(classes["coverage"], classes["coverage_interval"])]
+    pairs += [(values["rmse"], values["rmse_interval"])]
+    pairs += [(alarm.to_json()["false_alarms"], alarm.to_json()["false_alarm_interval"])]
+    assert all(low <= figure <= high and 0 < high - low < 0.5 for figure, (low, high) in pairs)
+    assert "{:.1%} to {:.1%}".format(*pairs[-1][1]) in alarm.lines()[1]
+
+
+def test_the_interval_allows_for_errors_that_last():
+    random, held = np.random.default_rng(0), 0
+    for _ in range(100):
+        signal, noise = random.normal(size=600), np.repeat(random.normal(size=20), 30)
+        low, high = score(load((signal, signal + 0.5 * noise)), signal[:, None]).interval
+        held += low <= 0.8 <= high
+    assert held >= 85
+
+
+@pytest.mark.parametrize("command", ["train data --window 32 --epochs 5 --test", "predict m.qcp"])
+@pytest.mark.parametrize("fault", ["short", "short spell", "no cells"])
+def test_what_could_not_be_scored_is_named_and_counts_as_missed(cli, command, fault):
+    values, labels = tones(each=200)
+    frame = pd.DataFrame(values, columns=["x", "y"]).assign(label=np.array(list("abc"))[labels])
+    save(["log.csv"], lambda _: frame.to_csv(index=False))
+    cli("train data --window 32 --epochs 5 -o m.qcp")
+    later = frame.assign(x=frame.x + 1)
+    later = later.assign(x=later.x.where(labels < 2)) if fault == "no cells" else later[:430]
+    parts = [later] if fault == "short spell" else [later[later.label == name] for name in "abc"]
+    save([f"{n}.csv" for n in range(len(parts))], lambda at: parts[at].to_csv(index=False), "later")
+    done = cli(command, "later --min-score 0.95 --json")
+    assert done.status == 1 and done.json["score"]["fixed"] == 1
+    assert "class 'c'" in done.json["score"]["unscored"] and "missed" in done.json["failures"][0]
+    assert cli(command, "later --min-score 0.6").status == 0

@@ -42,11 +42,12 @@ def decimal_marks(sheet: Sheet, rows: Sequence[Record], names: Sequence[str]) ->
         two_way = [cell for cell in cells if ("." in cell or "," in cell) and is_number(cell)]
         if not two_way:
             continue
-        # Spreadsheets that group with points separate with semicolons or tabs.
-        may_group = sheet.separator in (";", "\t") and _has_plain_hundreds(cells)
+        # 987 beside 1.234 suggests thousands, in a spreadsheet that uses semicolons or tabs.
+        has_hundreds = any(re.fullmatch(r"[ -]*\d{3} *", cell) for cell in cells)
+        may_group = sheet.separator in (";", "\t") and has_hundreds
         if len(proven) == 1 and (proven == {"."} or "," in two_way[0]):
             marks[index] = next(iter(proven))
-        elif "." in two_way[0] and proven == {","} and _has_plain_hundreds(cells):
+        elif "." in two_way[0] and proven == {","} and has_hundreds:
             marks[index] = ","
         elif "." in two_way[0] and "," not in proven and not may_group:
             marks[index] = "."
@@ -58,8 +59,3 @@ def decimal_marks(sheet: Sheet, rows: Sequence[Record], names: Sequence[str]) ->
                 "Name the decimal mark with --decimal . or --decimal ,"
             )
     return marks
-
-
-def _has_plain_hundreds(cells: Sequence[str]) -> bool:
-    """987 beside 1.234 suggests that the point groups thousands."""
-    return any(len(digits := cell.strip(" -")) == 3 and digits.isdigit() for cell in cells)

@@ -20,7 +20,9 @@ from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
 from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
 from qceptron.data.table import NoRowsError, Table, unique_names
+from qceptron.errors import InputError
 
+_MARKS = {None: None, ".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _STAMP = re.compile(r".*?(\d\d?):(\d\d):(\d\d(?:\.\d+)?)")
 
 
@@ -30,7 +32,9 @@ def read_file(
     preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
-    sheet = read_sheet(path, selection.separator, selection.decimal)
+    if selection.decimal not in _MARKS:
+        raise InputError(f"--decimal takes . or , and not {quoted(str(selection.decimal))}.")
+    sheet = read_sheet(path, selection.separator, _MARKS[selection.decimal])
     head = take_head(sheet.records)
     layout = find_layout(sheet, head, selection)
     if not layout.numeric:
