@@ -6,7 +6,6 @@ from typing import Any
 from qceptron.analysis.fitting import Fit, Fitter, within_reach
 from qceptron.analysis.separation import Separation, Separator
 from qceptron.data.dataset import Dataset
-from qceptron.data.load import load
 from qceptron.errors import InputError
 from qceptron.learning.new_framing import ranges_of_features
 from qceptron.learning.new_model import check_magnitudes, design
@@ -14,6 +13,8 @@ from qceptron.learning.options import Options, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
 from qceptron.learning.signals import as_recordings, require_every_class, signals_of
+from qceptron.learning.vetting import training_rows
+from qceptron.model.sensing import sensing_of
 from qceptron_core import Perceptron
 from qceptron_core.settings import ACTIVATIONS
 
@@ -82,8 +83,9 @@ def check(data: Any, y: Any = None, **options: Any) -> Check:
     selection, chosen = sort_keywords(options, "check")
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
-    rows = load(source_of(data, y), selection, ranges=chosen.ranges)
+    rows = training_rows(source_of(data, y), selection, chosen)
     if chosen.takes_raw:
+        sensing_of(rows, selection)  # refuses mixed rates
         signals = signals_of(as_recordings(rows, bool(chosen.lags)), None, chosen)
         require_every_class(signals.train)
         rows = replace(signals.train.samples, notes=(*rows.notes, *signals.notes()))

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.data.load import load
 from qceptron.errors import InputError
 from qceptron.learning.new_model import design
 from qceptron.learning.options import flag, sort_keywords
 from qceptron.learning.plan import Plan, plan_for, source_of
 from qceptron.learning.training import Progress, score_trained
+from qceptron.learning.vetting import training_rows
 from qceptron.model import inference
 from qceptron.model.scores import Score
 from qceptron.model.view import rows_of, words_of
@@ -116,7 +116,7 @@ def sweep(
     selection, chosen = sort_keywords(options, "sweep")
     if not 0 <= tolerance < 1:
         raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
-    rows = load(source_of(data, y), selection, ranges=chosen.ranges)
+    rows = training_rows(source_of(data, y), selection, chosen)
     plan = plan_for(rows, selection, chosen)
     affordable = max(2, _WORDS_A_FORMAT // (len(plan.train) * len(plan.model.words)))
     if shortened := chosen.epochs is None and affordable < plan.epochs:

@@ -22,7 +22,7 @@ from qceptron.data.folders import input_files
 from qceptron.errors import DeviceError, InputError
 from qceptron.learning.options import check_kernel, sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
-from qceptron.learning.training import Progress, equip, score_trained
+from qceptron.learning.training import Progress, equip, score_trained, without_readings
 from qceptron.link.compiled import CompiledModel, reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import Device, NoMemoryError
@@ -96,7 +96,7 @@ def compare(
             raise
     # A model that the device or the reference disputes must not replace a good file.
     if output is not None and result.identical and not result.unexplained:
-        save_model(result.model, output)
+        save_model(without_readings(plan) if teach else result.model, output)
     return result
 
 

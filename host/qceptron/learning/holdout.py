@@ -5,48 +5,58 @@ import numpy as np
 from qceptron.array_types import Ints
 from qceptron.data.copies import originals
 from qceptron.data.dataset import Dataset, Verdict
-from qceptron.data.phrases import counted
+from qceptron.data.phrases import counted, listed, quoted
 from qceptron.errors import InputError
+from qceptron.learning import stretches
 from qceptron.learning.options import Options
+from qceptron.model.unscored import lost_classes
 
 _DEFAULT_SHARE = 0.25
 _FEWEST_ROWS = 20
+# With fewer, a healthy recording may well be the only one of its state.
+_MANY_RECORDINGS = 10
+# Recordings are levels if their targets span this many times the scatter within one.
+_LEVELS_APART = 10
 
 
-def hold_out(data: Dataset, options: Options) -> tuple[Dataset, Dataset | None, list[str]]:
+def hold_out(
+    data: Dataset, options: Options, is_stream: bool, is_filter: bool
+) -> tuple[Dataset, Dataset | None, list[str]]:
     """The training rows, the held-out rows if any, and notes that say how they were chosen."""
-    share = options.holdout
+    share, split = options.holdout, options.split
     if share is None:
         share = _DEFAULT_SHARE if len(data) >= _FEWEST_ROWS else 0
-    if options.split == "group" and data.groups is None:
+    if split == "group" and data.groups is None:
         raise InputError("--split group needs a column to split by: name it with --group")
+    if split == "shuffle" and is_stream:
+        raise InputError(
+            "--split shuffle would scatter the readings of a window: use --split group or time"
+        )
     if not share:
         why = "" if options.holdout == 0 else f", as there are fewer than {_FEWEST_ROWS}"
         return data, None, [f"No rows are held out{why}: the score is on the training rows."]
 
     random = np.random.default_rng([options.seed, 1])
-    natural = "time" if data.times is not None else "shuffle" if data.groups is None else "group"
-    split = options.split or natural
-    if split == "time":
-        order = (
-            np.arange(len(data)) if data.times is None else np.argsort(data.times, kind="stable")
-        )
-        held, how = _last(order, share), "the latest"
-    elif split == "group":
+    # An alarm is for later, whether or not the rows look like a log.
+    is_log = is_stream or split == "time" or data.schema.task_name == "novelty"
+    if split == "group" or (split is None and data.groups is not None):
         held, how = _by_group(data, share, random)
-    else:
+    elif split == "shuffle" or (order := stretches.time_order(data, is_log)) is None:
         held, how = _at_random(data, share, random)
+    else:
+        # A filter adapts as it goes, so only its end shows what it has become.
+        held, how = _by_time(data, order, share, split == "time" or is_filter)
     if not len(held):
         return data, None, ["Too few rows to hold any out: the score is on the training rows."]
 
     is_held = np.zeros(len(data), dtype=bool)
     is_held[held] = True
     train, test = data.take(~is_held), data.take(is_held)
-    return train, test, [f"Held out {len(test)} of {len(data)} rows, {how}."]
-
-
-def missing_classes(train: Dataset, held: Dataset) -> list[str]:
-    return _lopsided(train, held, "held-out") + _lopsided(held, train, "training")
+    notes = [f"Held out {len(test)} of {len(data)} rows, {how}."]
+    for part, has, lacks in (("held-out", train, test), ("training", test, train)):
+        if absent := lost_classes(has, lacks).names:
+            notes.append(f"The {part} rows have no example of {listed(absent, len(absent))}.")
+    return train, test, notes
 
 
 def keep_unseen(
@@ -66,6 +76,21 @@ def keep_unseen(
     if is_copy.any():
         return train.take(~is_copy), True, [f"Left out {copies} that the scored rows repeat."]
     return train, True, []
+
+
+def _by_time(data: Dataset, order: Ints, share: float, only_end: bool) -> tuple[Ints, str]:
+    """The end of the log, unless that would leave part of the job untrained or unscored."""
+    held, by = _last(order, share), f" by {quoted(data.clock.name)}" if data.clock else " in order"
+    if only_end or data.schema.task_name == "novelty":
+        return held, f"the latest{by}"
+    classes, how = _parts(_strata(data)), f"the latest{by}"
+    shares = [np.isin(rows, held).mean() for rows in classes if len(rows) * share >= 1]
+    if not share / 3 <= min(shares, default=share) <= max(shares, default=share) <= (1 + share) / 2:
+        held = np.concatenate([stretches.end_of(rows, order, share) for rows in classes])
+        how = f"the latest of each class{by}"
+    if len(held) and stretches.is_sweep(data, order, held):
+        return stretches.spread_out(data, order, share), "in stretches all along the sweep"
+    return held, how
 
 
 def _at_random(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
@@ -110,31 +135,41 @@ def recordings_by_class(data: Dataset) -> list[list[Ints]]:
 
 def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple[Ints, str]:
     held, whole, ends = [], 0, 0
-    if data.schema.task_name == "novelty":  # a recording may be the only one of its state
-        [groups] = recordings_by_class(data)
-        return np.concatenate([_last(rows, share) for rows in groups]), "the end of each recording"
-    for groups in recordings_by_class(data):
-        if len(groups) > 1:
-            chosen = _last(random.permutation(len(groups)), share, fewest=1)
-            held += [groups[group] for group in chosen]
-            whole += len(chosen)
+    kinds = recordings_by_class(data)
+    if data.schema.task_name == "novelty" and len(kinds[0]) < _MANY_RECORDINGS:
+        return _ends(kinds[0], share), "the end of each recording"
+    for groups in kinds:
+        groups = [groups[at] for at in random.permutation(len(groups))] if groups[1:] else groups
+        if (times := data.times) is not None and data.clock and data.clock.is_absolute:
+            groups.sort(key=lambda rows: times[rows].min())
+        spare = _without_extremes(data, groups)
+        if count := min(len(_last(np.arange(len(groups)), share, fewest=1)), len(spare)):
+            held += spare[-count:]
+            whole += count
         else:
-            held.append(_last(groups[0], share))
-            ends += 1
+            held.append(_ends(groups, share))
+            ends += len(groups)
     if data.group_column is None:
         how = [counted(whole, "whole recording")] * bool(whole)
-        lone = f"{counted(ends, 'recording')} with no other in the same class"
+        lone = f"{counted(ends, 'recording')} that training cannot spare"
     else:
         how = [f"{whole} whole groups by {data.group_column!r}"] * bool(whole)
-        lone = f"{ends} groups that are alone in their class"
+        lone = f"{ends} groups that training cannot spare"
     if ends:
         how.append(f"the ends of {lone} (these may flatter)")
     return np.concatenate(held), " and ".join(how)
 
 
-def _lopsided(has: Dataset, lacks: Dataset, part: str) -> list[str]:
-    if not has.schema.classes:
-        return []
-    missing = np.setdiff1d(_strata(has), _strata(lacks))
-    names = ", ".join(repr(has.schema.classes[0][index]) for index in missing)
-    return [f"The {part} rows have no example of class {names}."] if names else []
+def _ends(groups: list[Ints], share: float) -> Ints:
+    return np.concatenate([_last(rows, share) for rows in groups])
+
+
+def _without_extremes(data: Dataset, groups: list[Ints]) -> list[Ints]:
+    """Where each recording is one level of a calibration, training needs the lowest and highest."""
+    if data.schema.classes or data.targets is None:
+        return groups
+    means = np.array([data.targets[rows].mean(axis=0) for rows in groups])
+    scatter = np.mean([data.targets[rows].std(axis=0) for rows in groups], axis=0)
+    levels = means[:, scatter < np.ptp(means, axis=0) / _LEVELS_APART]
+    needed = {*levels.argmin(axis=0), *levels.argmax(axis=0)}
+    return [rows for at, rows in enumerate(groups) if at not in needed]

@@ -1,42 +1,41 @@
 """Everything that is settled before the first step: rows, their order, and the starting model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from qceptron.array_types import Floats, Ints
-from qceptron.data.columns.file_labels import LABEL
-from qceptron.data.dataset import Dataset, Verdict
+from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import doubt_text, glitch_notes
 from qceptron.data.folders import paths_in
-from qceptron.data.load import Source, load, load_like
+from qceptron.data.load import Source
 from qceptron.data.phrases import counted, listed_names
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError, refused_as
-from qceptron.learning import new_classes, schedule
-from qceptron.learning.holdout import hold_out, keep_unseen, missing_classes
+from qceptron.learning import going_on, schedule
+from qceptron.learning.advice import Adviser, adviser_for
+from qceptron.learning.drifting import drift_of
 from qceptron.learning.new_model import Design, design, spreads_of
 from qceptron.learning.options import Options
-from qceptron.learning.raw_hint import looks_like_a_signal
 from qceptron.learning.schedule import Schedule
 from qceptron.learning.signals import (
     Signals,
-    as_recordings,
     options_for,
-    require_every_class,
-    signals_of,
-    split_for,
 )
+from qceptron.learning.splitting import Split, labelled, split_rows
+from qceptron.learning.vetting import refuse_mixed_scales, training_rows
 from qceptron.model.files import load_model, model_bytes
 from qceptron.model.footprint import footprint_of
 from qceptron.model.framing import framing_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
+from qceptron.model.sensing import Sensing, sensing_of
+from qceptron.model.unscored import Unscored
 from qceptron.model.view import rate_in, words_of
-from qceptron.model.windowing import load_for, require_samples
+from qceptron.model.windowing import load_for
 from qceptron_core import Perceptron, configure, layout
 
 _FEWEST_NORMAL_ROWS = 10
@@ -63,10 +62,13 @@ class Plan:
     saved: bytes = b""
     # The raw readings behind `train` and `test`, if the model has a window or a delay line.
     signals: Signals | None = None
-    # It has neither, but its rows look as if it should.
-    lacks_window: bool = False
     # How many rows at the end of `train` come from a saved model's memory.
     remembered: int = 0
+    unscored: Unscored = field(default_factory=Unscored)
+    # For each input, how far it would move if the log went on as long again.
+    drift: Floats = field(default_factory=lambda: np.zeros(0))
+    # None if the model has a window already.
+    advise: Adviser | None = None
 
     @property
     def given_rows(self) -> Dataset:
@@ -93,7 +95,7 @@ class Plan:
                 yield order[start : start + size]
 
     def score(self, predicted: Floats, rounded: Floats | None = None) -> Score:
-        result = score(self.scored, predicted, self.test is not None, rounded)
+        result = score(self.scored, predicted, self.test is not None, rounded, self.unscored)
         assert result is not None
         return result
 
@@ -108,6 +110,7 @@ class Plan:
                 "test": tested,
             },
             "window": self.signals and self.signals.to_json() | footprint_of(self.model),
+            **Sensing.of(self.model).to_json(),
             "features": list(self.model.features),
             "targets": list(self.model.targets),
             "classes": list(self.model.classes),
@@ -127,13 +130,15 @@ def source_of(data: Any, y: Any) -> Source:
 
 def make_plan(source: Source, selection: Selection, options: Options) -> Plan:
     if options.model is None:
-        return plan_for(load(source, selection, ranges=options.ranges), selection, options)
+        return plan_for(training_rows(source, selection, options), selection, options)
     saved = model_bytes(options.model)
     model = load_model(options.model)
-    data = _labelled(load_for(model, source, selection))
-    new = new_classes.add_classes(model, data)
-    if new:
-        saved, options = model.to_bytes(), new_classes.at_first_rate(model, options)
+    model.untrimmed = b""  # or `untrim` would take this training back
+    data = labelled(load_for(model, source, selection))
+    if not selection.as_is:
+        refuse_mixed_scales(data)
+    if new := going_on.add_classes(model, data):
+        saved, options = model.to_bytes(), going_on.at_first_rate(model, options)
     plan = plan_for(data, replace(selection, raw=bool(model.window)), options, model, len(new))
     return replace(plan, saved=saved)
 
@@ -153,49 +158,16 @@ def plan_for(
         data = replace(data, far=())
     if model is None and (doubt := doubt_text(data)):
         raise InputError(doubt)
-    sound, glitches = _without_glitches(data)
-    notes, skipped = [*data.notes, *glitch_notes(data)], data.skipped + len(glitches)
-    framing = framing_of(model) if model else None
-    if selection.raw:
-        sound = as_recordings(sound, framing.bands is None if framing else bool(options.lags))
-    if options.test is None:
-        train, held, how = hold_out(sound, split_for(sound, options) if selection.raw else options)
-    else:
-        tested = load_like(
-            options.test, data.schema, selection, ranges=options.ranges, training=sound
-        )
-        how = [f"{tested.source}: {note}" for note in (*tested.notes, *glitch_notes(tested))]
-        train, (held, glitches) = sound, _without_glitches(_labelled(tested))
-    test = signals = None
-    if selection.raw:
-        signals = signals_of(train, held, options, framing)
-        if signals.held and options.test is not None:
-            require_samples(signals.held)
-        elif signals.held and not len(signals.held.samples):
-            signals = replace(
-                signals_of(sound, None, options, signals.framing), tried=signals.tried
-            )
-            how = ["Too few readings to hold a window out: the score is on the training rows."]
-        require_every_class(signals.train)
-        train, held = signals.train.samples, signals.held.samples if signals.held else None
-        options, how = options_for(signals.train, options), how + signals.notes()
-    if held:
-        how += missing_classes(train, held) if options.test is None else []
-        is_filter = bool(signals and signals.framing.bands is None and not options.shuffle)
-        train, unseen, copies = keep_unseen(train, held, is_filter)
-        test, how = held if unseen else None, how + copies
-    scored = (train if held is None else held).joined(glitches)
-    notes += how
-
-    given = len(train)
-    if model and gained:
-        train = train.joined(new_classes.remembered_rows(model, train, gained))
-        names, rows = listed_names(model.classes[-gained:]), counted(len(train) - given, "row")
-        notes.append(f"Added the class {names}. Training takes in {rows} from the model's memory.")
-    if model and gained and len(set(scored.columns[-1])) < len(model.classes):
-        notes.append(
-            "The score leaves out the classes that have no rows here: add --test to see them."
-        )
+    known, framing = (Sensing.of(model), framing_of(model)) if model else (Sensing({}, None), None)
+    sensing = known | sensing_of(data, selection, known)
+    split = split_rows(data, selection, options, sensing, framing)
+    train, signals = split.train, split.signals
+    notes = [*data.notes, *glitch_notes(data), *split.notes]
+    options = options_for(signals.train, options) if signals else options
+    if model:
+        train = train.joined(going_on.remembered_rows(model, train, gained))
+        notes += _going_on_notes(model, gained, len(train) - len(split.train))
+        notes += off_scale_notes(model, train, signals.train if signals else None)
     if train.schema.task_name == "novelty":
         options = _for_novelty(train, options)
 
@@ -203,8 +175,6 @@ def plan_for(
     course = schedule.course_for(train, spreads, options)
     if not course.enough:
         notes.append("Training is likely to end short of the best fit: more --epochs may help.")
-    epochs = course.epochs
-
     made = None
     rates: Schedule | None
     if model is None:
@@ -212,18 +182,47 @@ def plan_for(
         model, rates = made.model, made.schedule
         model.window = signals.framing.build() if signals else None
     else:
-        rates = _retune(model, epochs * len(train), options)
-    if made is None:
-        notes += off_scale_notes(model, train, signals.train if signals else None)
-    if held and options.test is not None:
-        notes += off_scale_notes(model, held, signals.held if signals else None)
+        rates = _retune(model, course.epochs * len(train), options)
+    sensing.give_to(model)
+    if split.held and options.test is not None:
+        notes += off_scale_notes(model, split.held, signals.held if signals else None)
     if len(model.classes) != 1:
-        notes.append(_training_note(model, len(train), epochs, options))
-    plan = Plan(
-        model, made, rates, train, test, scored, epochs, options, len(sound), skipped, tuple(notes)
+        notes.append(_training_note(model, len(train), course.epochs, options))
+    return Plan(
+        model,
+        made,
+        rates,
+        train,
+        split.held if split.is_unseen else None,
+        split.scored,
+        course.epochs,
+        options,
+        len(split.sound),
+        data.skipped + len(data) - len(split.sound),
+        tuple(notes),
+        signals=signals,
+        remembered=len(train) - len(split.train),
+        unscored=split.unscored,
+        drift=_drift_in(split, options),
+        advise=None if signals else adviser_for(split.sound),
     )
-    lacks_window = not signals and looks_like_a_signal(sound)
-    return replace(plan, signals=signals, lacks_window=lacks_window, remembered=len(train) - given)
+
+
+def _drift_in(split: Split, options: Options) -> Floats:
+    if not (signals := split.signals):
+        return drift_of(split.sound, False)
+    samples = signals.train.samples
+    if signals.held and options.test is None:
+        samples = samples.joined(signals.held.samples)
+    return drift_of(samples.take(np.argsort(samples.beats)), True)
+
+
+def _going_on_notes(model: Perceptron, gained: int, remembered: int) -> list[str]:
+    notes = [f"Added the class {listed_names(model.classes[-gained:])}."] * bool(gained)
+    if remembered:
+        rows = counted(remembered, "row")
+        notes.append(f"Training takes in {rows} from the model's memory, for the other classes.")
+    return notes
 
 
 def _for_novelty(train: Dataset, options: Options) -> Options:
@@ -236,24 +235,6 @@ def _for_novelty(train: Dataset, options: Options) -> Options:
             f"{_FEWEST_NORMAL_ROWS} to learn what is normal. Record for longer."
         )
     return replace(options, epochs=options.epochs or 1, rate=options.rate or 2.0**-6)
-
-
-def _without_glitches(data: Dataset) -> tuple[Dataset, Dataset]:
-    is_glitch = data.marked(Verdict.GLITCH)
-    return data.take(~is_glitch) if is_glitch.any() else data, data.take(is_glitch)
-
-
-def _labelled(data: Dataset) -> Dataset:
-    if data.targets is None and data.schema.task_name == "novelty":
-        notes = (*data.notes, f"Taking every row of {data.source} as normal.")
-        return replace(data, targets=np.zeros((len(data), 1)), notes=notes)
-    if data.targets is None:
-        lack = f"{data.source} has no column {', '.join(data.schema.targets)!r}"
-        if data.schema.targets == (LABEL,) and data.files.paths:
-            lack += ", and no file's name or folder is one of the classes"
-            lack += " (--label-from makes a new class of it)"
-        raise InputError(lack)
-    return data
 
 
 def _retune(model: Perceptron, steps: int, options: Options) -> Schedule | None:

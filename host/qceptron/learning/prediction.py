@@ -31,6 +31,7 @@ from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
+from qceptron.model.unscored import lost_in_reading
 from qceptron.model.view import rows_of, schema_of
 from qceptron.model.windowing import Stream, load_for, require_samples, stream_of
 from qceptron.output_files import Kind, PathLike, check_outputs, csv_text, replacing
@@ -155,13 +156,15 @@ def predict(
                 "novelty needs a classifier with a profile of its data: train it again, or teach it"
             )
         rows_read, stream = load_for(core, source, selection, keep_unlabelled=True), None
+        unscored = lost_in_reading(rows_read)
         if framing := framing_of(core):
             stream = require_samples(stream_of(rows_read, framing))
+            unscored |= stream.unscored()
             told = f"A sample is {framing}. Each answer stands at the row of its last reading."
             rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
         if is_lone and rows_read.targets is not None and not (rows_read.targets == 0).any():
-            unscored = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."
-            rows_read = replace(rows_read, targets=None, notes=(*rows_read.notes, unscored))
+            note = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."
+            rows_read = replace(rows_read, targets=None, notes=(*rows_read.notes, note))
         gates.check_usable(rows_read)
         off_scale = off_scale_notes(core, rows_read, stream)
         rounded = inference.whole_answers(core, rows_read)
@@ -181,7 +184,7 @@ def predict(
         if is_lone and novelties is not None and not mismatch
         else values
     )
-    result = None if mismatch else score(rows_read, answers, rounded=rounded)
+    result = None if mismatch else score(rows_read, answers, None, rounded, unscored)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
     notes = (*rows_read.notes, *glitch_notes(rows_read), *off_scale)
     prediction = Prediction(

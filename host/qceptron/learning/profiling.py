@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 
 from qceptron.array_types import Floats, Ints
-from qceptron.learning.blends import ROWS_IN_A_BLEND
+from qceptron.learning.blends import FEWEST_ROWS, SMALL_CLASS, secret_random
 from qceptron.learning.plan import Plan
 from qceptron.model.novelty import Profile, distances, has_profile, probes_of
 from qceptron_core import class_profiles, layout
@@ -36,12 +36,12 @@ def fill_profile(plan: Plan) -> None:
         rows = np.flatnonzero(labels == label)
         if len(rows) or not plan.saved:
             profile.heads[label, layout.AGE] = layout.GROWN
-        if len(rows) >= ROWS_IN_A_BLEND:  # the mean of fewer would give them away
+        if len(rows) >= FEWEST_ROWS:  # the mean of fewer would give them away
             members[label] = data.take(rows[:: 1 + len(rows) // _MOST_ROWS])
 
     probes = {label: probes_of(model, rows) for label, rows in members.items()}
     shares = {label: _pool(profile, label, probes[label]) for label in members}
-    class_profiles.survey(model)
+    blur_means(plan)
     for label, member in members.items():
         # Each healthy recording may be a state of its own, which the others say nothing of.
         groups = member.groups if len(model.classes) > 1 else None
@@ -54,6 +54,23 @@ def fill_profile(plan: Plan) -> None:
         variances = np.maximum(profile.variances[label], profile.floors)
         reach = _reach(distances(probes[label], profile.means[label], variances))
         profile.heads[label, layout.REACH] = max(profile.heads[label, layout.REACH], reach)
+
+
+def blur_means(plan: Plan) -> None:
+    """If any class is small, every class's mean moves at random by about its standard error.
+
+    The scaling holds the mean of all rows, so the large classes' exact means would give it away.
+    """
+    model, profile = plan.model, Profile.of(plan.model)
+    class_profiles.survey(model)
+    counts = profile.heads[:, layout.COUNT, None]
+    given = np.unique(plan.given_rows.columns[-1], return_counts=True)[1]
+    if min(*counts[counts > 0], *given, SMALL_CLASS) < SMALL_CLASS:
+        variances = np.maximum(profile.variances, profile.floors) / 2**4
+        errors = np.sqrt(variances / np.maximum(counts, 1))
+        noise = 2**16 * errors * secret_random(plan, 4).normal(size=errors.shape) * (counts > 0)
+        profile.means[:] = np.clip(profile.means + noise, -layout.MEAN_LIMIT, layout.MEAN_LIMIT)
+        class_profiles.survey(model)
 
 
 def _reach(found: Ints) -> int:

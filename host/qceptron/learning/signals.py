@@ -12,7 +12,7 @@ from qceptron.learning.new_framing import framing_for, ranges_of_features
 from qceptron.learning.options import Options
 from qceptron.learning.window_length import NEAR_EQUAL, choose_length
 from qceptron.model.framing import Framing
-from qceptron.model.windowing import Stream, brief_labels, label_changes, require_samples, stream_of
+from qceptron.model.windowing import Stream, label_changes, require_samples, stream_of, why_short
 
 # At the last rate, 1/8, NLMS stays within 0.3 dB of the noise and still follows a change quickly.
 _FILTER_HALVINGS = 2
@@ -61,15 +61,6 @@ def as_recordings(raw: Dataset, is_delay_line: bool) -> Dataset:
     return replace(raw, groups=label_changes(raw))
 
 
-def split_for(raw: Dataset, options: Options) -> Options:
-    """The options, with a way to hold out that keeps neighbouring readings together."""
-    if options.split == "shuffle":
-        raise InputError(
-            "--split shuffle would scatter the readings of a window: use --split group or time"
-        )
-    return replace(options, split="time") if raw.groups is None and not options.split else options
-
-
 def signals_of(
     train: Dataset, held: Dataset | None, options: Options, framing: Framing | None = None
 ) -> Signals:
@@ -78,7 +69,7 @@ def signals_of(
     if framing is None:
         length = options.lags or options.window
         if length == "auto":
-            choice = choose_length(train, options)
+            choice = choose_length(train, options, held if options.test is None else None)
             length, tried = choice.length, choice.scores
         framing = framing_for(train, int(length or 0), options)
     return Signals(stream_of(train, framing), stream_of(held, framing) if held else None, tried)
@@ -89,11 +80,7 @@ def require_every_class(stream: Stream) -> None:
     assert raw.targets is not None and samples.targets is not None
     for at, classes in enumerate(raw.schema.classes):
         if len(lost := np.setdiff1d(raw.targets[:, at], samples.targets[:, at])):
-            cure = (
-                brief_labels(raw, stream.framing.length)
-                if stream.framing.bands is not None
-                else None
-            )
+            cure = why_short(raw, stream.framing.length)
             raise InputError(
                 f"{raw.source} has no {stream.framing.length} readings in a row of class "
                 f"{listed_names(classes[int(label)] for label in lost)} to train on. "

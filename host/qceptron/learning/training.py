@@ -9,12 +9,13 @@ import numpy as np
 from qceptron.array_types import Floats
 from qceptron.data.folders import input_files
 from qceptron.learning.blends import fill_memory
+from qceptron.learning.drifting import with_drift
+from qceptron.learning.going_on import with_kept
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
-from qceptron.learning.profiling import fill_profile
-from qceptron.learning.raw_hint import hint_for
+from qceptron.learning.profiling import blur_means, fill_profile
 from qceptron.model import inference
-from qceptron.model.files import check_model_output, save_model
+from qceptron.model.files import check_model_output, load_model, save_model
 from qceptron.model.gates import Gates
 from qceptron.model.novelty import as_answers, novelty_of
 from qceptron.model.refining import reading_finely
@@ -28,6 +29,7 @@ Progress = Callable[[int, int], None]
 
 _BATCH_STEPS = 1000
 _SAMPLED_ROWS = 500
+_DIVERGED = "Training diverged: the model fits its own rows worse than no model. Lower --rate."
 
 
 @dataclass(frozen=True)
@@ -104,19 +106,30 @@ def equip(plan: Plan) -> None:
     fill_memory(plan)
 
 
+def without_readings(plan: Plan) -> Perceptron:
+    """A copy of a model that was taught its rows, which no longer holds them."""
+    copy = replace(plan, model=load_model(plan.model))
+    blur_means(copy)
+    fill_memory(copy)
+    return copy.model
+
+
 def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
     """The score of the plan's model, or of these predictions of it for the scored rows."""
-    if len(plan.model.classes) == 1:
-        return plan.score(as_answers(plan.scored, novelty_of(plan.model, plan.scored)))
+    model = plan.model
+    if len(model.classes) == 1:
+        result = plan.score(as_answers(plan.scored, novelty_of(model, plan.scored)))
+        return with_drift(result, model, plan.scored, plan.drift)
     if predicted is None:
-        predicted = inference.predict_data(plan.model, plan.scored)[0]
-    result = plan.score(predicted, inference.whole_answers(plan.model, plan.scored))
-    if plan.lacks_window and (hint := hint_for(result)):
-        result = replace(result, warnings=(*result.warnings, hint))
-    if not _has_diverged(plan):
-        return result
-    warning = "Training diverged: the model fits its own rows worse than no model. Lower --rate."
-    return replace(result, warnings=(warning, *result.warnings))
+        predicted = inference.predict_data(model, plan.scored)[0]
+    result = plan.score(predicted, inference.whole_answers(model, plan.scored))
+    result = with_drift(result, model, plan.scored, plan.drift)
+    if plan.saved:
+        result = with_kept(result, Perceptron.from_bytes(plan.saved), model, plan.given_rows)
+    if _has_diverged(plan):
+        return replace(result, warnings=(_DIVERGED, *result.warnings))
+    advice = plan.advise and plan.advise(result)
+    return result.warned(advice) if advice else result
 
 
 def _has_diverged(plan: Plan) -> bool:

@@ -12,7 +12,7 @@ from qceptron.learning.holdout import recordings_by_class
 from qceptron.learning.new_framing import framing_for, least_deviations
 from qceptron.learning.options import Options
 from qceptron.model.framing import Framing
-from qceptron.model.windowing import brief_labels, stream_of, stretch_lengths
+from qceptron.model.windowing import stream_of, stretch_lengths, why_short
 from qceptron_core.bands import most_bands
 
 _LENGTHS = (16, 32, 64, 128, 256, 512, 1024)
@@ -36,24 +36,21 @@ class Choice:
     scores: dict[int, float]
 
 
-def choose_length(raw: Dataset, options: Options) -> Choice:
-    folds = _folds(raw)
-    # A gap wherever the fold changes keeps each window within one fold.
-    folded = replace(raw, beats=raw.beats + np.cumsum(np.r_[0, np.diff(folds) != 0]))
+def choose_length(raw: Dataset, options: Options, held: Dataset | None = None) -> Choice:
+    """Of the `held` rows only the length counts: a window that they cannot fill has no score."""
     longest = max(64, _MOST_READINGS // len(raw.schema.features))
-    lengths = [n for n in _LENGTHS if n <= longest and (options.bands or 0) <= most_bands(n)]
+    if held:
+        longest = min(longest, stretch_lengths(held, framing_for(raw, 2, Options())).max())
+    lengths = [n for n in _LENGTHS if (options.bands or 0) <= most_bands(n)]
+    lengths = [length for length in lengths if length <= longest] or lengths[:1]
     if raw.schema.task_name == "novelty" and lengths:  # there are no classes to score a length by
         framings = (framing_for(raw, length, options) for length in lengths)
         enough = [f.length for f in framings if len(stream_of(raw, f).samples) >= _NORMAL_SAMPLES]
         return Choice(max(enough, default=lengths[0]), {})
-    scores: dict[int, float] = {}
-    for length in lengths:
-        score = _score(folded, folds, framing_for(raw, length, options))
-        scores |= {} if score is None else {length: score}
+    tried = {length: validated(raw, framing_for(raw, length, options)) for length in lengths}
+    scores = {length: score for length, score in tried.items() if score is not None}
     if not scores:
-        cure = (
-            brief_labels(raw, _LENGTHS[0]) or "Record for longer, or give a length with --window N."
-        )
+        cure = why_short(raw, _LENGTHS[0]) or "Record for longer, or give a length with --window N."
         raise InputError(
             f"{raw.source} has too few readings in a row to try windows of {_LENGTHS[0]} or more "
             f"on every class. {cure}"
@@ -72,8 +69,11 @@ def _folds(raw: Dataset) -> Ints:
     return folds
 
 
-def _score(raw: Dataset, folds: Ints, framing: Framing) -> float | None:
-    """None if the length leaves too few samples to judge it by."""
+def validated(raw: Dataset, framing: Framing) -> float | None:
+    """A float model's score, or None if the length leaves too few samples to judge it by."""
+    folds = _folds(raw)
+    # A gap wherever the fold changes keeps each window within one fold.
+    raw = replace(raw, beats=raw.beats + np.cumsum(np.r_[0, np.diff(folds) != 0]))
     lengths = stretch_lengths(raw, framing)
     if lengths[lengths >= framing.length].sum() < _LEAST_USED * len(raw):
         return None

@@ -1,3 +1,6 @@
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -270,3 +273,53 @@ def test_the_ram_estimate_holds_and_bands_load_only_if_used(options):
     ).split()
     assert int(printed[0]) == pytest.approx(footprint_of(model)["ram_bytes"], rel=0.15)
     assert printed[1] == str(bool(model.window.bands))
+
+
+def test_advice_is_given_only_where_a_trial_bears_it_out():
+    random = np.random.default_rng(0)
+    speed, angle = np.tile(np.arange(20), 30), np.repeat(random.normal(size=30), 20)
+    grid = np.c_[speed, angle], speed / 6 + np.sin(9 * angle) + random.normal(0, 0.3, 600)
+    labels = np.repeat([0, 1], 300)
+    sorted_table = random.normal(labels[:, None], 1, (600, 2)), labels
+    for data in (grid, sorted_table):
+        score = qceptron.train(*data, epochs=9).score
+        assert score.value <= 0.8 and "try --" not in " ".join(score.warnings)
+
+
+@pytest.mark.parametrize("window", ["auto", "64"])
+def test_the_column_whose_gaps_break_the_runs_is_named(cli, window):
+    for path in Path(save_recordings()).iterdir():
+        frame = pd.read_csv(path).assign(heading=np.arange(400) * 37 % 360)
+        if "hum" in path.name:
+            frame.loc[frame.index % 3 > 0, "heading"] = np.nan
+        frame.to_csv(path, index=False)
+    assert "--drop 'heading'" in cli("train logs --window", window).err
+    assert cli("train logs --drop heading --epochs 1 --window", window).status == 0
+
+
+@pytest.mark.parametrize("axes", [1, 3])
+def test_a_window_on_each_line_is_named_but_a_spectrum_is_learned(cli, axes):
+    values, _ = tones(2, 64 * 30, axes)
+    lines = (values + 2000 * np.arange(axes)).reshape(2, 30, -1)
+    for name, windows in zip(("low", "high"), lines, strict=True):
+        np.savetxt(f"{name}.csv", windows, fmt="%d")
+    assert "each line looks like a window of" in cli("train low.csv high.csv").err
+    assert cli("train low.csv high.csv --as-is --epochs 1").status == 0
+    np.savetxt("low.csv", lines[0] + 2000 * np.hanning(64 * axes), fmt="%d")
+    assert cli("train low.csv high.csv --epochs 1").status == 0
+
+
+def test_a_labelled_folder_with_lags_is_a_classifier(cli):
+    done = cli("train", save_recordings(), "--lags 4 --epochs 1 --json")
+    assert done.json["classes"] == sorted(PITCHES)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_samples_that_cannot_fit_in_memory_are_refused_at_once(tmp_path):
+    rows = np.random.default_rng(0).integers(-999, 999, (200_000, 2))
+    pd.DataFrame(rows).to_csv(tmp_path / "d.csv", index=False, header=["x", "d"])
+    command = (
+        f"ulimit -v 2000000; {shlex.quote(sys.executable)} -m qceptron train d.csv --lags 1024"
+    )
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2 and "fewer --lags" in done.stderr

@@ -1,0 +1,127 @@
+"""Training a saved model further: it may gain classes, and must not lose what it knew."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from qceptron.data.dataset import Dataset
+from qceptron.data.phrases import listed_names
+from qceptron.errors import InputError, refused_as
+from qceptron.learning.options import Options
+from qceptron.model.inference import predict_data, predict_rows
+from qceptron.model.novelty import Profile
+from qceptron.model.scores import Score
+from qceptron.model.view import columns_of, rate_in, schema_of, words_of
+from qceptron_core import Perceptron, layout, rehearsal
+
+# Keeping less than this is worth a warning.
+_INTACT = {"accuracy": 0.95, "r2": 0.995}
+# Of an input in training, in deviations.
+_USUAL_SPAN = 3.5
+_PROBES = 200
+
+
+def add_classes(model: Perceptron, data: Dataset) -> list[str]:
+    """Returns the names that were new."""
+    pairs = zip(schema_of(model).classes, data.schema.classes, strict=True)
+    new = [name for known, found in pairs for name in found[len(known) :]]
+    with refused_as(InputError, f"{data.source} has the new class {listed_names(new)}, but "):
+        for name in new:
+            model.add_class(name)
+    return new
+
+
+def at_first_rate(model: Perceptron, options: Options) -> Options:
+    """The rate that training ended with is too low to learn a class from nothing."""
+    words = words_of(model)
+    if options.rate is not None or options.halvings is not None or not words[layout.RESTART]:
+        return options
+    halvings, left = int(words[layout.RESTART]), int(words[layout.HALVINGS])
+    rate = float(rate_in(model, words)) * 2.0 ** (halvings - left)
+    return replace(options, rate=rate, halvings=halvings)
+
+
+def remembered_rows(model: Perceptron, train: Dataset, new: int) -> Dataset:
+    """Rows from the memory, for the classes that have far fewer here than they used to have.
+
+    The last `new` classes were just added, and every other class gets as many rows as those have.
+    """
+    assert train.targets is not None
+    fixed = [model.targets[at] for at in np.flatnonzero(np.ptp(train.targets, axis=0) == 0)]
+    if fixed and len(model.targets) > 1 and model.classes and model.steps:
+        raise _would_erase(train, f"one class of {listed_names(fixed)}")
+    if len(model.targets) > 1 or len(model.classes) < 2:
+        return train.take(np.arange(0))
+    counts = np.bincount(train.targets[:, 0].astype(np.int64), minlength=len(model.classes))
+    before, is_known = np.ones(len(counts)), np.full(len(counts), model.steps > 0)
+    if model.profile:
+        heads = Profile.of(model).heads
+        before, is_known = np.maximum(heads[:, layout.COUNT], 1), heads[:, layout.AGE] > 0
+    wanted = before * counts.max() / before[counts.argmax()]
+    wanted = np.where(counts < wanted / 2, np.minimum(wanted, counts.max()), 0)
+    readings, labels = [np.empty((0, len(model.features)))], list[int]()
+    for label, count in enumerate(counts[: len(counts) - new]):
+        rows = [list(row) for row, _ in rehearsal.rows_of(model, label)]
+        if not (rows or count) and is_known[label]:
+            raise _would_erase(train, f"class {model.classes[label]!r}")
+        lacking = (counts[-new:].max() if new else wanted[label]) - count
+        if rows and lacking > 0:
+            rows *= math.ceil(lacking / len(rows))
+            readings.append(np.array(rows))
+            labels += [label] * len(rows)
+    blank, columns = train.take(np.zeros(len(labels), np.int64)), columns_of(model)
+    return replace(
+        blank,
+        values=columns.origin + columns.unit * np.concatenate(readings),
+        targets=np.array(labels, np.float64)[:, None],
+        file_rows=0 * blank.file_rows,
+    )
+
+
+def with_kept(score: Score, old: Perceptron, model: Perceptron, given: Dataset) -> Score:
+    """Tries the model on what it knew before, of which the `given` rows may show only a part."""
+    kept, is_partial = (_kept_classes if model.classes else _kept_values)(old, model, given)
+    score = replace(score, kept=kept)
+    if kept is None or kept >= min(_INTACT[score.metric], score.value or 1):
+        return score
+    warning = (
+        f"The model now keeps only {max(0, kept):.1%} of what it knew, which the score on these "
+        "rows does not show. If that still matters, train on the old rows together with these."
+    )
+    return score.warned(warning, "on what the model knew before" * is_partial, kept)
+
+
+def _kept_classes(old: Perceptron, model: Perceptron, given: Dataset) -> tuple[float | None, bool]:
+    """Of the remembered samples that it got right, the share that it still does."""
+    classes = range(len(old.classes) if old.memory else 0)
+    rows = [[*row, label] for label in classes for row, _ in rehearsal.rows_of(old, label)]
+    if not rows or len(old.classes) < 2:
+        return None, False
+    samples = np.array(rows, np.int32)
+    before, after = (predict_rows(one, samples)[0][:, 0] == samples[:, -1] for one in (old, model))
+    is_partial = not np.isin(samples[:, -1], given.columns[-1]).all()
+    return float(min(1, after.sum() / before.sum())) if before.any() else None, is_partial
+
+
+def _kept_values(old: Perceptron, model: Perceptron, given: Dataset) -> tuple[float | None, bool]:
+    """The R2 of its answers against its old ones, if the new rows span little of the old range."""
+    inputs = columns_of(old)[: len(old.features)]
+    spans = np.ptp(inputs.scale(inputs.readings(given.values)), axis=0)
+    if spans.min() > _USUAL_SPAN / 2:
+        return None, False
+    scaled = _USUAL_SPAN * np.random.default_rng(0).uniform(-0.5, 0.5, (_PROBES, len(spans)))
+    # An input that these rows do span may be tied to another, so it is left as they have it.
+    probes = given.take(np.arange(_PROBES) * len(given) // _PROBES)
+    values = np.where(spans > _USUAL_SPAN / 2, probes.values, inputs.unscale(scaled))
+    before, after = (predict_data(one, replace(probes, values=values))[0] for one in (old, model))
+    if not np.ptp(before, axis=0).all():
+        return None, False
+    return float(1 - np.max(np.mean((after - before) ** 2, axis=0) / before.var(axis=0))), True
+
+
+def _would_erase(train: Dataset, what: str) -> InputError:
+    return InputError(
+        f"{train.source} has no row of {what}, and the model remembers none, so training would "
+        "erase it. Add rows of it."
+    )

@@ -1,0 +1,122 @@
+"""Stops a run on training data that reads well, but would teach the wrong thing."""
+
+import numpy as np
+import pandas as pd
+
+from qceptron.array_types import Flags, Floats
+from qceptron.data.dataset import Dataset
+from qceptron.data.load import Source, load
+from qceptron.data.phrases import listed, listed_names
+from qceptron.data.selection import Selection
+from qceptron.data.units import CONVERT
+from qceptron.errors import InputError
+from qceptron.learning.options import Options
+from qceptron.model.unscored import recordings_of
+
+# Sizes this far apart, with no recording in between, are more likely other units than states.
+_UNITS_APART = 100
+_MOST_PLACES = 7
+# One g as accelerometers give it, and how far a movement may take a recording's mean from that.
+_GRAVITY, _SWING = {"g": 1, "m/s2": 9.81, "mg": 1000}, 1.6
+_FEWEST_READINGS_A_LINE, _MOST_AXES, _MOST_LINES = 32, 9, 500
+
+
+def training_rows(source: Source, selection: Selection, options: Options) -> Dataset:
+    data = load(source, selection, ranges=options.ranges)
+    if not selection.as_is:
+        refuse_mixed_scales(data)
+        _refuse_window_per_line(data)
+    return data
+
+
+def refuse_mixed_scales(data: Dataset) -> None:
+    """Few files say which unit they are in, but their numbers may show that it is not the same."""
+    keys, names = recordings_of(data)
+    if len(names) < 2:
+        return
+    _refuse_mixed_gravity(data, pd.DataFrame(data.values).groupby(keys).mean(), names)
+    for feature, column in zip(data.schema.features, data.values.T, strict=True):
+        sizes = pd.Series(np.abs(column)).groupby(keys).quantile(0.75).sort_values()
+        sizes = sizes[sizes > 0]
+        gaps = np.diff(np.log(sizes.to_numpy()))
+        if gaps.max(initial=0) < np.log(_UNITS_APART):
+            continue
+        small, large = np.split(sizes.index.to_numpy(), [gaps.argmax() + 1])
+        if _are_other_units(data, column, np.isin(keys, small), np.isin(keys, large)):
+            raise InputError(
+                f"{data.source} seems to mix units: column {feature!r} is about "
+                f"{sizes[large].median():.3g} in {listed([names[key] for key in sorted(large)])}, "
+                f"but {sizes[small].median():.3g} in "
+                f"{listed([names[key] for key in sorted(small)])}. {CONVERT}"
+            )
+
+
+def _are_other_units(data: Dataset, column: Floats, small: Flags, large: Flags) -> bool:
+    """A sensor that is merely quiet, or in the dark, still counts in the same steps."""
+    steps = [_step_of(column[rows]) for rows in (small, large)]
+    if steps[1] > 30 * steps[0] and (steps[0] or steps[1] >= 1):
+        return True
+    if data.schema.task_name != "classify" or len(data.schema.features) < 2:
+        return False
+    # Or one class lies on both sides, with every column to scale.
+    low, high = (np.abs(data.values[rows]).mean(axis=0) for rows in (small, large))
+    shared = np.intersect1d(data.columns[-1][small], data.columns[-1][large])
+    return bool(len(shared) and (high > _UNITS_APART * low).all())
+
+
+def _step_of(values: Floats) -> float:
+    """The last decimal place that the values are written to, or 0 if they have all their digits."""
+    for step in 10.0 ** -np.arange(_MOST_PLACES):
+        if np.allclose(values / step, np.rint(values / step), rtol=0, atol=1e-4):
+            return float(step)
+    return 0.0
+
+
+def _refuse_mixed_gravity(data: Dataset, means: pd.DataFrame, names: dict[int, str]) -> None:
+    """An accelerometer's three axes add up to gravity, which tells its unit."""
+    axes = sorted(name.casefold() for name in data.schema.features)
+    stems = {axis.replace(letter, "", 1) for axis, letter in zip(axes, "xyz", strict=False)}
+    if len(axes) != 3 or len(stems) > 1 or not any(stem[:1] in "a" for stem in stems):
+        return
+    sizes = np.linalg.norm(means, axis=1) + 1e-300
+    files = {
+        unit: [names[key] for key in means.index[abs(np.log(sizes / size)) < np.log(_SWING)]]
+        for unit, size in _GRAVITY.items()
+    }
+    found = [f"{unit} in {listed(some)}" for unit, some in files.items() if some]
+    if len(found) > 1 and sum(map(len, files.values())) > 0.8 * len(sizes):
+        raise InputError(
+            f"{data.source} seems to mix units: {listed_names(data.schema.features)} look like "
+            f"an acceleration in {', but in '.join(found)}. {CONVERT}"
+        )
+
+
+def _refuse_window_per_line(data: Dataset) -> None:
+    """In such lines each cell echoes its neighbours, and a cell's place says nothing."""
+    width = len(data.schema.features)
+    if width < _FEWEST_READINGS_A_LINE or not data.schema.classes or not data.files.paths:
+        return
+    labels = data.columns[-1]
+    classes = [data.values[labels == label][:_MOST_LINES] for label in np.unique(labels)]
+    for axes in (axes for axes in range(1, _MOST_AXES + 1) if width % axes == 0):
+        cubes = [lines.reshape(len(lines), -1, axes) for lines in classes]
+        waves = [cube - cube.mean(axis=1, keepdims=True) for cube in cubes]
+        if width // axes >= 16 and all(map(_is_placeless, waves)) and any(map(_echoes, waves)):
+            raise InputError(
+                f"{data.source}: each line looks like a window of {width // axes} readings, not a "
+                f"sample of {width} features, and such files are not read yet. Save a reading on "
+                "each line, with a blank line between the windows, and train on that with a "
+                "window. To use the data as it stands, pass --as-is."
+            )
+
+
+def _is_placeless(waves: Floats) -> bool:
+    """Whether the lines' mean is flat, but for chance."""
+    return len(waves) >= 10 and bool(
+        np.mean(waves.mean(axis=0) ** 2) <= (0.05 + 2 / len(waves)) * np.mean(waves**2)
+    )
+
+
+def _echoes(waves: Floats) -> bool:
+    strongest = max(abs(np.mean(waves[:, lag:] * waves[:, :-lag])) for lag in range(1, 9))
+    return bool(strongest > 0.3 * np.mean(waves**2))
