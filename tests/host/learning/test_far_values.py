@@ -258,3 +258,24 @@ def test_the_ends_of_a_curve_and_a_new_state_are_no_glitches(curve, seed):
     x, other, noise = np.random.default_rng(seed).normal(size=(3, 400))
     data = load((np.c_[x, other], curve(x) * (1 + noise / 100)))
     assert not data.marked(Verdict.GLITCH).any()
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        lambda x, noise: x + noise * (0.002 * x**2.5 + 0.005),
+        lambda x, noise: np.where(x < 0.5, 20 * x, 10 - x) + 0.03 * noise,
+        lambda x, noise: (36 * x + 12) % 360 + 0.03 * noise,
+    ],
+)
+def test_growing_noise_a_fold_and_a_wrap_are_no_glitches(response):
+    random = np.random.default_rng(1)
+    x = random.uniform(0, 10, 300)
+    assert not load((x, response(x, random.normal(size=300)))).marked(Verdict.GLITCH).any()
+
+
+def test_a_target_that_sticks_for_long_is_still_a_glitch():
+    heat = 60 + 40 * np.sin(np.arange(300) / 25)
+    raw = 30 * heat + np.random.default_rng(0).normal(0, 5, 300)
+    heat[115:135] = 85
+    assert np.array_equal(load((raw, heat)).marked(Verdict.GLITCH), heat == 85)

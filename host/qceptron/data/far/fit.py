@@ -1,6 +1,7 @@
 """A fit of one target that a few wild rows cannot bend, and the rows that lie far off it."""
 
 import numpy as np
+import scipy
 
 from qceptron.array_types import Flags, Floats, Ints
 
@@ -8,8 +9,8 @@ from qceptron.array_types import Flags, Floats, Ints
 _NEAR, _FAR_OFF = 3, 8
 # In deviations of the target: the error of a good fit, and the least miss that matters.
 _GOOD, _LEAST_MISS = 0.3, 0.2
-# More rows than this share, or than this many in a row, are another state of the sensor.
-MOST_GLITCHES, _LONGEST_BURST = 0.15, 10
+# More rows than this share, or this many in a row, are another state of the sensor.
+MOST_GLITCHES, _STATE = 0.15, np.ones(11)
 _MOST_ROWS, _MOST_TERMS, _ROUNDS = 4000, 64, 8
 _KNOTS = (0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97)
 
@@ -49,20 +50,22 @@ class Fit:
         """The few usual rows that lie far off a good fit, even if it may bend with each input."""
         if abs(self._misses[self._usual]).max() < max(_LEAST_MISS, 2 * _NEAR * self._error):
             return self._usual[:0]
-        from scipy.ndimage import binary_opening
-
         x, knots = self._x[:, 1:], np.quantile(self._x[self._rows, 1:], _KNOTS, axis=0)
         bends = [np.maximum(x - knot, 0) for knot in knots if knots.size <= self._most]
         bent = np.c_[self._x, np.hstack([x**2, *bends]) / 10]  # small, so a tie goes to the line
         misses, error = self._refined(bent, abs(self._misses[self._rows]) < _NEAR * self._error)
-        left = self._refined(bent, self._rows >= 0, rounds=1)[0]
-        y, line, misses, left = (one[self._usual] for one in (self._y, self._misses, misses, left))
+        y, line, misses = (one[self._usual] for one in (self._y, self._misses, misses))
         is_odd = abs(misses) > max(_LEAST_MISS, _FAR_OFF * error)
         is_good = error < _GOOD * y[~is_odd].std() and is_odd.mean() <= MOST_GLITCHES
-        is_odd &= ~binary_opening(abs(misses) > _NEAR * error, np.ones(_LONGEST_BURST + 1))
-        is_odd &= ~_are_ends(y, y - line, is_odd)
+        is_stuck = (same := np.diff(y, prepend=np.nan) == 0) & (same.mean() < MOST_GLITCHES)
+        is_odd &= ~scipy.ndimage.binary_opening(~is_stuck & (abs(misses) > _NEAR * error), _STATE)
+        is_odd &= ~(_are_ends(y, y - line, is_odd) | _are_borne_out(y, y - line, is_odd, 4 * error))
+        near = (order := np.argsort(y - line))[~is_odd[order]]  # noise may grow with the reading
+        local = scipy.ndimage.median_filter(abs(misses[near]), 41, mode="mirror")
+        is_odd &= abs(misses) > _FAR_OFF * np.interp(y - line, (y - line)[near], local)
         does_harm = 4 * np.sum(misses[is_odd] ** 2) > np.sum(misses**2)
         # A sharp bend that few rows show escapes the robust fit, but not one of all the rows.
+        left = self._refined(bent, self._rows >= 0, rounds=1)[0][self._usual]
         may_bend = is_odd.sum() > 2 or self._error > _NEAR * error
         is_bend = may_bend and np.sum(left[is_odd] ** 2) < is_odd.sum() * _LEAST_MISS**2
         return self._usual[is_odd & (is_good and does_harm and not is_bend)]
@@ -84,6 +87,16 @@ class Fit:
 def _standardised(values: Floats, rows: Ints) -> Floats:
     part = values[rows]
     return np.asarray((values - part.mean(axis=0)) / np.where(np.ptp(part, 0), part.std(0), np.inf))
+
+
+def _are_borne_out(target: Floats, fitted: Floats, is_odd: Flags, near: float) -> Flags:
+    """Where a response folds, a run of odd rows with like inputs lies on a curve of its own."""
+    _, firsts, places = np.unique(fitted, return_index=True, return_inverse=True)
+    y, f = target[firsts], fitted[firsts]
+    between = y[:-2] + (y[2:] - y[:-2]) * (f[1:-1] - f[:-2]) / (f[2:] - f[:-2])
+    is_on = np.r_[False, (abs(y[1:-1] - between) < near) & (y[2:] != y[:-2]), False]
+    runs = scipy.ndimage.binary_erosion(is_on & is_odd[firsts])
+    return np.asarray(scipy.ndimage.binary_propagation(runs, mask=is_odd[firsts]))[places]
 
 
 def _are_ends(target: Floats, fitted: Floats, is_odd: Flags) -> Flags:
