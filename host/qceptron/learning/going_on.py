@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import listed_names
 from qceptron.errors import InputError, refused_as
 from qceptron.learning.options import Options
 from qceptron.model.inference import predict_data, predict_rows
-from qceptron.model.novelty import Profile
+from qceptron.model.novelty import ALARM_LEVEL, Profile, likely_rows, novelty_of
 from qceptron.model.scores import Score
 from qceptron.model.view import columns_of, rate_in, schema_of, words_of
 from qceptron_core import Perceptron, layout, rehearsal
 
-# Keeping less than this is worth a warning.
-_INTACT = {"accuracy": 0.95, "r2": 0.995}
+# Keeping less is worth a warning. The second is for a regression that saw a part of its range.
+_INTACT, _INTACT_VALUES = 0.95, 0.995
 # Of an input in training, in deviations.
 _USUAL_SPAN = 3.5
 _PROBES = 200
@@ -53,13 +54,10 @@ def remembered_rows(model: Perceptron, train: Dataset, new: int) -> Dataset:
         raise _would_erase(train, f"one class of {listed_names(fixed)}")
     if len(model.targets) > 1 or len(model.classes) < 2:
         return train.take(np.arange(0))
-    counts = np.bincount(train.targets[:, 0].astype(np.int64), minlength=len(model.classes))
-    before, is_known = np.ones(len(counts)), np.full(len(counts), model.steps > 0)
+    counts, wanted = _shortfall(model, train)
+    is_known = np.full(len(counts), model.steps > 0)
     if model.profile:
-        heads = Profile.of(model).heads
-        before, is_known = np.maximum(heads[:, layout.COUNT], 1), heads[:, layout.AGE] > 0
-    wanted = before * counts.max() / before[counts.argmax()]
-    wanted = np.where(counts < wanted / 2, np.minimum(wanted, counts.max()), 0)
+        is_known = Profile.of(model).heads[:, layout.AGE] > 0
     readings, labels = [np.empty((0, len(model.features)))], list[int]()
     for label, count in enumerate(counts[: len(counts) - new]):
         rows = [list(row) for row, _ in rehearsal.rows_of(model, label)]
@@ -79,11 +77,23 @@ def remembered_rows(model: Perceptron, train: Dataset, new: int) -> Dataset:
     )
 
 
+def _shortfall(model: Perceptron, rows: Dataset) -> tuple[Ints, Floats]:
+    """Each class's rows, and how many it should have if it has under half its former share."""
+    classes = len(model.classes)
+    counts = np.bincount(rows.columns[-1].astype(np.int64), minlength=classes)[:classes]
+    before = np.ones(classes)
+    if model.profile:
+        before = np.maximum(Profile.of(model).heads[:, layout.COUNT], 1)
+    wanted = before * counts.max() / before[counts.argmax()]
+    return counts, np.where(counts < wanted / 2, np.minimum(wanted, counts.max()), 0)
+
+
 def with_kept(score: Score, old: Perceptron, model: Perceptron, given: Dataset) -> Score:
     """Tries the model on what it knew before, of which the `given` rows may show only a part."""
     kept, is_partial = (_kept_classes if model.classes else _kept_values)(old, model, given)
     score = replace(score, kept=kept)
-    if kept is None or kept >= min(_INTACT[score.metric], score.value or 1):
+    intact = _INTACT_VALUES if is_partial and not model.classes else _INTACT
+    if kept is None or kept >= min(intact, score.value or 1):
         return score
     warning = (
         f"The model now keeps only {max(0, kept):.1%} of what it knew, which the score on these "
@@ -93,31 +103,44 @@ def with_kept(score: Score, old: Perceptron, model: Perceptron, given: Dataset) 
 
 
 def _kept_classes(old: Perceptron, model: Perceptron, given: Dataset) -> tuple[float | None, bool]:
-    """Of the remembered samples that it got right, the share that it still does."""
-    classes = range(len(old.classes) if old.memory else 0)
-    rows = [[*row, label] for label in classes for row, _ in rehearsal.rows_of(old, label)]
-    if not rows or len(old.classes) < 2:
+    """Of the samples that it knew and got right, the share that it still does."""
+    rows = _known_rows(old)
+    if len(old.targets) > 1 or not len(rows):
         return None, False
-    samples = np.array(rows, np.int32)
-    before, after = (predict_rows(one, samples)[0][:, 0] == samples[:, -1] for one in (old, model))
-    is_partial = not np.isin(samples[:, -1], given.columns[-1]).all()
-    return float(min(1, after.sum() / before.sum())) if before.any() else None, is_partial
+    inputs, labels = columns_of(old)[: len(old.features)], rows[:, -1]
+    blank = given.take(np.zeros(len(rows), np.int64))
+    probes = replace(blank, values=inputs.origin + inputs.unit * rows[:, :-1])
+    before, after = (
+        novelty_of(one, probes) <= ALARM_LEVEL
+        if len(old.classes) == 1
+        else predict_rows(one, rows)[0][:, 0] == labels
+        for one in (old, model)
+    )
+    is_partial = len(old.classes) == 1 or (_shortfall(old, given)[1][labels] > 0).any()
+    kept = float(min(1, after.sum() / before.sum())) if before.any() else None
+    return kept, bool(is_partial)
+
+
+def _known_rows(model: Perceptron) -> Words:
+    """Labelled readings from its memory, or else drawn from its profile."""
+    classes = range(len(model.classes) if model.memory else 0)
+    rows = [[*row, label] for label in classes for row, _ in rehearsal.rows_of(model, label)]
+    return np.array(rows, np.int32) if rows or not model.profile else likely_rows(model, _PROBES)
 
 
 def _kept_values(old: Perceptron, model: Perceptron, given: Dataset) -> tuple[float | None, bool]:
-    """The R2 of its answers against its old ones, if the new rows span little of the old range."""
-    inputs = columns_of(old)[: len(old.features)]
-    spans = np.ptp(inputs.scale(inputs.readings(given.values)), axis=0)
-    if spans.min() > _USUAL_SPAN / 2:
-        return None, False
-    scaled = _USUAL_SPAN * np.random.default_rng(0).uniform(-0.5, 0.5, (_PROBES, len(spans)))
-    # An input that these rows do span may be tied to another, so it is left as they have it.
+    """The R2 of its answers against its old ones, over the old range."""
+    inputs, random = columns_of(old)[: len(old.features)], np.random.default_rng(0)
+    is_spanned = np.ptp(inputs.scale(inputs.readings(given.values)), axis=0) > _USUAL_SPAN / 2
+    scaled = _USUAL_SPAN * random.uniform(-0.5, 0.5, (_PROBES, len(is_spanned)))
+    # An input that these rows do span may be tied to another, so a gate leaves it as they have it.
     probes = given.take(np.arange(_PROBES) * len(given) // _PROBES)
-    values = np.where(spans > _USUAL_SPAN / 2, probes.values, inputs.unscale(scaled))
+    values = np.where(is_spanned & ~is_spanned.all(), probes.values, inputs.unscale(scaled))
     before, after = (predict_data(one, replace(probes, values=values))[0] for one in (old, model))
     if not np.ptp(before, axis=0).all():
         return None, False
-    return float(1 - np.max(np.mean((after - before) ** 2, axis=0) / before.var(axis=0))), True
+    lost = np.max(np.mean((after - before) ** 2, axis=0) / before.var(axis=0))
+    return float(1 - lost), not is_spanned.all()
 
 
 def _would_erase(train: Dataset, what: str) -> InputError:

@@ -119,16 +119,16 @@ def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
     model = plan.model
     if len(model.classes) == 1:
         result = plan.score(as_answers(plan.scored, novelty_of(model, plan.scored)))
-        return with_drift(result, model, plan.scored, plan.drift)
-    if predicted is None:
-        predicted = inference.predict_data(model, plan.scored)[0]
-    result = plan.score(predicted, inference.whole_answers(model, plan.scored))
+    else:
+        if predicted is None:
+            predicted = inference.predict_data(model, plan.scored)[0]
+        result = plan.score(predicted, inference.whole_answers(model, plan.scored))
     result = with_drift(result, model, plan.scored, plan.drift)
     if plan.saved:
         result = with_kept(result, Perceptron.from_bytes(plan.saved), model, plan.given_rows)
     if _has_diverged(plan):
         return replace(result, warnings=(_DIVERGED, *result.warnings))
-    advice = plan.advise and plan.advise(result)
+    advice = len(model.classes) != 1 and plan.advise and plan.advise(result)
     return result.warned(advice) if advice else result
 
 

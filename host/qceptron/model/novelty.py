@@ -47,6 +47,18 @@ def probes_of(model: Perceptron, data: Dataset) -> Ints:
     return np.asarray(scaled << 14 >> model.settings["input_bits"] + 2)
 
 
+def likely_rows(model: Perceptron, count: int) -> Words:
+    """Readings and a label, drawn about the mean of each class that the profile knows."""
+    profile, columns = Profile.of(model), len(model.features)
+    labels = np.repeat(np.flatnonzero(profile.heads[:, layout.COUNT]), count)
+    means, deviations = profile.means[labels] / 2**16, np.sqrt(profile.variances[labels]) / 4
+    probes = np.random.default_rng(0).normal(means, deviations)
+    low, span, middle, multiplier, shift = table_of(model)[:columns].T.astype(np.int64)
+    scaled = probes * 2.0 ** (model.settings["input_bits"] - 12)
+    offsets = middle + scaled * 2.0 ** (shift + 1) / np.maximum(multiplier, 1)
+    return np.asarray(np.c_[low + np.clip(np.rint(offsets), 0, span), labels], np.int32)
+
+
 def distances(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Ints:
     """From one class, whose variances are already floored."""
     squares = ((probes << 2) - (means >> 14)) ** 2

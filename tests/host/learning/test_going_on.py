@@ -34,6 +34,27 @@ def test_what_is_lost_shows_in_the_score():
     assert score.value > 0.8 and score.kept < 0.3 and "keeps only" in score.warnings[-1]
 
 
+def test_so_does_what_a_model_without_a_memory_loses():
+    model = qceptron.train(*IRIS, rehearsal=0, epochs=20).model
+    assert qceptron.train(*IRIS, model=model, epochs=9).score.kept > 0.95
+    assert qceptron.train(IRIS[0], (IRIS[1] + 1) % 3, model=model, epochs=40).score.kept < 0.3
+
+
+def test_an_alarm_that_forgets_what_was_normal_fails_its_gate():
+    normal = np.random.default_rng(0).normal(size=(12_000, 2))
+    model = qceptron.train(normal[:400], task="novelty").model
+    assert qceptron.train(normal[400:900], model=model, min_score=0.9).passed
+    moved = qceptron.train(normal / 3 + 5, model=model, min_score=0.9)
+    assert moved.score.kept < 0.1 and "knew before" in moved.failures[0]
+
+
+def test_inputs_that_now_move_together_show_what_is_lost():
+    a, b = np.random.default_rng(0).normal(size=(2, 300))
+    model = qceptron.train(np.c_[a, b], a + b, epochs=20).model
+    assert qceptron.train(np.c_[a, b], a + b, model=model, epochs=9).score.kept > 0.999
+    assert qceptron.train(np.c_[a, a + b / 5], 2 * a, model=model, epochs=99).score.kept < 0.9
+
+
 def test_a_calibration_at_one_level_fails_its_gate():
     random = np.random.default_rng(0)
     x, near = random.uniform(0, 100, 200), random.uniform(89, 91, 60)
