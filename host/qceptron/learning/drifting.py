@@ -7,7 +7,7 @@ import numpy as np
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import listed_names
-from qceptron.learning.stretches import is_sweep, time_order, within_classes
+from qceptron.learning.stretches import is_one_log, moves_on_purpose, time_order, within_classes
 from qceptron.model.framing import framing_of
 from qceptron.model.novelty import ALARM_LEVEL, novelty_of
 from qceptron.model.scores import Score
@@ -21,14 +21,13 @@ _UNSETTLED = 0.1
 def drift_of(data: Dataset, is_stream: bool) -> Floats:
     """How far each input would move if the log went on as long again. It is 0 for a steady one."""
     logs, is_alarm = [data], data.schema.task_name == "novelty"
-    if data.groups is not None and not (data.clock and data.clock.is_absolute):
+    if data.groups is not None and not is_one_log(data):
         # Only a healthy machine's recordings are each a log of the same thing.
         logs = [data.take(data.groups == group) for group in np.unique(data.groups) if is_alarm]
     drift = np.zeros(len(data.schema.features))
     for log in (log for log in logs if len(log) >= _FEWEST_ROWS):
         order = time_order(log, is_stream or is_alarm)
-        # A sweep's inputs move on purpose.
-        if order is not None and (is_alarm or not is_sweep(log, order, order[len(log) * 3 // 4 :])):
+        if order is not None and (is_alarm or not moves_on_purpose(log, order)):
             drift = np.where(drift, drift, _drift(within_classes(log, log.values)[order]))
     return drift
 

@@ -89,7 +89,8 @@ def _by_time(data: Dataset, order: Ints, share: float, only_end: bool) -> tuple[
         held = np.concatenate([stretches.end_of(rows, order, share) for rows in classes])
         how = f"the latest of each class{by}"
     if len(held) and stretches.is_sweep(data, order, held):
-        return stretches.spread_out(data, order, share), "in stretches all along the sweep"
+        how = "in stretches all along the sweep (if it is no sweep, pass --split time)"
+        return stretches.spread_out(data, order, share), how
     return held, how
 
 
@@ -138,12 +139,18 @@ def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple
     kinds = recordings_by_class(data)
     if data.schema.task_name == "novelty" and len(kinds[0]) < _MANY_RECORDINGS:
         return _ends(kinds[0], share), "the end of each recording"
+    is_one_log = stretches.is_one_log(data)
     for groups in kinds:
-        groups = [groups[at] for at in random.permutation(len(groups))] if groups[1:] else groups
         if (times := data.times) is not None and data.clock and data.clock.is_absolute:
             groups.sort(key=lambda rows: times[rows].min())
+        elif is_one_log:
+            groups.sort(key=lambda rows: rows[0])
+        elif groups[1:]:
+            groups = [groups[at] for at in random.permutation(len(groups))]
         spare = _without_extremes(data, groups)
-        if count := min(len(_last(np.arange(len(groups)), share, fewest=1)), len(spare)):
+        fewest = 1 if len(spare) == len(groups) else 2  # one level alone has no R2
+        count = min(len(_last(np.arange(len(groups)), share, fewest)), len(spare))
+        if count >= fewest:
             held += spare[-count:]
             whole += count
         else:

@@ -99,7 +99,7 @@ def test_the_extreme_recordings_of_a_calibration_are_never_held_out(seed):
     ppm = np.repeat([10.5, 50, 200, 900], 10)
     frame = pd.DataFrame({"recording": np.arange(40) // 10, "x": ppm + ROWS[:40] % 3, "ppm": ppm})
     plan = plan_of(frame, seed=seed)
-    assert len(plan.test) == 10 and set(plan.test.targets[:, 0]) < {50, 200}
+    assert len(plan.test) == 20 and set(plan.test.targets[:, 0]) == {50, 200}
 
 
 def pump(casing, rows=600):
@@ -128,3 +128,32 @@ def test_many_short_healthy_recordings_get_a_window_and_a_score():
     frame = pd.DataFrame({"recording": np.arange(25_600) // 256, "x": noise})
     score = qceptron.train(frame, task="novelty", window="auto").score
     assert score.unseen and score.recordings == 25
+
+
+def pieces(folder, frame, name, count=12):
+    for at, rows in enumerate(np.array_split(np.arange(len(frame)), count)):
+        frame.iloc[rows].to_csv(folder / name.format(at + 1), index=False)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["2024-03-{:02}.csv", "log{}.csv"])
+def test_a_log_in_several_files_is_scored_on_the_last_ones(tmp_path, name):
+    plan = plan_of(pieces(tmp_path, walks(0), name), target="y")
+    assert set(plan.test.file_numbers) == {9, 10, 11}
+
+
+def test_a_drift_is_followed_from_one_file_into_the_next(tmp_path):
+    folder = pieces(tmp_path, pump(lambda t: t / 2, 1200), "{}.csv")
+    result = qceptron.train(folder, task="novelty", min_score=0.8)
+    assert result.score.drifting == ("casing",) and not result.passed
+
+
+def test_recordings_of_other_states_are_no_drift(tmp_path):
+    folder = pieces(tmp_path, pump(lambda t: np.floor(12 * t), 1200), "{}.csv")
+    assert not qceptron.train(folder, task="novelty").score.drifting
+
+
+def test_what_may_be_a_sweep_or_an_ageing_sensor_has_its_drift_named():
+    noise = np.random.default_rng(0).normal(0, 0.1, (2, 400))
+    columns = {"casing": ROWS / 100 + noise[0], "ppm": np.sqrt(ROWS) + noise[1]}
+    assert qceptron.train(pd.DataFrame(CLOCKS["unix"] | columns), epochs=9).score.drifting
