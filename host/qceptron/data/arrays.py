@@ -76,9 +76,7 @@ def _column(name: str, named: bool, cells: "pd.Series[Any]") -> Column:
         finite = np.where(np.isfinite(numbers), numbers, np.nan)
         return Column(name, named, finite, word_array(), np.empty(0, np.int64))
     builder = ColumnBuilder(name, named, ".")
-    builder.extend(
-        ["" if gap else _text(cell) for cell, gap in zip(cells, cells.isna(), strict=True)]
-    )
+    builder.extend(list(map(_text, cells.astype(object).where(cells.notna(), ""))))
     return builder.column()
 
 

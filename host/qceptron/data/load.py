@@ -34,7 +34,7 @@ from qceptron.data.limits import LimitError
 from qceptron.data.phrases import listed_names, quoted
 from qceptron.data.reading.several_files import read_files
 from qceptron.data.selection import Selection
-from qceptron.data.table import Column, Table
+from qceptron.data.table import Table
 from qceptron.errors import InputError
 
 _Path = str | os.PathLike[str]
@@ -119,7 +119,8 @@ def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
             names, indices = training_classes(table, column, labels, notes)
         classes.append(names)
         targets.append(indices)
-    schema = Schema(_names(roles.features), _names(roles.targets), task, tuple(classes))
+    inputs, outputs = (tuple(one.name for one in role) for role in (roles.features, roles.targets))
+    schema = Schema(inputs, outputs, task, tuple(classes))
     if selection.task == "novelty":
         notes.append(f"Taking every row as normal, by {listed_names(schema.features)}.")
     elif selection.task is None or table.file_labels:
@@ -143,9 +144,8 @@ def load_like(
     The codes found in `training` mean "no reading" here too.
     """
     table = _read(source, selection, needed=schema.features).switches_as_numbers()
-    table = with_clock(table, selection)
     assemble = partial(_for_schema, schema, selection, keep_unlabelled)
-    return screened(table, assemble, selection, ranges or {}, training)
+    return screened(with_clock(table, selection), assemble, selection, ranges or {}, training)
 
 
 def _for_schema(
@@ -217,10 +217,6 @@ def _refuse_early(selection: Selection, head: Table) -> None:
         raise
     except InputError:
         return
-
-
-def _names(columns: list[Column]) -> tuple[str, ...]:
-    return tuple(column.name for column in columns)
 
 
 def _task_note(schema: Schema, has_words: bool) -> str:

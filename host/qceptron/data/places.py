@@ -33,6 +33,7 @@ class Files:
     # The files that were read, in order, and their names below the folder that holds them all.
     paths: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
+    without_rows: tuple[str, ...] = ()
 
     @property
     def are_several(self) -> bool:

@@ -22,6 +22,7 @@ _QUANTITY = re.compile(
 )
 # Whole numbers with more different endings than this allows are labels, such as 1A, 2A and 2C.
 _SHARE_OF_ONE_UNIT = 0.8
+_ALIASES = {"lux": "lx", "%rh": "%", "mbar": "hpa", "dps": "°/s", "deg/s": "°/s"}
 CONVERT = "Convert one of them, or pass --as-is to go on."
 
 
@@ -52,7 +53,7 @@ def column_unit(cells: Sequence[str]) -> str:
 
 def same_unit(one: str, other: str) -> bool:
     """As °C and degC are, or m/s2 and m/s². Letter case tells only milli from mega."""
-    texts = (unicodedata.normalize("NFKC", unit) for unit in (one, other))
+    texts = (unicodedata.normalize("NFKC", _ALIASES.get(x.casefold(), x)) for x in (one, other))
     bare = (re.sub(r"deg(?=[CFcf])|[°*](?=\w)|[ ^]", "", text).replace("μ", "u") for text in texts)
     return len({(text.casefold(), text[:1] == "M" and len(text) == 2) for text in bare}) == 1
 

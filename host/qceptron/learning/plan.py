@@ -32,7 +32,7 @@ from qceptron.model.framing import framing_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
-from qceptron.model.sensing import Sensing, sensing_of
+from qceptron.model.sensing import Sensing, rate_notes, sensing_of
 from qceptron.model.unscored import Unscored
 from qceptron.model.view import rate_in, words_of
 from qceptron.model.windowing import load_for
@@ -162,7 +162,8 @@ def plan_for(
     sensing = known | sensing_of(data, selection, known)
     split = split_rows(data, selection, options, sensing, framing)
     train, signals = split.train, split.signals
-    notes = [*data.notes, *glitch_notes(data), *split.notes]
+    notes = [*data.notes, *glitch_notes(data), *rate_notes(data, selection, sensing.rate)]
+    notes += split.notes
     options = options_for(signals.train, options) if signals else options
     if model:
         train = train.joined(going_on.remembered_rows(model, train, gained))

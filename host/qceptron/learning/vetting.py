@@ -53,15 +53,19 @@ def refuse_mixed_scales(data: Dataset) -> None:
 
 def _are_other_units(data: Dataset, column: Floats, small: Flags, large: Flags) -> bool:
     """A sensor that is merely quiet, or in the dark, still counts in the same steps."""
-    steps = [_step_of(column[rows]) for rows in (small, large)]
-    if steps[1] > 30 * steps[0] and (steps[0] or steps[1] >= 1):
-        return True
+    is_coarser = _is_coarser(column[large], column[small])
     if data.schema.task_name != "classify" or len(data.schema.features) < 2:
-        return False
-    # Or one class lies on both sides, with every column to scale.
+        return is_coarser
     low, high = (np.abs(data.values[rows]).mean(axis=0) for rows in (small, large))
-    shared = np.intersect1d(data.columns[-1][small], data.columns[-1][large])
-    return bool(len(shared) and (high > _UNITS_APART * low).all())
+    if len(np.intersect1d(data.columns[-1][small], data.columns[-1][large])):
+        return is_coarser or bool((high > _UNITS_APART * low).all())
+    # One column that sets classes apart may only be printed to so many digits.
+    return is_coarser and sum(_is_coarser(one[large], one[small]) for one in data.values.T) > 1
+
+
+def _is_coarser(large: Floats, small: Floats) -> bool:
+    fine, coarse = _step_of(small), _step_of(large)
+    return coarse > 30 * fine and bool(fine or coarse >= 1)
 
 
 def _step_of(values: Floats) -> float:

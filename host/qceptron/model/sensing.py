@@ -86,6 +86,14 @@ def sensing_of(data: Dataset, selection: Selection, known: Sensing | None = None
     return found
 
 
+def rate_notes(data: Dataset, selection: Selection, rate: float | None) -> list[str]:
+    """For raw readings whose clock does not say what it counts in."""
+    if selection.sample_rate or not (selection.raw and data.clock and data.clock.is_guessed):
+        return []
+    found = f"taken to be {rate:g} Hz" if rate else "unknown"
+    return [f"{quoted(data.clock.name)} has no unit. The rate is {found}; --sample-rate sets it."]
+
+
 def _require_units(data: Dataset, known: Sensing) -> None:
     for name, unit in data.units.items():
         if not same_unit(unit, known.units.get(name, unit)):

@@ -1,6 +1,7 @@
 """The recordings and classes that were given to be scored, but gave no sample."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -39,13 +40,16 @@ def recordings_of(data: Dataset) -> tuple[Ints, dict[int, str]]:
 
 
 def lost_in_reading(data: Dataset) -> Unscored:
-    """The files and classes in which every row lacks a cell."""
+    """The files and classes that have no row, or in which every row lacks a cell."""
     lost = sum(data.lost_classes.values())
     classes = Unscored(tuple(map(_class, data.lost_classes)), lost / (lost + len(data)))
-    if data.file_numbers is None:
-        return classes
-    files = np.delete(np.array(data.files.names, object), np.unique(data.file_numbers))
-    return classes | Unscored(tuple(files), len(files) / len(data.files.names))
+    read = [0] if data.file_numbers is None else np.unique(data.file_numbers)
+    # A text file beside tables is more likely a note than a recording.
+    types = {Path(path).suffix for path in data.files.paths}
+    empty = (path.name for path in map(Path, data.files.without_rows) if path.suffix in types)
+    given = (*data.files.names, *empty)
+    files = tuple(name for at, name in enumerate(given) if at not in read)
+    return classes | Unscored(files, len(files) / max(1, len(given)))
 
 
 def lost_classes(given: Dataset, scored: Dataset) -> Unscored:

@@ -234,6 +234,11 @@ def test_a_row_for_each_sensor_is_named(write, name, apart, order):
     assert len(load(frame, Selection(as_is=True, target=(name,)))) == 30
 
 
+def test_labels_that_share_a_coarse_time_are_no_sensors():
+    columns = {"at": stamps(60)[np.arange(60) // 6], "moisture": np.arange(60) * 7 % 11 + 0.5}
+    assert len(load(pd.DataFrame(columns | {"state": (["dry"] * 3 + ["wet"] * 3) * 10}))) == 60
+
+
 def test_whole_numbers_called_labels_are_never_a_quantity(write):
     path = write("x,label\n" + "".join(f"{n * 7 % 11}.5,{n % 65}\n" for n in range(130)))
     with pytest.raises(InputError, match="65 different labels"):

@@ -8,6 +8,7 @@ import pytest
 
 import qceptron
 from qceptron import InputError
+from qceptron.data.units import same_unit
 from support.interpreters import MICROPYTHONS, run_on
 from support.recordings import save
 
@@ -129,3 +130,29 @@ def test_a_quiet_class_is_not_in_another_unit(cli, places):
         "idle.csv shake.csv", ["gx", "gy", "gz"], [0] * 3, [2, 3000], [1, 1], [places] * 2
     )
     assert cli("train", folder, "--epochs 1").status == 0
+
+
+def test_one_column_printed_to_four_digits_is_in_one_unit(cli):
+    def text(at):
+        light = [0.4, 30_000][at] * np.random.default_rng(at).normal(1, 0.1, 60)
+        return "lux,temp\n" + "".join(f"{lux:.4g},{20 + n % 7}\n" for n, lux in enumerate(light))
+
+    assert cli("train", save(["dark.csv", "sun.csv"], text), "--epochs 1").status == 0
+
+
+@pytest.mark.parametrize("rate", [1000, 2000])
+def test_a_timestamp_gives_high_rates_too_and_the_guess_is_told(cli, rate):
+    assert trained(CLOCKS["whole milliseconds"], (rate, rate)).sample_rate == rate
+    assert f"taken to be {rate} Hz" in cli("train data --window 32 --epochs 1").err
+
+
+@pytest.mark.parametrize("units", [("lux", "lx"), ("%", "%RH"), ("hPa", "mbar"), ("deg/s", "dps")])
+def test_a_unit_may_have_two_names(units):
+    assert same_unit(*units) and not same_unit(units[0], "V")
+
+
+def test_a_test_file_with_no_rows_counts_as_missed(cli):
+    model = trained(lambda _: {})
+    Path("data/slow.2.csv").write_text("z\n")
+    Path("data/about.txt").write_text("Two tones\n")
+    assert qceptron.predict(model, "data").score.unscored == ("slow.2.csv",)

@@ -12,7 +12,8 @@ from qceptron.data.folders import folders_above
 from qceptron.data.places import Files
 
 _GAP = r"[\s._-]"
-_DATE = rf"\d{{4}}{_GAP}?\d\d{_GAP}?\d\d"
+_MONTH = "(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+_DATE = rf"\d{{4}}{_GAP}?\d\d{_GAP}?\d\d|\d\d?{_GAP}{_MONTH}{_GAP}\d{{4}}"
 # Taken off a name in turn, to leave its label.
 _MARKS = (
     # What a file manager adds to a copy: "wave (2)", "wave - Copy".
@@ -22,7 +23,7 @@ _MARKS = (
     # A count or a date in front: "03_wave".
     re.compile(rf"^(?:\d+{_GAP}+)+"),
     # One behind. Only if nothing parts it from the label may it touch it: "fault2_03", "wave3".
-    re.compile(rf"(?:{_GAP}+\d+(?:T\d+)?Z?)+$|\d+$"),
+    re.compile(rf"(?:{_GAP}+\d+(?:{_GAP}{_MONTH}{_GAP}\d+|T\d+)?Z?)+$|\d+$"),
 )
 # A date, or a number after a word that counts pieces of a log.
 _PART = re.compile(

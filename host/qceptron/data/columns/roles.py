@@ -131,8 +131,8 @@ def _passed_over(column: Column) -> str | None:
 def reason_to_leave_out(table: Table, column: Column, selection: Selection) -> str | None:
     """Why a column makes a poor feature, as the end of the sentence "Left out 'x': ..."."""
     if not column.is_numeric:
-        kind = "times" if is_time(column) else "text"
-        return f"{kind}, not numbers" if len(column.odd_words) else "no values"
+        held = "times" if is_time(column) else "text"
+        return f"{held}, not numbers" if len(column.odd_words) else "no values"
     if not (table.from_arrays or selection.keep_all):
         is_first = column is next(other for other in table.columns if not other.is_empty)
         kind = identifier_kind(column, is_first, table.has_header)

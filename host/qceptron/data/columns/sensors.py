@@ -31,7 +31,8 @@ def refuse_row_per_sensor(table: Table) -> None:
         rows = pd.DataFrame({"name": column.words.astype(object), "time": table.times})
         names, is_shared = rows["name"].unique(), rows.drop_duplicates()["time"].duplicated(False)
         is_named = _NAMES_A_SENSOR.fullmatch(spelled_out(column.name))
-        if len(names) > 1 and (is_named or is_shared.mean() > MOSTLY):
+        take_turns = rows["name"].ne(rows["name"].shift()).mean() > 0.5
+        if len(names) > 1 and (is_named or (take_turns and is_shared.mean() > MOSTLY)):
             raise InputError(
                 f"{table.source} has a row for each sensor: column {quoted(column.name)} names "
                 f"{listed_names(names, 3)}. Pivot it to a row for each moment, {_CURE}"

@@ -44,9 +44,10 @@ def tick_of(column: Column) -> tuple[float, bool, bool]:
     name = spelled_out(f"{column.name} {column.unit}")
     if named := [tick for pattern, tick in _TICKS.items() if re.search(pattern, name)]:
         return named[0], False, False
-    step = np.nanmedian(np.r_[1, abs(np.diff(column.numbers))])
-    # Sensor logs count in whole milliseconds, or in fractions of a second.
-    return 0 if step == 1 else 1e-3 if step > 1 else 1, True, False
+    step = np.nanmean(np.r_[1, np.minimum(abs(np.diff(column.numbers)), 2)])
+    # Sensor logs count in whole milliseconds, or in fractions of a second. Or it counts the rows.
+    tick = 1e-3 if step > 1 or not np.nanmax(column.numbers % 1) else 1
+    return tick * (abs(step - 1) > 0.05 or "stamp" in name), True, False
 
 
 def column_times(table: Table, column: Column) -> Floats:

@@ -52,9 +52,8 @@ class HeaderSearch:
         plain = [record for record in self._above if not is_comment(record[1][0])]
         fitting = [record for record in plain if self._names_columns(record[1])]
         fitting = fitting or self._commented() or self._below_details(head)
-        fitting = fitting or [record for record in plain if self._has_only_names(record[1])]
         if fitting:
-            return max(fitting, key=_rank)
+            return max(fitting, key=lambda record: (not self._has_label(record[1]), _rank(record)))
         return self._of_other_width() or self._numbered()
 
     def first_record(self) -> Record:
@@ -95,16 +94,12 @@ class HeaderSearch:
         filled = len(trimmed(cells))
         if len(cells) < self.width or filled > self.width or filled == 1 < self.width:
             return False
-        words = sum(is_word(cells[index]) for index in self.numeric)
-        enough = self._word_surplus(cells) > 0 and 2 * (words + 1) > len(self.numeric)
-        return enough and not self._has_label(cells) and not _MESSAGE.search(" ".join(cells))
-
-    def _has_only_names(self, cells: list[str]) -> bool:
-        """Several names over numbers are no typos, even if "c" in x,z,c is also a class."""
-        if len(trimmed(cells)) != self.width or not self._has_label(cells):
-            return False
-        names = {cells[at] for at in self.numeric if is_word(cells[at])}
-        return len(names) == len(self.numeric) > 1 and not any(map(is_switch, names))
+        words = [cells[index] for index in self.numeric if is_word(cells[index])]
+        enough = self._word_surplus(cells) > 0 and 2 * (len(words) + 1) > len(self.numeric)
+        # Several names over numbers are no typos, even if "c" in x,z,c is also a class.
+        are_names = len({word for word in words if not is_switch(word)}) == len(self.numeric) > 1
+        is_sample = not are_names and self._has_label(cells)
+        return enough and not is_sample and not _MESSAGE.search(" ".join(cells))
 
     def _commented(self) -> list[Record]:
         """numpy.savetxt writes its header as a comment, and "#" also names the row numbers."""

@@ -100,9 +100,7 @@ def _blank(name: str, table: Table) -> Column:
 def _shared_unit(parts: list[Column], tables: list[Table], as_is: bool) -> str:
     """Labels such as 1A and 2C, one to a file, have none."""
     owners = [(part.unit, table) for part, table in zip(parts, tables, strict=True) if part.unit]
-    if not owners:
-        return ""
-    unit, table = owners[0]
+    unit, table = owners[0] if owners else ("", tables[0])
     other = next((owner for owner in owners if not same_unit(owner[0], unit)), None)
     if other and all(len(np.unique(part.numbers)) == 1 for part in parts):
         return ""

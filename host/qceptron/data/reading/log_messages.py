@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from qceptron.data.cells import CUT_OFF, is_comment
+from qceptron.data.cells import is_comment
 from qceptron.data.phrases import counted, listed_rows, quoted
 from qceptron.data.reading.prefixes import (
     SplitLine,
@@ -59,10 +59,6 @@ class LogLines:
         self._refuse_numbered_labels(samples)
         self._tag = self._usual.tag if self.has_prefix else ()
         self.example = next((line.prefix for _, line in samples if line.prefix), "")
-        # One bare sample at the top has lost its prefix to a cut. Several never had one.
-        self._is_first_cut = self.has_prefix and not any(
-            row > 1 and not line.prefix and _shape(line.body) == self._shape for row, line in lines
-        )
         self._rivals: list[_Rival] = []
         self._own = 0
 
@@ -121,8 +117,6 @@ class LogLines:
             return line.body
         if _BANNER.match(line.body) and not is_mostly_numbers(line.body):
             return _MESSAGE
-        if row == 1 and self._is_first_cut and not line.prefix and re.match(r"\W*\d", text):
-            return CUT_OFF[0]
         if line.tag != self._tag:
             return self._under_another_tag(row, line)
         if _WARNING.search(line.prefix) and _shape(line.body) != self._shape:

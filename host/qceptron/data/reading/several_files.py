@@ -17,6 +17,7 @@ from qceptron.errors import InputError
 
 # The columns of a trace, and of predictions for one target.
 _OUR_HEADER = re.compile(r"step,(?:file,)?row,verdict,input:.*|(?:file,)?row,[^,]*")
+_EMPTY = "no rows of numbers"
 # What differs between two files' notes of one kind.
 _PARTICULARS = re.compile(r"\(.*\)|'.*'|[\d,]+|s\b")
 
@@ -41,13 +42,13 @@ def read_files(
         kinds = f"Data files end in {', '.join(DATA_SUFFIXES)}; save JSON or WAV data as CSV."
         raise InputError(" ".join([f"Cannot read {listed(given)}: found no data.", *notes, kinds]))
 
-    files = Files(tuple(given), tuple(tables), tuple(short_names(list(tables))))
+    empty = tuple(left_out.get(_EMPTY, ()))
+    files = Files(tuple(given), tuple(tables), tuple(short_names(list(tables))), empty)
     if not files.are_several:
         (table,) = tables.values()
         return replace(table, files=files, notes=(*notes, *table.notes))
-    source = given[0]
-    if len(given) > 1:
-        source = f"{files.names[0]} and {counted(len(tables) - 1, 'other file')}"
+    several = f"{files.names[0]} and {counted(len(tables) - 1, 'other file')}"
+    source = several if given[1:] else given[0]
     table = joined_table(source, files, list(tables.values()), selection, needed)
     notes.insert(0, f"Read {len(tables):,} files: {listed_names(files.names, 3)}.")
     notes += _notes_once(files.names, list(tables.values()))
@@ -62,7 +63,7 @@ def _tables(
         try:
             tables[path] = read_file(path, selection)
         except NoRowsError:
-            left_out.setdefault("no rows of numbers", []).append(path)
+            left_out.setdefault(_EMPTY, []).append(path)
     headers = {
         path: ",".join(name_key(column.name) for column in table.columns)
         for path, table in tables.items()
