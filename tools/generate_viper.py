@@ -30,7 +30,7 @@ MODULES: dict[str, tuple[Callable[..., Any], ...]] = {
     "values_viper": (delta.find_errors, regression.answer),
     "perform_viper": (steps.perform,),
     "copies_viper": (copies.learn_each, copies.copy_whole, copies.copy_real),
-    "memory_viper": (memory.cheapest, memory.merge, memory.rehearse),
+    "memory_viper": (memory.cheapest, memory.outvoted, memory.merge, memory.rehearse),
     "means_viper": (means.approach, means.are_apart),
     "profile_viper": (profile.set_probe, profile.distance, profile.absorb, profile.survey),
     "window_viper": (window.push, window.describe),

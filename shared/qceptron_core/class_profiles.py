@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from qceptron_core.hints import ProfileLoops, Readings, Words
     from qceptron_core.model import Perceptron
 
+_SPAN = const(1)
+_SCALER_WORDS = const(5)
 _INPUT_BITS = const(0)
 _PROBE = const(2)
 _FLOORS = const(2)
@@ -22,6 +24,8 @@ _REACH = const(4)
 _MEANS = const(5)
 _MOST_COUNTED = const(4096)
 _FARTHEST = const(65536)
+_MEAN_LIMIT = const(134217728)
+_CLASS_BITS = const(8)
 
 loops: "ProfileLoops" = fastest("profile_viper", "profile_portable")[1]
 
@@ -45,7 +49,8 @@ def novelty(model: "Perceptron", x: "Readings") -> int:
         run_once("first_use", "ready_for_novelty", model)
     model._take(x)
     profile, work = model.profile, work_of(model)
-    loops.set_probe(work, model._arena, model._row, 0)
+    if loops.set_probe(work, model._arena, model._row, 0) and _is_off_scale(model):
+        return 100 * _FARTHEST >> 8
     first, size, end = start_of(model, 0), _MEANS + 2 * len(model.features), len(profile)
     start, limit, settled = first, 0, 0
     while start < end:
@@ -63,6 +68,21 @@ def novelty(model: "Perceptron", x: "Readings") -> int:
             least = found if found < least else least
         first += size
     return least
+
+
+def _is_off_scale(model: "Perceptron") -> bool:
+    """Among many inputs, a single one that is clipped would hardly show in a distance."""
+    words, row, columns = model.words, model._row, len(model.features)
+    table, usual = model.spans["table"][0], 0
+    for column in range(columns):
+        usual += words[table + column * _SCALER_WORDS + _SPAN] // columns
+    for column in range(columns):
+        low, span = words[table], words[table + _SPAN]
+        margin = max(span, usual) >> 2
+        if not low - margin <= row[column] <= low + span + margin:
+            return True
+        table += _SCALER_WORDS
+    return False
 
 
 def most_usual(columns: int) -> int:
@@ -89,3 +109,23 @@ def survey(model: "Perceptron") -> None:
     """Set the floors from the classes as they now are."""
     for column in range(len(model.features)):
         loops.survey(work_of(model), model._arena, model.profile, column)
+
+
+def refill(model: "Perceptron", y: int, column: int) -> int:
+    """Take a class's mean and variance of one input from its memory. Returns the rows' weight."""
+    memory, work, width = model.memory, work_of(model), len(model._row)
+    first = 1 + len(model.classes)
+    rows = (len(memory) - first) // (len(model.classes) * width)
+    total = mean = variance = 0
+    for slot in range(min(memory[1 + y], rows)):
+        start = first + (y * rows + slot) * width
+        loops.set_probe(work, model._arena, memory, start)
+        weight, probe = (memory[start + width - 1] >> _CLASS_BITS) + 1, work[_PROBE + column] << 16
+        total += weight
+        before = probe - mean
+        mean += before // total * weight
+        variance += ((before >> 14) * (probe - mean >> 14) - variance) // total * weight
+    at = start_of(model, y) + _MEANS + column
+    model.profile[at] = max(-_MEAN_LIMIT, min(_MEAN_LIMIT, mean))
+    model.profile[at + width - 1] = max(0, variance)
+    return total

@@ -41,7 +41,10 @@ def give_profile(model: "Perceptron") -> None:
         return
     classes, is_blank = len(model.classes), _is_blank(model)
     profile = array("i", bytes(4 * class_profiles.start_of(model, classes)))
-    profile[_OWN_SCALING] = is_blank and model.settings["bias"] and _is_unscaled(model)
+    is_free = model.settings["bias"] and _is_unscaled(model)
+    # With no scaling, a few steps have built nothing, and nor have steps on readings that clip.
+    is_blank |= is_free and 0 < model.steps <= 4 * max(1, *model.clips)
+    profile[_OWN_SCALING] = is_blank and is_free
     profile[_TAUGHT_STEPS] = model.steps & 0xFFFFFF
     for y in range(classes):
         profile[class_profiles.start_of(model, y) + _AGE] = 0 if is_blank else _GROWN

@@ -34,5 +34,5 @@ def sections_of(body: memoryview) -> "dict[str, Bytes]":
     ):  # fmt: skip
         state[at : at + len(part)] = part
         at += len(part)
-    sections.update(state=state, profile=b"", untrimmed=b"", unit_names=b"", sample_rate=b"")
+    sections["state"] = state
     return sections

@@ -60,6 +60,9 @@ class BandLoops(Protocol):
 class MemoryLoops(Protocol):
     """_kernels/memory_portable.py, or its twin."""
 
+    def outvoted(
+        self, work: Words, memory: Words, row: Words, first: int, count: int, column: int
+    ) -> int: ...
     def cheapest(
         self,
         work: Words,

@@ -1,5 +1,6 @@
 """Decides what the rehearsal memory keeps of a sample. docs/teaching.md gives the rules."""
 
+from qceptron_core import rehearsal
 from qceptron_core.class_profiles import loops as profile_loops
 from qceptron_core.class_profiles import start_of
 from qceptron_core.runtime import const, fastest
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
 _WORD_LIMIT = const(536870911)
 _LEAST_COST = const(1)
 _CLASS_BITS = const(8)
+_PROBE = const(2)
 _REACH = const(4)
+_MEANS = const(5)
 
 _STATE_WEIGHT = const(8)
 _STATE_WIDTH = const(512)
@@ -59,6 +62,28 @@ def set_reach(model: "Perceptron", work: "Words", rows: int, y: int) -> None:
     profile[start + _REACH] = farthest + min(farthest, _STATE_WIDTH)
 
 
+def drop_strays(model: "Perceptron", work: "Words", rows: int, y: int) -> None:
+    """A row that lies twice as near to this class's mean as to its own bears a wrong label."""
+    memory, classes, width = model.memory, len(model.classes), len(model._row)
+    for other in range(classes):
+        while other != y and memory[1 + other] > 2:
+            first = 1 + classes + other * rows * width
+            nearest = _nearest_to_mean(model, work, y, first, min(memory[1 + other], rows))
+            cost = work[_LEAST_COST]
+            _nearest_to_mean(model, work, other, nearest or first, 1)
+            if work[_LEAST_COST] >> 2 <= cost:
+                break
+            drop(model, other, nearest)
+
+
+def _nearest_to_mean(model: "Perceptron", work: "Words", y: int, first: int, count: int) -> int:
+    means = start_of(model, y) + _MEANS - _PROBE
+    for at in range(_PROBE, len(work)):
+        work[at] = model.profile[means + at] >> 16
+    work[_LEAST_COST] = _WORD_LIMIT
+    return loops.cheapest(work, model._arena, model.memory, first, count, 1, 0)
+
+
 def _doubt_a_nearer_row(model: "Perceptron", work: "Words", rows: int, y: int) -> None:
     """A row of another class that is as near as any of its own may bear a wrong label."""
     memory, classes, width = model.memory, len(model.classes), len(model._row)
@@ -75,12 +100,17 @@ def _doubt_a_nearer_row(model: "Perceptron", work: "Words", rows: int, y: int) -
     if weight:
         memory[doubted + width - 1] = other + (weight - 1 << _CLASS_BITS)
     else:
-        used = min(memory[1 + other], rows) - 1
-        last = 1 + classes + (other * rows + used) * width
-        _put(memory, doubted, memory, last, width)
-        memory[1 + other] = used
-        for index in range(last, last + width):
-            memory[index] = 0
+        drop(model, other, doubted)
+
+
+def drop(model: "Perceptron", y: int, start: int) -> None:
+    """The class's last row takes the place of the one at `start`."""
+    memory, used, width = model.memory, rehearsal.in_use(model, y) - 1, len(model._row)
+    last = rehearsal.start_of(model, y, used)
+    _put(memory, start, memory, last, width)
+    memory[1 + y] = used
+    for index in range(last, last + width):
+        memory[index] = 0
 
 
 def _put(memory: "Words", start: int, source: "Words", first: int, width: int) -> None:

@@ -128,6 +128,7 @@ MEANS = 5
 MOST_COUNTED = 4096
 STATE_WIDTH = 512  # a state's samples lie up to this much farther out than its mean
 GROWN = 2048
+LONGEST_GLITCH = 8  # in lessons
 MEAN_LIMIT = 134217728
 FARTHEST = 65536  # a distance has 8 fraction bits
 

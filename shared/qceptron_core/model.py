@@ -67,11 +67,13 @@ class Perceptron:
     sample_rate: "float | None" = None
     # The bytes of a trimmed model's output weights, from before its first trim.
     untrimmed = _units = b""
+    # For each class, how many far samples `teach` has had in a row.
+    held: "Any" = b""
     # These are loaded on first use, as even a repeated import costs several steps' time.
     _copy_whole: "Callable[[Words, Readings, tuple[int, int]], bool] | None" = None
     _checksum: "Callable[[Words, int, int], int] | None" = None
     _learn_rows: "Callable[[Perceptron, array[int]], None] | None" = None
-    _teach: "Callable[[Perceptron, Readings, Any], None] | None" = None
+    _teach: "Callable[[Perceptron, Readings, Any], bool] | None" = None
     _novelty: "Callable[[Perceptron, Readings], int] | None" = None
     _real: "RealUnits | None" = None
     _work: "array[int] | None" = None
@@ -126,10 +128,10 @@ class Perceptron:
         call = self._learn_rows = self._learn_rows or load("batch").learn_rows
         call(self, rows)
 
-    def teach(self, x: "Readings", y: "int | str") -> None:
-        """Learn a sample so that a few are enough, and one class cannot erase the others."""
+    def teach(self, x: "Readings", y: "int | str") -> bool:
+        """Learn a sample so that a few are enough. False if it was taken for a glitch."""
         call = self._teach = self._teach or load("teach").teach
-        call(self, x, y)
+        return call(self, x, y)
 
     def novelty(self, x: "Readings") -> int:
         """Over 100 means unlike anything taught or trained on."""

@@ -45,7 +45,7 @@ _SHAPE = const("<10h")
 _NAMES = const(("features", "targets", "classes"))
 _TAGS = const((
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
-    "memory", "profile", "untrimmed", "unit_names", "sample_rate", "window",
+    "memory", "profile", "held", "untrimmed", "unit_names", "sample_rate", "window",
 ))  # fmt: skip
 _MOST_SECTIONS = const(64)
 
@@ -57,7 +57,7 @@ def encode(model: "Perceptron") -> bytes:
     for names in (model.features, model.targets, model.classes):
         sections.append(b"".join(sized(name.encode() for name in names)))
     sections += [model.mask, model.units, bytes(model.state), bytes(model.memory)]
-    sections += [bytes(model.profile), model.untrimmed]
+    sections += [bytes(model.profile), bytes(model.held) * any(model.held), model.untrimmed]
     texts = [text for pair in sorted(model.unit_names.items()) for text in pair]
     sections.append(b"".join(sized(text.encode() for text in texts)))
     sections.append(struct.pack("<f", model.sample_rate) if model.sample_rate else b"")
@@ -89,6 +89,8 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
         _load_memory(model, sections["memory"])
     if len(sections["profile"]):
         _load_profile(model, sections["profile"])
+    model.held = bytearray(sections["held"])
+    require(len(model.held) <= len(model.classes), "malformed glitch counts")
     if len(sections["untrimmed"]):
         model.untrimmed = bytes(sections["untrimmed"])
         is_whole = not model.classes and len(model.untrimmed) == 4 * len(model.span("weights"))
@@ -113,13 +115,14 @@ def _sections(data: "Bytes") -> "dict[str, Bytes]":
     version, body = verify(data)
     if version > _VERSION:
         raise ValueError("the model has the newer format %d: upgrade qceptron" % version)
+    sections: dict[str, Bytes] = dict.fromkeys(_TAGS, b"")
     if version == 1:
         from qceptron_core.format1 import sections_of
 
-        return sections_of(body)
+        sections.update(sections_of(body))
+        return sections
     parts = split(body, 2 * _MOST_SECTIONS)
     require(version == _VERSION and len(parts) % 2 == 0, "bad section")
-    sections: dict[str, Bytes] = dict.fromkeys(_TAGS, b"")
     for at in range(0, len(parts), 2):
         tag = _known("section", parts[at], _TAGS)
         require(not len(sections[tag]), "a section is repeated")

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from qceptron_core.model import Perceptron
 
 _COUNT = const(0)
+_AGE = const(1)
 _MEANS = const(5)
+_CLASS_BITS = const(8)
+_MOVED_AGE = const(15)
 _ONE = const(4096)
 
 _loop: "MeansLoop" = fastest("means_viper", "means_portable")[1]
@@ -33,6 +36,22 @@ def are_apart(model: "Perceptron") -> bool:
             second += size
         first += size
     return pairs > 0
+
+
+def follow_a_move(model: "Perceptron", y: int) -> None:
+    """Classes that lie apart are never mistaken unless they have moved, so the past counts less."""
+    profile, memory, width = model.profile, model.memory, len(model._row)
+    if profile[start_of(model, y) + _AGE] <= _MOVED_AGE or model.predict(model._sample) == y:
+        return
+    for other in range(len(model.classes)):
+        start = start_of(model, other)
+        if profile[start + _AGE] > _MOVED_AGE:
+            age = profile[start + _AGE] = max(profile[start + _AGE] >> 3, _MOVED_AGE)
+            profile[start + _COUNT] = min(profile[start + _COUNT], age)
+    at = len(model.classes) + width
+    while at < len(memory):
+        memory[at] -= (memory[at] >> _CLASS_BITS) - (memory[at] >> _CLASS_BITS + 3) << _CLASS_BITS
+        at += width
 
 
 def approach(model: "Perceptron", age: int, gentleness: int) -> None:

@@ -3,7 +3,8 @@
 Every multiplier is a power of two, so the profile and the weights can follow a change exactly.
 """
 
-from qceptron_core.class_profiles import loops, work_of
+from qceptron_core import rehearsal
+from qceptron_core.class_profiles import loops, refill, work_of
 from qceptron_core.runtime import const
 from qceptron_core.weight_words import fitted, shifted
 
@@ -25,6 +26,7 @@ _MEANS = const(5)
 _MEAN_LIMIT = const(134217728)
 
 _FINEST = const(134217728)  # the multiplier at which one count is one deviation
+_LOST_BITS = const(7)
 _HALF = const(524288)  # as a variance
 _TWO = const(2097152)
 _QUARTER = const(4194304)  # as a mean
@@ -33,22 +35,41 @@ _QUARTER = const(4194304)  # as a mean
 def begin(model: "Perceptron") -> None:
     """Centre on the first sample, as finely as can be."""
     for column in range(len(model.features)):
-        _set(model, _entry(model, column), _within_range(model._row[column]), _FINEST)
+        _set(model, entry_of(model, column), _within_range(model._row[column]), _FINEST)
 
 
 def widen(model: "Perceptron", is_settled: bool) -> None:
-    """Make room for the sample. A settled column only doubles, so a glitch cannot flatten it."""
-    words, widest = model.words, _reach(model, 2)
+    """Make room for the sample."""
+    words = model.words
     for column in range(len(model.features)):
-        entry, reading = _entry(model, column), _within_range(model._row[column])
-        multiplier, low, bits = words[entry + _MULTIPLIER], words[entry], 1
+        entry, reading = entry_of(model, column), _within_range(model._row[column])
+        multiplier, low = words[entry + _MULTIPLIER], words[entry]
         if multiplier > 1 and not low <= reading <= low + words[entry + _SPAN]:
             half = abs((reading >> 1) - (low + words[entry + _MIDDLE] >> 1))
-            while (
-                not is_settled and multiplier >> bits > 1 and widest // (multiplier >> bits) <= half
-            ):
-                bits += 1
-            _zoom(model, column, entry, bits, is_settled)
+            _zoom(model, column, entry, _bits_to_hold(model, multiplier, half, 1), is_settled)
+
+
+def recover(model: "Perceptron", column: int) -> None:
+    """A glitch may have widened a column so far that only the memory still tells the classes."""
+    low = high = _within_range(model._row[column])
+    for y in range(len(model.classes)):
+        for slot in range(rehearsal.in_use(model, y)):
+            reading = model.memory[rehearsal.start_of(model, y, slot) + column]
+            low, high = min(low, reading), max(high, reading)
+    entry, half = entry_of(model, column), (high >> 1) - (low >> 1)
+    multiplier = _FINEST >> _bits_to_hold(model, _FINEST, half, 0)
+    if multiplier >> _LOST_BITS >= model.words[entry + _MULTIPLIER]:
+        _set(model, entry, low + half, multiplier)
+        for y in range(len(model.classes)):
+            refill(model, y, column)
+
+
+def _bits_to_hold(model: "Perceptron", multiplier: int, half: int, bits: int) -> int:
+    """How often the range must double, for its reach to be over twice `half`."""
+    widest = _reach(model, 2)
+    while multiplier >> bits > 1 and widest // (multiplier >> bits) <= half:
+        bits += 1
+    return bits
 
 
 def standardise(model: "Perceptron", is_settled: bool) -> None:
@@ -60,7 +81,7 @@ def standardise(model: "Perceptron", is_settled: bool) -> None:
         mean = work[_PROBE + column]
         is_off = not -_QUARTER < mean < _QUARTER
         if is_off or not _HALF <= variance < _TWO:
-            entry, bits = _entry(model, column), 0
+            entry, bits = entry_of(model, column), 0
             multiplier = arena[entry + _MULTIPLIER]
             while variance >= _TWO and multiplier >> bits > 1:
                 variance >>= 2
@@ -132,7 +153,7 @@ def _reach(model: "Perceptron", multiplier: int) -> int:
     return ((1 << bits - 1) - 1 << 31 - bits) // multiplier if multiplier > 1 else _WORD_LIMIT
 
 
-def _entry(model: "Perceptron", column: int) -> int:
+def entry_of(model: "Perceptron", column: int) -> int:
     return model.spans["table"][0] + column * _SCALER_WORDS
 
 

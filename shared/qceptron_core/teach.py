@@ -1,6 +1,6 @@
 """A lesson: one call of `teach`. docs/teaching.md describes it."""
 
-from qceptron_core import class_profiles, keeping, nearest_mean, own_scaling
+from qceptron_core import class_profiles, glitches, keeping, nearest_mean, own_scaling
 from qceptron_core.rehearsal import capacity, class_index, require_one_target
 from qceptron_core.runtime import const, run_once
 from qceptron_core.weight_words import fitted
@@ -19,6 +19,7 @@ _STEPS_LOW = const(7)
 _RESTART = const(12)
 _OWN_SCALING = const(0)
 _APART = const(2)
+_MOST_OTHER_STEPS = const(64)
 _TAUGHT_STEPS = const(1)
 _COUNT = const(0)
 _AGE = const(1)
@@ -28,13 +29,13 @@ _FIRST_LESSONS = const(8)
 _SURVEY_EVERY = const(8)
 _MOST_REHEARSALS = const(32)
 _FEW_REHEARSALS = const(4)
-_MOST_OTHER_STEPS = const(64)
 _MOST_STEEPNESS = const(56)
 
 
-def teach(model: "Perceptron", x: "Readings", y: "Any") -> None:
-    age = prepare(model, x, y)
-    y = model._wanted[0]
+def teach(model: "Perceptron", x: "Readings", y: "Any") -> bool:
+    if not screen(model, x, y):
+        return False
+    age, y = absorb(model), model._wanted[0]
     words, memory, classes = model.words, model.memory, len(model.classes)
     rehearsals = boost = 0
     for other in range(classes):
@@ -57,33 +58,41 @@ def teach(model: "Perceptron", x: "Readings", y: "Any") -> None:
         words[_RESTART], words[_RATE_SHIFT] = restart, words[_RATE_SHIFT] + boost
         steps = model.profile[_TAUGHT_STEPS] + words[_STEPS_LOW] + words[_PHASE] - steps
         model.profile[_TAUGHT_STEPS] = steps & 0xFFFFFF
+    return True
 
 
-def prepare(model: "Perceptron", x: "Readings", y: "Any") -> int:
-    """All of a lesson but its steps. Leaves the sample in the model's row, and returns its age."""
+def screen(model: "Perceptron", x: "Readings", y: "Any") -> bool:
+    """Put the sample in the model's row, and drop what it shows to be stale. False for a glitch."""
     require_one_target(model)
     model._take(x)
     model._wanted[0] = class_index(model, y)
     y = model._wanted[0]
     if not model.profile or not model.memory:
         run_once("first_use", "ready_for_teaching", model)
-        return prepare(model, x, y)  # that has used the model's row
-    profile, work = model.profile, class_profiles.work_of(model)
-    start = class_profiles.start_of(model, y)
-    age = profile[start + _AGE] + 1
-    profile[start + _AGE] = age = age - _SURVEY_EVERY if age == _GROWN + _SURVEY_EVERY else age
-    if age == 1:
-        _wake(model, y)
-    learned = model.words[_STEPS_LOW] + model.words[_PHASE] - profile[_TAUGHT_STEPS] & 0xFFFFFF
-    if learned > _MOST_OTHER_STEPS:  # what `learn` has built must not be undone
-        profile[_OWN_SCALING] = 0
+        return screen(model, x, y)  # that has used the model's row
+    if not glitches.admit(model, y):
+        return False
+    if model.profile[_OWN_SCALING] == _APART:
+        nearest_mean.follow_a_move(model, y)
+    return True
+
+
+def absorb(model: "Perceptron") -> int:
+    """The rest of a lesson but its steps. Returns the age of the sample's class."""
+    profile, work, y = model.profile, class_profiles.work_of(model), model._wanted[0]
     if profile[_OWN_SCALING] and _is_empty(model):
         own_scaling.begin(model)
+    at = class_profiles.start_of(model, y) + _AGE
+    age = profile[at] = profile[at] + 1 if profile[at] + 1 < _GROWN + _SURVEY_EVERY else _GROWN
+    if age == 1:
+        _wake(model, y)
 
     is_due = age <= _FIRST_LESSONS or age % _SURVEY_EVERY == 0
     if class_profiles.loops.set_probe(work, model._arena, model._row, 0) and profile[_OWN_SCALING]:
         own_scaling.widen(model, age > _FIRST_LESSONS)
         class_profiles.loops.set_probe(work, model._arena, model._row, 0)
+        # Whatever `learn` has built, it was on a range that was too narrow.
+        profile[_TAUGHT_STEPS] = model.words[_STEPS_LOW] + model.words[_PHASE] & 0xFFFFFF
         is_due = True
     class_profiles.take_in(model, y)
     if is_due:
@@ -91,11 +100,16 @@ def prepare(model: "Perceptron", x: "Readings", y: "Any") -> int:
     keeping.keep(model, work, capacity(model), age + model.memory[0])
     if is_due:
         keeping.set_reach(model, work, capacity(model), y)
+    if age % _SURVEY_EVERY == 0:
+        keeping.drop_strays(model, work, capacity(model), y)
     return age
 
 
 def _refit(model: "Perceptron", age: int) -> None:
-    settings, is_own = model.settings, model.profile[_OWN_SCALING]
+    settings, profile = model.settings, model.profile
+    learned = model.words[_STEPS_LOW] + model.words[_PHASE] - profile[_TAUGHT_STEPS] & 0xFFFFFF
+    is_own = profile[_OWN_SCALING] = min(profile[_OWN_SCALING], 1)
+    is_own &= learned <= _MOST_OTHER_STEPS  # what `learn` has built must not be undone
     if is_own:
         own_scaling.standardise(model, age > _FIRST_LESSONS)
     else:
@@ -111,12 +125,10 @@ def _refit(model: "Perceptron", age: int) -> None:
             size, steepest = len(model.features) * (len(model.classes) - 1), gentleness - 3
             while gentleness > steepest and size << 4 >> gentleness + 3 <= _MOST_STEEPNESS:
                 gentleness -= 1
-            model.profile[_OWN_SCALING] = _APART
+            profile[_OWN_SCALING] = _APART
             nearest_mean.approach(model, 1, gentleness)
-        else:
-            model.profile[_OWN_SCALING] = 1
-            if age < _GROWN:
-                nearest_mean.approach(model, age, gentleness)
+        elif age < _GROWN:
+            nearest_mean.approach(model, age, gentleness)
 
 
 def _is_empty(model: "Perceptron") -> bool:

@@ -52,23 +52,86 @@ def check_one_sample_a_class_is_enough_for_any_readings():
 
 def check_a_scaling_that_was_set_or_learned_with_is_kept():
     random, table = Random(2), bytes(Perceptron(3).span("table"))
-    learned = train(Perceptron(3), random, 5)
+    learned = train(Perceptron(3), random, 5, size=100)
     assert bytes(teach(learned, random, range(2), 2).span("table")) == table
     for lessons in (0, 1):
         model = teach(Perceptron(3), random, [0], lessons)
         configure.set_scaling(model, 0, 22000, 1, 3)
         table = bytes(model.span("table"))
         assert bytes(teach(model, random, range(2), 2).span("table")) == table
-    both = train(teach(Perceptron(3), random, range(2), 1), random, 65)
-    table = bytes(both.span("table"))
-    assert bytes(teach(both, random, range(2), 2, gain=9).span("table")) == table
+    both = teach(Perceptron(3), random, range(2), 1)
+    for step in range(65):
+        both.learn(sample(random, step & 1), step & 1)
+    table, weights = bytes(both.span("table")), list(both.span("weights"))
+    assert bytes(teach(both, random, range(2), 2).span("table")) == table
+    assert all(abs(a - b) < 1 << 23 for a, b in zip(weights, both.span("weights")))
 
 
-def check_a_late_glitch_does_not_flatten_the_scaling():
+def check_learning_does_not_keep_classes_from_being_taught():
+    for taught, steps in ((0, 1), (0, 100), (5, 65)):
+        random = Random(2)
+        model = teach(Perceptron(3, 3), random, [0], taught)
+        for _ in range(steps):
+            model.learn(sample(random, 0), 0)
+        assert answers(teach(model, random, range(3), 5), random, range(3)) == [0, 1, 2]
+
+
+def _with_glitches(model, random, y, count, value):
+    return [model.teach([value] + sample(random, y)[1:], y) for _ in range(count)]
+
+
+def check_a_burst_of_glitches_changes_nothing_and_a_level_that_lasts_is_learned():
     random = Random(3)
     model = teach(Perceptron(3, 3), random, range(3), 9)
-    model.teach([LIMIT, -LIMIT, -7], 1)
+    for value in (65535, 0, LIMIT, -LIMIT):
+        clean, x = reloaded(model), sample(random, 1)
+        assert not any(_with_glitches(model, random, 1, 8, value))
+        model = reloaded(model)
+        assert model.teach(x, 1) and clean.teach(x, 1) and model.to_bytes() == clean.to_bytes()
+    assert _with_glitches(model, random, 1, 12, 65535) == [False] * 8 + [True] * 4
+    assert model.predict([65535, 320, -7]) == 1
+
+
+def check_a_class_outlives_glitches_among_its_first_samples():
+    sums = []
+    for value, before, count in ((65535, 0, 1), (LIMIT, 1, 1), (-LIMIT, 0, 8), (LIMIT, 3, 8)):
+        random, model = Random(3), Perceptron(3, 3)
+        for y in range(3):
+            _with_glitches(teach(model, random, [y], before), random, y, count, value)
+            teach(model, random, [y], 2 + 2 * count + 2)
+        assert answers(model, random, range(3)) == [0, 1, 2], (value, before, count)
+        assert max(map(abs, model.memory)) < 30000 and model.novelty([31000, 320, -7]) > 100
+        sums.append(model.checksum())
+    return sums
+
+
+def check_a_right_press_cures_a_wrong_one():
+    random = Random(12)
+    model = teach(Perceptron(3, 3), random, [0, 1, 2] * 2, 10)
+    for _ in range(20):
+        model.teach(sample(random, 0), 1)
+    teach(model, random, [0], 20)
+    assert min([row[0] for row, _ in rehearsal.rows_of(model, 1)]) > 23000
     assert answers(model, random, range(3)) == [0, 1, 2]
+
+
+def check_old_classes_follow_a_move():
+    random, model, corrections = Random(13), Perceptron(1), 0
+    for step in range(2400):
+        x, y = [20000 + 3000 * (step & 1) + random.between(-90, 90)], step & 1
+        x[0] += 1800 * (step >= 2000)
+        if step < 2000 or model.predict(x) != y:
+            model.teach(x, y)
+            corrections += step >= 2000
+    assert 8 < corrections < 36
+
+
+def check_one_dead_input_among_many_is_novel():
+    random, model = Random(14), Perceptron(60, classes=["healthy"])
+    for _ in range(40):
+        x = [random.between(20000, 24000) for _ in range(60)]
+        model.teach(x, 0)
+    assert model.novelty(x) <= 100 < min([model.novelty([n] + x[1:]) for n in (0, 65535, LIMIT)])
 
 
 def check_levels_of_one_sensor_are_told_apart():

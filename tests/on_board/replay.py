@@ -37,6 +37,15 @@ def _weights(model):
     }
 
 
+def _taught(model, samples):
+    rows = [rehearsal.rows_of(model, y) for y in range(len(model.classes))]
+    return {
+        "scaling": list(model.span("table")),
+        "memory": [[list(readings) + [weight] for readings, weight in own] for own in rows],
+        "novelty": [model.novelty(x) for x, _ in samples],
+    }
+
+
 def _train(model, stage):
     inputs, several = len(model.features), len(model.targets) > 1
     samples = [
@@ -44,10 +53,14 @@ def _train(model, stage):
         for row in stage["rows"]
     ]
     step = getattr(model, stage["call"])
-    for _ in range(stage["passes"]):
+    if "arguments" in stage:
+        step(*stage["arguments"])
+    for _ in range(stage.get("passes", 0)):
         for x, y in samples:
             step(x, y)
     results = _weights(model)
+    if stage.get("field"):
+        results.update(_taught(model, samples))
     results.update(
         scores=list(model.scores),
         clips=list(model.clips),

@@ -202,13 +202,11 @@ class _Run:
         if plan.model.profile and has_profile(plan.model):
             with without(plan.model, "memory"):
                 mismatch, found["novelty"] = check_novelty(plan, lockstep)
-        if self._lessons and not mismatch:
-            blank = teaching.from_nothing(plan)
-            run, beside = (
-                _Run(blank, None, True),
-                Lockstep(lockstep.device, blank.model, lockstep.kernel),
-            )
-            mismatch, found["teaching from nothing"] = run.learn_alone(beside)
+        for blank in teaching.from_nothing(plan) if self._lessons else ():
+            if not (mismatch or found.get("teaching from nothing")):
+                run = _Run(blank, None, True)
+                beside = Lockstep(lockstep.device, blank.model, lockstep.kernel)
+                mismatch, found["teaching from nothing"] = run.learn_alone(beside)
         events |= {name: event for name, event in found.items() if event}
         return mismatch
 

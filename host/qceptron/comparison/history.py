@@ -34,19 +34,26 @@ class History:
         self.fixed_loss, self.float_loss = np.zeros((2, total), np.float32)
         # The first updates one by one, and then steps at even spacing.
         self.snapshots: list[Snapshot] = []
+        # The last one is there only because it is the latest.
+        self._ends_in_a_spare = False
 
     def add(self, rows: Ints, audit: Audit, losses: Floats, float_weights: Floats) -> None:
         """`losses` has the fixed row and then the float row."""
         part = slice(self.done, self.done + len(rows))
+        if part.stop > len(self.verdicts):  # how many steps a lesson takes depends on its sample
+            for name in ("verdicts", "bound_share", "fixed_loss", "float_loss"):
+                setattr(self, name, np.pad(getattr(self, name), (0, part.stop)))
         self.verdicts[part] = audit.verdicts
         with np.errstate(over="ignore"):
             self.bound_share[part] = audit.bound_share
             self.fixed_loss[part], self.float_loss[part] = losses
 
         layer, steps = audit.layers["weights"], np.arange(part.start, part.stop) + 1
-        kept = (steps % max(1, -(-self.total // _SNAPSHOTS)) == 0) | (steps == self.total)
+        kept = steps % max(1, -(-self.total // _SNAPSHOTS)) == 0
+        del self.snapshots[len(self.snapshots) - self._ends_in_a_spare :]
         room = max(0, _EVERY_UPDATE_UP_TO - len(self.snapshots))
         kept[np.flatnonzero(layer.fixed.any(axis=(1, 2)))[:room]] = True
+        self._ends_in_a_spare, kept[-1] = not kept[-1], True
         for at in np.flatnonzero(kept):
             weights = layer.weights[at].copy(), float_weights[at].copy()
             self.snapshots.append(Snapshot(int(steps[at]), int(rows[at]), *weights))

@@ -8,8 +8,9 @@ from qceptron.link.lockstep import Lockstep
 from qceptron.link.mismatch import Mismatch
 from qceptron.model.novelty import novelty_of
 from qceptron.model.refining import reading_finely
-from qceptron.model.view import rows_of, table_of
-from qceptron.reference.profile import Profile, probes_of
+from qceptron.model.view import columns_of, rows_of, table_of
+from qceptron.reference.profile import FARTHEST, Profile, are_off_scale, probes_of
+from qceptron_core import layout
 from qceptron_device import protocol
 
 _MOST_ROWS = 100
@@ -19,6 +20,10 @@ def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
     """Where the device first differs from the host, and where that first strays from the floats."""
     model, inputs = plan.model, len(plan.model.features)
     data = plan.scored.take(np.arange(0, len(plan.scored), 1 + len(plan.scored) // _MOST_ROWS))
+    # Two more rows have a dead input, at either end.
+    dead, last = data.take(np.zeros(2, np.int64)), columns_of(model)[inputs - 1 : inputs]
+    dead.values[:, -1:] = last.origin + last.unit * np.array([[-1], [1]]) * layout.READING_LIMIT
+    data = data.joined(dead)
     with reading_finely(model, data):
         rows = rows_of(model, data, labelled=False)
         table = table_of(model).astype(np.int64)
@@ -31,8 +36,10 @@ def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
         row, file = data.place(len(answers))
         return Mismatch(len(answers) + 1, row, outcome.difference, file), None
 
-    probes = probes_of(rows[:, :inputs].astype(np.int64), table, model.settings["input_bits"])
-    least, most = Profile.of(np.array(model.profile), inputs).novelty(probes)
+    readings = rows[:, :inputs].astype(np.int64)
+    probes = probes_of(readings, table, model.settings["input_bits"])
+    ends = Profile.of(np.array(model.profile), inputs).novelty(probes)
+    least, most = np.where(are_off_scale(readings, table), 100 * FARTHEST, ends)
     reported = novelty_of(model, data)
     for at in np.flatnonzero((answers < least) | (answers > most) | (answers != reported)).tolist():
         cause = f"novelty is {answers[at]}, not {(least[at] + most[at]) / 2:.1f}"

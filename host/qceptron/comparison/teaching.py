@@ -13,6 +13,8 @@ import numpy as np
 
 from qceptron.array_types import Flags, Ints, Words
 from qceptron.data.dataset import Dataset
+from qceptron.data.load import load
+from qceptron.data.selection import Selection
 from qceptron.errors import InputError
 from qceptron.learning.options import Options
 from qceptron.learning.plan import Plan
@@ -24,10 +26,16 @@ from qceptron.reference.forward import Calls
 from qceptron.reference.lesson_state import Snapshot
 from qceptron.reference.memory import Memory, usual_rows
 from qceptron.reference.profile import Profile
+from qceptron.reference.screening import Screening
 from qceptron_core import Perceptron, first_use, layout, rehearsal, teach
 
-_ROWS_FROM_NOTHING = 20
-_STAGES = ("memory", "scaling", "profile", "weights", "rehearsal")
+_ROWS_FROM_NOTHING = 12
+# A level, its class and a count: glitches first and later, a class that moves, and a far new level.
+_HARD_DAY = (
+    (2**28, 0, 1), (20_000, 0, 17), (65_535, 0, 8), (20_000, 0, 1), (0, 1, 1), (23_000, 1, 9),
+    (22_000, 0, 12), (-90_000, 0, 12),
+)  # fmt: skip
+_STAGES = ("glitches", "memory", "scaling", "profile", "weights", "rehearsal")
 
 
 def prepare(plan: Plan, blueprint: Blueprint) -> None:
@@ -49,12 +57,21 @@ def prepare(plan: Plan, blueprint: Blueprint) -> None:
         blueprint.memory = np.zeros(1 + classes + classes * rows * (inputs + 1), np.int64)
 
 
-def from_nothing(plan: Plan) -> Plan:
-    """The plan's first few rows, for a model as a board would make it, with no scaling set."""
+def from_nothing(plan: Plan) -> Iterator[Plan]:
+    """For models as a board would make them: the plan's first few rows, and then a hard day."""
     like = plan.model
     model = Perceptron(len(like.features), classes=like.classes, features=like.features)
     model.units = like.units
-    rows = plan.train.take(next(plan.batches(_ROWS_FROM_NOTHING))[: len(plan.train)])
+    firsts = next(plan.batches(_ROWS_FROM_NOTHING))[: len(plan.train)]
+    yield _in_order(model, plan.train.take(firsts))
+    spells = [np.tile([level, level // 50, label], (count, 1)) for level, label, count in _HARD_DAY]
+    rows = np.concatenate(spells)
+    rows[:, :2] += np.arange(2 * len(rows)).reshape(-1, 2) ** 2 % 83 // [1, 40]
+    data = load((rows[:, :2], rows[:, 2]), Selection(keep_all=True))
+    yield _in_order(Perceptron(2), data)
+
+
+def _in_order(model: Perceptron, rows: Dataset) -> Plan:
     return Plan(
         model, None, None, rows, None, rows, 1, Options(shuffle=False), 0, 0, (), model.to_bytes()
     )
@@ -85,10 +102,12 @@ class Lessons:
         self._twin.words[layout.RESTART] = 0  # teaching never restarts the rate
         self._memory = Memory(blueprint.memory, len(model.classes), len(model.features))
         self._words = words_of(self._twin, "step")
+        self._held = np.array(list(bytes(model.held).ljust(len(model.classes), b"\0")))
         self._spells: list[Spell] = []
         self._lessons = 0
 
     def steps_in(self, plan: Plan, rows: Words) -> int:
+        """If no sample is a glitch, and no class moves."""
         ages, has_rows = self._snapshot().profile.ages.tolist(), self._memory.used > 0
         steps = 0
         for label in (label for batch in plan.batches(1000) for label in rows[batch, -1].tolist()):
@@ -98,12 +117,20 @@ class Lessons:
 
     def follow(self, row: Words) -> None:
         twin, memory, label, sample = self._twin, self._memory, int(row[-1]), row.astype(np.int64)
-        weights = words_of(twin, "learned").copy()
+        weights, table = words_of(twin, "learned").copy(), table_of(twin).copy()
+        is_admitted, is_screened = self._screen(sample)
+        if not is_admitted and is_screened and self._is_level():
+            self._lessons += 1
+            return
         before = self._snapshot(label)
-        teach.prepare(twin, array("i", row[:-1].tolist()), label)
+        teach.absorb(twin)
         after = self._snapshot()
         audit = lesson.LessonAudit(self._blueprint, before, after, sample)
-        memory.keep(sample, audit.age, after.table, self._blueprint.shape["input_bits"])
+        bits = self._blueprint.shape["input_bits"]
+        memory.keep(sample, audit.age, after.table, bits)
+        has_reach = audit.has_right_reach(label, memory.states(label))
+        if audit.age % 8 == 0:
+            memory.drop_strays(label, after.profile.means, after.table, bits)
         count = lesson.count_rehearsals(audit.age, len(twin.classes)) * (
             np.count_nonzero(memory.used) > 1
         )
@@ -111,7 +138,7 @@ class Lessons:
         if after.profile.own_scaling == lesson.APART:  # the lowest rate that there is
             boost = int(self._words[layout.RATE_SHIFT] + self._words[layout.HALVINGS]) - 29
         is_refitted = not (
-            np.array_equal(before.table, after.table)
+            np.array_equal(table, after.table)
             and np.array_equal(weights, words_of(twin, "learned"))
         )
 
@@ -127,15 +154,12 @@ class Lessons:
             )
         self._words[layout.RATE_SHIFT] += boost
         twin.memory[0] = int(memory.words[0])
-        twin.profile[layout.TAUGHT_STEPS] = (before.profile.taught_steps + 1 + int(count)) % 2**24
+        twin.profile[layout.TAUGHT_STEPS] = (after.profile.taught_steps + 1 + int(count)) % 2**24
         self._lessons += 1
 
-        wanted = self._words.copy()
-        wanted[layout.RESTART] = self._restart
         faults = audit.faults | {"memory": not np.array_equal(self._model.memory, memory.words)}
-        faults["rehearsal"] = not np.array_equal(words_of(self._model, "step"), wanted)
-        faults["profile"] |= self._model.profile != twin.profile
-        faults["profile"] |= not audit.has_right_reach(label, memory.states(label))
+        faults |= {"glitches": not is_screened, "rehearsal": not self._has_same_words()}
+        faults["profile"] |= self._model.profile != twin.profile or not has_reach
         for stage in filter(faults.get, faults):
             spell.faults[stage].append(first)
 
@@ -152,6 +176,28 @@ class Lessons:
             calls = Calls(data, rows, np.array(spell.states), self._model.spans, answers)
             faults = {name: np.isin(range(len(rows)), at) for name, at in spell.faults.items()}
             yield spell, of_lesson, calls, faults
+
+    def _screen(self, sample: Ints) -> tuple[bool, bool]:
+        """Whether the sample is to be learned, and whether the core has done as it should."""
+        twin, label, before = self._twin, int(sample[-1]), self._snapshot()
+        screening = Screening(self._blueprint, before, self._memory, sample)
+        admitted = teach.screen(twin, array("i", sample[:-1].tolist()), label)
+        after = self._snapshot()
+        is_admitted = screening.admits(self._held, bool(twin.held[label]))
+        is_apart = is_admitted and before.profile.own_scaling == lesson.APART
+        if is_apart and inference.predict_rows(twin, sample[None].astype(np.int32))[0] != label:
+            screening.follow_a_move()
+        is_counted = list(twin.held) == list(self._model.held) == self._held.tolist()
+        return is_admitted, admitted == is_admitted and is_counted and screening.ends_in(after)
+
+    def _is_level(self) -> bool:
+        is_same = np.array_equal(self._model.memory, self._memory.words)
+        return is_same and self._model.profile == self._twin.profile and self._has_same_words()
+
+    def _has_same_words(self) -> bool:
+        wanted = self._words.copy()
+        wanted[layout.RESTART] = self._restart
+        return np.array_equal(words_of(self._model, "step"), wanted)
 
     def _boost(self, age: int) -> int:
         """As for a rate whose multiplier has all 12 bits."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Words
-from qceptron.model.novelty import Profile, has_profile, limits_of
+from qceptron.model.novelty import Profile, has_profile, limits_of, sound_ranges
 from qceptron.model.sensing import Sensing
 from qceptron.model.view import table_of, units_of, words_of
 from qceptron_core import UNSURE, Perceptron, __version__, layout
@@ -82,6 +82,7 @@ def tables_of(model: Perceptron) -> dict[str, list[Any]]:
         pairs = np.dstack([profile.means >> 14, np.maximum(profile.variances, profile.floors)])
         is_known = profile.heads[:, layout.COUNT] > 0
         tables["profile"] = pairs.reshape(len(pairs), -1)[is_known].tolist()
+        tables["sound_ranges"] = np.c_[sound_ranges(table_of(model).astype(np.int64))].tolist()
         tables["limits"] = limits_of(profile)[is_known].tolist()
     if isinstance(window := model.window, Window):
         entries = window.words[layout.WINDOW_WORDS : window.words[layout.RING]]

@@ -69,6 +69,7 @@ class Lockstep:
         states = np.empty((len(rows) + 1, len(self._words)), dtype=np.int32)
         states[0], done = self._words, 0
         memory, profile = array("i", self.model.memory), array("i", self.model.profile)
+        held = bytes(self.model.held)
 
         def resume() -> bool:
             nonlocal done
@@ -85,6 +86,7 @@ class Lockstep:
         def replay() -> Difference | None:
             self._words[:], self._model_at = states[0], None
             self.model.memory[:], self.model.profile[:] = memory, profile
+            self.model.held = bytearray(held)
             return self._difference_after(kind, rows[: done + 1])
 
         try:

@@ -40,9 +40,24 @@ def has_profile(model: Perceptron) -> bool:
 
 def probes_of(model: Perceptron, data: Dataset) -> Ints:
     """The scaled inputs, brought to 12 bits."""
+    return _probes(model, *_readings_of(model, data))
+
+
+def sound_ranges(table: Ints) -> tuple[Ints, Ints]:
+    """For each input, the readings beyond which a sample is as novel as can be."""
+    low, span = table.T[:2]
+    margin = np.maximum(span, np.sum(span // len(span))) >> 2
+    return low - margin, low + span + margin
+
+
+def _readings_of(model: Perceptron, data: Dataset) -> tuple[Words, Ints]:
     with reading_finely(model, data):
         readings = rows_of(model, data, labelled=False)[:, : len(model.features)]
-        low, span, middle, multiplier, shift = table_of(model).T.astype(np.int64)
+        return readings, table_of(model).astype(np.int64)
+
+
+def _probes(model: Perceptron, readings: Words, table: Ints) -> Ints:
+    low, span, middle, multiplier, shift = table.T
     scaled = ((np.clip(readings - low, 0, span) - middle) * multiplier >> shift) + 1 >> 1
     return np.asarray(scaled << 14 >> model.settings["input_bits"] + 2)
 
@@ -72,7 +87,10 @@ def novelty_of(model: Perceptron, data: Dataset) -> Ints:
     limits = limits_of(profile)
     for start in range(0, len(data), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
-        probes = probes_of(model, data.take(rows))
+        readings, table = _readings_of(model, data.take(rows))
+        low, high = sound_ranges(table)
+        is_sound = ((low <= readings) & (readings <= high)).all(axis=1)
+        rows, probes = rows[is_sound], _probes(model, readings[is_sound], table)
         for label in np.flatnonzero(profile.heads[:, layout.COUNT]):
             variances = np.maximum(profile.variances[label], profile.floors)
             found = distances(probes, profile.means[label], variances)

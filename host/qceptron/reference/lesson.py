@@ -59,7 +59,7 @@ class LessonAudit:
         self.age = next_age(int(was.ages[label]))
         state = self._state = LessonState(blueprint, before, self.age > _FIRST_LESSONS)
         learned = (before.steps - was.taught_steps) % 2**24
-        is_own = state.profile.own_scaling = was.own_scaling * (learned <= _MOST_OTHER_STEPS)
+        is_own = was.own_scaling
         state.profile.ages[label] = self.age
 
         is_due = self.age <= _FIRST_LESSONS or self.age % _SURVEY_EVERY == 0
@@ -67,7 +67,10 @@ class LessonAudit:
             state.set_table(readings, np.full(len(readings), FINEST))
         if is_own and state.outside(readings).any():
             self._widen(readings)
-            is_due = True
+            is_due, learned, state.profile.taught_steps = True, 0, before.steps % 2**24
+        if is_due:
+            state.profile.own_scaling = min(is_own, 1)
+        is_own *= learned <= _MOST_OTHER_STEPS
         probe = probes_of(readings, state.table, blueprint.shape["input_bits"])
         is_usual = self._follow_what_is_usual(probe, label)
         state.take_in(probe, label)
@@ -99,7 +102,6 @@ class LessonAudit:
         while is_short.any():
             multipliers[is_short] >>= 1
             is_short &= (halves >= state.reach(multipliers) >> 1) & (multipliers > 1)
-            is_short &= self.age <= _FIRST_LESSONS
         state.zoom_to(multipliers)
 
     def _follow_what_is_usual(self, probe: Floats, label: int) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qceptron.array_types import Ints
+from qceptron.array_types import Floats, Ints
 from qceptron.reference.profile import probes_of
 
 _HEAVIEST, _HIGHEST_COST = 255, 2**29 - 1
@@ -62,18 +62,40 @@ class Memory:
                 rows.append(np.r_[self._rows[other, lap % used[other], :-1], other])
         return rows
 
+    def rows_of(self, label: int) -> tuple[Ints, Ints]:
+        """The readings of a class's rows, and their weights."""
+        rows = self._rows[label, : self.used[label]]
+        return rows[:, :-1], rows[:, -1] // 256 + 1
+
+    def lighten(self) -> None:
+        self._rows[:, :, -1] = self._rows[:, :, -1] // 2048 * 256 + self._rows[:, :, -1] % 256
+
+    def drop_strays(self, label: int, means: Floats, table: Ints, input_bits: int) -> None:
+        """`means` are the classes' own, as probes."""
+        for other in np.delete(np.arange(len(means)), label).tolist():
+            while self.used[other] > 2:
+                probes = probes_of(self.rows_of(other)[0], table, input_bits)
+                near, own = (((probes - means[y] // 1) ** 2).sum(axis=1) for y in (label, other))
+                if min(own[near.argmin()], _HIGHEST_COST) // 4 <= near.min():
+                    break
+                self.drop(other, int(near.argmin()))
+
+    def drop(self, label: int, slot: int) -> None:
+        rows, last = self._rows[label], self.used[label] - 1
+        rows[slot], self._counts[label] = rows[last], last
+        rows[last] = 0
+
     def states(self, label: int) -> Ints:
         """The readings of a class's rows that stand for 8 samples or more."""
-        rows = self._rows[label, : self.used[label]]
-        return np.asarray(rows[rows[:, -1] // 256 + 1 >= 8, :-1])
+        readings, weights = self.rows_of(label)
+        return np.asarray(readings[weights >= 8])
 
     def _doubt(self, label: int, slot: int) -> None:
-        rows, last = self._rows[label], self.used[label] - 1
+        rows = self._rows[label]
         if weight := (rows[slot, -1] // 256 + 1) // 2:
             rows[slot, -1] = (weight - 1) * 256 + label
         else:
-            rows[slot], self._counts[label] = rows[last], last
-            rows[last] = 0
+            self.drop(label, slot)
 
 
 def _merge(row: Ints, other: Ints) -> None:

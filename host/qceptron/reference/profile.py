@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.array_types import Floats, Ints
+from qceptron.array_types import Flags, Floats, Ints
 
 FARTHEST, SCATTERS_TO_LIMIT = 256, 3.5
 # A distance is summed with 8 fraction bits, and a large one is divided to within a 64th.
@@ -79,3 +79,10 @@ def probes_of(readings: Ints, table: Ints, input_bits: int) -> Floats:
     low, span, middle, multiplier, shift = table.T
     scaled = (np.clip(readings, low, low + span) - low - middle) * multiplier / 2.0 ** (shift + 1)
     return np.asarray(np.floor(np.floor(scaled + 0.5) * 2.0 ** (12 - input_bits)))
+
+
+def are_off_scale(readings: Ints, table: Ints) -> Flags:
+    """Whether a row has a reading beyond its range by a quarter of that, or of the mean range."""
+    low, span = table.T[:2]
+    margins = np.floor(np.maximum(span, np.floor(span / len(span)).sum()) / 4)
+    return np.asarray((np.abs(readings - (low + span / 2)) > span / 2 + margins).any(axis=1))

@@ -14,6 +14,7 @@ _LEAST_COST = const(1)
 _PROBE = const(2)
 _CLASS_BITS = const(8)
 _HEAVIEST = const(255)
+_LONGEST_GLITCH = const(8)
 _READING_LIMIT = const(536870912)
 
 
@@ -46,6 +47,45 @@ def cheapest(
                 found = start
         start += columns + 1
     return found
+
+
+def outvoted(
+    work: "Words", memory: "Words", row: "Words", first: int, count: int, column: int
+) -> int:
+    """The first input from `column` on in which a few of `count` rows lie far from all the rest.
+
+    The sample in `row` must be with the rest. The work's least cost gives the class's count, and
+    becomes half of the largest distance. With no such input, this returns the number of inputs.
+    """
+    width = len(row)
+    end = first + count * width
+    half = work[_LEAST_COST] + 1 >> 1
+    while column < width - 1:
+        own = row[column] >> 1
+        farthest = 0
+        place = first
+        while place < end:
+            farthest = max(farthest, abs((memory[place + column] >> 1) - own))
+            place += width
+        near = 1
+        # A few samples may lie close together by chance.
+        radius = farthest >> max(4, 9 - (count + 1 >> 1))
+        far = 0
+        place = first
+        while place < end:
+            gap = abs((memory[place + column] >> 1) - own)
+            weight = (memory[place + width - 1] >> _CLASS_BITS) + 1
+            if gap <= radius:
+                near += weight
+            elif gap > farthest >> 2:
+                far += weight
+            place += width
+        work[_LEAST_COST] = farthest
+        needed = max(half, min(2 * far, _LONGEST_GLITCH))
+        if far > 0 and far <= _LONGEST_GLITCH and near > needed:
+            return column
+        column += 1
+    return column
 
 
 def merge(memory: "Words", source: "Words", start: int, first: int, width: int, keeps: int) -> None:

@@ -14,6 +14,7 @@ _MIDDLE = const(2)
 _MULTIPLIER = const(3)
 _SHIFT = const(4)
 _SCALER_WORDS = const(5)
+_LONGEST_GLITCH = const(8)
 _READING_LIMIT = const(536870912)
 _HEAVIEST = const(255)
 
@@ -81,6 +82,66 @@ def cheapest(work, arena, memory, start: int, count: int, weight: int, skip: int
                 found = start
         start = start + (columns + 1)
     return found
+
+
+# From qceptron_core._kernels.memory_portable
+@micropython.viper
+def outvoted(work, memory, row, first: int, count: int, column: int) -> int:
+    work_items = ptr32(work)
+    row_items = ptr32(row)
+    memory_items = ptr32(memory)
+    spare = 65536
+    spare = spare << 16 >> 27
+    width = int(len(row))
+    end = first + count * width
+    half = work_items[_LEAST_COST] + 1 >> 1
+    while column < width - 1:
+        own = ptr32((column << 2) + int(row_items))[0] << spare >> spare >> 1
+        farthest = 0
+        place = first
+        while place < end:
+            size_2 = (
+                ptr32((place + column << 2) + int(memory_items))[0] << spare >> spare >> 1
+            ) - own
+            if size_2 >> 31:
+                size_2 = 0 - size_2
+            if farthest < size_2:
+                farthest = size_2
+            place = place + width
+        near = 1
+        max_3 = 4
+        other_4 = 9 - (count + 1 >> 1)
+        if max_3 < other_4:
+            max_3 = other_4
+        radius = farthest >> max_3
+        far = 0
+        place = first
+        while place < end:
+            gap = (ptr32((place + column << 2) + int(memory_items))[0] << spare >> spare >> 1) - own
+            if gap >> 31:
+                gap = 0 - gap
+            weight = (
+                ptr32((place + width - 1 << 2) + int(memory_items))[0]
+                << spare
+                >> spare
+                >> _CLASS_BITS
+            ) + 1
+            if gap <= radius:
+                near = near + weight
+            elif gap > farthest >> 2:
+                far = far + weight
+            place = place + width
+        work_items[_LEAST_COST] = int(farthest)
+        needed = half
+        min_7 = 2 * far
+        if min_7 > _LONGEST_GLITCH:
+            min_7 = _LONGEST_GLITCH
+        if needed < min_7:
+            needed = min_7
+        if far > 0 and far <= _LONGEST_GLITCH and (near > needed):
+            return column
+        column = column + 1
+    return column
 
 
 # From qceptron_core._kernels.memory_portable

@@ -29,7 +29,7 @@ ANSWERS = dict((  # noqa: C406
     ("state", 12260798),
     ("wire", 14204681),
     ("copies", 15429486),
-    ("memory", 26464),
+    ("memory", 943006),
     ("means", 7954480),
     ("profile", 7562097),
 ))  # fmt: skip

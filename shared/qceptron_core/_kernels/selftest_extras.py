@@ -65,6 +65,9 @@ def _memory(kernel: "Any") -> int:
         work = array("i", (12, 1 << 19 + step, step * 300 - 1000, 900 - step * 250))
         seen += [kernel.cheapest(work, _two_columns(), memory, 4, 6, 1 + step, 13), work[1]]
         row = array("i", (step, -step, step % 3))
+        votes = array("i", (5, 0, 512, -9, step * 99, 0, step * -40, 3, 256 * (step & 3)))
+        work[1] = step
+        seen += [kernel.outvoted(work, votes, row, 0, 3, 0), work[1]]
         kernel.merge(memory, row, 4 + 6 * (row[2] & 2), 0, 3, step & 1)
         kernel.rehearse(memory, row, 3, 2, step >> 1, (note, row, 0))
     return mix(mix(0, seen), memory)

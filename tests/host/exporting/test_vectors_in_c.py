@@ -17,7 +17,7 @@ from support.samples import blobs, tones
 
 build = runpy.run_path(ON_BOARD / "replay.py")["build"]
 ALL = [json.loads(line) for line in VECTORS.read_text().splitlines()]
-CASES = [case for case in ALL if all(stage.get("call") != "teach" for stage in case["stages"])]
+CASES = [case for case in ALL if all(one.get("call", "learn") == "learn" for one in case["stages"])]
 FIELDS = {"weights": "weights", "hidden_weights": "hidden_weights", "averaged_weights": "means"}
 
 LEARNING = """{{
