@@ -1,7 +1,8 @@
 """Measures teaching, new classes, wrong labels and novelty beside scikit-learn.
 
-python tools/field_accuracy.py FOLDER [teaching held new_class wrong_labels novelty bearings]
+python tools/field_accuracy.py FOLDER [JOB...]
 
+The jobs are teaching, held, glitches, new_class, wrong_labels, novelty and bearings.
 FOLDER holds the files named in SETS, and the recordings in bearing-load0.
 """
 
@@ -31,6 +32,7 @@ SETS = {
     "banknote": ("banknote_authentication.csv", Selection()),
 }
 _DRAWS, _HELD_DRAWS = 10, 3
+_MOST_LESSONS = 300
 _HELD_READINGS, _HELD_NOISE = 50, 20
 
 Random = np.random.Generator
@@ -84,6 +86,27 @@ def teaching(x: Ints, y: Ints, is_held: bool = False) -> Figures:
 
 def held(x: Ints, y: Ints) -> Figures:
     return teaching(x, y, is_held=True)
+
+
+def glitches(x: Ints, y: Ints) -> Figures:
+    """Extra lessons, in which one input is off by any amount from 2^7 to 2^29."""
+    scores = []
+    for random in map(np.random.default_rng, range(_HELD_DRAWS)):
+        known, rest = _thirds(y, random)
+        known, found = known[:_MOST_LESSONS], []
+        for share, length in ((0, 1), (0.02, 1), (0.02, 8)):
+            repeats = np.ones(len(known), np.int64)
+            count = int(np.ceil(share * len(known) / length))
+            repeats[random.choice(len(known), count, replace=False)] += length
+            rows = np.repeat(known, repeats)
+            readings = x[rows]
+            for start in (np.cumsum(repeats) - repeats)[repeats > 1]:
+                size = random.choice([-1, 1]) * int(2 ** random.uniform(7, 28.9))
+                readings[start : start + length, random.integers(x.shape[1])] += size
+            found.append(accuracy(taught(readings, y[rows], y.max() + 1), x[rest], y[rest]))
+        scores.append(found)
+    names = "clean", "single glitches", "bursts of 8"
+    return zip(names, (f"{score:.1f}" for score in np.mean(scores, axis=0)), strict=True)
 
 
 def _thirds(y: Ints, random: Random) -> list[Ints]:
@@ -167,7 +190,9 @@ def bearings(folder: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    jobs = {job.__name__: job for job in (teaching, held, new_class, wrong_labels, novelty)}
+    jobs = {
+        job.__name__: job for job in (teaching, held, glitches, new_class, wrong_labels, novelty)
+    }
     for wanted in sys.argv[2:] or [*jobs, "bearings"]:
         if wanted == "bearings":
             bearings(Path(sys.argv[1]))

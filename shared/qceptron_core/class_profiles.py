@@ -78,7 +78,13 @@ def _is_off_scale(model: "Perceptron") -> bool:
         usual += words[table + column * _SCALER_WORDS + _SPAN] // columns
     for column in range(columns):
         low, span = words[table], words[table + _SPAN]
-        margin = max(span, usual) >> 2
+        margin, start = max(span, usual) >> 2, start_of(model, 0)
+        widest = max(margin, min(margin, 1 << 20) << 8)
+        while start < len(model.profile):  # a class may well have lain beyond the range
+            at = start + _MEANS + column
+            room = (_MEAN_LIMIT - abs(model.profile[at]) >> 14) // 5
+            margin = widest if room * room <= model.profile[at + columns] else margin
+            start += _MEANS + 2 * columns
         if not low - margin <= row[column] <= low + span + margin:
             return True
         table += _SCALER_WORDS

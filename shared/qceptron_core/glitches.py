@@ -3,7 +3,6 @@
 Distances between readings are halved here, so that they stay small ints.
 """
 
-from qceptron_core import own_scaling
 from qceptron_core.class_profiles import loops, refill, start_of, work_of
 from qceptron_core.keeping import drop
 from qceptron_core.keeping import loops as memory_loops
@@ -13,13 +12,15 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from qceptron_core.model import Perceptron
 
 _SPAN = const(1)
+_SCALER_WORDS = const(5)
 _WORD_LIMIT = const(536870911)
 _LEAST_COST = const(1)
 _PROBE = const(2)
-_OWN_SCALING = const(0)
 _COUNT = const(0)
 _AGE = const(1)
 _MEANS = const(5)
@@ -27,26 +28,32 @@ _GROWN = const(2048)
 _LONGEST_GLITCH = const(8)
 
 _ON_TRIAL = const(32)
+_RECURRING = const(20)
 _ANY_DISTANCE = const(1073741823)
+_DEVIATION = const(16777216)  # as a mean
 _LEAST_GAP = const(8)
 _WIDE_COLUMNS = const(4)
 
 
-def admit(model: "Perceptron", y: int) -> bool:
-    """Whether to learn the sample in the model's row. It may show earlier ones to be glitches."""
+def admit(model: "Perceptron", y: int, recover: "Any") -> bool:
+    """Whether to learn the sample in the model's row. It may show earlier ones to be glitches.
+
+    Then `recover`, if there is one, is called to mend each column's scaling.
+    """
     profile, start = model.profile, start_of(model, y)
     count, age, held = profile[start + _COUNT], profile[start + _AGE], model.held
-    if len(held) < len(model.classes):
-        held = model.held = bytearray(bytes(held) + bytes(len(model.classes) - len(held)))
+    if len(held) < 2 * len(model.classes):
+        held = model.held = bytearray(bytes(held) + bytes(2 * len(model.classes) - len(held)))
+    run, tally = held[2 * y], held[2 * y + 1]
     if count < 2 or not _is_far(model, y, start, count):
-        held[y] = 0
-    elif held[y] < count and held[y] < _LONGEST_GLITCH:
-        held[y] += 1
+        held[2 * y], held[2 * y + 1] = 0, tally - (tally > 0 and age & 3 == 0)
+    elif run < count and run < _LONGEST_GLITCH and tally < _RECURRING:
+        held[2 * y], held[2 * y + 1] = run + 1, tally + 1
         return False
     else:
-        held[y] = _LONGEST_GLITCH  # a new level, for as long as it lasts
+        held[2 * y] = _LONGEST_GLITCH  # a new level, for as long as it lasts
     if count <= _ON_TRIAL and age < _GROWN:
-        _take_back(model, y, start)
+        _take_back(model, y, start, recover)
     return True
 
 
@@ -54,7 +61,8 @@ def _is_far(model: "Perceptron", y: int, start: int, count: int) -> bool:
     profile, work, row = model.profile, work_of(model), model._row
     columns, is_outside = len(row) - 1, loops.set_probe(work, model._arena, row, 0)
     # Few samples may well understate their class's deviation.
-    deviations, means = 16 + (3200 // count**3 if count < 16 else 0), start + _MEANS
+    deviations = 16 + 3200 // count**3 if count < 32 else 8 + 256 // count
+    means = start + _MEANS
     for column in range(columns):
         gap = (work[_PROBE + column] << 2) - (profile[means + column] >> 14)
         gap = -gap if gap < 0 else gap
@@ -73,22 +81,52 @@ def _is_far(model: "Perceptron", y: int, start: int, count: int) -> bool:
 
 def _beyond(model: "Perceptron", column: int) -> int:
     """What the probe has clipped off the sample, in quarter steps."""
-    entry, words = own_scaling.entry_of(model, column), model.words
+    entry, words = model.spans["table"][0] + column * _SCALER_WORDS, model.words
     above, span = (model._row[column] >> 1) - (words[entry] >> 1), words[entry + _SPAN] >> 1
     return min(max(-above, above - span, 0) // (span // 16 + 1), 4096) << 10
 
 
 def _stands_out(model: "Perceptron", y: int, column: int, gap: int, radius: int) -> bool:
     """Not if the gap is small for this input, or beside the spread of this class's other inputs."""
-    if gap <= _LEAST_GAP or gap <= model.words[own_scaling.entry_of(model, column) + _SPAN] >> 6:
+    least = model.words[model.spans["table"][0] + column * _SCALER_WORDS + _SPAN] >> 6
+    if gap <= _LEAST_GAP or gap <= least >> _closeness(model, y):
         return False
-    # An input that has not varied yet may only be coarse, or seldom active.
-    wanted = _WIDE_COLUMNS if _spread(model, y, column, column, radius) else 1
+    wanted = _WIDE_COLUMNS
+    if _is_coarse(model, y, column):  # so its deviation says little
+        wanted = 1
+        if gap <= abs(model._row[column]) >> 6:
+            return False
     for other in range(len(model.features)):
         wanted -= other != column and _spread(model, y, other, column, radius) >= gap >> 1
         if not wanted:
             return False
     return True
+
+
+def _closeness(model: "Perceptron", y: int) -> int:
+    """How often a deviation must be halved to be at most the gap to the nearest other class."""
+    profile, own, halvings = model.profile, start_of(model, y) + _MEANS, 0
+    for other in range(len(model.classes)):
+        start, gap = start_of(model, other), 1
+        if other != y and profile[start + _COUNT]:
+            for column in range(len(model.features)):
+                gap = max(gap, abs(profile[start + _MEANS + column] - profile[own + column]))
+            while gap < _DEVIATION >> halvings:
+                halvings += 1
+    return halvings
+
+
+def _is_coarse(model: "Perceptron", y: int, column: int) -> bool:
+    """Whether most of the class's rows have the very same reading."""
+    memory, first, width = model.memory, row_at(model, y) + column, len(model._row)
+    used = in_use(model, y)
+    for slot in range(used):
+        same = 0
+        for other in range(used):
+            same += memory[first + slot * width] == memory[first + other * width]
+        if 2 * same > used:
+            return True
+    return False
 
 
 def _spread(model: "Perceptron", y: int, column: int, judged: int, radius: int) -> int:
@@ -102,7 +140,7 @@ def _spread(model: "Perceptron", y: int, column: int, judged: int, radius: int) 
     return max(0, high - low)
 
 
-def _take_back(model: "Perceptron", y: int, start: int) -> None:
+def _take_back(model: "Perceptron", y: int, start: int, recover: "Any") -> None:
     """A young class learns what it cannot judge yet, and drops the rows that the rest outvote."""
     memory, row, work = model.memory, model._row, work_of(model)
     first = row_at(model, y)
@@ -123,9 +161,9 @@ def _take_back(model: "Perceptron", y: int, start: int) -> None:
             column += 1
     if dropped:
         for column in range(len(row) - 1):
-            if model.profile[_OWN_SCALING]:
-                own_scaling.recover(model, column)
+            if recover:
+                recover(model, column)
             count = refill(model, y, column)
         # The lesson then counts as a first one, which sets the weights afresh.
         model.profile[start + _COUNT], model.profile[start + _AGE] = min(count, _ON_TRIAL), 0
-        model.held[y] = 0
+        model.held[2 * y] = 0

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 _WORD_LIMIT = const(536870911)
 _LEAST_COST = const(1)
 _CLASS_BITS = const(8)
+_OWN_SCALING = const(0)
+_COUNT = const(0)
 _PROBE = const(2)
 _REACH = const(4)
 _MEANS = const(5)
@@ -66,14 +68,24 @@ def drop_strays(model: "Perceptron", work: "Words", rows: int, y: int) -> None:
     """A row that lies twice as near to this class's mean as to its own bears a wrong label."""
     memory, classes, width = model.memory, len(model.classes), len(model._row)
     for other in range(classes):
-        while other != y and memory[1 + other] > 2:
+        while other != y and memory[1 + other] > 2 and not _is_voting(model, other):
             first = 1 + classes + other * rows * width
             nearest = _nearest_to_mean(model, work, y, first, min(memory[1 + other], rows))
             cost = work[_LEAST_COST]
             _nearest_to_mean(model, work, other, nearest or first, 1)
             if work[_LEAST_COST] >> 2 <= cost:
                 break
+            # Wrong labels may have drawn this class's mean there, so the sample must be nearer too.
+            profile_loops.set_probe(work, model._arena, model._row, 0)
+            if not loops.cheapest(work, model._arena, memory, nearest, 1, 1, 0):
+                break
             drop(model, other, nearest)
+
+
+def _is_voting(model: "Perceptron", y: int) -> bool:
+    """Each sample still has a row. All are needed to outvote a glitch that blurs the scaling."""
+    is_own = model.profile[_OWN_SCALING] > 0
+    return is_own and model.profile[start_of(model, y) + _COUNT] == model.memory[1 + y]
 
 
 def _nearest_to_mean(model: "Perceptron", work: "Words", y: int, first: int, count: int) -> int:
@@ -90,7 +102,7 @@ def _doubt_a_nearer_row(model: "Perceptron", work: "Words", rows: int, y: int) -
     doubted = 0
     work[_LEAST_COST] += 1
     for other in range(classes):
-        if other != y and memory[1 + other] > 1:
+        if other != y and memory[1 + other] > 1 and not _is_voting(model, other):
             first, used = 1 + classes + other * rows * width, min(memory[1 + other], rows)
             doubted = loops.cheapest(work, model._arena, memory, first, used, 1, 0) or doubted
     if not doubted:

@@ -16,7 +16,7 @@ _COUNT = const(0)
 _AGE = const(1)
 _MEANS = const(5)
 _CLASS_BITS = const(8)
-_MOVED_AGE = const(15)
+_MOVED_AGE = const(23)  # so that the next lesson fits the weights again
 _ONE = const(4096)
 
 _loop: "MeansLoop" = fastest("means_viper", "means_portable")[1]

@@ -35,14 +35,14 @@ _QUARTER = const(4194304)  # as a mean
 def begin(model: "Perceptron") -> None:
     """Centre on the first sample, as finely as can be."""
     for column in range(len(model.features)):
-        _set(model, entry_of(model, column), _within_range(model._row[column]), _FINEST)
+        _set(model, _entry(model, column), _within_range(model._row[column]), _FINEST)
 
 
 def widen(model: "Perceptron", is_settled: bool) -> None:
     """Make room for the sample."""
     words = model.words
     for column in range(len(model.features)):
-        entry, reading = entry_of(model, column), _within_range(model._row[column])
+        entry, reading = _entry(model, column), _within_range(model._row[column])
         multiplier, low = words[entry + _MULTIPLIER], words[entry]
         if multiplier > 1 and not low <= reading <= low + words[entry + _SPAN]:
             half = abs((reading >> 1) - (low + words[entry + _MIDDLE] >> 1))
@@ -56,7 +56,7 @@ def recover(model: "Perceptron", column: int) -> None:
         for slot in range(rehearsal.in_use(model, y)):
             reading = model.memory[rehearsal.start_of(model, y, slot) + column]
             low, high = min(low, reading), max(high, reading)
-    entry, half = entry_of(model, column), (high >> 1) - (low >> 1)
+    entry, half = _entry(model, column), (high >> 1) - (low >> 1)
     multiplier = _FINEST >> _bits_to_hold(model, _FINEST, half, 0)
     if multiplier >> _LOST_BITS >= model.words[entry + _MULTIPLIER]:
         _set(model, entry, low + half, multiplier)
@@ -81,7 +81,7 @@ def standardise(model: "Perceptron", is_settled: bool) -> None:
         mean = work[_PROBE + column]
         is_off = not -_QUARTER < mean < _QUARTER
         if is_off or not _HALF <= variance < _TWO:
-            entry, bits = entry_of(model, column), 0
+            entry, bits = _entry(model, column), 0
             multiplier = arena[entry + _MULTIPLIER]
             while variance >= _TWO and multiplier >> bits > 1:
                 variance >>= 2
@@ -153,7 +153,7 @@ def _reach(model: "Perceptron", multiplier: int) -> int:
     return ((1 << bits - 1) - 1 << 31 - bits) // multiplier if multiplier > 1 else _WORD_LIMIT
 
 
-def entry_of(model: "Perceptron", column: int) -> int:
+def _entry(model: "Perceptron", column: int) -> int:
     return model.spans["table"][0] + column * _SCALER_WORDS
 
 

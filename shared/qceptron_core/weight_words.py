@@ -24,3 +24,10 @@ def fitted(model: "Perceptron", word: int, bits: int) -> int:
     """word * 2^bits as a weight of this model, which may have a short word length."""
     spare: int = 30 - model.settings["weight_bits"]
     return shifted(word, bits - spare, _WORD_LIMIT >> spare) << spare
+
+
+def bits_of_terms(model: "Perceptron") -> int:
+    bits = 0
+    while len(model._row) > 1 << bits:
+        bits += 1
+    return bits

@@ -87,7 +87,10 @@ def check_a_burst_of_glitches_changes_nothing_and_a_level_that_lasts_is_learned(
         clean, x = reloaded(model), sample(random, 1)
         assert not any(_with_glitches(model, random, 1, 8, value))
         model = reloaded(model)
-        assert model.teach(x, 1) and clean.teach(x, 1) and model.to_bytes() == clean.to_bytes()
+        assert model.teach(x, 1) and clean.teach(x, 1)
+        assert (model.memory, model.profile) == (clean.memory, clean.profile)
+        assert bytes(model.state) == bytes(clean.state)
+        teach(model, random, [1], 32)
     assert _with_glitches(model, random, 1, 12, 65535) == [False] * 8 + [True] * 4
     assert model.predict([65535, 320, -7]) == 1
 
@@ -103,6 +106,32 @@ def check_a_class_outlives_glitches_among_its_first_samples():
         assert max(map(abs, model.memory)) < 30000 and model.novelty([31000, 320, -7]) > 100
         sums.append(model.checksum())
     return sums
+
+
+def check_glitches_are_outvoted_while_the_classes_take_turns():
+    for count in (1, 8):
+        random, model = Random(3), Perceptron(1, 3)
+        lessons = [0] * 20 + [None] * count + [0, 1, 2] * 30
+        for y in lessons:
+            x = 0 if y is None else 8000000 + 4000 * y + random.between(-900, 900)
+            model.teach([x], 1 if y is None else y)
+        assert [model.predict([8000000 + 4000 * y]) for y in range(3)] == [0, 1, 2]
+
+
+def check_a_state_that_keeps_coming_back_is_learned():
+    random = Random(3)
+    model = teach(Perceptron(3, 3), random, range(3), 9)
+    presses = [_with_glitches(teach(model, random, [1], 4), random, 1, 4, 65535) for _ in range(8)]
+    assert not any(presses[3]) and all(presses[7]) and model.predict([65535, 320, -7]) == 1
+
+
+def check_close_classes_and_coarse_readings_set_their_own_limits():
+    random, light, coarse = Random(3), Perceptron(1, 3), Perceptron(1, classes=["healthy"])
+    for y in [0, 1, 2] * 40:
+        light.teach([(300, 900, 30000)[y] + random.between(-30, 30)], y)
+        coarse.teach([20480], 0)
+    assert not light.teach([0], 1) and not light.teach([2500], 0)
+    assert not coarse.teach([65535], 0) and coarse.teach([20736], 0)
 
 
 def check_a_right_press_cures_a_wrong_one():

@@ -38,8 +38,9 @@ def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
 
     readings = rows[:, :inputs].astype(np.int64)
     probes = probes_of(readings, table, model.settings["input_bits"])
-    ends = Profile.of(np.array(model.profile), inputs).novelty(probes)
-    least, most = np.where(are_off_scale(readings, table), 100 * FARTHEST, ends)
+    profile = Profile.of(np.array(model.profile), inputs)
+    is_off_scale = are_off_scale(readings, table, profile)
+    least, most = np.where(is_off_scale, 100 * FARTHEST, profile.novelty(probes))
     reported = novelty_of(model, data)
     for at in np.flatnonzero((answers < least) | (answers > most) | (answers != reported)).tolist():
         cause = f"novelty is {answers[at]}, not {(least[at] + most[at]) / 2:.1f}"

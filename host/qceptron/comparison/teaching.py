@@ -32,7 +32,7 @@ from qceptron_core import Perceptron, first_use, layout, rehearsal, teach
 _ROWS_FROM_NOTHING = 12
 # A level, its class and a count: glitches first and later, a class that moves, and a far new level.
 _HARD_DAY = (
-    (2**28, 0, 1), (20_000, 0, 17), (65_535, 0, 8), (20_000, 0, 1), (0, 1, 1), (23_000, 1, 9),
+    (2**28, 0, 1), (20_000, 0, 25), (65_535, 0, 8), (20_000, 0, 1), (0, 1, 1), (23_000, 1, 9),
     (22_000, 0, 12), (-90_000, 0, 12),
 )  # fmt: skip
 _STAGES = ("glitches", "memory", "scaling", "profile", "weights", "rehearsal")
@@ -102,7 +102,9 @@ class Lessons:
         self._twin.words[layout.RESTART] = 0  # teaching never restarts the rate
         self._memory = Memory(blueprint.memory, len(model.classes), len(model.features))
         self._words = words_of(self._twin, "step")
-        self._held = np.array(list(bytes(model.held).ljust(len(model.classes), b"\0")))
+        self._held = np.reshape(
+            list(bytes(model.held).ljust(2 * len(model.classes), b"\0")), (-1, 2)
+        )
         self._spells: list[Spell] = []
         self._lessons = 0
 
@@ -127,10 +129,11 @@ class Lessons:
         after = self._snapshot()
         audit = lesson.LessonAudit(self._blueprint, before, after, sample)
         bits = self._blueprint.shape["input_bits"]
-        memory.keep(sample, audit.age, after.table, bits)
+        votes = after.profile.counts * (after.profile.own_scaling > 0)
+        memory.keep(sample, audit.age, after.table, bits, votes == memory.used)
         has_reach = audit.has_right_reach(label, memory.states(label))
         if audit.age % 8 == 0:
-            memory.drop_strays(label, after.profile.means, after.table, bits)
+            memory.drop_strays(sample, after.profile.means, after.table, bits, votes)
         count = lesson.count_rehearsals(audit.age, len(twin.classes)) * (
             np.count_nonzero(memory.used) > 1
         )
@@ -183,11 +186,11 @@ class Lessons:
         screening = Screening(self._blueprint, before, self._memory, sample)
         admitted = teach.screen(twin, array("i", sample[:-1].tolist()), label)
         after = self._snapshot()
-        is_admitted = screening.admits(self._held, bool(twin.held[label]))
+        is_admitted = screening.admits(self._held, bool(twin.held[2 * label]))
         is_apart = is_admitted and before.profile.own_scaling == lesson.APART
         if is_apart and inference.predict_rows(twin, sample[None].astype(np.int32))[0] != label:
             screening.follow_a_move()
-        is_counted = list(twin.held) == list(self._model.held) == self._held.tolist()
+        is_counted = list(twin.held) == list(self._model.held) == self._held.ravel().tolist()
         return is_admitted, admitted == is_admitted and is_counted and screening.ends_in(after)
 
     def _is_level(self) -> bool:

@@ -82,7 +82,8 @@ def tables_of(model: Perceptron) -> dict[str, list[Any]]:
         pairs = np.dstack([profile.means >> 14, np.maximum(profile.variances, profile.floors)])
         is_known = profile.heads[:, layout.COUNT] > 0
         tables["profile"] = pairs.reshape(len(pairs), -1)[is_known].tolist()
-        tables["sound_ranges"] = np.c_[sound_ranges(table_of(model).astype(np.int64))].tolist()
+        sound = sound_ranges(table_of(model).astype(np.int64), profile)
+        tables["sound_ranges"] = np.c_[sound].tolist()
         tables["limits"] = limits_of(profile)[is_known].tolist()
     if isinstance(window := model.window, Window):
         entries = window.words[layout.WINDOW_WORDS : window.words[layout.RING]]

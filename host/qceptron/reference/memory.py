@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qceptron.array_types import Floats, Ints
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.reference.profile import probes_of
 
 _HEAVIEST, _HIGHEST_COST = 255, 2**29 - 1
@@ -25,7 +25,8 @@ class Memory:
     def used(self) -> Ints:
         return np.minimum(self._counts, self._rows.shape[1])
 
-    def keep(self, row: Ints, age: int, table: Ints, input_bits: int) -> None:
+    def keep(self, row: Ints, age: int, table: Ints, input_bits: int, voting: Flags) -> None:
+        """The classes that are `voting` lose no rows."""
         label, (_, room, _) = row[-1], self._rows.shape
         own, used = self._rows[label], self.used
         sample = np.r_[np.clip(row[:-1], -(2**29), 2**29 - 1), label]
@@ -37,7 +38,7 @@ class Memory:
         cost = min(squares[label].min(), _HIGHEST_COST)
         nearest = squares[label].argmin() if cost < _HIGHEST_COST else 0
 
-        is_rival = (np.arange(len(used)) != label) & (used > 1)
+        is_rival = (np.arange(len(used)) != label) & (used > 1) & ~voting
         rivals = np.where(is_rival[:, None] & (np.arange(room) < used[:, None]), squares, np.inf)
         if rivals.min() <= cost:
             self._doubt(*divmod(int(rivals.argmin()), room))
@@ -70,13 +71,15 @@ class Memory:
     def lighten(self) -> None:
         self._rows[:, :, -1] = self._rows[:, :, -1] // 2048 * 256 + self._rows[:, :, -1] % 256
 
-    def drop_strays(self, label: int, means: Floats, table: Ints, input_bits: int) -> None:
-        """`means` are the classes' own, as probes."""
+    def drop_strays(self, row: Ints, means: Floats, table: Ints, bits: int, counts: Ints) -> None:
+        """`means` are the classes' own, as probes. One that is down to its count loses no rows."""
+        label, sample = row[-1], probes_of(row[:-1], table, bits)
         for other in np.delete(np.arange(len(means)), label).tolist():
-            while self.used[other] > 2:
-                probes = probes_of(self.rows_of(other)[0], table, input_bits)
+            while 2 < self.used[other] != counts[other]:
+                probes = probes_of(self.rows_of(other)[0], table, bits)
                 near, own = (((probes - means[y] // 1) ** 2).sum(axis=1) for y in (label, other))
-                if min(own[near.argmin()], _HIGHEST_COST) // 4 <= near.min():
+                cost = min(own[near.argmin()], _HIGHEST_COST)
+                if cost // 4 <= near.min() or cost <= ((probes[near.argmin()] - sample) ** 2).sum():
                     break
                 self.drop(other, int(near.argmin()))
 

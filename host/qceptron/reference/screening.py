@@ -8,11 +8,11 @@ import numpy as np
 from qceptron.array_types import Flags, Floats, Ints
 from qceptron.reference.blueprint import Blueprint
 from qceptron.reference.lesson import GROWN
-from qceptron.reference.lesson_state import FINEST, LessonState, Snapshot, within_range
+from qceptron.reference.lesson_state import FINEST, ONE, LessonState, Snapshot, within_range
 from qceptron.reference.memory import Memory
 from qceptron.reference.profile import Profile, probes_of
 
-_LONGEST_GLITCH, _ON_TRIAL, _MOVED_AGE = 8, 32, 15
+_LONGEST_GLITCH, _RECURRING, _ON_TRIAL, _MOVED_AGE = 8, 20, 32, 23
 
 
 class Screening:
@@ -24,19 +24,20 @@ class Screening:
         self._label = int(row[-1])
 
     def admits(self, held: Ints, core_found_it_far: bool) -> bool:
-        """Updates each class's count of far samples. Within rounding, the core decides."""
+        """Updates each class's two counts of far samples. Within rounding, the core decides."""
         profile, label = self._state.profile, self._label
         surely, maybe = self._is_far() if profile.counts[label] > 1 else (False, False)
+        run, tally = held[label]
         if not (surely or (maybe and core_found_it_far)):
-            held[label] = 0
-        elif held[label] < min(profile.counts[label], _LONGEST_GLITCH):
+            held[label] = 0, max(0, tally - (profile.ages[label] % 4 == 0))
+        elif run < min(profile.counts[label], _LONGEST_GLITCH) and tally < _RECURRING:
             held[label] += 1
             return False
         else:
-            held[label] = _LONGEST_GLITCH
+            held[label, 0] = _LONGEST_GLITCH
         is_on_trial = profile.counts[label] <= _ON_TRIAL and profile.ages[label] < GROWN
         if is_on_trial and self._take_back():
-            held[label] = 0
+            held[label, 0] = 0
         return True
 
     def follow_a_move(self) -> None:
@@ -67,7 +68,8 @@ class Screening:
         beyond = np.maximum(np.maximum(low - self._readings, self._readings - low - span), 0)
         least = np.floor(np.maximum(beyond - 2, 0) / (span / 16 + 2)).clip(0, 4096)
         most = np.floor((beyond + 2) / np.maximum(span / 16, 2))
-        deviations = 16 + 3200 // profile.counts[label] ** 3
+        count = profile.counts[label]
+        deviations = 16 + 3200 // count**3 if count < 32 else 8 + 256 // count
         limits = deviations * np.sqrt(profile.variances[label])
         rows = self._memory.rows_of(label)[0] // 2
         nearest = np.abs(rows - self._readings // 2).min(axis=0, initial=2**29 - 1)
@@ -83,8 +85,15 @@ class Screening:
         """The gap and the rows are halved."""
         spreads = np.ptp(rows, axis=0) if len(rows) else 0 * self._readings
         wide = np.sum(np.delete(spreads, column) >= gap // 2)
-        is_large = gap > max(8, self._state.table[column, 1] // 64)
-        return bool(is_large and wide < (4 if spreads[column] else 1))
+        profile, all_rows = self._state.profile, self._memory.rows_of(self._label)[0]
+        is_rival = (profile.counts > 0) & (np.arange(len(profile.counts)) != self._label)
+        gaps = np.abs(profile.means[is_rival] - profile.means[self._label])
+        nearest = max(gaps.max(axis=1).min(initial=ONE), 2**-16)
+        least = self._state.table[column, 1] // 64 // 2 ** int(np.ceil(np.log2(ONE / nearest)))
+        commonest = np.unique(all_rows[:, column], return_counts=True)[1].max(initial=0)
+        if 2 * commonest > len(all_rows):  # a coarse input
+            return bool(gap > max(8, least, abs(self._readings[column]) // 64) and wide < 1)
+        return bool(gap > max(8, least) and wide < 4)
 
     def _take_back(self) -> bool:
         used, columns = self._memory.used[self._label], range(len(self._readings))

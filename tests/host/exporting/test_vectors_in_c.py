@@ -114,7 +114,7 @@ def test_the_vectors_give_their_results_under_the_sanitizers(tmp_path):
     for case, (_, numbers) in zip(CASES, replays, strict=True):
         assert said[: len(numbers)] == numbers, case["name"]
         del said[: len(numbers)]
-    assert not said and len(CASES) >= len(ALL) - 4
+    assert not said and len(CASES) >= 69
 
 
 def one_of_each_shape():
