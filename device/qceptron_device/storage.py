@@ -1,4 +1,4 @@
-"""The model's file on the board, kept safe from a power cut.
+"""The model's file on the board, kept safe from a power cut, and never held whole in RAM.
 
 It is written twice, a backup first, so one of the two is always whole. Renaming a new file into
 place would not do: on FAT a cut can leave both names on the same clusters, and the next save
@@ -8,88 +8,170 @@ would then destroy the only copy.
 import errno
 import os
 
-from qceptron_core import Perceptron
-from qceptron_core.runtime import const, make_room, unload
+from qceptron_core import Perceptron, envelope
+from qceptron_core.runtime import const, load, make_room
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
     from qceptron_core.hints import Bytes
+    from qceptron_core.model_writer import ModelFile
 
 PATH = "model.qcp"
-_BACKUP = ".bak"
+_BACKUP = const(".bak")
+_FAILURE = const(".err")
+
+_writers: "list[type[ModelFile]]" = []
+
+
+class _Stretch:
+    """Of an open file, or of bytes. See envelope.py."""
+
+    def __init__(self, file: "Any", start: int, size: int) -> None:
+        self._place = file, start, size
+
+    def __len__(self) -> int:
+        return self._place[2]
+
+    def __getitem__(self, part: slice) -> "_Stretch":
+        file, start, size = self._place
+        first, end = part.start or 0, size if part.stop is None else min(part.stop, size)
+        return _Stretch(file, start + first, max(0, end - first))
+
+    def __iter__(self) -> "Iterator[bytes]":
+        return envelope.pieces(self)
+
+    def read(self) -> bytes:
+        file, start, size = self._place
+        if not hasattr(file, "seek"):
+            return bytes(file[start : start + size])
+        file.seek(start)
+        data: bytes = file.read(size)
+        return data
 
 
 def load_model(path: str = PATH) -> Perceptron:
-    data = read(path)
-    if data is None:
+    if not _exists(path):
         raise OSError("there is no %s: put one there with `qceptron flash --model`" % path)
-    return Perceptron.from_bytes(data)
+    try:
+        model: Perceptron = _using(path, Perceptron.from_bytes)
+    except ValueError:
+        if _sound_copy(path) == path:
+            raise
+        model = _using(path + _BACKUP, Perceptron.from_bytes)
+    return model
 
 
-def save_model(model: Perceptron, path: str = PATH) -> None:
-    """A cut at any point leaves the old model or the new one. Flash wears: do not save often."""
-    _save(model.to_bytes(), path)
+def save_model(model: Perceptron, path: str = PATH) -> bytes:
+    """A cut at any point leaves the old model or the new one. Flash wears: do not save often.
+
+    Returns the file's `stamp`.
+    """
+    file = writer()(model)
+    _save(file, path)
+    return file.stamp
+
+
+def writer() -> "type[ModelFile]":
+    """Loaded once, and not for a program that only predicts."""
+    if not _writers:
+        _writers.append(load("model_writer").ModelFile)
+    return _writers[0]
+
+
+def stamp(path: str) -> "bytes | None":
+    """The stored model's CRC, which tells it from another, or None if there is none."""
+    if not _exists(path):
+        return None
+    end: bytes = _using(_sound_copy(path), lambda data: data[max(0, len(data) - 4) :].read())
+    return end
 
 
 def read(path: str = PATH) -> "bytes | None":
     """The stored model's bytes, damaged or not, or None if there is none."""
-    data = _current(path)
-    if data is not None and not _is_whole(data):
-        backup = _contents(path + _BACKUP)
-        if _is_whole(backup):
-            return backup
-    return data
+    return _using(_sound_copy(path), envelope.read) if _exists(path) else None
 
 
 def replace(data: "Bytes", path: str = PATH) -> str:
     """Store a model, and return the name of the copy kept of the one before it, if any."""
     Perceptron.from_bytes(data)
-    old = read(path)
-    if old is None or old == data:
-        _save(data, path)
+    new = _Stretch(data, 0, len(data))
+    if not _exists(path) or _holds(_sound_copy(path), new):
+        _save(new, path)
         return ""
     number = 1
     while _size("%s.%d" % (path, number)):  # an empty one was left by a power cut
         number += 1
     copy = "%s.%d" % (path, number)
     try:
-        _write(old, copy)
-        _save(data, path)
+        _using(_sound_copy(path), lambda old: _write(old, copy))
+        _save(new, path)
     except OSError:
-        if read(path) != old:  # only the backup fitted. If this fails too, the copy stays.
-            _save(old, path)
+        if _holds(_sound_copy(path), new):  # only the backup fitted. If this fails, the copy stays.
+            _using(copy, lambda old: _save(old, path))
         _discard(copy)
         raise
     return copy
 
 
-def _save(data: "Bytes", path: str) -> None:
+def note_failure(error: Exception, path: str) -> None:
+    """For the host to find after a reset. Even a full flash may have room for the name."""
+    try:
+        if _size(path + _FAILURE) is None:
+            with open(path + _FAILURE, "wb") as file:
+                file.write(repr(error).encode())
+    except (OSError, MemoryError):
+        pass
+
+
+def failure(path: str = PATH) -> bytes:
+    """Why the latest save failed, or nothing if it did not."""
+    if _size(path + _FAILURE) is None:
+        return b""
+    return _using(path + _FAILURE, envelope.read) or b"the flash is full"
+
+
+def _save(data: "ModelFile | _Stretch", path: str) -> None:
     order = (path + _BACKUP, path)
-    current = _current(path)
-    if current is not None and not _is_whole(current):
+    if _exists(path) and not _is_whole(path):
         order = (path, path + _BACKUP)  # after a cut, the backup is the only good copy
-    del current
     for name in order:
         _write(data, name)
+    _discard(path + _FAILURE)
 
 
-def _current(path: str) -> "bytes | None":
-    data = _contents(path)
-    if data is None:
+def _exists(path: str) -> bool:
+    if _size(path) is None:
         # A deleted model's backup must not stand in for the next file of that name.
         _discard(path + _BACKUP)
-    return data
+        return False
+    return True
 
 
-def _write(data: "Bytes", path: str) -> None:
+def _sound_copy(path: str) -> str:
+    return path + _BACKUP if not _is_whole(path) and _is_whole(path + _BACKUP) else path
+
+
+def _write(data: "ModelFile | _Stretch", path: str) -> None:
     # Writing in place leaves FAT's allocation table alone.
-    with open(path, "r+b" if _size(path) == len(data) else "wb") as file:
-        file.write(data)
+    with _open(path, "r+b" if _size(path) == len(data) else "wb") as file:
+        for piece in data:
+            file.write(piece)
+    file = None  # so that its block can be used again
     # stm32 holds flash writes in RAM. Under CPython, which has fsync, this would flush every disk.
     if hasattr(os, "sync") and not hasattr(os, "fsync"):
         os.sync()
-    if _contents(path) != data:
+    if not _holds(path, data):
         raise OSError("%s could not be written: is the flash full?" % path)
+
+
+def _holds(path: str, data: "ModelFile | _Stretch") -> bool:
+    if _size(path) != len(data):
+        return False
+    with _open(path, "rb") as file:
+        return all(file.read(len(piece)) == piece for piece in data)
 
 
 def _discard(path: str) -> None:
@@ -108,23 +190,22 @@ def _size(path: str) -> "int | None":
         return None
 
 
-def _contents(path: str) -> "bytes | None":
-    size = _size(path)
-    if size is None:
-        return None
-    with open(path, "rb") as file:
-        data: bytes = file.read(size)  # a sized read needs no room to grow
-    return data
+def _open(path: str, mode: str) -> "Any":
+    """An open file takes a block of about 1 KB, which garbage must not split."""
+    make_room()
+    return open(path, mode)
 
 
-def _is_whole(data: "bytes | None") -> bool:
+def _using(path: str, job: "Callable[[Any], Any]") -> "Any":
+    with _open(path, "rb") as file:
+        return job(_Stretch(file, 0, _size(path) or 0))
+
+
+def _is_whole(path: str) -> bool:
     try:
-        make_room()
-        from qceptron_core.envelope import verify
-
-        verify(data or b"")
+        return _size(path) is not None and bool(_using(path, envelope.verify))
     except ValueError:
         return False
-    finally:
-        unload("envelope", "crc")
-    return True
+
+
+make_room()  # as in __init__.py

@@ -3,4 +3,4 @@
 from qceptron_core.model import UNSURE, Perceptron
 
 __all__ = ("UNSURE", "Perceptron")
-__version__ = "0.2.0"
+__version__ = "0.3.0"

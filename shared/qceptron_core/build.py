@@ -110,7 +110,7 @@ def names(settings: "Settings", given: "Settings") -> "list[tuple[str, ...]]":
             named = (letter + str(i + 1) if letter else i % classes for i in range(count))
             if kind == "targets" and count == 1:
                 named = "y"
-        named = tuple([str(name) for name in named])
+        named = tuple([name if type(name) is str else str(name) for name in named])
         if len(named) != count:
             raise ValueError("%d %s are named, but the model has %d" % (len(named), kind, count))
         found.append(named)

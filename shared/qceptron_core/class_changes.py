@@ -2,16 +2,23 @@
 
 from array import array
 
-from qceptron_core import class_profiles, first_use, rehearsal
-from qceptron_core.runtime import const, load
+from qceptron_core import rehearsal
+from qceptron_core.runtime import const, load, make_room, unload, verdicts
 from qceptron_core.weight_words import fitted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from qceptron_core.model import Perceptron
 
 _TAUGHT_STEPS = const(1)
 _AGE = const(1)
+_MEANS = const(5)
+_LESSON_CODE = const(
+    "teach glitches keeping self_taught own_scaling nearest_mean first_use class_profiles "
+    "_kernels.memory_viper _kernels.profile_viper"
+)
 
 
 def add_class(model: "Perceptron", name: str) -> int:
@@ -19,30 +26,37 @@ def add_class(model: "Perceptron", name: str) -> int:
     _require_changeable(model)
     if name in model.classes:
         return model.classes.index(name)
+    if not model.profile:
+        load("first_use").give_profile(model)
+    # Building a model takes the room of the lessons' code, which the next lesson loads again.
+    model._teach = model._novelty = None
+    unload(*_LESSON_CODE.split())
+    for kernel in ("memory_viper", "profile_viper"):
+        verdicts.pop(kernel, None)
+    profile = rehearsal.zeros(len(model.profile) + _MEANS + 2 * len(model.features))
+    profile[: len(model.profile)] = model.profile
     given = {entry[0]: model.settings[entry[0]] for entry in load("settings").SHAPE}
     given.update(outputs=count + (count > 1), independent=count == 1, rule=model.settings["rule"])
     names = {"features": model.features, "targets": model.targets}
     given.update(names, classes=model.classes + (name,), kernel=model.kernel, _blank=True)
     grown = type(model)(**given)
     grown.units, grown.unit_names, grown.window = model.units, model.unit_names, model.window
-    first_use.give_profile(model)
 
+    make_room()
     shared = model.spans["weights"][0]
     grown.words[:shared] = model.words[:shared]
     for span in _weight_spans(model):
         _set_rows(grown, span, _with_new_row(model, _rows_of(model, span)))
-    size = class_profiles.start_of(model, 1) - class_profiles.start_of(model, 0)
-    grown.profile = model.profile + array("i", bytes(4 * size))
-    _copy_memory(model, grown)
-    _become(model, grown)
+    grown.profile = profile
+    _become(model, grown, *_room_for_memory(model, grown))
     return count
 
 
 def forget(model: "Perceptron", y: "int | str") -> None:
     _require_changeable(model)
     y = int(rehearsal.class_index(model, y) | 0)
-    first_use.give_profile(model)
-    profile, memory = model.profile, model.memory
+    load("first_use").give_profile(model)
+    class_profiles, profile, memory = load("class_profiles"), model.profile, model.memory
     # A class that `teach` has not seen may yet have been learned.
     is_only_taught = profile[_TAUGHT_STEPS] == model.steps & 0xFFFFFF
     kept = [
@@ -121,25 +135,47 @@ def _silenced(
     ]
 
 
-def _copy_memory(model: "Perceptron", grown: "Perceptron") -> None:
-    """A memory of the usual size stays within its budget, by dropping its lightest rows."""
-    rows = rehearsal.capacity(model)
-    if rows:
-        rehearsal.reserve(grown, None if rows == rehearsal.usual_capacity(model) else rows)
-        for y in range(len(model.classes)):
-            members = rehearsal.rows_of(model, y)
-            while len(members) > rehearsal.capacity(grown):
-                weights = [weight for _, weight in members]
-                del members[weights.index(min(weights))]
-            for readings, weight in members:
-                rehearsal.remember(grown, readings, y, weight)
+def _room_for_memory(model: "Perceptron", grown: "Perceptron") -> "tuple[list[Any], int]":
+    """Gives `grown` the memory. Returns the slices to replace in it, and its new size.
+
+    A memory of the usual size stays within its budget, by dropping its lightest rows. So does any
+    other for which a board has no larger block.
+    """
+    memory, rows, width = model.memory, rehearsal.capacity(model), len(model._row)
+    classes, edits = len(model.classes), []
+    if not rows:
+        return [], 0
+    kept = rehearsal.usual_capacity(grown) if rows == rehearsal.usual_capacity(model) else rows
+    try:
+        grown.memory = rehearsal.zeros(max(len(memory), 1 + (classes + 1) * (1 + kept * width)))
+        grown.memory[: len(memory)] = memory
+    except MemoryError:
+        grown.memory = memory
+        kept = min(kept, rehearsal.capacity(grown))
+        if not kept:
+            raise
+    nothing, counts = array("i"), [min(rehearsal.in_use(model, y), kept) for y in range(classes)]
+    edits.append((0, 1 + classes, array("i", [0] + counts + [0])))
+    for y in range(classes):
+        first, used = rehearsal.start_of(model, y), rehearsal.in_use(model, y)
+        tags = [(memory[first + (slot + 1) * width - 1], slot) for slot in range(used)]
+        tags += [(-1, slot) for slot in range(used, rows)]
+        for slot in sorted([slot for _, slot in sorted(tags)[: rows - kept]]):
+            edits.append((first + slot * width, first + (slot + 1) * width, nothing))
+    edits.append((len(memory), len(grown.memory), nothing))
+    return edits, 1 + (classes + 1) * (1 + kept * width)
 
 
-def _become(model: "Perceptron", grown: "Perceptron") -> None:
+def _become(model: "Perceptron", grown: "Perceptron", edits: "list[Any]", size: int) -> None:
     """Only now does the model change, so running out of memory leaves it as it was."""
     try:
+        while edits:  # a board is interrupted only at a branch
+            start, end, words = edits.pop()
+            grown.memory[start:end] = words
+        while len(grown.memory) < size:  # within the block that it has
+            grown.memory.append(0)
         for name, value in grown.__dict__.items():
             setattr(model, name, value)
     except KeyboardInterrupt:
-        _become(model, grown)
+        _become(model, grown, edits, size)
         raise

@@ -1,7 +1,5 @@
 """Gives a model the profile or the memory that it lacks, each from what the other can tell."""
 
-from array import array
-
 from qceptron_core import class_profiles, rehearsal
 from qceptron_core.runtime import const
 
@@ -40,7 +38,7 @@ def give_profile(model: "Perceptron") -> None:
     if model.profile:
         return
     classes, is_blank = len(model.classes), _is_blank(model)
-    profile = array("i", bytes(4 * class_profiles.start_of(model, classes)))
+    profile = rehearsal.zeros(class_profiles.start_of(model, classes))
     is_free = model.settings["bias"] and _is_unscaled(model)
     # With no scaling, a few steps have built nothing, and nor have steps on readings that clip.
     is_blank |= is_free and 0 < model.steps <= 4 * max(1, *model.clips)

@@ -17,7 +17,7 @@ _OLD_HEADER_BYTES = const(60)
 
 
 def sections_of(body: memoryview) -> "dict[str, Bytes]":
-    parts = split(body, len(_ORDER))
+    parts = list(split(body, len(_ORDER)))
     require(len(parts) == len(_ORDER) and len(parts[0]) == 24, "a section is missing")
     sections: dict[str, Bytes] = dict(zip(_ORDER, parts))
     rule, activation = struct.unpack_from("<2H", parts[0])

@@ -67,7 +67,7 @@ class Perceptron:
     sample_rate: "float | None" = None
     # The bytes of a trimmed model's output weights, from before its first trim.
     untrimmed = _units = b""
-    # For each class, how many far samples `teach` has had in a row.
+    # For each class, how many far samples `teach` has had in a row, and how many lately.
     held: "Any" = b""
     # These are loaded on first use, as even a repeated import costs several steps' time.
     _copy_whole: "Callable[[Words, Readings, tuple[int, int]], bool] | None" = None
@@ -209,7 +209,7 @@ class Perceptron:
         return total ^ self._checksum(self.profile, 0, len(self.profile)) if self.profile else total
 
     def to_bytes(self) -> bytes:
-        data: bytes = run_once("model_file", "encode", self)
+        data: bytes = run_once("model_writer", "encode", self)
         return data
 
     @classmethod

@@ -1,9 +1,9 @@
-"""A model as bytes. docs/formats.md gives the layout."""
+"""Opens a model's file, a little at a time. docs/formats.md gives the layout."""
 
 import struct
 from array import array
 
-from qceptron_core.envelope import require, sized, split, verify, wrap
+from qceptron_core.envelope import pieces, read, require, split, verify
 from qceptron_core.rule_table import RULES
 from qceptron_core.runtime import const, load, make_room
 from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
@@ -11,6 +11,7 @@ from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Container
+    from typing import Any
 
     from qceptron_core.hints import Bytes, Settings
     from qceptron_core.model import Perceptron
@@ -50,35 +51,19 @@ _TAGS = const((
 _MOST_SECTIONS = const(64)
 
 
-def encode(model: "Perceptron") -> bytes:
-    settings = model.settings
-    sections = [settings["rule"].encode(), settings["activation"].encode()]
-    sections.append(struct.pack(_SHAPE, *[settings[entry[0]] for entry in SHAPE]))
-    for names in (model.features, model.targets, model.classes):
-        sections.append(b"".join(sized(name.encode() for name in names)))
-    sections += [model.mask, model.units, bytes(model.state), bytes(model.memory)]
-    sections += [bytes(model.profile), bytes(model.held) * any(model.held), model.untrimmed]
-    texts = [text for pair in sorted(model.unit_names.items()) for text in pair]
-    sections.append(b"".join(sized(text.encode() for text in texts)))
-    sections.append(struct.pack("<f", model.sample_rate) if model.sample_rate else b"")
-    if model.window:
-        sections.append(load("window_file").encode(model))
-    tagged = [(tag.encode(), section) for tag, section in zip(_TAGS, sections) if section]
-    return wrap(_VERSION, *sized(part for pair in tagged for part in pair))
-
-
 def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
     sections = _sections(data)
     make_room()
     # First, as it can be most of the heap, which building the model splits up.
     memory = array("i", range(len(sections["memory"]) // 4))
+    profile = array("i", range(len(sections["profile"]) // 4))
     given = _settings(sections)
     given["kernel"] = kernel
     try:
         model = cls(**given)
     except ValueError as error:
         raise error if kernel else ValueError("damaged model: %s" % error)
-    model.units = bytes(sections["units"])
+    model.units = read(sections["units"])
     _load_state(model, sections["state"])
     columns = len(model.span("clips"))
     require(len(model.units) in (0, 16 * columns), "bad scaling")
@@ -88,25 +73,27 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
         model.memory = memory
         _load_memory(model, sections["memory"])
     if len(sections["profile"]):
+        model.profile = profile
         _load_profile(model, sections["profile"])
-    model.held = bytearray(sections["held"])
-    require(len(model.held) <= len(model.classes), "malformed glitch counts")
+    make_room()
+    model.held = bytearray(read(sections["held"]))
+    require(len(model.held) <= 2 * len(model.classes), "malformed glitch counts")
     if len(sections["untrimmed"]):
-        model.untrimmed = bytes(sections["untrimmed"])
+        model.untrimmed = read(sections["untrimmed"])
         is_whole = not model.classes and len(model.untrimmed) == 4 * len(model.span("weights"))
         require(
             is_whole and _within(array("i", model.untrimmed), -_WORD_LIMIT, _WORD_LIMIT),
             "malformed trim",
         )
-    texts = [_text(part) for part in split(memoryview(sections["unit_names"]), 2 * columns)]
+    texts = [_text(part) for part in split(sections["unit_names"], 2 * columns)]
     require(len(texts) % 2 == 0, "malformed unit")
     model.unit_names = {texts[at]: texts[at + 1] for at in range(0, len(texts), 2)}
-    rate = sections["sample_rate"]
+    rate = read(sections["sample_rate"])
     if len(rate):
         require(len(rate) == 4 and 0 < rate[3] < 127, "malformed sample rate")  # by its exponent
         model.sample_rate = struct.unpack("<f", rate)[0]
-    if sections.get("window"):
-        load("window_file").decode(model, sections["window"], _text)
+    if len(sections["window"]):
+        load("window_file").decode(model, read(sections["window"]), _text)
     return model
 
 
@@ -119,9 +106,9 @@ def _sections(data: "Bytes") -> "dict[str, Bytes]":
     if version == 1:
         from qceptron_core.format1 import sections_of
 
-        sections.update(sections_of(body))
+        sections.update(sections_of(memoryview(read(body))))
         return sections
-    parts = split(body, 2 * _MOST_SECTIONS)
+    parts = list(split(body, 2 * _MOST_SECTIONS))
     require(version == _VERSION and len(parts) % 2 == 0, "bad section")
     for at in range(0, len(parts), 2):
         tag = _known("section", parts[at], _TAGS)
@@ -141,7 +128,7 @@ def _known(kind: str, text: "Bytes", names: "Container[str]") -> str:
 
 def _text(data: "Bytes") -> str:
     try:
-        return str(bytes(data), "utf-8")
+        return str(read(data), "utf-8")
     except UnicodeError:
         raise ValueError("damaged model: malformed name")
 
@@ -151,15 +138,15 @@ def _settings(sections: "dict[str, Bytes]") -> "Settings":
     given["rule"] = _known("rule", sections["rule"], RULES)
     given["activation"] = _known("activation", sections["activation"], ACTIVATIONS)
     require(len(sections["shape"]) == struct.calcsize(_SHAPE), "bad settings")
-    for entry, value in zip(SHAPE, struct.unpack(_SHAPE, sections["shape"])):
+    for entry, value in zip(SHAPE, struct.unpack(_SHAPE, read(sections["shape"]))):
         given[entry[0]] = value
     inputs, outputs, hidden = given["inputs"], given["outputs"], given["hidden"]
     # A short file must not be able to ask for a large model.
     weights = hidden * inputs + outputs * (hidden or inputs)
     require(4 * weights < len(sections["state"]), "wrong number of weights")
     for kind in _NAMES:
-        given[kind] = [_text(name) for name in split(memoryview(sections[kind]), 1024)]
-    mask = sections["mask"]
+        given[kind] = [_text(name) for name in split(memoryview(read(sections[kind])), 1024)]
+    mask = read(sections["mask"])
     if len(mask):
         require(inputs > 0 and len(mask) == inputs * outputs, "malformed mask")
         given["mask"] = [mask[row * inputs : (row + 1) * inputs] for row in range(outputs)]
@@ -170,11 +157,12 @@ def _load_state(model: "Perceptron", state: "Bytes") -> None:
     words = model.state
     table_start, table_end = model.spans["table"]
     require(len(state) == 4 * len(words), "wrong number of weights")
-    for index in range(len(words)):
-        word = words[index] = struct.unpack_from("<i", state, 4 * index)[0]
-        if not table_start <= index < table_end:
-            low = 0 if index < table_start else -_WORD_LIMIT  # the header and counts come first
-            require(low <= word <= _WORD_LIMIT, "a number is out of range")
+    copy(words, state)
+    require(
+        _within(words[:table_start], 0, _WORD_LIMIT)  # the header and the counts
+        and _within(words[table_end:], -_WORD_LIMIT, _WORD_LIMIT),
+        "a number is out of range",
+    )
     require(
         words[_PHASE] < words[_INTERVAL] <= _INTERVAL_LIMIT
         and words[_STEPS_LOW] < 1 << 24
@@ -213,8 +201,7 @@ def _load_memory(model: "Perceptron", data: "Bytes") -> None:
     fault = "malformed memory"
     require(rows > 0 and len(data) == 4 * (1 + classes + classes * rows * width), fault)
     memory = model.memory
-    for at in range(0, len(memory), width):  # a second copy of it all might not fit
-        memory[at : at + width] = array("i", bytes(data[4 * at : 4 * (at + width)]))
+    copy(memory, data)
     require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
     for y in range(classes):
         require(0 <= memory[1 + y] <= _WORD_LIMIT, fault)
@@ -230,7 +217,8 @@ def _load_profile(model: "Perceptron", data: "Bytes") -> None:
     first, size = _FLOORS + columns, _MEANS + 2 * columns
     end = first + size * (len(model.classes) if len(model.targets) == 1 else 1)
     require(model.classes and len(data) == 4 * end, fault)
-    words = model.profile = array("i", bytes(data))
+    words = memoryview(model.profile)
+    copy(words, data)
     require(
         _within(words[:_FLOORS], 0, 1 << 24) and _within(words[_FLOORS:first], 16, 1 << 28), fault
     )
@@ -246,5 +234,12 @@ def _load_profile(model: "Perceptron", data: "Bytes") -> None:
         )
 
 
-def _within(words: "array[int]", low: int, high: int) -> bool:
-    return low <= min(words) and max(words) <= high
+def copy(words: "Any", data: "Bytes") -> None:
+    at = 0
+    for piece in pieces(data):
+        words[at : at + len(piece) // 4] = array("i", piece)
+        at += len(piece) // 4
+
+
+def _within(words: "Any", low: int, high: int) -> bool:
+    return bool(low <= min(words) and max(words) <= high)

@@ -7,7 +7,7 @@ class and its weight: the number of samples that it is the mean of.
 
 from array import array
 
-from qceptron_core.runtime import const
+from qceptron_core.runtime import const, make_room
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -35,7 +35,16 @@ def reserve(model: "Perceptron", rows_per_class: "int | None" = None) -> None:
     rows = usual_capacity(model) if rows_per_class is None else rows_per_class
     if not 1 <= rows <= 256:
         raise ValueError("a memory holds from 1 to 256 rows a class")
-    model.memory = array("i", bytes(4 + 4 * len(model.classes) * (1 + rows * len(model._row))))
+    model.memory = zeros(1 + len(model.classes) * (1 + rows * len(model._row)))
+
+
+def zeros(count: int) -> "array[int]":
+    """From a range, as making it from bytes would need room for it twice."""
+    make_room()
+    words = array("i", range(count))
+    for index in range(count):
+        words[index] = 0
+    return words
 
 
 def require_one_target(model: "Perceptron") -> None:

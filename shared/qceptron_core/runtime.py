@@ -31,6 +31,8 @@ del _Slicer
 _PASSING = const(
     "layers wiring configure settings rule_table window_file format1 envelope crc first_use"
 )
+_SMALL_HEAP = const(250000)
+_MOST_GARBAGE = const(2048)
 # Each kernel that has been tried: its module, or None if it failed. See _kernels/selftest.py.
 verdicts: "dict[str, Any]" = {}
 
@@ -41,12 +43,29 @@ def make_room() -> None:
         gc.collect()
 
 
+if hasattr(gc, "mem_free") and hasattr(gc, "threshold") and gc.mem_free() < _SMALL_HEAP:
+
+    def _packed(function: "Any", *arguments: "Any") -> "Any":
+        """Collect often during a call, as garbage would scatter what it leaves behind."""
+        usual = gc.threshold()
+        gc.threshold(_MOST_GARBAGE)
+        try:
+            return function(*arguments)
+        finally:
+            gc.threshold(usual)
+
+else:
+
+    def _packed(function: "Any", *arguments: "Any") -> "Any":
+        return function(*arguments)
+
+
 def load(name: str) -> "Any":
     """Import a module of the core by its name."""
     name = "qceptron_core." + name
     if name not in sys.modules:
         make_room()
-        __import__(name)
+        _packed(__import__, name)
     return sys.modules[name]
 
 
@@ -63,13 +82,18 @@ def unload(*names: str) -> None:
 def run_once(module: str, function: str, *arguments: "Any") -> "Any":
     """Call a function that is seldom needed, and drop the code that only such calls use."""
     try:
-        return getattr(load(module), function)(*arguments)
+        return _packed(getattr(load(module), function), *arguments)
     finally:
         unload(module, *_PASSING.split())
 
 
 def fastest(*names: str) -> "tuple[str, Any]":
     """The name and module of the first of these kernels that passes its self-test."""
+    for name in names:
+        if name not in verdicts:
+            break
+        if verdicts[name]:
+            return name, verdicts[name]
     try:
         make_room()
         from qceptron_core._kernels import selftest
@@ -77,3 +101,7 @@ def fastest(*names: str) -> "tuple[str, Any]":
         return selftest.fastest(names)
     finally:
         unload("_kernels.selftest")
+
+
+# This is a program's first import. Garbage would scatter the next ones all over a small heap.
+make_room()

@@ -1,14 +1,13 @@
-"""The `window` section of a model file. docs/formats.md gives the layout."""
+"""Opens the `window` section of a model file. docs/formats.md gives the layout."""
 
 import struct
 
-from qceptron_core.envelope import require, sized, split
+from qceptron_core.envelope import require, split
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from qceptron_core.hints import Bytes
     from qceptron_core.model import Perceptron
@@ -17,19 +16,8 @@ _SETTINGS = const("<3i")
 _MOST_FEATURES = const(1024)
 
 
-def encode(model: "Perceptron") -> bytes:
-    window: Any = model.window
-    if len(window.names) != len(model.features):
-        raise ValueError("the model's window does not give %d features" % len(model.features))
-    bands = getattr(window, "bands", -1)
-    scalings = [window.scaling_of(axis) for axis in range(len(window.axes) * (bands >= 0))]
-    parts = [struct.pack(_SETTINGS, window.length, window.hop, bands), window.units]
-    parts.append(b"".join([struct.pack("<2i", *pair) for pair in scalings]))
-    return b"".join(sized(parts + [axis.encode() for axis in window.axes]))
-
-
 def decode(model: "Perceptron", section: "Bytes", text: "Callable[[Bytes], str]") -> None:
-    fault, parts = "malformed window", split(memoryview(section), 3 + _MOST_FEATURES)
+    fault, parts = "malformed window", list(split(memoryview(section), 3 + _MOST_FEATURES))
     require(len(parts) > 3 and len(parts[0]) == struct.calcsize(_SETTINGS), fault)
     length, hop, bands = struct.unpack(_SETTINGS, parts[0])
     units, scalings, axes = bytes(parts[1]), parts[2], [text(name) for name in parts[3:]]

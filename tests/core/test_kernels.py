@@ -216,3 +216,11 @@ def test_repeated_constants_equal_their_originals():
 
 def test_the_crc_is_openpgps():
     assert crc24(b"123456789", 9) == 0x21CF02
+
+
+@pytest.mark.parametrize(("release", "is_tried"), [((1, 25, 0), False), ((1, 26, 0), True)])
+def test_viper_source_is_not_compiled_where_that_crashes(monkeypatch, release, is_tried):
+    tried, xtensa = [], SimpleNamespace(_mpy=10 << 10, version=release)
+    monkeypatch.setattr(selftest, "sys", SimpleNamespace(implementation=xtensa))
+    monkeypatch.setattr(selftest, "load", tried.append)
+    assert selftest._load_if_sound("window_viper") is None and bool(tried) == is_tried

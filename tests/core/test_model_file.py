@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from on_board.streams import sized, wrapped
 from qceptron_core import Perceptron, envelope
 from support.interpreters import run_on
 from support.released import RECORDS, RELEASED
@@ -22,7 +23,7 @@ def sections_of(data):
 
 
 def file_of(pairs):
-    return envelope.wrap(2, *envelope.sized(part for pair in pairs for part in pair))
+    return wrapped(2, sized(part for pair in pairs for part in pair))
 
 
 def test_sections_may_come_in_any_order():
@@ -78,9 +79,9 @@ def test_format_1_with_a_section_lost_or_of_the_wrong_size_is_refused(file):
     for at, part in enumerate(parts):
         for instead in ([], [part, part], [part + b"\0"], [part + bytes(20)], [part[:-4]]):
             if instead != [part]:
-                body = b"".join(envelope.sized([*parts[:at], *instead, *parts[at + 1 :]]))
+                body = sized([*parts[:at], *instead, *parts[at + 1 :]])
                 with pytest.raises(ValueError, match="damaged"):
-                    Perceptron.from_bytes(envelope.wrap(1, body))
+                    Perceptron.from_bytes(wrapped(1, body))
 
 
 @pytest.mark.parametrize("interpreter", ["cpython", "wasm"])

@@ -4,7 +4,7 @@ import math
 import struct
 from array import array
 
-from streams import LIMIT, SHAPES, Random, draw, model_of, raises, train, weights_of
+from streams import LIMIT, SHAPES, Random, draw, model_of, raises, train, weights_of, wrapped
 
 from qceptron_core import UNSURE, Perceptron, configure, curves, envelope, frames, rehearsal
 from qceptron_core.exponential import decay
@@ -81,7 +81,7 @@ def check_damaged_and_newer_files_are_refused():
             message = raises(ValueError, Perceptron.from_bytes, bad)
             assert "damaged" in message or "not a qceptron" in message
     assert "damaged" in raises(ValueError, Perceptron.from_bytes, data + b"\0")
-    assert "upgrade" in raises(ValueError, Perceptron.from_bytes, envelope.wrap(3, b"new"))
+    assert "upgrade" in raises(ValueError, Perceptron.from_bytes, wrapped(3, b"new"))
 
 
 def check_fuzzed_files_with_a_good_checksum_are_refused_or_safe():
@@ -107,7 +107,7 @@ def count_safe_fuzzed(files, tries):
             for _ in range(random.between(1, 3)):
                 bad[random.between(0, len(bad) - 1)] = random.between(0, 255)
             try:
-                loaded = Perceptron.from_bytes(envelope.wrap(version, bytes(bad)))
+                loaded = Perceptron.from_bytes(wrapped(version, bytes(bad)))
             except ValueError:
                 continue
             accepted += 1

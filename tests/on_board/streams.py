@@ -1,6 +1,8 @@
 """What the on-board checks share: a generator that is the same everywhere, and model shapes."""
 
-from qceptron_core import Perceptron
+import struct
+
+from qceptron_core import Perceptron, crc, envelope
 
 LIMIT = 1 << 29
 
@@ -83,3 +85,13 @@ def raises(kind, call, *arguments, **keywords):
     except kind as error:
         return str(error)
     raise AssertionError("no error")
+
+
+def sized(parts):
+    return b"".join([struct.pack("<I", len(part)) + part for part in parts])
+
+
+def wrapped(version, body):
+    """A model file that is whole, whatever its body holds."""
+    data = envelope.head_of(version, len(body)) + body
+    return data + struct.pack("<I", crc.crc24(data, len(data)))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _FIRST_ARM = const(3)
 _LAST_ARM = const(8)
+_XTENSA = const((9, 10))
 
 # By the first word of a kernel's name. A layer's kernel has no such word.
 # Text in a tuple of constants is freed with its module, unlike that in a dict display.
@@ -52,6 +53,8 @@ def fastest(names: "tuple[str, ...]") -> "tuple[str, Any]":
                 continue
         if verdicts[name]:
             return name, verdicts[name]
+    if name.endswith("portable"):  # which needs nothing of the port
+        raise AssertionError("self-test failed: the %s kernel is wrong" % name)
     raise ValueError("no working kernel among %s" % ", ".join(names))
 
 
@@ -61,14 +64,21 @@ def _load_if_sound(name: str) -> "Any":
         machine = sys.implementation._mpy >> 10 & 15
         if not machine or (name.endswith("thumb") and not _FIRST_ARM <= machine <= _LAST_ARM):
             return None
+        # Release 1.25 compiles viper wrongly on Xtensa, and crashes. mpy-cross's output is sound.
+        is_source = "." in globals().get("__file__", "")[-3:]
+        if machine in _XTENSA and sys.implementation.version[:2] == (1, 25) and is_source:
+            return None
     try:
         kernel = load("_kernels." + name)
         kind = name.split("_")[0] if "_" in name else "layer"
         sound = digest_of(kind, kernel) == ANSWERS[kind]
     except MemoryError:
         raise
-    except Exception:  # each port fails its own way: ImportError, SyntaxError, ValueError...
+    except Exception as error:  # each port fails its own way: ImportError, SyntaxError...
         sound = False
+        if type(error) is RuntimeError:  # the stack is full, which is no fault of the kernel's
+            unload("_kernels." + name)
+            raise RuntimeError("too little stack: call _thread.stack_size(12288) before a thread")
     if sound:
         return kernel
     unload("_kernels." + name)

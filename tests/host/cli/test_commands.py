@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import qceptron
-from qceptron_core import envelope
+from on_board.streams import wrapped
 from support.commands import ROOM
 from support.samples import blobs, plane, write_csv
 
@@ -209,7 +209,7 @@ def test_rare_and_unseen_classes_are_handled_and_reported(cli):
 )
 def test_bad_options_exit_2_with_their_cause(cli, room_model, options, cause):
     Path("bad.qcp").write_text("a,b\n")
-    Path("new.qcp").write_bytes(envelope.wrap(99, b""))
+    Path("new.qcp").write_bytes(wrapped(99, b""))
     done = cli("compare", ROOM, "--json", options)
     assert done.status == 2 and cause in done.json["error"] and cause in done.err
 

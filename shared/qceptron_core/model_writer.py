@@ -1,0 +1,102 @@
+"""A model as the bytes of its file, a little at a time. docs/formats.md gives the layout."""
+
+import struct
+
+from qceptron_core.crc import crc24
+from qceptron_core.envelope import head_of
+from qceptron_core.runtime import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from qceptron_core.model import Perceptron
+
+_VERSION = const(2)
+_ITEMS_AT_ONCE = const(48)
+# settings.SHAPE has them too, but a board need not keep that module to save a model.
+_SHAPE = const(
+    "inputs outputs hidden independent bias input_bits input_frac weight_bits weight_frac "
+    "error_frac"
+)
+
+
+class ModelFile:
+    """Iterate over it for the file's pieces. The model must not change meanwhile."""
+
+    def __init__(self, model: "Perceptron") -> None:
+        self._model = model
+        body = sum(map(len, _body(model)))
+        self._head = head_of(_VERSION, body)
+        self._size, crc = len(self._head) + body + 4, crc24(self._head, len(self._head))
+        for piece in _body(model):
+            crc = crc24(piece, len(piece), crc)
+        self.stamp = struct.pack("<I", crc)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> "Iterator[bytes]":
+        yield self._head
+        yield from _body(self._model)
+        yield self.stamp
+
+
+def encode(model: "Perceptron") -> bytes:
+    file = ModelFile(model)
+    data, at = bytearray(len(file)), 0
+    for piece in file:
+        data[at : at + len(piece)] = piece
+        at += len(piece)
+    return bytes(data)
+
+
+def _body(model: "Perceptron") -> "Iterator[bytes]":
+    for tag, content in _sections(model):
+        size = sum(map(len, _pieces(content)))
+        if size:
+            yield struct.pack("<I", len(tag)) + tag + struct.pack("<I", size)
+            yield from _pieces(content)
+
+
+def _sections(model: "Perceptron") -> "Iterator[tuple[bytes, Any]]":
+    settings = model.settings
+    yield b"rule", settings["rule"].encode()
+    yield b"activation", settings["activation"].encode()
+    yield b"shape", struct.pack("<10h", *[settings[name] for name in _SHAPE.split()])
+    yield b"features", model.features
+    yield b"targets", model.targets
+    yield b"classes", model.classes
+    yield b"mask", model.mask
+    yield b"units", model.units
+    yield b"state", model.state
+    yield b"memory", model.memory
+    yield b"profile", model.profile
+    yield b"held", model.held if any(model.held) else b""
+    yield b"untrimmed", model.untrimmed
+    yield b"unit_names", tuple([text for pair in sorted(model.unit_names.items()) for text in pair])
+    yield b"sample_rate", struct.pack("<f", model.sample_rate) if model.sample_rate else b""
+    if model.window:
+        yield b"window", _window_parts(model, model.window)
+
+
+def _window_parts(model: "Perceptron", window: "Any") -> "tuple[Any, ...]":
+    if len(window.names) != len(model.features):
+        raise ValueError("the model's window does not give %d features" % len(model.features))
+    bands, scalings = getattr(window, "bands", -1), b""
+    for axis in range(len(window.axes) * (bands >= 0)):
+        scalings += struct.pack("<2i", *window.scaling_of(axis))
+    settings = struct.pack("<3i", window.length, window.hop, bands)
+    return (settings, window.units, scalings) + tuple(window.axes)
+
+
+def _pieces(content: "Any") -> "Iterator[bytes]":
+    """Of a tuple of parts, or of a buffer."""
+    if isinstance(content, (tuple, list)):
+        for part in content:
+            data = part.encode() if isinstance(part, str) else part
+            yield struct.pack("<I", len(data)) + data
+    else:
+        for at in range(0, len(content), _ITEMS_AT_ONCE):
+            yield bytes(content[at : at + _ITEMS_AT_ONCE])
