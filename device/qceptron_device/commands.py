@@ -94,7 +94,7 @@ class Commands:
             if kind == _STORE:
                 reply.add_symbols(storage.replace(blob).encode())
             else:
-                result = storage.read() or b""
+                result = storage.failure() if request.size else storage.read() or b""
         elif kind == _BENCH:
             from qceptron_device import bench
 

@@ -3,7 +3,7 @@
 import os
 from array import array
 
-from qceptron_core.runtime import WHOLE, const
+from qceptron_core.runtime import WHOLE, const, make_room
 from qceptron_device import clock, storage, wear
 
 TYPE_CHECKING = const(False)
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from qceptron_core.hints import Readings
     from qceptron_core.intake import Intake
 
-    Step = Callable[[Any, Any], None]
+    Step = Callable[[Any, Any], Any]
 
 _LONGEST_SECONDS = const(86400)
 
@@ -29,6 +29,8 @@ class Learner:
     A step that is interrupted is undone, so a checkpoint only ever holds whole steps.
     """
 
+    _profile_before: "array[int]"
+
     def __init__(
         self,
         model: "Perceptron | None" = None,
@@ -38,31 +40,25 @@ class Learner:
         """`model` is the one to start from if none is stored yet. With no path, it stays in RAM."""
         if checkpoint_seconds is not None and not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
+        if path:
+            storage.writer()  # now, so that a save needs no room for code
         earlier = _open.get(_in_full(path)) if path else None
         if earlier:
             earlier._hand_over()
-        data = storage.read(path) if path else None
         # The stored file's CRC, which tells whether there is anything new to save.
-        self._saved = data[-4:] if data else None
-        if not model or data is not None:
+        self._saved = storage.stamp(path) if path else None
+        if not model or self._saved is not None:
             if not path:
                 raise ValueError("a Learner needs a model or a path")
-            del data
             stored = storage.load_model(path)
-            if model and not _grew_from(stored, model):
-                raise ValueError("%s has other inputs or outputs: delete it to start afresh" % path)
+            if model:
+                from qceptron_device.matching import require_match
+
+                require_match(path, stored, model)
             model = stored
         self.model, self._path = model, path
-        if checkpoint_seconds is not None:
-            first = longest = checkpoint_seconds
-        else:
-            # The first wait is short on any flash, or a board that is seldom on would never save.
-            first = wear.LEVELLED_SECONDS
-            longest = wear.seconds_between_saves(path) if path else first
-        self._interval_ms, self._longest_ms = int(first * 1000), int(longest * 1000)
+        self._pace = wear.Pace(path, checkpoint_seconds)
         self._fit_undo()
-        self._profile_before = array("i")
-        self._unsaved_since: Any = None
         # Why the latest checkpoint failed, or None.
         self.save_error: Exception | None = None
         # Binding a method allocates, so it is done once.
@@ -84,8 +80,8 @@ class Learner:
     def learn(self, x: "Readings", y: "Any") -> None:
         # `_step`, spelled out: a call costs a tenth of a step, and one more local would push the
         # frame past the 11 words that MicroPython keeps off the heap.
-        if self._unsaved_since is None:
-            self._unsaved_since = clock.ticks_ms()
+        if self._pace.since is None:
+            self._pace.since = clock.ticks_ms()
         if self._state is not self.model.state:
             self._fit_undo()
         self._before[WHOLE] = self._state
@@ -94,14 +90,20 @@ class Learner:
         except:
             self._undo()
             raise
-        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
+        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._pace.since) < self._pace.wait_ms:
             self._checkpoint_if_due()
 
-    def teach(self, x: "Readings", y: "int | str") -> None:
-        self._step(self._teach, x, y)
+    def teach(self, x: "Readings", y: "int | str") -> bool:
+        self._pace.note_lesson()
+        return bool(self._step(self._teach, x, y))
 
     def add_class(self, name: str) -> int:
-        return int(self._change(self.model.add_class, name))
+        if name in self.model.classes:  # as at every start, which must not cost a save
+            return self.model.add_class(name)
+        self._drop_undo()
+        index = int(self._change(self.model.add_class, name))
+        self._fit_undo()
+        return index
 
     def forget(self, y: "int | str") -> None:
         self._step(lambda *_: self._change(self.model.forget, y), None, None)
@@ -119,17 +121,17 @@ class Learner:
         self._step(self._learn_real, values, target)
 
     def predict(self, x: "Readings") -> "Any":
-        if self._unsaved_since is not None:
+        if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.predict(x)
 
     def predict_real(self, values: "Sequence[float]") -> "Any":
-        if self._unsaved_since is not None:
+        if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.predict_real(values)
 
     def novelty(self, x: "Readings") -> int:
-        if self._unsaved_since is not None:
+        if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.novelty(x)
 
@@ -138,41 +140,44 @@ class Learner:
         return self.model.window
 
     def name_of(self, y: "Any") -> "Any":
+        if self._pace.since is not None:
+            self._checkpoint_if_due()
         return self.model.name_of(y)
 
     def checkpoint(self) -> None:
         """Save now, if anything has changed since the last time. Raises if that fails."""
         try:
-            # The flag alone would miss a program that changes `model` directly.
-            crc = self.model.to_bytes()[-4:]
-            if self._path and (self._unsaved_since is not None or crc != self._saved):
-                storage.save_model(self.model, self._path)
+            # The pace alone would miss a program that changes `model` directly.
+            is_new = self._pace.since is not None
+            if self._path and (is_new or storage.writer()(self.model).stamp != self._saved):
+                self._saved = storage.save_model(self.model, self._path)
         except (OSError, MemoryError) as error:
             self.save_error = error
+            storage.note_failure(error, self._path or "")
             raise
-        self._saved = crc
-        self._unsaved_since = self.save_error = None
+        self.save_error = None
+        self._pace.restart()
 
     def _hand_over(self) -> None:
         """Save for a new Learner on the same path, unless the file was deleted or replaced."""
-        data = storage.read(self._path) if self._path else None
-        if data is None:
+        stamp = storage.stamp(self._path) if self._path else None
+        if stamp is None:
             is_due = self._saved is None and self.model.steps > 0
         else:  # a save that failed part way may itself have changed the file
-            is_due = data[-4:] == self._saved or self.save_error is not None
+            is_due = stamp == self._saved or self.save_error is not None
         if is_due:
             self.checkpoint()
 
-    def _step(self, call: "Step", x: "Any", y: "Any") -> None:
-        if self._unsaved_since is None:
-            self._unsaved_since = clock.ticks_ms()
+    def _step(self, call: "Step", x: "Any", y: "Any") -> "Any":
+        if self._pace.since is None:
+            self._pace.since = clock.ticks_ms()
         if self._state is not self.model.state:
             self._fit_undo()
         self._before[WHOLE] = self._state
         # The profile is in terms of the scaling, so the two are undone together.
         self._profile_before[WHOLE] = self.model.profile
         try:
-            call(x, y)
+            result = call(x, y)
         except:  # bare, as a board takes a second Ctrl-C at any branch, such as a test of the type
             self.model.profile[WHOLE] = self._profile_before
             self._undo()
@@ -180,31 +185,38 @@ class Learner:
         if len(self._profile_before) != len(self.model.profile):  # so that no later step allocates
             self._profile_before = array("i", self.model.profile)
         self._checkpoint_if_due()
+        return result
 
     def _change(self, call: "Callable[..., Any]", *arguments: "Any") -> "Any":
         """For a call that changes the model all at once or not at all."""
         if self._learn is _refuse:
             _refuse()
-        if self._unsaved_since is None:
-            self._unsaved_since = clock.ticks_ms()
+        self._pace.note_lesson()
         return call(*arguments)
+
+    def _drop_undo(self) -> None:
+        self._before = self._state = memoryview(b"")
+        self._profile_before = array("i")
 
     def _fit_undo(self) -> None:
         """A model that gains a class gets a new state."""
-        self._before = memoryview(array("i", bytes(self.model.state)))
+        self._drop_undo()
+        make_room()
+        self._before = memoryview(array("i", range(len(self.model.state))))
+        self._profile_before = self.model.profile[:]
         self._state = self.model.state
 
     def _undo(self) -> None:
         self._state[WHOLE] = self._before
 
     def _checkpoint_if_due(self) -> None:
-        # The tick counter wraps, so a very long wait can look negative.
-        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._unsaved_since) < self._interval_ms:
-            self._interval_ms = min(2 * self._interval_ms, self._longest_ms)
+        if self._pace.is_due():
+            self._pace.spend()
             try:
                 self.checkpoint()
-            except (OSError, MemoryError):  # kept in `save_error`
-                self._unsaved_since = clock.ticks_ms()
+            except (OSError, MemoryError) as error:
+                self._pace.restart(has_failed=True)
+                print("qceptron: could not save %s: %r" % (self._path, error))
 
 
 def _refuse(*_: object) -> None:
@@ -220,14 +232,6 @@ def _in_full(path: str) -> str:
         elif part not in ("", "."):
             parts.append(part)
     return "/".join(parts)
-
-
-def _grew_from(stored: "Perceptron", start: "Perceptron") -> bool:
-    """A model that `teach` or `add_class` has changed has a profile, and may have more classes."""
-    gained = len(stored.classes) - len(start.classes)
-    if gained and not (stored.profile and stored.classes[:-gained] == start.classes != ()):
-        return False
-    return len(stored.features) == len(start.features) and len(stored.targets) == len(start.targets)
 
 
 def checkpoint_all() -> "tuple[str, ...]":

@@ -1,28 +1,92 @@
-"""How often the flash under a file can take a checkpoint, and still last for years."""
+"""When to save: soon after a spell of lessons, but so seldom that the flash lasts for years."""
 
 import errno
 import os
 
 from qceptron_core.runtime import const
+from qceptron_device import clock
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
 
 # docs/boards.md has the arithmetic for each.
-LEVELLED_SECONDS = const(900)
+_LEVELLED_SECONDS = const(900)
 _UNLEVELLED_SECONDS = const(3600)
 _INTERNAL_SECONDS = const(28800)
 _SMALLEST_BLOCK = const(512)
+_QUIET_MS = const(5000)
+_RETRY_MS = const(60000)
 
 
-def seconds_between_saves(path: str) -> int:
+class Pace:
+    """A save is due `wait_ms` after `since`, the tick of the oldest unsaved change.
+
+    Each save spends a `period` of the budget, which time refills.
+    """
+
+    def __init__(self, path: "str | None", seconds: "float | None") -> None:
+        period = _seconds_between_saves(path) if path else _LEVELLED_SECONDS
+        # The first wait is short on any flash, or a board that is seldom on would never save.
+        first = _LEVELLED_SECONDS if seconds is None else seconds
+        self._interval_ms = self.wait_ms = int(1000 * first)
+        self._longest_ms = 1000 * period if seconds is None else self.wait_ms
+        self._period = max(1, self._longest_ms // 1000)
+        saves = 64 if period == _LEVELLED_SECONDS else 32 if period < _INTERNAL_SECONDS else 16
+        self._full = self._budget = saves * self._period
+        self._refilled = clock.ticks_ms()
+        self.since: Any = None
+        self._has_told = False
+
+    def is_due(self) -> bool:
+        # The tick counter wraps, so a very long wait can look negative.
+        return not 0 <= clock.ticks_diff(clock.ticks_ms(), self.since) < self.wait_ms
+
+    def note_lesson(self, quiet_ms: int = _QUIET_MS) -> None:
+        """Save once no lesson has come for a while. A save that is due already stays so."""
+        now = clock.ticks_ms()
+        if self.since is None:
+            self.since = now
+        elif self.is_due():
+            return
+        self._refill(now)
+        waited = clock.ticks_diff(now, self.since)
+        owed_ms = 1000 * (self._period - self._budget) if self._budget < self._period else 0
+        self.wait_ms = min(self._interval_ms, waited + max(quiet_ms, owed_ms))
+
+    def spend(self) -> None:
+        """For a save that has fallen due."""
+        self._refill(clock.ticks_ms())
+        self._budget = max(0, self._budget - self._period)
+        if self._budget < self._period and self.wait_ms < self._interval_ms and not self._has_told:
+            self._has_told = True
+            print("qceptron: to spare the flash, lessons now wait up to %d s" % self._period)
+        if self.wait_ms == self._interval_ms or not self._budget:
+            self._interval_ms = min(2 * self._interval_ms, self._longest_ms)
+
+    def restart(self, has_failed: bool = False) -> None:
+        self.since, self.wait_ms = None, self._interval_ms
+        if has_failed:
+            self.note_lesson(_RETRY_MS)
+
+    def _refill(self, now: "Any") -> None:
+        seconds = clock.ticks_diff(now, self._refilled) // 1000
+        if seconds:
+            self._budget = min(self._full, self._budget + abs(seconds))
+            self._refilled = now
+
+
+def _seconds_between_saves(path: str) -> int:
     folder = path[: path.rfind("/") + 1] or "./"
     try:
         block = os.statvfs(folder)[0]
     except (AttributeError, OSError):  # a host's disk
-        return LEVELLED_SECONDS
+        return _LEVELLED_SECONDS
     # A driver that offers blocks this small erases a larger sector around each one that it writes.
     # Not even littlefs can level that, and it is how stm32 presents the chip's own flash.
     if 0 < block <= _SMALLEST_BLOCK:
         return _INTERNAL_SECONDS
-    return _UNLEVELLED_SECONDS if _is_fat(folder) else LEVELLED_SECONDS
+    return _UNLEVELLED_SECONDS if _is_fat(folder) else _LEVELLED_SECONDS
 
 
 def _is_fat(folder: str) -> bool:

@@ -1,10 +1,12 @@
 import json
 import sys
+from array import array
 from pathlib import Path
 
 import pytest
 
 from qceptron_core import Perceptron, configure, rehearsal, teach
+from qceptron_core.window import Window
 from qceptron_device import clock, learner, storage
 from qceptron_device.learner import Learner
 from support.interpreters import MICROPYTHONS, run_on
@@ -27,9 +29,14 @@ def test_a_cut_at_any_write_leaves_the_old_model_or_the_new(filesystem, sizes):
 
 
 def test_checkpoints_spare_the_flash(monkeypatch):
-    now, saves = [0], []
+    now, saves, save = [0], [], storage.save_model
+
+    def counted(model, path):
+        saves.append(model.steps)
+        return save(model, path)
+
     monkeypatch.setattr(clock, "ticks_ms", lambda: now[0])
-    monkeypatch.setattr(storage, "save_model", lambda model, path: saves.append(model.steps))
+    monkeypatch.setattr(storage, "save_model", counted)
     with Learner(Perceptron(1)) as learning:
         for second in range(3600):
             now[0] = 1000 * second
@@ -160,7 +167,7 @@ def test_a_learner_keeps_the_classes_and_trims_that_it_gains():
             learning.model.add_class("direct")
             learning.learn([0, 0], 0)
     assert storage.load_model().classes == ("a", "b", "direct", "c")
-    with pytest.raises(ValueError, match="other inputs or outputs"):
+    with pytest.raises(ValueError, match=r"other classes \(a\), not x"):
         Learner(Perceptron(2, classes=["x"]))
 
     with Learner(Perceptron(1, rule="lms"), "gas.qcp") as learning:
@@ -184,3 +191,170 @@ def test_a_step_is_undone_after_the_model_has_grown(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         learning.learn([1, 1], 2)
     assert learning.model.to_bytes() == before
+
+
+@pytest.fixture
+def seconds(monkeypatch):
+    now = [0]
+    monkeypatch.setattr(clock, "ticks_ms", lambda: 1000 * now[0])
+    return now
+
+
+@pytest.mark.parametrize(
+    ("rule", "change"),
+    [
+        ("logistic", lambda one, at: one.teach([at], at & 1)),
+        ("logistic", lambda one, at: one.add_class(f"c{at}")),
+        ("logistic", lambda one, at: (one.model.teach([at], 0), one.forget(0))),
+        ("lms", lambda one, at: one.trim([[0]], [at])),
+    ],
+)
+def test_each_spell_is_on_flash_within_ten_seconds(seconds, rule, change):
+    learning = Learner(Perceptron(1, rule=rule))
+    for seconds[0] in range(400):
+        if seconds[0] % 20 < 2:
+            change(learning, seconds[0])
+        learning.predict([5])
+        if seconds[0] % 20 == 10:
+            stored, own = storage.load_model(), learning.model
+            assert (stored.span("weights"), stored.memory) == (own.span("weights"), own.memory)
+
+
+def test_a_class_that_is_there_already_costs_no_save(seconds):
+    learning = Learner(Perceptron(1, classes=["a"]))
+    learning.add_class("a")
+    seconds[0] = 2000
+    assert learning.predict([5]) == 0 and storage.read() is None
+
+
+def test_a_save_that_fails_is_printed_kept_for_the_host_and_tried_again(seconds, capsys):
+    learning = Learner(Perceptron(1))
+    learning.teach([5], 1)
+    Path("model.qcp.bak").mkdir()
+    for seconds[0] in range(70):
+        learning.predict([5])
+    assert capsys.readouterr().out.count("could not save model.qcp") == 2
+    assert b"Error" in storage.failure()
+    Path("model.qcp.bak").rmdir()
+    seconds[0] = 130
+    learning.predict([5])
+    assert storage.load_model().steps == 1 and not storage.failure()
+
+
+def made(window=(1, 16), **settings):
+    model = Perceptron(4, **{"classes": ["red", "green"], "features": "abcd"} | settings)
+    model.window = Window(*window)
+    return model
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        ({"classes": ["green", "red"]}, r"classes \(red, green\), not green, red"),
+        ({"classes": ["red", "green", "blue"]}, "not red, green, blue"),
+        ({"features": "abdc"}, r"inputs \(a, b, c, d\), not a, b, d, c"),
+        ({"window": (1, 32)}, "length 16.*not 1 axes, length 32"),
+        ({"hidden": 2}, r"hidden=0\), not 2"),
+    ],
+)
+def test_an_edited_program_is_refused_and_the_file_is_kept(edit, said):
+    storage.save_model(made())
+    with pytest.raises(ValueError, match=said):
+        Learner(made(**edit))
+    assert storage.read() == made().to_bytes()
+    assert Learner(made()).window and Learner(Perceptron(4)).model.classes == ("red", "green")
+
+
+def test_classes_that_are_numbered_in_another_order_are_refused():
+    storage.save_model(Perceptron(1, classes="10"))
+    with pytest.raises(ValueError, match=r"classes \(1, 0\), not 0, 1"):
+        Learner(Perceptron(1))
+
+
+def test_an_empty_budget_is_told_once(seconds, capsys):
+    learning = Learner(Perceptron(1))
+    for seconds[0] in range(0, 3000, 5):
+        learning.predict([5]) if seconds[0] % 10 else learning.teach([5], 1)
+    assert capsys.readouterr().out == "qceptron: to spare the flash, lessons now wait up to 900 s\n"
+
+
+# As in a thread, with ever more stack.
+SHALLOW = """
+from qceptron_core import Perceptron
+said = []
+def work():
+    try:
+        model = Perceptron(2)
+        model.teach([1, 2], 1)
+        said.append(model.kernel)
+    except Exception as error:
+        said.append(type(error).__name__)
+def deep(levels):
+    return deep(levels - 1) if levels else work()
+def deepest(levels):
+    try:
+        return deepest(levels + 1)
+    except RuntimeError:
+        return levels
+most = deepest(0)
+for spare in range(4, 90, 2):
+    deep(most - spare)
+from qceptron_core.runtime import verdicts
+print(said[0], said[-1], verdicts["viper"] and all(verdicts[n] for n in verdicts if "viper" in n))
+print(*sorted(set(said)))
+"""
+
+
+def test_too_little_stack_is_no_verdict_on_a_kernel():
+    said = run_on("unix-1.28", SHALLOW).split()
+    assert said == ["RuntimeError", "viper", "True", "RuntimeError", "viper"]
+
+
+SQUEEZED = """
+import gc
+from qceptron_core import Perceptron
+from qceptron_device.learner import Learner
+def with_room(size):
+    gc.collect()
+    ballast = []
+    for piece in (65536, 4096, 512):
+        try:
+            while gc.mem_free() > size + piece:
+                ballast.append(bytearray(piece))
+        except MemoryError:
+            pass
+    return ballast
+learner = Learner(Perceptron(200, 4))
+for step in range(40):
+    learner.teach([(step * step * column) % 997 for column in range(200)], step % 4)
+data = learner.model.to_bytes()
+ballast = with_room({room})
+learner.checkpoint()
+del ballast
+print(len(data), open("model.qcp", "rb").read() == data)
+"""
+
+
+def test_a_save_needs_no_room_for_the_file():
+    size, is_same = run_on("unix-1.28", SQUEEZED.format(room=6000)).split()
+    assert int(size) > 35_000 and is_same == "True"
+
+
+def test_a_class_is_added_without_room_for_a_larger_memory(monkeypatch):
+    model = Perceptron(3, 4)
+    for step in range(80):
+        model.teach([900 * (step % 4), step * step % 97, step], step % 4)
+    rows = [{(*row, weight) for row, weight in rehearsal.rows_of(model, y)} for y in range(4)]
+
+    def small(count):
+        if count > 99:
+            raise MemoryError
+        return array("i", [0] * count)
+
+    monkeypatch.setattr(rehearsal, "zeros", small)
+    model.teach([5000, 5, 5], model.add_class("new"))
+    model = Perceptron.from_bytes(model.to_bytes())
+    assert rehearsal.capacity(model) == 12 and model.predict([5000, 5, 5]) == 4
+    for y in range(4):
+        kept = {(*row, weight) for row, weight in rehearsal.rows_of(model, y)}
+        assert len(kept) == 12 and kept <= rows[y]

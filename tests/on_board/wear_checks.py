@@ -37,7 +37,7 @@ class Flash:
         return {4: _SIZE // self.block, 5: self.block}.get(request, 0)
 
 
-def run(name, block, sector, seconds=None):
+def run(name, block, sector, seconds=None, call="learn"):
     """The minutes at which two days of learning saved, and the most erases in the second day."""
     filesystem, flash = getattr(vfs, name), Flash(block, sector)
     filesystem.mkfs(flash)
@@ -45,11 +45,11 @@ def run(name, block, sector, seconds=None):
     os.chdir("/flash")
     minute, saves, save = 0, [], storage.save_model
     clock.ticks_ms = lambda: 60_000 * minute
-    storage.save_model = lambda *arguments: (saves.append(minute), save(*arguments))
+    storage.save_model = lambda *arguments: saves.append(minute) or save(*arguments)
     learner = Learner(Perceptron(12, 3), checkpoint_seconds=seconds)
     for minute in range(0, 2 * 1440, _TICK_MINUTES):
         if minute == 1440:
             flash.erases = [0] * len(flash.erases)
         for _ in range(2):  # the second starts the next wait, if the first has saved
-            learner.learn([5] * 12, 1)
+            getattr(learner, call)([5] * 12, 1)
     return [saves, max(flash.erases)]

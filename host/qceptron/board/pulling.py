@@ -19,6 +19,8 @@ def pull(
     check_outputs([(output, MODEL)], [])
     check_model_output(output)
     with connect(device, timeout, notify, any_release=True) as agent:
+        if failure := agent.persist(agent.save_failure):
+            agent.connection.notify(failure)
         data = agent.persist(agent.stored_model)
     with refused_as(DeviceError, f"the model stored on {agent.connection.name}: "):
         model = Perceptron.from_bytes(data)

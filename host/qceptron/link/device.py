@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from qceptron.errors import DeviceError
 from qceptron.link.channel import Reply, Request, SessionLostError, symbols_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
+from qceptron_core import __version__
 from qceptron_device import protocol, storage
 
 if TYPE_CHECKING:
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+_UNSAVED = (
+    "The latest checkpoint on {} failed ({}), so its stored model lacks what it learned after the "
+    "one before. Free some flash or RAM there."
+)
 _MOST_FRUITLESS_RECOVERIES = 8
 # Building a model or writing flash takes far longer than a step.
 _SLOW_COMMAND_FACTOR = 4
@@ -120,6 +125,14 @@ class Device:
                 "`qceptron flash --model FILE`"
             )
         return data
+
+    def save_failure(self) -> str | None:
+        """A sentence, if the board's latest checkpoint failed."""
+        if self.identity.version != __version__:
+            return None
+        size = self._ask(protocol.GET_STORED, symbols_of(1)).numbers()[0]
+        cause = self._read_blob(size).decode(errors="replace")
+        return _UNSAVED.format(self.name, ascii(cause)[1:-1]) if cause else None
 
     def store(self, data: bytes) -> str | None:
         """Store a model. Returns the name of the copy kept of the one before it."""

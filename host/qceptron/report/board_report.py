@@ -42,6 +42,7 @@ def doctor(
     with connect(device, timeout, notify) as agent:
         who, port = agent.identity, agent.connection.name
         verdicts = agent.persist(agent.self_tests)
+        unsaved = agent.persist(agent.save_failure)
     usb = next((found.usb_id for found in discovery.find_ports() if found.name == port), None)
     used, unused = ([name for name in verdicts if verdicts[name] == kind] for kind in (True, False))
     lines = {
@@ -60,7 +61,8 @@ def doctor(
         "Values": partial(_compared, values, values.sum(axis=1), **link),
         "Speed": partial(_timed, **link),
     }
-    failures = []
+    failures = ["Saving"] if unsaved else []
+    lines |= dict.fromkeys(failures, unsaved or "")
     for heading, check in checks.items():
         try:
             passed, lines[heading] = check()

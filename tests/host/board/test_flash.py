@@ -14,7 +14,7 @@ import qceptron
 from qceptron.board import flashing, transfer
 from qceptron.link import bundle, discovery
 from qceptron.link.device import connect
-from qceptron_core import __version__
+from qceptron_core import Perceptron, __version__
 from support.commands import MPREMOTE, ROOM, ROOT
 from support.lines import Cable
 from support.samples import blobs
@@ -254,6 +254,14 @@ def test_a_model_too_big_for_the_heap(board):
             "import gc\ngc.collect()\nballast = bytearray(gc.mem_free() - 300_000)"
         )
         qceptron.compare(*blobs(64, 1000, 32), device=board.url, epochs=1, hidden=90)
+
+
+def test_pull_and_doctor_tell_of_a_checkpoint_that_failed(cli, board):
+    (board.board.flash / "model.qcp").write_bytes(Perceptron(2).to_bytes())
+    (board.board.flash / "model.qcp.err").write_text("OSError(28,)")
+    assert "failed (OSError(28,))" in cli("pull -o m.qcp --device", board.url).err
+    done = cli("doctor --device", board.url)
+    assert done.status == 1 and "Saving     The latest checkpoint" in done.out
 
 
 def test_pull_with_nothing_stored(cli, board):
