@@ -65,7 +65,7 @@ class Agent:
             except MemoryError:
                 self.commands = Commands()
                 reply.kind, reply.size = _NO_MEMORY, 0
-            except (ValueError, OSError) as error:
+            except (ValueError, OSError, AssertionError) as error:
                 reply.kind, reply.size = _REFUSED, 0
                 reply.add_symbols(str(error).encode()[:PAYLOAD_SYMBOLS])
             return reply

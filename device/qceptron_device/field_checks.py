@@ -39,6 +39,7 @@ def lessons(kernel: "str | None") -> "Pairs":
     for y, scaled in enumerate(([-313, 256, 0], [313, -256, 0])):
         yield model.predict(_SAMPLES[y]), y
         yield from zip(model.span("inputs")[1:], scaled)
+    yield from _glitches(kernel)
 
 
 def classes(kernel: "str | None") -> "Pairs":
@@ -59,6 +60,38 @@ def classes(kernel: "str | None") -> "Pairs":
     for y in range(3):
         yield learner.predict(_SAMPLES[y]) == y, y != 1
         yield learner.novelty(_SAMPLES[y]) > 100, y == 1
+    yield from _changes(kernel)
+
+
+def _changes(kernel: "str | None") -> "Pairs":
+    """Rows keep their weights, a new class starts below the rest, and what was learned stays."""
+    model = Perceptron(3, 3, rate=0.5, kernel=kernel)
+    corners = ([900, 0, 0], [0, 900, 0], [0, 0, 900])
+    model.novelty(corners[0])  # for a profile in which no class has been taught
+    rehearsal.reserve(model, 2)
+    rehearsal.remember(model, corners[1], 1, 9)
+    for y in range(3):
+        model.learn(corners[y], y)
+    model.add_class("new")
+    yield rehearsal.rows_of(model, 1)[0][1], 9
+    model.predict([0, 0, 0])
+    yield model.scores[3] < min(model.scores[:3]), True
+    model.forget(0)
+    for y in (1, 2):
+        yield model.predict(corners[y]), y
+
+
+def _glitches(kernel: "str | None") -> "Pairs":
+    """A first one is outvoted, 8 in a row are passed over, and a ninth is a new level."""
+    model = Perceptron(1, classes=("a",), kernel=kernel)
+    for reading in (1 << 28,) + (20000, 20060, 20020, 20040) * 2:
+        model.teach([reading], 0)
+    yield max(model.memory), 20060
+    yield model.novelty([20030]) < 100 < model.novelty([20300]), True
+    steps = model.steps
+    for step in range(9):
+        model.teach([65535], 0)
+        yield model.steps - steps, step == 8
 
 
 def _memory_of(model: Perceptron, taught: "Sequence[int]") -> "Pairs":
@@ -83,3 +116,11 @@ def trims(kernel: "str | None") -> "Pairs":
     yield learner.predict([-200]), -84
     learner.untrim()
     yield learner.predict([-200]), -336
+
+    model = Perceptron(1, 2, "lms", kernel=kernel)
+    configure.set_target_scaling(model, 1, 5000, 11)
+    model.trim([[0]], [[30, 5070]])
+    model = Perceptron.from_bytes(model.to_bytes(), kernel)
+    yield from zip(model.predict([0]), (30, 5070))
+    model.untrim()
+    yield from zip(model.predict([0]), (0, 5000))

@@ -30,7 +30,7 @@ CALLS = (
 )
 _CHECKED_MODULES = const((
     "batch", "real", "window", "teach", "keeping", "nearest_mean", "own_scaling", "class_profiles",
-    "glitches", "rehearsal", "weight_words",
+    "glitches", "self_taught", "rehearsal", "weight_words",
 ))  # fmt: skip
 _SAMPLES = const(4)
 _FEATURES = const(3)

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -30,7 +30,7 @@ from qceptron.link.lockstep import Lockstep, Outcome, without
 from qceptron.link.mismatch import Mismatch
 from qceptron.link.processes import C_DEVICE
 from qceptron.model import inference
-from qceptron.model.files import check_model_output, save_model
+from qceptron.model.files import check_model_output, model_bytes, save_model
 from qceptron.model.gates import Gates
 from qceptron.model.novelty import has_profile
 from qceptron.model.refining import reading_finely, refined
@@ -118,6 +118,20 @@ def check_wrappers(device: Device, kernel: str | None) -> tuple[dict[str, Event]
     return failed, unchecked
 
 
+def check_file(plan: Plan, device: Device) -> dict[str, Event]:
+    """The file that `--model` names must come back whole, if the device has room for it."""
+    data = model_bytes(plan.options.model) if plan.options.model is not None else b""
+
+    def reopened() -> bytes:
+        device.set_model(data)
+        return device.model_bytes()
+
+    with suppress(NoMemoryError):
+        if data[4:6] == plan.model.to_bytes()[4:6] and device.persist(reopened) != data:
+            return {"the model's file": Event(1, None, "file", "saving it again changes it")}
+    return {}
+
+
 class _Run:
     def __init__(self, plan: Plan, progress: Progress | None, teach: bool) -> None:
         self._plan, self._progress = plan, progress
@@ -143,7 +157,8 @@ class _Run:
         wrappers, unchecked = (
             check_wrappers(device, lockstep.kernel) if isinstance(device, Device) else ({}, [])
         )
-        if not (self._lessons and "teach" in wrappers):
+        is_broken = any("self-test" in event.cause for event in wrappers.values())
+        if not (is_broken or (self._lessons and "teach" in wrappers)):
             with without(plan.model, *(() if self._lessons else ("memory", "profile"))):
                 with reading_finely(plan.model, self._fractional) as is_refined:
                     windows = check_features(plan, lockstep)
@@ -157,8 +172,10 @@ class _Run:
                 equip(plan)
             mismatch = self._check_field_calls(lockstep, unexplained)
             cost = self._cost(fixed)
-        if isinstance(device, CompiledModel) and device.has_failed_self_test:
-            unexplained["the self-test"] = Event(1, None, "self-test", "it does not return 0")
+        for stage, cause in device.faults.items() if isinstance(device, CompiledModel) else ():
+            unexplained[f"the {stage}"] = Event(1, None, stage, cause)
+        if isinstance(device, Device) and not (mismatch or unexplained):
+            unexplained |= check_file(plan, device)
         if windows and windows.first_unexplained:
             unexplained = {"samples": windows.first_unexplained} | unexplained
         return Comparison(

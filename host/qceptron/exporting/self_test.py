@@ -59,6 +59,11 @@ def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterato
                 (step + at * step // 2) % (len(model.classes) // targets) for at in range(targets)
             ]
         x, y = array("i", row[:inputs]), row[inputs:]
+        if step == CONSTANTS["TEST_STEPS"] - 2 and model.settings["probabilistic"]:
+            words = model.words
+            words[layout.RATE_SHIFT] += words[layout.HALVINGS]
+            words[layout.HALVINGS] = words[layout.USUAL_MISS] = 0
+            words[layout.RECENT_MISS] = 1 << 24
         try:
             model.learn(x, y if targets > 1 else y[0])
             yield 0

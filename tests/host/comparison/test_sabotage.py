@@ -11,7 +11,16 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import Perceptron, configure, constraints, exponential, layout
+from qceptron_core import (
+    Perceptron,
+    configure,
+    constraints,
+    exponential,
+    glitches,
+    layout,
+    own_scaling,
+    runtime,
+)
 from qceptron_core.window import Window
 from qceptron_device import commands, wrapper_checks
 from qceptron_device.learner import Learner
@@ -318,3 +327,77 @@ def test_a_memory_that_differs_on_the_device_alone(compare, monkeypatch):
     monkeypatch.setattr(commands, "Perceptron", Faulty)
     done = compare("--teach")
     assert done.status == 1 and "memory" in done.json["first_mismatch"]["what"]
+
+
+def first_level_for_all(trim, model, samples, levels):
+    several = len(model.targets) > 1
+    trim(model, samples, [[level[0]] * len(level) for level in levels] if several else levels)
+
+
+def without_the_centre(trim, model, samples, levels):
+    low, _, middle = model.span("table")[-5:-2]
+    several = len(model.targets) > 1
+    trim(model, samples, [[a, b + low + middle] for a, b in levels] if several else levels)
+
+
+def with_light_rows(add_class, model, name):
+    index = add_class(model, name)
+    width = len(model.features) + 1
+    for at in range(len(model.classes) + width, len(model.memory), width):
+        model.memory[at] %= 256
+    return index
+
+
+def above_the_others(add_class, model, name):
+    index = add_class(model, name)
+    if index > 2:
+        model.span("weights")[-len(model.features) - 1] += 1 << 25
+    return index
+
+
+def with_learned_classes(forget, model, y):
+    model.profile[layout.TAUGHT_STEPS] = model.steps
+    forget(model, y)
+
+
+def without_the_trim(to_bytes, model):
+    model.untrimmed, kept = b"", model.untrimmed
+    data, model.untrimmed = to_bytes(model), kept
+    return data
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "change", "stage"),
+    [
+        (Perceptron, "trim", first_level_for_all, "trim"),
+        (Perceptron, "trim", without_the_centre, "trim"),
+        (Perceptron, "to_bytes", without_the_trim, "trim"),
+        (Perceptron, "add_class", with_light_rows, "add_class and forget"),
+        (Perceptron, "add_class", above_the_others, "add_class and forget"),
+        (Perceptron, "forget", with_learned_classes, "add_class and forget"),
+        (glitches, "admit", lambda admit, *given: admit(*given) or True, "teach"),
+    ],
+)
+def test_faults_in_the_field_calls(compare, around, owner, name, change, stage):
+    around(owner, name, change)
+    assert stage_of(compare("--epochs 1", write_csv("d.csv", *blobs(20)))) == stage
+
+
+def test_weights_that_do_not_follow_a_late_rescaling(compare, around):
+    around(own_scaling, "widen", lambda widen, model, _: widen(model, False))
+    assert stage_of(compare("--teach", write_csv("d.csv", *blobs(8)))) == "weights"
+
+
+def test_the_users_own_file_must_come_back_whole(compare, around):
+    model = qceptron.train(*plane(40), epochs=1).model
+    model.unit_names = {"x1": "mV"}
+    qceptron.save_model(model, "m.qcp")
+    assert compare("--model m.qcp", data := write_csv("d.csv", *plane(20))).status == 0
+    around(Perceptron, "to_bytes", lambda save, one: one.unit_names.clear() or save(one))
+    assert stage_of(compare("--model m.qcp", data)) == "file"
+
+
+def test_a_failed_self_test_is_a_fail(compare, monkeypatch):
+    monkeypatch.setitem(runtime.verdicts, "portable", None)
+    done = compare()
+    assert done.status == 1 and "self-test failed" in done.json["failures"][0]

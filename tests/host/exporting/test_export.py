@@ -247,3 +247,25 @@ def test_the_benchmark_times_the_same_model_in_floats(chips, tmp_path, chip):
     *times, agreed = c_speed.timings(default_classifier(12, 3), c_speed.CHIPS[chip], tmp_path)
     print(f"{chip}: learn {times[0]} / {times[1]}, predict {times[2]} / {times[3]}")
     assert agreed >= 95 and times[0] > times[2] > 0
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "stage"),
+    [
+        ("names[y]", "names[MODEL_CLASSES - 1 - y]", "names"),
+        ("#define MODEL_UNITS ", "#define MODEL_UNITS MODEL_ORIGINS\n#define UNUSED ", "units"),
+        ("header[MODEL_RATE_SHIFT] -= header[MODEL_RESTART];", "", "self-test"),
+    ],
+)
+def test_compare_reads_the_names_the_units_and_a_restart(monkeypatch, right, wrong, stage):
+    monkeypatch.setattr(compiled, "header_text", lambda *a: header_text(*a).replace(right, wrong))
+    result = qceptron.compare(*blobs(40), device="c", epochs=4, halvings=2)
+    assert result.first_unexplained.stage == stage
+
+
+def test_a_header_that_hangs_is_stopped(monkeypatch):
+    hang = "static inline int model_self_test(void) {"
+    text = lambda *given: header_text(*given).replace(hang, hang + "for (;;);")  # noqa: E731
+    monkeypatch.setattr(compiled, "header_text", text)
+    with pytest.raises(qceptron.DeviceError, match=r"no answer in 0\.2 s"):
+        qceptron.compare(*blobs(40), device="c", epochs=1, timeout=0.2)

@@ -13,6 +13,30 @@ static void print(const int32_t *words, int count) {
     while (count--) printf("%ld ", (long)*words++);
 }
 
+static void print_text(const char *text) {
+    do printf(" %d", (unsigned char)*text); while (*text++);
+}
+
+/* How many units and origins are wrong, and then the bytes of each name. */
+static void describe(void) {
+    static const double units[] = QC_UNITS, origins[] = QC_ORIGINS;
+    static const double stored[] = ${stored_units|listed};
+    static const char *const inputs[] = QC_INPUT_NAMES, *const targets[] = QC_TARGET_NAMES;
+    int wrong = 0;
+    for (int at = 0; at < QC_COLUMNS; at++)
+        wrong += units[at] != stored[2 * at] || origins[at] != stored[2 * at + 1];
+    printf(" %d", wrong);
+    for (int at = 0; at < QC_INPUTS; at++) print_text(inputs[at]);
+    for (int at = 0; at < QC_TARGETS; at++) print_text(targets[at]);
+//% if classes
+    static const char *const classes[] = QC_CLASS_NAMES;
+    for (int at = 0; at < QC_TARGETS * QC_CLASSES; at++) print_text(classes[at]);
+//% if targets == 1
+    for (int at = 0; at < QC_CLASSES; at++) print_text(qc_name_of(at));
+//% endif
+//% endif
+}
+
 static void answer(void) {
 //% if targets > 1
     for (int target = 0; target < QC_TARGETS; target++)
@@ -68,7 +92,8 @@ int main(void) {
         case ${protocol.GET_WORDS}: /* in the order of the checksum */
             print(model.header, QC_HEADER_WORDS);
             print(model.clips, QC_COLUMNS);
-            for (int at = 0; at < QC_COLUMNS; at++) print(qc_scaling[at], QC_SCALER_WORDS);
+            for (int at = 0; at < QC_COLUMNS * QC_SCALER_WORDS; at++)
+                printf("%ld ", (long)qc_read(qc_scaling[at / QC_SCALER_WORDS] + at % QC_SCALER_WORDS));
 //% for name, rows, width in layers
             for (int at = 0; at < ${rows}; at++) print(model.${name}[at], ${width});
 //% endfor
@@ -80,6 +105,7 @@ int main(void) {
             break;
         case ${protocol.SELF_TESTS}:
             printf("%d", qc_self_test());
+            describe();
             break;
         default:
             return 1;

@@ -36,6 +36,13 @@ static inline int qc_self_test(void) {
 //% if classes
         for (int at = 0; at < QC_TARGETS; at++) y[at] = (step + at * step / 2) % QC_CLASSES;
 //% endif
+//% if rule.probabilistic
+        if (step == QC_TEST_STEPS - 2) { /* as if the schedule had ended, and the world changed */
+            m.header[QC_RATE_SHIFT] += m.header[QC_HALVINGS];
+            m.header[QC_HALVINGS] = m.header[QC_USUAL_MISS] = 0;
+            m.header[QC_RECENT_MISS] = (int32_t)1 << 24;
+        }
+//% endif
         hash = qc_mix(hash, qc_learn(&m, row, ${"y" if targets > 1 else "*y"}));
         hash = qc_mix(hash, qc_checksum(&m));
 //% if targets > 1
