@@ -68,7 +68,7 @@ class _ADC:
         kilohms = (
             120 * scene["ppm"] ** -0.4 * 10 ** (-0.004 * scene["celsius"]) * scene.get("age", 1)
         )
-        return int(33e6 / (10 + kilohms * random.uniform(0.998, 1.002)))
+        return int(5e6 * 3.3 / (10.1 + kilohms * random.uniform(0.998, 1.002)))
 
 
 class _EspADC(_ADC):

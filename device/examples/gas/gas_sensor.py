@@ -1,4 +1,8 @@
-"""A heated gas sensor over a 10 kilohm load, and a TMP36."""
+"""A heated gas sensor on 5 V, and a TMP36 on 3.3 V.
+
+Never join the gas sensor's output straight to a pin: it can reach 5 V. docs/gas-sensor.md has the
+divider that goes between.
+"""
 
 import os
 
@@ -10,6 +14,8 @@ PINS = {
     "RP2040": (26, 27, 15),  # Pico and Pico W
     "RP2350": (26, 27, 15),  # Pico 2 and Pico 2 W
 }
+# YOUR CIRCUIT: the load in all, and the output's voltage over the pin's.
+SUPPLY_VOLTS, LOAD_KILOHMS, DIVIDER = 5.0, 10.1, 10.1 / 3.3
 
 chip = os.uname().machine.split()[-1]
 if chip not in PINS:
@@ -23,8 +29,9 @@ thermometer = ADC(Pin(thermometer_pin), **options)
 
 def read() -> "tuple[float, float]":
     """The sensor's resistance in kilohms, and the temperature in degrees Celsius."""
-    volts = max(_volts(gas), 0.01)
-    return 10 * (3.3 - volts) / volts, 100 * _volts(thermometer) - 50
+    # Off both ends, so that the resistance always has a logarithm.
+    volts = min(max(_volts(gas) * DIVIDER, 0.01), SUPPLY_VOLTS - 0.01)
+    return LOAD_KILOHMS * (SUPPLY_VOLTS - volts) / volts, 100 * _volts(thermometer) - 50
 
 
 def _volts(adc: ADC) -> float:
