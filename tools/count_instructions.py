@@ -22,7 +22,6 @@ import thumb_counts
 from qceptron.board.timing import default_classifier
 from qceptron.learning.training import train
 from qceptron.link.repl import RawRepl
-from qceptron.model.footprint import footprint_of
 from qceptron_core import Perceptron
 from qceptron_device import bench
 from qemu_board import INSTRUCTIONS_PER_TICK, PATIENCE
@@ -130,7 +129,6 @@ def window_column(firmware: Path, axes: int, options: dict[str, Any]) -> Column:
             "`push`, on average": count(repl, "pushes(m.window"),
             "the longest `push`": count(repl, "longest_push(m.window"),
             "heap, with the code and the model": heap,
-            "`train`'s estimate of that": footprint_of(model)["ram_bytes"],
         }
 
 

@@ -29,6 +29,8 @@ _OLDEST = (1, 20, 0)
 # Removed first and moved last, so that half an install cannot pass for a whole one.
 _KEYSTONE = "qceptron_device/agent"
 _MOST_FRUITLESS_ATTEMPTS = 6
+# For the self-test, as docs/performance.md has it.
+_NEEDED_KB = 54
 # For the folders: littlefs gives each two blocks, and there are ten with those that are staged.
 _SPARE_BLOCKS = 22
 
@@ -198,7 +200,12 @@ class _Install:
         except ScriptError as error:
             if "qceptron" not in str(error) or "KeyboardInterrupt" in str(error):
                 raise  # the line's doing
-            raise DeviceError(f"the self-test failed on {name}:\n{error}") from error
+            if "MemoryError" in str(error):
+                raise DeviceError(
+                    f"{name} has too little RAM: qceptron needs about {_NEEDED_KB} KB of free heap"
+                ) from error
+            said = "\n".join(str(error).splitlines())
+            raise DeviceError(f"the self-test failed on {name}:\n{said}") from error
         match facts:
             case [[str(kernel), int(checksum), int(free_bytes), str(path)]]:
                 # Some ports do not say where a module came from.

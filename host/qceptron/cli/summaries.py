@@ -118,18 +118,18 @@ def description(result: "Description") -> list[str]:
 
 
 def _inputs(model: "Perceptron") -> list[tuple[str, str]]:
-    from qceptron.model.footprint import footprint_of
+    from qceptron.model.footprint import peak_heap
     from qceptron.model.framing import framing_of
 
     units = ", ".join(f"{name} in {unit}" for name, unit in model.unit_names.items())
     rows = [("Units", units)] * bool(units)
     if model.sample_rate:
         rows.append(("Sampled", f"at {model.sample_rate:g} Hz"))
+    ram = "RAM", f"a Learner needs about {peak_heap(model) / 1024:.0f} KB of free heap on a board"
     if not (framing := framing_of(model)):
-        return rows
+        return [*rows, ram]
     delay = f"the first answer after {framing.length:,} readings, then one every {framing.hop:,}"
-    ram = f"about {footprint_of(model)['ram_bytes'] / 1024:.0f} KB on a board, with the code"
-    return [*rows, ("Window", str(framing)), ("Delay", delay), ("RAM", ram)]
+    return [*rows, ("Window", str(framing)), ("Delay", delay), ram]
 
 
 def _ends(low: float, high: float) -> tuple[str, str]:

@@ -27,7 +27,7 @@ from qceptron.learning.signals import (
 from qceptron.learning.splitting import Split, labelled, split_rows
 from qceptron.learning.vetting import refuse_mixed_scales, training_rows
 from qceptron.model.files import load_model, model_bytes
-from qceptron.model.footprint import footprint_of
+from qceptron.model.footprint import footprint_of, peak_heap
 from qceptron.model.framing import framing_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.scores import Score
@@ -109,6 +109,7 @@ class Plan:
                 "train": len(self.train) - self.remembered,
                 "test": tested,
             },
+            "ram_bytes": peak_heap(self.model),
             "window": self.signals and self.signals.to_json() | footprint_of(self.model),
             **Sensing.of(self.model).to_json(),
             "features": list(self.model.features),

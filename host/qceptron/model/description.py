@@ -8,7 +8,7 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.model.files import holds_readings, load_model
-from qceptron.model.footprint import footprint_of
+from qceptron.model.footprint import footprint_of, peak_heap
 from qceptron.model.framing import framing_of
 from qceptron.model.novelty import has_profile
 from qceptron.model.precision import CURVE_ERROR, Dot, Format, dot
@@ -75,6 +75,7 @@ class Description:
             "features": list(model.features),
             "targets": list(model.targets),
             "classes": list(model.classes),
+            "ram_bytes": peak_heap(model),
             "window": framing and framing.to_json() | footprint_of(model),
             **Sensing.of(model).to_json(),
             **{name: settings[name] for name in ("rule", "activation", "hidden")},

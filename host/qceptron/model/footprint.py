@@ -1,22 +1,30 @@
-"""Estimates the RAM that a model with a window takes on a 32-bit board."""
+"""Estimates the free heap that a 32-bit board needs for a model, at its peak."""
 
 from qceptron_core import Perceptron
 from qceptron_core.window import Window
 
-# Bytes of heap for code with native kernels. tools/count_instructions.py checks them.
-_CORE, _DELAY_LINE, _WINDOW, _BANDS = 17_000, 7_000, 7_000, 5_000
-_BYTES_A_NAME = 40
+# KB of code with native kernels, and of the gaps that loading it leaves. tools/program_heap.py
+# measures them.
+_LEARNER, _LESSONS, _WINDOW, _BANDS = 57, 9, 7, 5
+# A Learner copies part of the model's words, and its names take room too.
+_BYTES_A_WORD = 5.5
+
+
+def peak_heap(model: Perceptron) -> int:
+    """In bytes, for a Learner that opens it, learns or is taught, and saves it."""
+    is_teachable = bool(model.classes) and len(model.targets) == 1
+    code, window, own = _LEARNER + _LESSONS * is_teachable, model.window, 0
+    if window:
+        code, own = code + _WINDOW, 2 * len(window.features)
+    if isinstance(window, Window):
+        own = len(window.words) + len(window.features)
+        if bands := window.spectrum:
+            code, own = code + _BANDS, own + len(bands.plan) + len(bands.work)
+    words = len(model.words) + len(model.memory) + len(model.profile)
+    return round(1024 * code + _BYTES_A_WORD * words + 4 * own)
 
 
 def footprint_of(model: Perceptron) -> dict[str, int]:
     """The readings until the first answer, and the bytes of heap, as entries for JSON."""
-    window = model.window
-    assert window
-    code, words = _CORE + _DELAY_LINE, len(model.words) + len(model.memory) + len(model.profile)
-    words += 2 * len(window.features)
-    if isinstance(window, Window):
-        code, words = _CORE + _WINDOW, words + len(window.words) - len(window.features)
-        if bands := window.spectrum:
-            code, words = code + _BANDS, words + len(bands.plan) + len(bands.work)
-    total = code + 4 * words + _BYTES_A_NAME * len(model.features)
-    return {"delay_readings": window.length, "ram_bytes": total}
+    assert model.window
+    return {"delay_readings": model.window.length, "ram_bytes": peak_heap(model)}

@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 import sys
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import program_heap
 import qceptron
 from qceptron import InputError
-from qceptron.model.footprint import footprint_of
-from support.commands import ROOM
+from qceptron.model.footprint import peak_heap
+from support.commands import ROOM, ROOT
 from support.interpreters import run_on
 from support.samples import tones
 
@@ -262,17 +264,25 @@ def test_a_filter_follows_a_system_that_changes():
 
 
 @pytest.mark.parametrize("options", [{"window": 256}, {"window": 64, "bands": 0}])
-def test_the_ram_estimate_holds_and_bands_load_only_if_used(options):
+def test_bands_load_only_if_used(options):
     model = qceptron.train(*tones(axes=3), epochs=1, **options).model
     printed = run_on(
         "wasm",
-        f"import gc, sys\ndata = bytes.fromhex({model.to_bytes().hex()!r})\ngc.collect()",
-        "start = gc.mem_alloc()\nfrom qceptron_core import Perceptron\n"
-        "m = Perceptron.from_bytes(data)\ngc.collect()",
-        "print(gc.mem_alloc() - start, any('bands' in name for name in sys.modules))",
+        f"import sys\nfrom qceptron_core import Perceptron\n"
+        f"Perceptron.from_bytes(bytes.fromhex({model.to_bytes().hex()!r}))\n"
+        "print(any('bands' in name for name in sys.modules))",
     ).split()
-    assert int(printed[0]) == pytest.approx(footprint_of(model)["ram_bytes"], rel=0.15)
-    assert printed[1] == str(bool(model.window.bands))
+    assert printed == [str(bool(model.window.bands))]
+
+
+def test_the_ram_estimate_is_near_the_manuals_measurements():
+    manual = (ROOT / "docs/performance.md").read_text()
+    rows = re.findall(r"(?m)^\| `(\w+)`: .* \| (\d+) \| (\d+) \|$", manual)
+    made = program_heap.models()
+    assert len(rows) > 3
+    for name, measured, printed in rows:
+        estimate = peak_heap(made[name]) / 1024
+        assert round(estimate) == int(printed) == pytest.approx(int(measured), rel=0.1)
 
 
 def test_advice_is_given_only_where_a_trial_bears_it_out():
