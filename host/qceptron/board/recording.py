@@ -17,7 +17,7 @@ from qceptron.errors import DeviceError, InputError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron.link.console import tracebacks_in
 from qceptron.link.processes import SIMULATORS
-from qceptron.link.repl import ReplSilentError
+from qceptron.link.repl import ReplSilentError, ScriptError
 from qceptron.output_files import PathLike, check_outputs
 
 _LINES_TO_AGREE = 3
@@ -75,10 +75,13 @@ def record(
             with suppress(KeyboardInterrupt):
                 readings = _readings(board, script, seconds, result, notify)
                 _take_rows(readings, file, result, count, progress, notify)
-        except (OSError, ReplSilentError) as error:
-            lost = DeviceError(f"lost {board.name}; the {result.rows} rows so far are in {output}")
-            lost.partial = {"rows": result.rows}
-            raise lost from error
+        except (OSError, ReplSilentError, ScriptError) as error:
+            crashed = isinstance(error, ScriptError)
+            cause = f"{run} failed on the board ({error})" if crashed else f"lost {board.name}"
+            kept = f"; the {result.rows} rows so far are in {output}" * bool(result.rows)
+            stopped = DeviceError(cause + kept)
+            stopped.partial = {"rows": result.rows}
+            raise stopped from error
     if not result.rows:
         hint = "is its program running?"
         if result.refused:
@@ -198,8 +201,11 @@ def _readings(
             for traceback in tracebacks_in(noise):
                 notify(f"{board.name} printed:\n{traceback}")
                 noise = b""
-            if script is not None and b"\x04>" in line:  # the script has ended
+            # The raw REPL ends a script with 0x04, any exception's text, 0x04 and its prompt.
+            if script is not None and b"\x04\x04>" in line:
                 return
+            if script is not None and b"\x04>" in line:
+                raise ScriptError(result.last_skipped)
 
 
 def _lines(port: serial.SerialBase, at_line_start: bool) -> Iterator[bytes]:

@@ -140,6 +140,16 @@ def test_a_script_that_crashes_shows_its_traceback(cli, bare_board):
     assert done.status == 3 and "no_such_sensor" in done.err and not Path("d.csv").exists()
 
 
+@pytest.mark.parametrize(("ending", "status"), [("pass", 0), ("raise OSError(5)", 3)])
+def test_a_script_that_crashes_after_some_rows_fails_and_keeps_them(
+    cli, bare_board, ending, status
+):
+    Path("log.py").write_text(f"for n in range(5):\n print(n, 2 * n, sep=',')\n{ending}")
+    done = cli(f"record --device {bare_board.url} --count 9 --run log.py -o d.csv")
+    assert done.status == status and ("OSError" in done.err) == bool(status)
+    assert len(Path("d.csv").read_text().splitlines()) == 6
+
+
 @pytest.mark.parametrize(("room", "kept"), [(10, 0), (32, 0), (48, 1), (67, 2)])
 def test_a_full_disk_leaves_whole_rows(tmp_path, room, kept):
     resource = pytest.importorskip("resource")
