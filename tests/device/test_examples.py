@@ -1,6 +1,5 @@
 """Each example as it stands, on each board. test_walkthroughs.py shows that they learn."""
 
-import json
 import re
 import subprocess
 
@@ -10,7 +9,7 @@ import qceptron_core
 from qceptron.link import bundle
 from qceptron_core.window import Window
 from support.commands import ROOT
-from support.simulated_board import ESP32, ESP32_C3, PICO_2, PICO_W, simulate
+from support.simulated_board import ESP32, ESP32_C3, PICO_2, PICO_W, set_scene, simulate
 
 # Ends the example's loop at its hundredth pause.
 RUN = """
@@ -52,7 +51,7 @@ def run(micropython, library, tmp_path):
     def run(example, board):
         scene, shape, _ = EXAMPLES[example]
         simulate(board, tmp_path)
-        (tmp_path / "scene.json").write_text(json.dumps(scene | {"pressed": [15, 19]}))
+        set_scene(tmp_path, **scene | {"pressed": [15, 19]})
         if shape:
             model = qceptron_core.Perceptron(*shape)
             if example.startswith("gestures"):

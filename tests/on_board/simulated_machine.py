@@ -1,6 +1,6 @@
 """Sensors and buttons for the examples, installed on the unix port as `machine`.
 
-The test says what is happening by writing scene.json, and which board this is in board.txt.
+The test says what is happening by adding lines to scenes.jsonl, and names the board in board.txt.
 Each board refuses what its port of MicroPython refuses, and the pins that would do it harm.
 """
 
@@ -27,9 +27,17 @@ else:
     _PINS, _ANALOGUE = [], ()
 
 
+# Kept open. The unix port raises Ctrl-C from its signal handler, so one that falls in a `close` or
+# in a collection damages the interpreter, as it cannot on a board.
+_scenes = open("scenes.jsonl")  # noqa: SIM115
+_latest = {}
+
+
 def _scene():
-    with open("scene.json") as file:
-        return json.load(file)
+    global _latest
+    while line := _scenes.readline():
+        _latest = json.loads(line)
+    return _latest
 
 
 class Pin:

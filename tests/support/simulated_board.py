@@ -1,5 +1,6 @@
 """Makes the unix port pass for a board with sensors, when it is run in a folder."""
 
+import json
 import shutil
 
 from support.interpreters import ON_BOARD
@@ -15,3 +16,9 @@ def simulate(board, folder):
     for module in ("machine", "os"):
         shutil.copy(ON_BOARD / f"simulated_{module}.py", folder / f"{module}.py")
     (folder / "board.txt").write_text(board)
+    set_scene(folder)
+
+
+def set_scene(folder, **what):
+    with (folder / "scenes.jsonl").open("a") as file:
+        file.write(json.dumps(what) + "\n")

@@ -1,6 +1,5 @@
 """The manual's board pages and the examples, on the unix port with simulated sensors."""
 
-import json
 import math
 import os
 import re
@@ -17,7 +16,7 @@ import qceptron
 from qceptron.link import bundle, discovery
 from support.commands import MPREMOTE, ROOT
 from support.manual import blocks, command_blocks
-from support.simulated_board import ESP32, PICO_W, simulate
+from support.simulated_board import ESP32, PICO_W, set_scene, simulate
 
 
 class Bench:
@@ -30,9 +29,7 @@ class Bench:
             shutil.copytree(ROOT / folder, folder)
 
     def scene(self, **what):
-        draft = self.board.flash / "scene.new"
-        draft.write_text(json.dumps(what))
-        draft.replace(self.board.flash / "scene.json")
+        set_scene(self.board.flash, **what)
 
     def type(self, *lines):
         """Returns what the last command printed."""
