@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from qceptron.model.description import describe as describe
     from qceptron.model.files import load_model as load_model
     from qceptron.model.files import save_model as save_model
-    from qceptron.report.board_report import doctor as doctor
-    from qceptron.report.keyword import check as check
-    from qceptron.report.keyword import compare as compare
-    from qceptron.report.keyword import sweep as sweep
+    from qceptron.board_report import doctor as doctor
+    from qceptron.jobs import check as check
+    from qceptron.jobs import compare as compare
+    from qceptron.jobs import sweep as sweep
     from qceptron.report.page import write_report as write_report
 
 _NAMES = {
@@ -52,8 +52,8 @@ _NAMES = {
     "learning.training": ["Training", "train"],
     "model.description": ["describe"],
     "model.files": ["load_model", "save_model"],
-    "report.board_report": ["doctor"],
-    "report.keyword": ["check", "compare", "sweep"],
+    "board_report": ["doctor"],
+    "jobs": ["check", "compare", "sweep"],
     "report.page": ["write_report"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
