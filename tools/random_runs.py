@@ -52,14 +52,13 @@ def run(seed: int, device: str, steps: int) -> qceptron.Comparison | None:
         targets = targets > 0.5 if seed % 5 == 0 else np.arange(rows) % random.integers(2, 6)
     if random.random() < 0.15:
         options["connect"] = {"y" if np.ndim(targets) < 2 or targets.shape[1] < 2 else "y1": ["x1"]}
-    task = "regress" if "lms" in rule else "classify"
     try:
         return qceptron.compare(
             values,
             targets,
             device=device,
             rule=rule,
-            task=task,
+            task="regress" if "lms" in rule else "classify",
             epochs=-(-steps // rows),
             **options,
         )

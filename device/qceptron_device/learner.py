@@ -24,9 +24,23 @@ _open: "dict[str, Learner]" = {}
 
 
 class Learner:
-    """Use it in a `with` block, so that Ctrl-C or an error ends with a checkpoint.
+    """A model on a board that saves what it learns to flash. It has the calls of a Perceptron.
 
-    A step that is interrupted is undone, so a checkpoint only ever holds whole steps.
+    Use it in a `with` block, so that Ctrl-C or an error ends with a checkpoint. A step that is
+    interrupted is undone, so a checkpoint only ever holds whole steps.
+
+    Args:
+        model: the Perceptron to start from if none is stored yet.
+        path: the model's file. With None, nothing is stored.
+        checkpoint_seconds: the longest that a step stays unsaved. The default suits the flash.
+
+    Attributes:
+        model: the Perceptron in use.
+        save_error: why the latest checkpoint failed, or None.
+
+    Raises:
+        OSError: no model is given and none is stored.
+        ValueError: the stored model is damaged, or is not of the kind that `model` is.
     """
 
     _profile_before: "array[int]"
@@ -37,7 +51,6 @@ class Learner:
         path: "str | None" = storage.PATH,
         checkpoint_seconds: "float | None" = None,
     ) -> None:
-        """`model` is the one to start from if none is stored yet. With no path, it stays in RAM."""
         if checkpoint_seconds is not None and not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
         if path:
@@ -78,6 +91,7 @@ class Learner:
         self.checkpoint()
 
     def learn(self, x: "Readings", y: "Any") -> None:
+        """`Perceptron.learn`, with a checkpoint if one is due."""
         # `_step`, spelled out: a call costs a tenth of a step, and one more local would push the
         # frame past the 11 words that MicroPython keeps off the heap.
         if self._pace.since is None:
@@ -94,10 +108,12 @@ class Learner:
             self._checkpoint_if_due()
 
     def teach(self, x: "Readings", y: "int | str") -> bool:
+        """`Perceptron.teach`, with a checkpoint if one is due."""
         self._pace.note_lesson()
         return bool(self._step(self._teach, x, y))
 
     def add_class(self, name: str) -> int:
+        """`Perceptron.add_class`. The change is saved within 10 s."""
         if name in self.model.classes:  # as at every start, which must not cost a save
             return self.model.add_class(name)
         self._drop_undo()
@@ -106,46 +122,56 @@ class Learner:
         return index
 
     def forget(self, y: "int | str") -> None:
+        """`Perceptron.forget`. The change is saved within 10 s."""
         self._step(lambda *_: self._change(self.model.forget, y), None, None)
 
     def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
+        """`Perceptron.trim`. The change is saved within 10 s."""
         self._change(self.model.trim, samples, levels)
 
     def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
+        """`Perceptron.trim_real`. The change is saved within 10 s."""
         self._change(self.model.trim_real, samples, levels)
 
     def untrim(self) -> None:
+        """`Perceptron.untrim`. The change is saved within 10 s."""
         self._change(self.model.untrim)
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
+        """`Perceptron.learn_real`, with a checkpoint if one is due."""
         self._step(self._learn_real, values, target)
 
     def predict(self, x: "Readings") -> "Any":
+        """`Perceptron.predict`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.predict(x)
 
     def predict_real(self, values: "Sequence[float]") -> "Any":
+        """`Perceptron.predict_real`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.predict_real(values)
 
     def novelty(self, x: "Readings") -> int:
+        """`Perceptron.novelty`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.novelty(x)
 
     @property
     def window(self) -> "Intake | None":
+        """The model's window, or None."""
         return self.model.window
 
     def name_of(self, y: "Any") -> "Any":
+        """`Perceptron.name_of`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.name_of(y)
 
     def checkpoint(self) -> None:
-        """Save now, if anything has changed since the last time. Raises if that fails."""
+        """Save now, if anything has changed. Raises OSError or MemoryError if that fails."""
         try:
             # The pace alone would miss a program that changes `model` directly.
             is_new = self._pace.since is not None

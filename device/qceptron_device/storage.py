@@ -53,6 +53,10 @@ class _Stretch:
 
 
 def load_model(path: str = PATH) -> Perceptron:
+    """The model at `path`, or its backup if that file is damaged.
+
+    Raises OSError if there is none, and ValueError if neither copy can be opened.
+    """
     if not _exists(path):
         raise OSError("there is no %s: put one there with `qceptron flash --model`" % path)
     try:
@@ -65,9 +69,9 @@ def load_model(path: str = PATH) -> Perceptron:
 
 
 def save_model(model: Perceptron, path: str = PATH) -> bytes:
-    """A cut at any point leaves the old model or the new one. Flash wears: do not save often.
+    """Save `model` at `path`. A power cut leaves the old model or the new one.
 
-    Returns the file's `stamp`.
+    Flash wears, so do not save often. Returns the file's `stamp`, and raises OSError on failure.
     """
     file = writer()(model)
     _save(file, path)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from qceptron.board.timing import bench
-from qceptron.comparison.comparing import compare
 from qceptron.errors import DeviceError
+from qceptron.jobs import compare
 from qceptron.link import discovery
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
 from qceptron.link.device import connect
@@ -21,13 +21,19 @@ _ROWS, _INPUTS, _CLASSES = 40, 12, 3
 
 @dataclass(frozen=True)
 class BoardReport:
-    # Each line's heading, and what was found.
+    """What `doctor` returns. `str` gives the block to send us.
+
+    Attributes:
+        lines: what was found, by heading.
+        failures: the headings of the checks that failed.
+    """
+
     lines: dict[str, str]
-    # The headings of the checks that failed.
     failures: tuple[str, ...]
 
     @property
     def passed(self) -> bool:
+        """Whether every check passed."""
         return not self.failures
 
     def __str__(self) -> str:
@@ -38,7 +44,18 @@ class BoardReport:
 def doctor(
     device: str = "auto", *, timeout: float = DEFAULT_TIMEOUT, notify: Notify | None = None
 ) -> BoardReport:
-    """Works in RAM. Raises DeviceError only if the board cannot be reached at all."""
+    """Test a board's kernels, learning and speed. No file on it changes.
+
+    Args:
+        device: "auto", a serial port or a pyserial URL.
+        timeout, notify: as for `compare`.
+
+    Returns:
+        A BoardReport. A failed check makes `passed` false.
+
+    Raises:
+        DeviceError: the board cannot be reached at all.
+    """
     with connect(device, timeout, notify) as agent:
         who, port = agent.identity, agent.connection.name
         verdicts = agent.persist(agent.self_tests)

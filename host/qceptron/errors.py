@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class QceptronError(Exception):
-    """Base of every error that names its own cause and needs no traceback."""
+    """The base of every error that the library raises. Its message names the cause."""
 
     exit_status = 2
 
@@ -15,7 +15,11 @@ class InputError(QceptronError, ValueError):
 
 
 class DeviceError(QceptronError):
-    """The device or the link to it failed. `partial` holds what was checked until then."""
+    """The device, or the link to it, failed.
+
+    Attributes:
+        partial: counts of what was done before the failure, or None.
+    """
 
     exit_status = 3
     partial: dict[str, object] | None = None

@@ -20,7 +20,7 @@ _FAR = const(11)
 
 
 def tanh(net: int, frac: int) -> int:
-    """Within 0.0002."""
+    """tanh of `net`, which has `frac` fraction bits. The result has 14, and is within 0.0002."""
     small = decay(abs(net), frac - 1) if frac else decay(min(abs(net), _FAR) << 1, 0)
     whole = 2 * _UNITY + small
     size = (((2 * _UNITY - small) << 14) + (whole >> 1)) // whole
@@ -28,12 +28,14 @@ def tanh(net: int, frac: int) -> int:
 
 
 def inverse_sigmoid(output: int) -> int:
+    """The net input, with 12 fraction bits, whose sigmoid is `output`."""
     if output < _UNITY // 2:
         return -_least_reaching(sigmoid, _UNITY - output)
     return _least_reaching(sigmoid, output)
 
 
 def inverse_tanh(output: int) -> int:
+    """The net input, with 12 fraction bits, whose tanh is `output`."""
     size = _least_reaching(tanh, abs(output))
     return size if output >= 0 else -size
 

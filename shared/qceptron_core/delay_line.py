@@ -16,9 +16,18 @@ _MOST_FEATURES = const(1024)
 
 
 class DelayLine(Intake):
-    """`features` has every axis of the newest reading, then of the one before, and so on.
+    """Makes a sample of the latest readings themselves, for an adaptive filter.
 
-    Readings beyond ±`limit` are clipped and counted. `push` allocates nothing.
+    Args:
+        axes: the number of channels in a reading, or their names.
+        lags: how many readings a sample holds.
+
+    Attributes:
+        features, names: every axis of the newest reading, then of the one before, and so on.
+        clipped: how many readings lay beyond ±2^29.
+
+    Raises:
+        ValueError: a sample would have over 1,024 features.
     """
 
     def __init__(self, axes: "int | Sequence[str]", lags: int) -> None:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypedDict
 
 Words: TypeAlias = array[int] | memoryview
 # Words of which none that is read is negative, which saves native code restoring their sign.
@@ -21,6 +21,33 @@ Bound: TypeAlias = tuple[Stage, Any, Any]
 # lowest and highest reading.
 RealColumns: TypeAlias = tuple[list[float | None], list[float] | None, int, int]
 CopyRow: TypeAlias = Callable[[Words, Words, int, int], None]
+
+class Keywords(TypedDict, total=False):
+    """The settings of `Perceptron`."""
+
+    features: Sequence[str]
+    targets: Sequence[str]
+    classes: Sequence[str | int]
+    rate: float | None
+    interval: int
+    halvings: int
+    independent: bool
+    bias: bool
+    offset: float
+    hidden: int
+    seed: int
+    activation: str
+    margin: float
+    zero_is_mistake: bool
+    damping: float
+    reject: float | None
+    mask: Sequence[Sequence[int]]
+    input_bits: int
+    input_frac: int
+    weight_bits: int
+    weight_frac: int
+    error_frac: int
+    kernel: str | None
 
 class RuleModule(Protocol):
     def find_errors(self, arena: Words, head: Words) -> None: ...

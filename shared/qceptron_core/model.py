@@ -12,9 +12,9 @@ from qceptron_core.steps import end_period
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
+    from typing import Any, Unpack
 
-    from qceptron_core.hints import Bound, Bytes, Readings, Settings, Spans, Words
+    from qceptron_core.hints import Bound, Bytes, Keywords, Readings, Settings, Spans, Words
     from qceptron_core.intake import Intake
     from qceptron_core.real import RealUnits
 
@@ -28,9 +28,29 @@ _STEPS_HIGH = const(8)
 
 
 class Perceptron:
-    """N inputs and M outputs g(w·x + bias), in integers. docs/core.md lists the settings.
+    """A perceptron that learns and predicts in integers, alike on a board and under CPython.
 
-    `learn`, `teach` and `predict` allocate nothing.
+    Each output is activation(w·x + bias), and each step adds rate * error * x to its weights.
+    `learn` and `predict` allocate nothing.
+
+    Args:
+        inputs: how many readings a sample has, up to 1,024.
+        outputs: up to 64. Two classes share one output; more classes have one each.
+            The default is what `classes` needs, or else 1.
+        rule: "logistic", "perceptron", "margin", "averaged" or "pa" for classes;
+            "lms" or "nlms" for values.
+        settings: such as `classes`, `rate` and `hidden`. docs/reference/board-api.md lists them.
+
+    Attributes:
+        features, targets, classes: their names.
+        scores: the latest net inputs, with `settings["score_frac"]` fraction bits.
+        clips: how many readings were clipped, for each input.
+        window: what makes samples from raw readings, or None.
+        unit_names, sample_rate: what the training data said of itself.
+        kernel: "thumb", "viper" or "portable".
+
+    Raises:
+        ValueError: a setting is unknown or out of range.
     """
 
     # build.assemble sets these, so that its code need not stay in RAM.
@@ -79,10 +99,15 @@ class Perceptron:
     _work: "array[int] | None" = None
 
     def __init__(
-        self, inputs: int, outputs: "int | None" = None, rule: str = "logistic", **settings: "Any"
-    ):
-        settings.update(inputs=inputs, outputs=outputs, rule=rule)
-        run_once("build", "assemble", self, settings)
+        self,
+        inputs: int,
+        outputs: "int | None" = None,
+        rule: str = "logistic",
+        **settings: "Unpack[Keywords]",
+    ) -> None:
+        run_once(
+            "build", "assemble", self, dict(settings, inputs=inputs, outputs=outputs, rule=rule)
+        )
 
     def span(self, name: str) -> memoryview:
         """A named part of the model's own words. docs/development.md lists them."""
@@ -94,7 +119,11 @@ class Perceptron:
         return array("i", bytes(4 * len(self.features)))
 
     def learn(self, x: "Readings", y: "Any") -> None:
-        """One step towards y: a class index, a whole value, or a buffer with one per target."""
+        """Take one step on the sample `x`, which is an array('i') or a list of whole readings.
+
+        `y` is a class index, a whole value, or a buffer with one for each target. Raises ValueError
+        for a wrong length or an unknown class, and TypeError for a fraction.
+        """
         if x is self._vetted:
             self._sample[WHOLE] = x  # type: ignore[call-overload]
         else:
@@ -108,7 +137,10 @@ class Perceptron:
             end_period(self._arena)
 
     def predict(self, x: "Readings") -> "Any":
-        """A class index, UNSURE or a whole value; for several targets, a reused buffer of them."""
+        """The answer for the sample `x`: a class index, UNSURE or a whole value.
+
+        Several targets give a buffer, which the next call reuses. Raises as `learn` does.
+        """
         if x is self._vetted:
             self._sample[WHOLE] = x  # type: ignore[call-overload]
         else:
@@ -124,34 +156,54 @@ class Perceptron:
         return stage(arena, argument)
 
     def learn_rows(self, rows: "array[int]") -> None:
-        """Learn from each row of an array('i') in turn: its readings, then its targets."""
+        """Take a step on each row of `rows`, an array('i'): its readings, and then its targets.
+
+        Raises ValueError for a partial row or an unknown class.
+        """
         call = self._learn_rows = self._learn_rows or load("batch").learn_rows
         call(self, rows)
 
     def teach(self, x: "Readings", y: "int | str") -> bool:
-        """Learn a sample so that a few are enough. False if it was taken for a glitch."""
+        """Learn that the sample `x` is of class `y`, by index or name. A few samples are enough.
+
+        Returns False if the sample was taken for a glitch. Raises as `learn` does, and ValueError
+        for a model that does not pick one class.
+        """
         call = self._teach = self._teach or load("teach").teach
         return call(self, x, y)
 
     def novelty(self, x: "Readings") -> int:
-        """Over 100 means unlike anything taught or trained on."""
+        """How unlike everything learned the sample `x` is. Over 100 is an alarm.
+
+        Raises ValueError if the model has neither a profile nor a rehearsal memory.
+        """
         call = self._novelty = self._novelty or load("class_profiles").novelty
         return call(self, x)
 
     def add_class(self, name: str) -> int:
-        """The index of the class of this name, which is added if it is new."""
+        """Add a class called `name`, unless there is one, and return its index.
+
+        Raises ValueError beyond 64 classes, or for a model with several targets, a mask or no bias.
+        """
         return int(run_once("class_changes", "add_class", self, name))
 
     def forget(self, y: "int | str") -> None:
-        """Drop what was taught of a class. It keeps its name and its index."""
+        """Drop what was taught of class `y`, which keeps its name and index.
+
+        Raises ValueError for an unknown class, or for a model that `add_class` refuses.
+        """
         run_once("class_changes", "forget", self, y)
 
     def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
-        """Make these samples answer these levels. One level sets the offset, and more the gain."""
+        """Recalibrate a regression, so that each of `samples` answers its value in `levels`.
+
+        One level sets the offset, and two or more set the slope too. Raises ValueError, and changes
+        nothing, if a sample clips or the answers do not rise with the levels.
+        """
         run_once("output_trim", "trim", self, samples, levels, False)
 
     def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
-        """`trim` in the units of the training file."""
+        """`trim`, with `samples` and `levels` in the units of the training data."""
         run_once("output_trim", "trim", self, samples, levels, True)
 
     def untrim(self) -> None:
@@ -159,26 +211,36 @@ class Perceptron:
         run_once("output_trim", "untrim", self)
 
     def sample_from(self, values: "Sequence[float]") -> "array[int]":
-        """Raw readings for values in the units of the training file."""
+        """The nearest whole readings to `values`, which are in the units of the training data.
+
+        Raises ValueError for a wrong length, or for a value that is not finite.
+        """
         return (self._real or self._load_real()).sample_from(self, values)
 
     def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
-        """`learn` from values in the units of the training file, and a class name or a value."""
+        """`learn` from `values` as `sample_from` takes them. `target` is a class name or value."""
         (self._real or self._load_real()).learn(self, values, target)
 
     def predict_real(self, values: "Sequence[float]") -> "Any":
-        """A class name (None if unsure) or a value in the target's units; a list for several."""
+        """`predict` from `values` as `sample_from` takes them.
+
+        Returns a class name, None if unsure, or a value in the target's units. Several targets give
+        a list.
+        """
         return (self._real or self._load_real()).predict(self, values)
 
     def name_of(self, y: "Any") -> "Any":
-        """The class that `predict` answered, or "unsure"; a list for several targets."""
+        """The name of the class `y` that `predict` answered, or "unsure".
+
+        Several targets give a list. Raises ValueError for a regression, or for an unknown class.
+        """
         if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
             return "unsure" if y == UNSURE else self.classes[y]
         return load("class_names").name_of(self, y)
 
     @property
     def units(self) -> bytes:
-        """Each column's unit and origin, as the model file holds them."""
+        """Each column's resolution and origin, as the model file holds them."""
         return self._units
 
     @units.setter
@@ -187,6 +249,7 @@ class Perceptron:
 
     @property
     def steps(self) -> int:
+        """How many steps it has learned."""
         words = self.words
         return (words[_STEPS_HIGH] << 24) + words[_STEPS_LOW] + words[_PHASE]
 
@@ -197,6 +260,7 @@ class Perceptron:
 
     @property
     def saturated(self) -> int:
+        """How many errors, gains and weights have been held at their limit."""
         return self.words[_SATURATED]
 
     def checksum(self) -> int:
@@ -209,12 +273,16 @@ class Perceptron:
         return total ^ self._checksum(self.profile, 0, len(self.profile)) if self.profile else total
 
     def to_bytes(self) -> bytes:
+        """The model as the bytes of its file."""
         data: bytes = run_once("model_writer", "encode", self)
         return data
 
     @classmethod
     def from_bytes(cls, data: "Bytes", kernel: "str | None" = None) -> "Perceptron":
-        """Raises ValueError, with the cause, for bytes that are damaged or too new."""
+        """The model that `data` holds, on the named `kernel` or else the fastest.
+
+        Raises ValueError, with the cause, if the bytes are damaged or from a later release.
+        """
         model: Perceptron = run_once("model_file", "decode", cls, data, kernel)
         return model
 

@@ -24,10 +24,20 @@ _loops: "WindowLoops" = fastest("window_viper", "window_portable")[1]
 
 
 class Window(Intake):
-    """Per axis: mean, mean deviation, range, mean absolute difference, and any bands' energies.
+    """Turns a stream of raw readings into features: statistics and band energies of the latest.
 
-    Readings beyond ±`limit` are clipped and counted. `push` allocates nothing. docs/windows.md has
-    the definitions and their error bounds.
+    Args:
+        axes: the number of channels in a reading, or their names.
+        length: how many readings a window holds, from 2 to 4,096.
+        hop: how many readings come between two samples. The default is the length.
+        bands: how many frequency bands each axis has.
+
+    Attributes:
+        features, names: the latest sample, and its features' names.
+        limit: readings beyond ±limit are clipped and counted.
+
+    Raises:
+        ValueError: a size is out of range.
     """
 
     push = _loops.push  # type: ignore[assignment]
@@ -35,7 +45,6 @@ class Window(Intake):
     def __init__(
         self, axes: "int | Sequence[str]", length: int, hop: "int | None" = None, bands: int = 0
     ) -> None:
-        """`axes` is their number or their names. A window ends every `hop` readings."""
         super().__init__(axes)
         count = len(self.axes)
         length, hop = int(length | 0), int((length if hop is None else hop) | 0)
@@ -67,6 +76,7 @@ class Window(Intake):
 
     @property
     def clipped(self) -> int:
+        """How many readings lay beyond the range."""
         return self.words[_CLIPPED]
 
     @clipped.setter
@@ -89,6 +99,7 @@ class Window(Intake):
         return self.words[at] + (self.limit << shift), shift
 
     def reset(self) -> None:
+        """Forget the readings so far, as after a gap in the stream."""
         self.words[_WAIT] = self.length
 
     def describe(self) -> None:

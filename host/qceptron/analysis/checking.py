@@ -6,11 +6,11 @@ from typing import Any
 from qceptron.analysis.fitting import Fit, Fitter, within_reach
 from qceptron.analysis.separation import Separation, Separator
 from qceptron.data.dataset import Dataset
+from qceptron.data.load import Source
 from qceptron.errors import InputError
 from qceptron.learning.new_framing import ranges_of_features
 from qceptron.learning.new_model import check_magnitudes, design
 from qceptron.learning.options import Options, sort_keywords
-from qceptron.learning.plan import source_of
 from qceptron.learning.schedule import Course
 from qceptron.learning.signals import as_recordings, require_every_class, signals_of
 from qceptron.learning.vetting import training_rows
@@ -21,15 +21,24 @@ from qceptron_core.settings import ACTIVATIONS
 
 @dataclass(frozen=True)
 class Check:
+    """What `check` returns.
+
+    Attributes:
+        data: the Dataset that was judged.
+        separations: for classes, a Separation for each target.
+        against_the_rest: with over two classes, a Separation of each from all the others.
+        fits: for values, a Fit for each target.
+        other_fits: a Fit through each other activation that can reach the targets.
+        input_format: the bits and fraction bits that the inputs were rounded to.
+        notes: what was noticed in the data.
+    """
+
     data: Dataset
     bias: bool
-    # An entry per target, in one of these two.
     separations: tuple[Separation, ...] = ()
     fits: tuple[Fit, ...] = ()
     against_the_rest: tuple[Separation, ...] = ()
-    # Fits through the activations that were not asked for, where those reach the targets.
     other_fits: tuple[Fit, ...] = ()
-    # Bits and fraction bits of the inputs that the rows were rounded to.
     input_format: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
     # The keywords that `check` was called with.
@@ -37,21 +46,23 @@ class Check:
 
     @property
     def separable(self) -> bool | None:
-        """None for real targets, and for classes that were too large to settle exactly."""
+        """Whether some weights get every row right. None for values, or if it is undecided."""
         answers = {one.separable for one in self.separations}
         return False if False in answers else True if answers == {True} else None
 
     @property
     def margin(self) -> float | None:
+        """The smallest geometric margin of any target, or None."""
         margins = [one.margin for one in self.separations if one.margin is not None]
         return min(margins) if margins and self.separable else None
 
     @property
     def solvable(self) -> bool | None:
+        """Whether some weights give every value. None for classes."""
         return all(fit.solvable for fit in self.fits) if self.fits else None
 
     def to_json(self) -> dict[str, Any]:
-        """The first target that fails, or else the first, has its entries at the top as well."""
+        """The object that `--json` prints. The first target that fails is also at its top."""
         schema = self.data.schema
         facts: dict[str, Any] = {
             "rows": {"used": len(self.data), "skipped": self.data.skipped},
@@ -78,12 +89,11 @@ class Check:
         return first.to_json() | facts
 
 
-def check(data: Any, y: Any = None, **options: Any) -> Check:
-    """Judge all rows of a file, a DataFrame or arrays `X, y`. Keywords are the CLI's options."""
+def check_source(source: Source, options: dict[str, Any]) -> Check:
     selection, chosen = sort_keywords(options, "check")
     if chosen.activation not in (None, "linear") and selection.task is None:
         selection = replace(selection, task="regress")
-    rows = training_rows(source_of(data, y), selection, chosen)
+    rows = training_rows(source, selection, chosen)
     if chosen.takes_raw:
         sensing_of(rows, selection)  # refuses mixed rates
         signals = signals_of(as_recordings(rows, bool(chosen.lags)), None, chosen)

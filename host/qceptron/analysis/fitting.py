@@ -22,16 +22,23 @@ LINEAR_TOLERANCE, CURVE_TOLERANCE = 1e-9, 1e-6
 
 @dataclass(frozen=True)
 class Fit:
+    """The best weights for one target of values.
+
+    Attributes:
+        target, activation: what was fitted, and through which activation.
+        exact: whether some weights give every value, in rational arithmetic.
+        solvable: the same, but allowing for rounding in the values.
+        unique, rank: whether only one set of weights fits best, and the rank of the columns.
+        weights, bias: the least-squares fit, in the file's units.
+        rmse, max_error: its errors, in the target's units.
+    """
+
     target: str
     activation: str
     solvable: bool
-    # Solvable with no tolerance at all.
     exact: bool
-    # None if there is no solution.
     unique: bool | None
-    # The number of independent columns, the bias among them.
     rank: int
-    # The solution, or else the least squares, in the file's units.
     weights: tuple[float, ...]
     bias: float
     rmse: float
@@ -42,13 +49,16 @@ class Fit:
 
     @property
     def worst_row(self) -> int | None:
+        """The file row with the largest error."""
         return self.worst_place.row
 
     @property
     def out_of_range(self) -> tuple[tuple[int | None, float], ...]:
+        """The row and the value of each target that the activation cannot reach."""
         return tuple((place.row, value) for place, value in self.unreached)
 
     def to_json(self) -> dict[str, Any]:
+        """This part of the object that `--json` prints."""
         facts: dict[str, Any] = vars(self) | {"weights": list(self.weights)}
         worst = facts.pop("worst_place").to_json()
         facts |= {f"worst_{key}": value for key, value in worst.items()}

@@ -25,27 +25,42 @@ _PRINTABLE_BITS = 10_000
 
 @dataclass(frozen=True)
 class Witness:
-    """A row that is part of a contradiction. Mixed in their shares, the two sides coincide."""
+    """One of a set of rows that no plane can split.
+
+    Attributes:
+        label, rival: its class, and the class that it cannot be parted from.
+        share: its weight in the mean of its side. The two sides have the same mean.
+    """
 
     place: Place
     label: str
-    # The class that it must beat.
     rival: str
     share: Fraction
 
     @property
     def row(self) -> int | None:
+        """Its row in the file."""
         return self.place.row
 
 
 @dataclass(frozen=True)
 class Separation:
+    """Whether a plane parts one target's classes.
+
+    Attributes:
+        name: the target, or the class that is set against the rest.
+        separable: the verdict, or None if the problem was too large to decide.
+        weights: exact weights that get every row right, for each output with its bias first.
+        margin: the geometric margin, on standardised features.
+        margin_is_widest: whether no plane has a margin that is over 1% wider.
+        separable_rounded: the verdict on the integers that `train` would learn from.
+        mistake_bound: the most mistakes that the perceptron rule can make.
+        witnesses, rounded_witnesses: each Witness against, before and after rounding.
+    """
+
     name: str
-    # None if the problem was too large to settle exactly.
     separable: bool | None
-    # In the file's units, a row per output, bias first.
     weights: tuple[tuple[Fraction, ...], ...] = ()
-    # On standardised features. None also when there is only one class.
     margin: float | None = None
     margin_is_widest: bool = False
     separable_rounded: bool | None = None
@@ -54,6 +69,7 @@ class Separation:
     rounded_witnesses: tuple[Witness, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
+        """This part of the object that `--json` prints."""
         return {
             "name": self.name,
             "separable": self.separable,

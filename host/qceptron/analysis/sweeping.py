@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from qceptron.data.load import Source
 from qceptron.errors import InputError
 from qceptron.learning.new_model import design
 from qceptron.learning.options import flag, sort_keywords
-from qceptron.learning.plan import Plan, plan_for, source_of
+from qceptron.learning.plan import Plan, plan_for
 from qceptron.learning.training import Progress, score_trained
 from qceptron.learning.vetting import training_rows
 from qceptron.model import inference
@@ -31,24 +32,40 @@ _BATCH_WORDS = 100_000
 
 @dataclass(frozen=True)
 class Trial:
+    """One number format that `sweep` tried.
+
+    Attributes:
+        input_bits, input_frac, weight_bits, weight_frac: the format.
+        score, coverage: its accuracy or R2, and the share of its answers that were sure.
+        within_tolerance: whether both are near enough to the float model's.
+        clipped, saturated, lost_updates: counts over the training steps.
+        refusal: why no model could be built in this format, or None.
+    """
+
     input_bits: int
     weight_bits: int
     input_frac: int | None = None
     weight_frac: int | None = None
     score: float | None = None
-    # Classes: the share of answers that were sure, which alone the score counts.
     coverage: float | None = None
     within_tolerance: bool = False
-    # Counted over the training steps.
     clipped: int = 0
     saturated: int = 0
     lost_updates: int = 0
-    # Why no model could be built in this format.
     refusal: str | None = None
 
 
 @dataclass(frozen=True)
 class Sweep:
+    """What `sweep` returns.
+
+    Attributes:
+        trials: a Trial for each format.
+        scores: the whole Score of each Trial that could be built.
+        float_score: the float model's Score.
+        tolerance: how much of it a format may lose.
+    """
+
     # At the default format.
     plan: Plan
     float_score: Score
@@ -56,14 +73,13 @@ class Sweep:
     trials: tuple[Trial, ...]
     # Training was cut short of `train`'s default, which must then be told the number of epochs.
     shortened: bool
-    # Of each trial that was not refused.
     scores: dict[Trial, Score]
     # The keywords that `sweep` was called with, but for its callback.
     request: dict[str, Any]
 
     @property
     def narrowest(self) -> Trial | None:
-        """The fewest bits in an input and a weight together; of equals, the best score."""
+        """The Trial within the tolerance whose two word lengths have the least sum, or None."""
         return min(
             (trial for trial in self.trials if trial.within_tolerance),
             key=lambda trial: (trial.input_bits + trial.weight_bits, -(trial.score or 0)),
@@ -72,12 +88,12 @@ class Sweep:
 
     @property
     def score(self) -> Score | None:
-        """The narrowest format's."""
+        """The Score of the narrowest format, or None."""
         return self.scores[self.narrowest] if self.narrowest else None
 
     @property
-    def keywords(self) -> dict[str, int]:
-        """What to add to the sweep's own training options for `train` to repeat the narrowest."""
+    def keywords(self) -> dict[str, Any]:
+        """The keywords to give `train`, beside the sweep's own, for the narrowest format."""
         if (best := self.narrowest) is None:
             return {}
         epochs = {"epochs": self.plan.epochs} if self.shortened else {}
@@ -85,9 +101,11 @@ class Sweep:
 
     @property
     def options(self) -> str:
+        """`keywords` as they are typed on the command line."""
         return " ".join(f"{flag(name)} {value}" for name, value in self.keywords.items())
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints, as a dictionary."""
         best = self.narrowest
         scores = {"metric": self.float_score.metric, "fixed": None, "float": self.float_score.value}
         return self.plan.facts() | {
@@ -99,24 +117,18 @@ class Sweep:
         }
 
 
-def sweep(
-    data: Any,
-    y: Any = None,
-    *,
-    input_bits: int | Sequence[int] | None = None,
-    weight_bits: int | Sequence[int] | None = None,
-    tolerance: float = 0.01,
-    progress: Progress | None = None,
-    **options: Any,
+def sweep_source(
+    source: Source,
+    options: dict[str, Any],
+    input_bits: int | Sequence[int] | None,
+    weight_bits: int | Sequence[int] | None,
+    tolerance: float,
+    progress: Progress | None,
 ) -> Sweep:
-    """Train on a file, a DataFrame or arrays `X, y` at each pair of word lengths.
-
-    `tolerance` is the accuracy, coverage or R2 that may be lost. Other keywords are `train`'s.
-    """
     selection, chosen = sort_keywords(options, "sweep")
     if not 0 <= tolerance < 1:
         raise InputError("--tolerance is an accuracy or an R2, from 0 up to 1 (0.01 for a point)")
-    rows = training_rows(source_of(data, y), selection, chosen)
+    rows = training_rows(source, selection, chosen)
     plan = plan_for(rows, selection, chosen)
     affordable = max(2, _WORDS_A_FORMAT // (len(plan.train) * len(plan.model.words)))
     if shortened := chosen.epochs is None and affordable < plan.epochs:

@@ -37,6 +37,17 @@ _SPARE_BLOCKS = 22
 
 @dataclass(frozen=True)
 class Installation:
+    """What `flash` returns.
+
+    Attributes:
+        port, platform, micropython: the board, and its release of MicroPython.
+        folder, compiled: where the files are, and whether they are .mpy files.
+        written, removed: how many files changed.
+        kernel, free_bytes: the kernel that passed the self-test, and the RAM that was then free.
+        model_stored: whether a model was stored.
+        previous_model: the name on the board of the copy of its old model, or None.
+    """
+
     port: str
     platform: str
     micropython: str
@@ -47,7 +58,6 @@ class Installation:
     kernel: str
     free_bytes: int
     model_stored: bool
-    # The name on the board of the copy kept of the model that was replaced.
     previous_model: str | None
 
 
@@ -59,7 +69,21 @@ def flash(
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
 ) -> Installation:
-    """Leaves a working install, or the one that was there."""
+    """Install qceptron on a board, and test it there. A failure leaves the old install in place.
+
+    Args:
+        device: "auto", a serial port or a pyserial URL.
+        model: a Perceptron or a model file to store too. The board keeps a copy of its old one.
+        source: install .py files in place of compiled ones.
+        timeout, notify: as for `compare`.
+
+    Returns:
+        An Installation.
+
+    Raises:
+        InputError: the model cannot be read, or the device is a simulator.
+        DeviceError: the board does not answer, has too little room, or fails the self-test.
+    """
     if device in SIMULATORS:
         raise InputError(f"--device {device} needs no install: name a board's port")
     model_bytes = None if model is None else load_model(model).to_bytes()

@@ -15,7 +15,20 @@ def pull(
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
 ) -> Perceptron:
-    """A running Learner checkpoints first, and its main.py is started again afterwards."""
+    """Fetch the model that a board has learned. A running Learner saves first, and starts again.
+
+    Args:
+        device: "auto", a serial port or a pyserial URL.
+        output: a file to save the model in.
+        timeout, notify: as for `compare`.
+
+    Returns:
+        The Perceptron.
+
+    Raises:
+        InputError: the output file cannot be written.
+        DeviceError: the board does not answer, or its model is missing or damaged.
+    """
     check_outputs([(output, MODEL)], [])
     check_model_output(output)
     with connect(device, timeout, notify, any_release=True) as agent:

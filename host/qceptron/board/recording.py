@@ -29,11 +29,19 @@ _HINT_SECONDS = 5
 
 @dataclass
 class Recording:
+    """What `record` returns.
+
+    Attributes:
+        path, number: the file, and this recording's number in it.
+        columns, rows: the file's columns, and how many rows were added.
+        skipped: how many lines were not whole rows of numbers.
+        refused: how many rows had other columns than the file.
+    """
+
     path: Path
     number: int
     columns: tuple[str, ...] = ()
     rows: int = 0
-    # Lines that were not whole rows of numbers, and rows that did not match the columns.
     skipped: int = 0
     refused: int = 0
     last_skipped: str = ""
@@ -53,7 +61,25 @@ def record(
     progress: Callable[[int], None] | None = None,
     notify: Notify | None = None,
 ) -> Recording:
-    """Listen until `count` rows, `seconds` or Ctrl-C. Nothing is sent but a script to `run`."""
+    """Append the rows that a board prints to a CSV file, until a limit or Ctrl-C.
+
+    Args:
+        output: the CSV file.
+        device: "auto", a serial port or a pyserial URL.
+        label, target: the class or value of these rows, and the name of its column.
+        columns: names for the columns of a new file.
+        count, seconds: stop after this many rows, or this long.
+        run: a script to run on the board meanwhile. Without one, nothing is sent to the board.
+        progress: called with the number of rows so far.
+        timeout, notify: as for `compare`.
+
+    Returns:
+        A Recording.
+
+    Raises:
+        InputError: the rows do not fit the file, or an option is wrong.
+        DeviceError: the board prints no rows, is lost, or its script fails. Earlier rows are kept.
+    """
     if device in SIMULATORS:
         raise InputError(f"--device {device} prints no readings: name a board's port")
     if (count is not None and count < 1) or (seconds is not None and not seconds > 0):

@@ -22,9 +22,14 @@ _ROWS_PER_CLASS = 20
 
 @dataclass(frozen=True)
 class Timing:
-    """Microseconds per sample by the device's own clock, and bytes of heap.
+    """One model's costs. A figure that does not apply, or cannot be measured, is None.
 
-    A figure is None where the model lacks that call or a float twin, or the device cannot tell it.
+    Attributes:
+        inputs, classes: the model's size.
+        learn_us, predict_us, teach_us: microseconds a call, by the device's own clock.
+        batch_us: microseconds a row of `learn_rows`.
+        bytes: the heap that the model takes.
+        float_learn_us, float_predict_us, float_bytes: the same for a float model in plain Python.
     """
 
     inputs: int
@@ -41,6 +46,14 @@ class Timing:
 
 @dataclass(frozen=True)
 class Benchmark:
+    """What `bench` returns.
+
+    Attributes:
+        device, kernel: the device's Identity, and the kernel that it used.
+        free_bytes: its free heap, or None if it cannot tell.
+        timings: a Timing for each model.
+    """
+
     device: Identity
     kernel: str
     free_bytes: int | None
@@ -64,7 +77,21 @@ def bench(
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
 ) -> Benchmark:
-    """Times `model`, or else default classifiers. The device's stored model is not touched."""
+    """Time a model's calls on a device, beside a float model in plain Python.
+
+    Args:
+        device, kernel, timeout, notify: as for `compare`. The stored model is not touched.
+        model: the Perceptron or model file to time.
+        inputs, classes: with no model, the sizes of the default classifiers to time.
+            The defaults are 4, 16 and 64 inputs, and 3 classes.
+
+    Returns:
+        A Benchmark.
+
+    Raises:
+        InputError: the model cannot be read, or a size is out of range.
+        DeviceError: the device failed, or has too little RAM.
+    """
     check_kernel(kernel)
     if model is not None and (inputs or classes is not None):
         raise InputError("--model has its own inputs and classes: leave out --inputs and --classes")

@@ -41,7 +41,7 @@ def compare(
             notify=warn,
             **options,
         )
-    warn(*result.plan.notes)
+    warn(*result.notes)
     print_result(result, json, summaries.comparison(result))
     raise typer.Exit(not result.passed)
 
@@ -66,7 +66,7 @@ def train(
             options.pop("timeout", None)
             result = qceptron.train(data, **options)
             lines = summaries.training(result, output)
-    warn(*result.plan.notes)
+    warn(*result.notes)
     print_result(result, json, lines)
     raise typer.Exit(not result.passed)
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,27 +16,22 @@ from qceptron.comparison.features import check_features
 from qceptron.comparison.findings import Event, Findings
 from qceptron.comparison.novelty import check_novelty
 from qceptron.comparison.result import Comparison, Cost
-from qceptron.comparison.trace import TraceWriter
 from qceptron.data.dataset import Dataset
-from qceptron.data.folders import input_files
-from qceptron.errors import DeviceError, InputError
-from qceptron.learning.options import check_kernel, sort_keywords
-from qceptron.learning.plan import Plan, make_plan, source_of
-from qceptron.learning.training import Progress, equip, score_trained, without_readings
-from qceptron.link.compiled import CompiledModel, reach
-from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
+from qceptron.errors import DeviceError
+from qceptron.learning.plan import Plan
+from qceptron.learning.training import Progress, equip, score_trained
+from qceptron.link.compiled import CompiledModel
 from qceptron.link.device import Device, NoMemoryError
 from qceptron.link.lockstep import Lockstep, Outcome, without
 from qceptron.link.mismatch import Mismatch
-from qceptron.link.processes import C_DEVICE
+from qceptron.link.stepper import Stepper
 from qceptron.model import inference
-from qceptron.model.files import check_model_output, model_bytes, save_model
+from qceptron.model.files import model_bytes
 from qceptron.model.gates import Gates
 from qceptron.model.novelty import has_profile
 from qceptron.model.refining import reading_finely, refined
 from qceptron.model.scores import finite
 from qceptron.model.view import deciding_weights, rows_of, words_of
-from qceptron.output_files import MODEL, TRACE, PathLike, check_outputs, replacing
 from qceptron.reference.audit import Audit
 from qceptron.reference.blueprint import blueprint_of
 from qceptron.reference.forward import Calls
@@ -48,56 +43,23 @@ from qceptron_device import protocol, wrapper_checks
 Observer = Callable[[Dataset, Audit], None]
 
 
-def compare(
-    data: Any,
-    y: Any = None,
-    *,
-    device: str = "sim",
-    kernel: str | None = None,
-    teach: bool = False,
-    timeout: float = DEFAULT_TIMEOUT,
-    trace: PathLike | None = None,
-    output: PathLike | None = None,
-    min_score: float | None = None,
-    max_error: float | None = None,
+def compare_plan(
+    plan: Plan,
+    device: AbstractContextManager[Stepper],
+    gates: Gates,
+    request: dict[str, Any],
+    observers: list[Observer],
     progress: Progress | None = None,
-    notify: Notify | None = None,
-    observer: Observer | None = None,
-    **options: Any,
 ) -> Comparison:
-    """Train a device on files, a DataFrame or arrays `X, y`. The keywords are the CLI's options.
-
-    A failed check is a result whose `passed` is false. Trouble raises InputError or DeviceError.
-    """
-    selection, chosen = sort_keywords(options)
-    check_kernel(kernel)
-    if device == C_DEVICE and (teach or kernel):
-        raise InputError("--device c has no --teach and no --kernel: those are MicroPython's")
-    inputs = [*input_files(data, chosen.test), chosen.model]
-    check_outputs([(trace, TRACE), (output, MODEL)], inputs)
-    check_model_output(output)
-    if teach and chosen.epochs is None:  # as on a board, each sample is taught once
-        chosen = replace(chosen, epochs=1)
-    plan = make_plan(source_of(data, y), selection, chosen)
-    gates = Gates(min_score, max_error)
-    gates.check_usable(plan.scored)
-    request = options | {"device": device, "kernel": kernel, "teach": teach} | vars(gates)
-    run = _Run(plan, progress, teach)
-    with ExitStack() as stack:
-        observers = [observer] if observer else []
-        if trace is not None:
-            file = stack.enter_context(replacing(trace, TRACE))
-            observers.append(TraceWriter(file, plan.model, plan.train.files).write)
-        link = stack.enter_context(reach(device, timeout, notify))
+    """`request` holds the keywords of `compare` that a report repeats."""
+    run = _Run(plan, progress, request.get("teach", False))
+    with device as link:
         try:
-            result = run.on(Lockstep(link, plan.model, kernel), observers, gates, request)
+            lockstep = Lockstep(link, plan.model, request.get("kernel"))
+            return run.on(lockstep, observers, gates, request)
         except DeviceError as error:
             error.partial = run.partial()
             raise
-    # A model that the device or the reference disputes must not replace a good file.
-    if output is not None and result.identical and not result.unexplained:
-        save_model(without_readings(plan) if teach else result.model, output)
-    return result
 
 
 def digest_of(model: Perceptron) -> str:

@@ -15,7 +15,14 @@ from qceptron.reference.features import within_bounds
 
 @dataclass
 class FeatureCheck:
-    """Its steps are the samples, counted through the training rows and then the scored ones."""
+    """How a device's window compared with the host's, and with numpy.
+
+    Attributes:
+        readings: how many raw readings were pushed.
+        checked, unexplained: how many samples were checked, and how many of them failed.
+        first_unexplained: the Event of the first that failed. Its step is the sample's number.
+        mismatch: the first Mismatch between the device and the host, or None.
+    """
 
     readings: int = 0
     checked: int = 0
@@ -30,6 +37,7 @@ class FeatureCheck:
         )
 
     def to_json(self) -> dict[str, int]:
+        """This part of the object that `--json` prints."""
         return {name: getattr(self, name) for name in ("readings", "checked", "unexplained")}
 
 

@@ -22,9 +22,13 @@ from qceptron.reference.rules import Step
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened at a step, counted from 1, on a row of the file if it had one.
+    """Something that a comparison found at one step.
 
-    Predictions are counted on from the last learning step.
+    Attributes:
+        step: its number, from 1. Predictions are numbered on from the last learning step.
+        row, file: where the sample came from. `file` is None unless there are several.
+        stage: the part of the step, such as "net input".
+        cause: what happened, in words.
     """
 
     step: int
@@ -36,9 +40,11 @@ class Event:
 
     @property
     def place(self) -> Place:
+        """The row and the file together."""
         return Place(self.row, self.file)
 
     def to_json(self) -> dict[str, Any]:
+        """This part of the object that `--json` prints."""
         return {"step": self.step, **self.place.to_json(), "stage": self.stage, "cause": self.cause}
 
     def __str__(self) -> str:

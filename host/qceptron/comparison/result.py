@@ -19,42 +19,60 @@ from qceptron_device import wrapper_checks
 
 @dataclass(frozen=True)
 class Cost:
-    """What fixed point costs. Predictions are for the plan's scored rows."""
+    """What fixed point costs, beside a float model that learned from the same rows.
+
+    Attributes:
+        fixed_score, float_score: each model's Score.
+        fixed_predictions, float_predictions: their answers for the scored rows.
+        agreement: the share of equal answers. Values within 1% of the target's standard
+            deviation count as equal.
+        drift: the distance between their weights, divided by the length of the float ones.
+        clipped: how many values were clipped, by feature.
+    """
 
     fixed_score: Score
     float_score: Score
     fixed_predictions: Floats
     float_predictions: Floats
-    # The share of equal answers; for regression, of those within 1% of the targets' deviation.
     agreement: float
-    # The distance between the two models' weights, over the length of the float ones.
     drift: float | None
     clipped: dict[str, int]
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """What `compare` returns.
+
+    Attributes:
+        model: the host's Perceptron, which equals the device's unless there is a mismatch.
+        device, identity, kernel: the device's name, its Identity, and the kernel that it used.
+        first_mismatch: the first Mismatch between the device and the host, or None.
+        updates: how many were "within_bound", "explained" and "unexplained".
+        predictions: how many were "checked" and "unexplained".
+        windows: the FeatureCheck of a model that takes raw readings, or None.
+        unexplained: the first Event that failed each check, by the check's name.
+        unchecked: the calls that the device had too little RAM to check.
+        first_fork: the first Event at which fixed point and float decided differently, or None.
+        lost_updates: how many updates rounded to nothing.
+        cost: the Cost of fixed point, or None after a mismatch.
+        digest: a hash of the final weights, or None after a mismatch.
+    """
+
     plan: Plan
     # The keywords that `compare` was called with, but for its outputs and callbacks.
     request: dict[str, Any]
-    # The host's copy, which equals the device's unless there is a mismatch.
     model: Perceptron
     device: str
     identity: Identity
     kernel: str | None
     first_mismatch: Mismatch | None
     updates: dict[str, int]
-    # How many were `checked`, and how many of those are `unexplained`.
     predictions: dict[str, int]
-    # None unless the model takes raw readings.
     windows: FeatureCheck | None
-    # The first fault among the "samples", "updates" and "predictions", and of each other check.
     unexplained: dict[str, Event]
-    # The wrapping calls that the device had too little RAM to check.
     unchecked: tuple[str, ...]
     first_fork: Event | None
     lost_updates: int
-    # These two are None if the run stopped at a mismatch.
     cost: Cost | None
     digest: str | None
     history: History
@@ -63,19 +81,28 @@ class Comparison:
     missed_gates: tuple[str, ...]
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """The choices that were made, such as the target and the rows to hold out."""
+        return self.plan.notes
+
+    @property
     def steps(self) -> int:
+        """How many steps were checked."""
         return self.history.done
 
     @property
     def first_unexplained(self) -> Event | None:
+        """The first Event that the float reference could not explain, or None."""
         return next(iter(self.unexplained.values()), None)
 
     @property
     def identical(self) -> bool:
+        """Whether the device always equalled the host."""
         return self.first_mismatch is None
 
     @property
     def score(self) -> Score | None:
+        """The fixed-point model's Score, or None after a mismatch."""
         return self.cost.fixed_score if self.cost else None
 
     @property
@@ -96,9 +123,11 @@ class Comparison:
 
     @property
     def passed(self) -> bool:
+        """Whether every check passed, and the score met its gates."""
         return not self.failures
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints, as a dictionary."""
         cost, metric = self.cost, "accuracy" if self.model.classes else "r2"
         scores = {"metric": metric, "fixed": None, "float": cost and cost.float_score.value}
         facts = self.plan.facts() | {

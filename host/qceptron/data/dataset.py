@@ -48,7 +48,13 @@ class Clock:
 
 @dataclass(frozen=True)
 class Schema:
-    """What a model's columns are called. `classes` has a tuple per target, or none to regress."""
+    """What the columns and the classes are called.
+
+    Attributes:
+        features, targets: the columns' names.
+        task: "classify" or "regress".
+        classes: the class names of each target. A regression has none.
+    """
 
     features: tuple[str, ...]
     targets: tuple[str, ...]
@@ -69,7 +75,15 @@ class Schema:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Finite numbers only, a row per sample."""
+    """Rows that have been read, as finite numbers.
+
+    Attributes:
+        schema: the Schema, which names the columns and the classes.
+        values: the features, with a row per sample.
+        targets: values or class indices, with a column per target; or None if there are none.
+        file_rows: each sample's row in its file, as an editor numbers them.
+        notes: what was noticed in the data.
+    """
 
     source: str
     schema: Schema
@@ -124,10 +138,12 @@ class Dataset:
         return np.isin(self.beats, np.concatenate(beats) if beats else [])
 
     def places(self, rows: Ints | Flags | slice = slice(None)) -> list[Place]:
+        """The row and the file of each of these samples."""
         numbers = self.file_numbers
         return self.files.places(self.file_rows[rows], None if numbers is None else numbers[rows])
 
     def place(self, position: int) -> Place:
+        """The row and the file of one sample."""
         return self.places(np.array([position]))[0]
 
     def take(self, rows: Ints | Flags) -> Self:

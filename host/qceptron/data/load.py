@@ -48,9 +48,17 @@ _MEND = "Correct the cell, or empty it to skip the row"
 def load(
     source: Source, selection: Selection = _DEFAULTS, *, ranges: Ranges | None = None
 ) -> Dataset:
-    """Reads rows to train on. What was chosen or left out is in the result's `notes`.
+    """Read rows to train on.
 
-    Values within a column's entry in `ranges` are real, however far out they lie.
+    Args:
+        source: a path, a list of paths, a DataFrame, or a pair (X, y).
+        selection: a Selection, which says how to read them.
+
+    Returns:
+        A Dataset.
+
+    Raises:
+        InputError: the rows cannot be used. The message says why.
     """
     table = _read(source, selection, preview=partial(_refuse_early, selection))
     for name, _ in selection.missing:

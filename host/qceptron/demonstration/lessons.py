@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qceptron.analysis.exact import decimal_of
 from qceptron.analysis.separation import Separation, Separator
-from qceptron.comparison.comparing import compare
 from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
 from qceptron.data.selection import Selection
 from qceptron.demonstration.by_hand import Exercise, Working, float_departure, work_out
-from qceptron.demonstration.on_device import DeviceRun, repeat
+from qceptron.demonstration.on_device import DeviceRun, compare_table, repeat
 from qceptron.errors import InputError
+from qceptron.learning.keywords import Data, DemoKeywords, spelled_out
 from qceptron.learning.options import Options, flag, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
@@ -33,23 +33,32 @@ _EXAMPLES: dict[str, tuple[ArrayLike, ArrayLike, Options]] = {
 
 
 @dataclass(frozen=True)
-class Lesson:
+class WorkedExample:
+    """One table that `demo` worked through. `to_json` has its steps.
+
+    Attributes:
+        title: its name.
+        float_departure: the first step that float64 would decide otherwise, or None.
+        separation: if the rule did not converge, the Separation that says whether it could.
+        hidden: if it could not, the Comparison of the same rows with a hidden layer.
+    """
+
     title: str
     data: Dataset
     exercise: Exercise
     working: Working
     float_departure: int | None
     on_device: DeviceRun
-    # If it did not converge: whether any weights would do, with a bias that is free to move.
     separation: Separation | None
-    # If none would: the same rows with a hidden layer.
     hidden: Comparison | None
 
     @property
     def failures(self) -> tuple[str, ...]:
+        """A sentence for each check that the device failed."""
         return self.on_device.comparison.failures + (self.hidden.failures if self.hidden else ())
 
     def to_json(self) -> dict[str, Any]:
+        """This part of the object that `--json` prints."""
         count, run = len(self.data.schema.features), self.on_device
 
         def split(weights: tuple[Fraction, ...]) -> dict[str, Any]:
@@ -89,7 +98,14 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Demo:
-    lessons: tuple[Lesson, ...]
+    """What `demo` returns.
+
+    Attributes:
+        lessons: each WorkedExample.
+        notes: what was noticed in the data.
+    """
+
+    lessons: tuple[WorkedExample, ...]
     notes: tuple[str, ...] = ()
 
     @property
@@ -98,19 +114,35 @@ class Demo:
         return not any(lesson.failures for lesson in self.lessons)
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints, as a dictionary."""
         return {"passed": self.passed, "lessons": [lesson.to_json() for lesson in self.lessons]}
 
 
+@spelled_out
 def demo(
-    data: Any = None,
-    y: Any = None,
+    data: Data | None = None,
+    y: ArrayLike | None = None,
     *,
     device: str = "sim",
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
-    **options: Any,
+    **options: Unpack[DemoKeywords],
 ) -> Demo:
-    """Work the perceptron rule by hand and on a device: in file order, unscaled, on every row."""
+    """Work through the perceptron rule in exact fractions, and repeat it on a device.
+
+    Args:
+        data, y: a small table with two classes, which is taken in order and unscaled.
+            With none, the examples are a single step, AND and XOR.
+        device, timeout, notify: as for `compare`.
+        options: those of `qceptron demo`, such as `rate` and `init`. They need a table.
+
+    Returns:
+        A Demo, with every step of each example.
+
+    Raises:
+        InputError: the table is too large or has other than two classes, or an option is wrong.
+        DeviceError: the device or the link to it failed.
+    """
     link = {"device": device, "timeout": timeout, "notify": notify}
     selection, chosen = sort_keywords(options, "demo")
     if data is None:
@@ -132,7 +164,7 @@ def demo(
     return Demo((_lesson(table.source, table, chosen, link),), table.notes)
 
 
-def _lesson(title: str, data: Dataset, options: Options, link: dict[str, Any]) -> Lesson:
+def _lesson(title: str, data: Dataset, options: Options, link: dict[str, Any]) -> WorkedExample:
     exercise = _exercise(data, options)
     working = work_out(exercise)
     try:
@@ -150,18 +182,15 @@ def _lesson(title: str, data: Dataset, options: Options, link: dict[str, Any]) -
         has_bias = exercise.bias or bool(exercise.threshold)
         separation = Separator(data, has_bias, None).two_classes(0)
         if separation.separable is False:
-            hidden = compare(
+            hidden = compare_table(
                 data.values,
                 np.array(exercise.targets),
-                task="classify",
-                keep_all=True,
+                link,
                 hidden=_HIDDEN_UNITS,
                 epochs=-(-_HIDDEN_STEPS // len(data)),
-                holdout=0,
-                **link,
             )
     departure = float_departure(exercise, working)
-    return Lesson(title, data, exercise, working, departure, run, separation, hidden)
+    return WorkedExample(title, data, exercise, working, departure, run, separation, hidden)
 
 
 def _exercise(data: Dataset, options: Options) -> Exercise:

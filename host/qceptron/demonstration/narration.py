@@ -6,7 +6,7 @@ from fractions import Fraction
 from qceptron.comparison.result import Comparison
 from qceptron.data.phrases import counted, in_full, quoted
 from qceptron.demonstration.by_hand import Numbers
-from qceptron.demonstration.lessons import Demo, Lesson
+from qceptron.demonstration.lessons import Demo, WorkedExample
 from qceptron.report.wording import Section, contradiction
 
 _STEPS_SHOWN = 200
@@ -29,7 +29,7 @@ def _vector(values: Sequence[Fraction]) -> str:
     return f"({', '.join(map(in_full, values))})"
 
 
-def _weights(lesson: Lesson, weights: Numbers) -> str:
+def _weights(lesson: WorkedExample, weights: Numbers) -> str:
     if lesson.exercise.bias:
         return f"{_vector(weights[:-1])} with bias {in_full(weights[-1])}"
     return _vector(weights)
@@ -44,7 +44,7 @@ def _sum(terms: Sequence[tuple[Fraction, str]]) -> str:
     return text or "0"
 
 
-def _line(lesson: Lesson, weights: Numbers) -> str:
+def _line(lesson: WorkedExample, weights: Numbers) -> str:
     names, threshold = lesson.data.schema.features, lesson.exercise.threshold
     if not any(weights[: len(names)]):
         return "none, as w is 0"
@@ -56,7 +56,7 @@ def _line(lesson: Lesson, weights: Numbers) -> str:
     return text
 
 
-def _setting(lesson: Lesson) -> list[str]:
+def _setting(lesson: WorkedExample) -> list[str]:
     exercise, classes = lesson.exercise, lesson.data.schema.classes[0]
     net = "w.x + bias" if exercise.bias else "w.x"
     if exercise.threshold:
@@ -73,7 +73,7 @@ def _setting(lesson: Lesson) -> list[str]:
     return [*lines, f"Boundary at the start: {_line(lesson, exercise.start)}"]
 
 
-def _steps(lesson: Lesson) -> list[Sequence[object]]:
+def _steps(lesson: WorkedExample) -> list[Sequence[object]]:
     exercise, names = lesson.exercise, lesson.data.schema.features
     weights = [f"w{at + 1}" for at in range(len(names))] + ["bias"] * exercise.bias
     heading = ("step", "epoch", *names, "target", "net", "output", "error", *weights, "")
@@ -96,7 +96,7 @@ def _steps(lesson: Lesson) -> list[Sequence[object]]:
     return [heading, *rows]
 
 
-def _ending(lesson: Lesson) -> list[str]:
+def _ending(lesson: WorkedExample) -> list[str]:
     working, last = lesson.working, lesson.working.steps[-1].weights
     weights, boundary = _weights(lesson, last), f"Boundary now: {_line(lesson, last)}"
     if working.ending == "converged":
@@ -120,7 +120,7 @@ def _ending(lesson: Lesson) -> list[str]:
     return lines
 
 
-def _ties(lesson: Lesson) -> list[str]:
+def _ties(lesson: WorkedExample) -> list[str]:
     lines = []
     if any(step.is_tie for step in lesson.working.steps):
         lines.append("At a tie the net is exactly 0, and float rounding can tip it either way.")
@@ -131,7 +131,7 @@ def _ties(lesson: Lesson) -> list[str]:
     return lines
 
 
-def _device(lesson: Lesson) -> str:
+def _device(lesson: WorkedExample) -> str:
     run = lesson.on_device
     device = f"The device ({run.comparison.device}, {run.comparison.identity.runtime})"
     if not run.comparison.identical:
@@ -143,7 +143,7 @@ def _device(lesson: Lesson) -> str:
     return f"{device} gave exactly these outputs and weights."
 
 
-def _hidden(lesson: Lesson, run: Comparison) -> Section:
+def _hidden(lesson: WorkedExample, run: Comparison) -> Section:
     title = f"== {lesson.title} with a hidden layer =="
     if run.cost is None:
         return Section([title])

@@ -10,12 +10,17 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from qceptron.array_types import Floats
-from qceptron.comparison.comparing import compare
+from qceptron.comparison.comparing import Observer, compare_plan
 from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset
 from qceptron.demonstration.by_hand import Exercise, Working
+from qceptron.learning.options import sort_keywords
+from qceptron.learning.plan import make_plan
+from qceptron.link.compiled import reach
+from qceptron.model.gates import Gates
 from qceptron.reference.audit import Audit
 
 # A net input uses a weight's top bits only. Beyond these, whole numbers gain nothing.
@@ -33,6 +38,16 @@ class DeviceRun:
     largest_difference: float
 
 
+def compare_table(
+    rows: ArrayLike, labels: ArrayLike, link: dict[str, Any], *observers: Observer, **options: Any
+) -> Comparison:
+    """`compare` on every row and column of a table of classes."""
+    options |= {"task": "classify", "holdout": 0}
+    plan = make_plan((rows, labels), *sort_keywords(options | {"keep_all": True}))
+    device = reach(link["device"], link["timeout"], link["notify"])
+    return compare_plan(plan, device, Gates(), options | {"device": link["device"]}, [*observers])
+
+
 def repeat(exercise: Exercise, working: Working, **link: Any) -> DeviceRun:
     input_scale, weight_scale, number_format = _whole_units(exercise, working)
     outputs: list[Floats] = []
@@ -42,11 +57,11 @@ def repeat(exercise: Exercise, working: Working, **link: Any) -> DeviceRun:
         outputs.append(np.sign(audit.nets.fixed[:, 0]))
         weights.append(audit.layers["weights"].weights[:, 0, 1:] / float(weight_scale))
 
-    comparison = compare(
+    comparison = compare_table(
         np.array([[float(x * input_scale) for x in row] for row in exercise.rows]),
         np.array(exercise.targets),
-        task="classify",
-        keep_all=True,
+        link,
+        observe,
         rule="perceptron",
         rate=float(exercise.rate * weight_scale / input_scale),
         init=[float(weight * weight_scale) for weight in exercise.start],
@@ -55,11 +70,8 @@ def repeat(exercise: Exercise, working: Working, **link: Any) -> DeviceRun:
         bias=False,
         scale=False,
         shuffle=False,
-        holdout=0,
         epochs=working.epochs,
-        observer=observe,
         **number_format,
-        **link,
     )
     if not outputs:
         return DeviceRun(comparison, tuple(map(float, exercise.start)), 1, 0.0)

@@ -30,7 +30,18 @@ _UNSAFE = re.compile(rb"[^A-Za-z0-9 _.,:;+=<>()\[\]%#!'|&~^/-]|(?<=[qQ][cC])_")
 
 
 def export(model: Perceptron | PathLike, output: PathLike) -> str:
-    """Write a model as a C header. Returns the prefix of its names, taken from the file's."""
+    """Write a model as a C header that predicts and keeps learning.
+
+    Args:
+        model: a Perceptron or a model file.
+        output: the .h file. An existing one is replaced only if it is an unedited export.
+
+    Returns:
+        The prefix of the header's names, which comes from the file's name.
+
+    Raises:
+        InputError: the model cannot be read, or the file's name cannot be used.
+    """
     if Path(output).suffix.lower() not in HEADER_SUFFIXES:
         raise InputError(f"export writes a C header, so name a .h file with -o, not {output}")
     kind = Kind("an exported model", _is_unedited)

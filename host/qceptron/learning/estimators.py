@@ -28,7 +28,7 @@ from qceptron_core.rule_table import RULES, default_rule
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    """The parameters are the options of `qceptron.train`. `model_` is ready for a board."""
+    """What the classifier and the regressor share."""
 
     rule: str | None = None
     hidden: int = 0
@@ -75,7 +75,15 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """A scikit-learn classifier that scales its own inputs. Its `model_` is ready for a board.
+
+    Args:
+        rule, hidden, epochs, rate, scale, bias, shuffle, input_bits, weight_bits: as for `train`.
+        random_state: the seed.
+    """
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on all rows of `X`, and return the estimator. Raises ValueError for bad data."""
         values, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         classes, indices = np.unique(labels, return_inverse=True)
@@ -86,22 +94,33 @@ class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class of each row of `X`, exactly as a board would answer."""
         indices = self._apply(X)[0][:, 0].astype(int)
         return np.asarray(self.classes_[indices])
 
     def decision_function(self, X: ArrayLike) -> Floats:
+        """The net inputs for each row of `X`: one for two classes, or else one for each."""
         nets = self._apply(X)[1]
         # Here a net input of 0 gives the second class, but scikit-learn reads only > 0 that way.
         return nets if nets.shape[1] > 1 else np.where(nets[:, 0] == 0, 1e-12, nets[:, 0])
 
     @available_if(lambda self: RULES[self.rule or default_rule(False)].probabilistic)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each class's probability for each row of `X`. Only the logistic rule has them."""
         nets = self.decision_function(X)
         return np.asarray(softmax(np.c_[0 * nets, nets] if nets.ndim == 1 else nets, axis=1))
 
 
 class PerceptronRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """A scikit-learn regressor that scales its own inputs. Its `model_` is ready for a board.
+
+    Args:
+        rule, hidden, epochs, rate, scale, bias, shuffle, input_bits, weight_bits: as for `train`.
+        random_state: the seed.
+    """
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on all rows of `X`, and return the estimator. Raises ValueError for bad data."""
         values, targets = validate_data(
             self, X, y, dtype=np.float64, multi_output=True, y_numeric=True
         )
@@ -112,6 +131,7 @@ class PerceptronRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
+        """The value for each row of `X`, exactly as a board would answer."""
         values = self._apply(X)[0]
         return values[:, 0] if self._flat else values
 

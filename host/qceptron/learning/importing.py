@@ -41,11 +41,21 @@ def from_sklearn(
     features: Sequence[str] | None = None,
     whole: Sequence[str] = (),
 ) -> Perceptron:
-    """`estimator` is a linear model fitted on `scaler`'s output, or a pipeline of the two.
+    """Convert a fitted linear model of scikit-learn's to fixed point.
 
-    `rows` are unscaled samples. They set the ranges, and the result must answer them as the
-    estimator does. The features named in `whole` are read by the board as they are, like ADC
-    counts. The others get a unit, and go through `sample_from` or `predict_real`.
+    Args:
+        estimator: the model, or a pipeline of a scaler and the model.
+        scaler: the scaler whose output it was fitted on, if that is not in a pipeline.
+        rows: unscaled samples. They set the inputs' ranges, and the result is checked on them.
+        features: names for the inputs.
+        whole: the features that a board reads as whole numbers, such as ADC counts.
+            The others go through `predict_real` or `sample_from`.
+
+    Returns:
+        A Perceptron that gives the estimator's answers, and can go on learning.
+
+    Raises:
+        InputError: the model is not linear, or fixed point would change its answers.
     """
     if scaler is not None and not hasattr(scaler, "transform"):
         scaler, rows = None, scaler

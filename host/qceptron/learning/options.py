@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -191,7 +192,10 @@ def sort_keywords(keywords: Mapping[str, Any], command: str = "") -> tuple[Selec
     reading, training = vars(Selection()), vars(Options())
     for name, value in keywords.items():
         if name not in reading | training or (command and name not in OPTIONS):
-            raise InputError(f"{command or 'this call'} takes no keyword {name!r}")
+            hint = "".join(
+                f": did you mean {near!r}?" for near in get_close_matches(name, OPTIONS, 1)
+            )
+            raise InputError(f"{command or 'this call'} takes no keyword {name!r}{hint}")
         if command and value is not None and not OPTIONS[name].goes_with(command):
             raise InputError(f"{command} takes no {flag(name)}: see `qceptron {command} --help`")
     chosen = {name: value for name, value in keywords.items() if name in reading}

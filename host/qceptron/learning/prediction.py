@@ -4,15 +4,17 @@ import csv
 import re
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import IO, Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.folders import input_files
 from qceptron.errors import DeviceError, InputError, refused_as
+from qceptron.learning.keywords import Data, PredictKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.learning.training import Progress
@@ -41,31 +43,42 @@ from qceptron_device import protocol
 
 @dataclass(frozen=True)
 class Prediction:
+    """What `predict` returns.
+
+    Attributes:
+        model: the Perceptron that answered.
+        data: the Dataset that it answered for.
+        values: an array with a column per target, of values or of class indices and UNSURE.
+        score: a Score, or None if the data has no target.
+        novelty: each row's novelty, or None if the model has no profile.
+        clipped: how many values were clipped, by feature.
+        notes: what was noticed in the data.
+        failures: a sentence for each missed gate, or for a device that differed from the host.
+    """
+
     model: Perceptron
     data: Dataset
-    # A column per target: values in its own units, or class indices with UNSURE for unsure.
     values: Floats
-    # None if the data has no target.
     score: Score | None
-    # For each feature that has any, how many of its values were clipped.
     clipped: dict[str, int]
     notes: tuple[str, ...]
     failures: tuple[str, ...]
-    # For each row, if the model has a profile.
     novelty: Ints | None = None
     writes_novelty: bool = False
 
     @property
     def novel_rows(self) -> int | None:
+        """How many rows have a novelty over 100, or None if the model has no profile."""
         return None if self.novelty is None else int((self.novelty > ALARM_LEVEL).sum())
 
     @property
     def passed(self) -> bool:
+        """Whether there are no `failures`."""
         return not self.failures
 
     @property
     def predictions(self) -> list[Any]:
-        """Per row: a class name, None if unsure, or a number; a list for several targets."""
+        """For each row: a class name, None if unsure, or a number. Several targets give a list."""
         rows: list[list[Any]] = self.values.tolist()
         if classes := schema_of(self.model).classes:
             rows = [
@@ -78,6 +91,7 @@ class Prediction:
         return rows if len(self.model.targets) > 1 else [row[0] for row in rows]
 
     def write_csv(self, file: IO[str]) -> None:
+        """Write the answers to an open text file, as `qceptron predict` does."""
         writer = csv.writer(file, lineterminator="\n")
         # A model of one class would call every row normal.
         targets = self.model.targets * (len(self.model.classes) != 1)
@@ -93,6 +107,7 @@ class Prediction:
             writer.writerow([*place.cells(), *texts])
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints, as a dictionary."""
         result, files = self.score, {}
         if self.data.files.are_several:
             files["files"] = [place.file for place in self.data.places(slice(len(self.values)))]
@@ -114,10 +129,11 @@ class Prediction:
         }
 
 
+@spelled_out
 def predict(
     model: Perceptron | PathLike | None,
-    data: Any,
-    y: Any = None,
+    data: Data,
+    y: ArrayLike | None = None,
     *,
     device: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -128,10 +144,27 @@ def predict(
     max_error: float | None = None,
     progress: Progress | None = None,
     notify: Notify | None = None,
-    **reading: Any,
+    **options: Unpack[PredictKeywords],
 ) -> Prediction:
-    """Apply a model, or else the device's stored one, to files, a DataFrame or an array."""
-    selection = sort_keywords(reading, "predict")[0]
+    """Apply a model to rows, and score it if they have the target.
+
+    Args:
+        model: a Perceptron or a model file. None means the model that is stored on `device`.
+        data, y, min_score, max_error, progress: as for `train`.
+        device, timeout, notify: as for `compare`. With no device, this computer predicts.
+        reject: answer "unsure" when the best class leads by at most this.
+        novelty: add each row's novelty to the CSV.
+        output: a CSV file to write the answers to.
+        options: those of `qceptron predict`, which say how to read the data.
+
+    Returns:
+        A Prediction, with the answers in `predictions`.
+
+    Raises:
+        InputError: the model, the data or an option cannot be used.
+        DeviceError: the device or the link to it failed.
+    """
+    selection = sort_keywords(options, "predict")[0]
     check_outputs([(output, None)], [*input_files(data), model])
     if model is None and (device is None or reject is not None):
         raise InputError("name a model file, or use a board's stored model as it is with --device")

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from qceptron.array_types import Floats
 from qceptron.data.folders import input_files
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.drifting import with_drift
 from qceptron.learning.going_on import with_kept
+from qceptron.learning.keywords import Data, TrainKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
 from qceptron.learning.profiling import blur_means, fill_profile
@@ -34,15 +36,28 @@ _DIVERGED = "Training diverged: the model fits its own rows worse than no model.
 
 @dataclass(frozen=True)
 class Training:
+    """What `train` returns.
+
+    Attributes:
+        model: the trained Perceptron.
+        score: its Score on the held-out rows.
+        failures: a sentence for each gate that the score missed.
+    """
+
     model: Perceptron
     plan: Plan
     score: Score
-    # Why the run fails its gates; empty if it passes.
     failures: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
+        """Whether the score met `min_score` and `max_error`."""
         return not self.failures
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The choices that were made, such as the target and the rows to hold out."""
+        return self.plan.notes
 
     @property
     def scored_clipped(self) -> dict[str, int]:
@@ -52,6 +67,7 @@ class Training:
         return inference.clipped_inputs(self.model, rows_of(self.model, self.plan.scored))
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints, as a dictionary."""
         return self.plan.facts() | {
             "passed": self.passed,
             "failures": list(self.failures),
@@ -63,17 +79,34 @@ class Training:
         }
 
 
+@spelled_out
 def train(
-    data: Any,
-    y: Any = None,
+    data: Data,
+    y: ArrayLike | None = None,
     *,
     output: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
     progress: Progress | None = None,
-    **options: Any,
+    **options: Unpack[TrainKeywords],
 ) -> Training:
-    """Train on a file, a DataFrame or arrays `X, y`. The keywords are the CLI's options."""
+    """Train a model on this computer, in the same integer arithmetic as a board.
+
+    Args:
+        data: a file, a folder or a list of those; a DataFrame; or an array with a row per sample.
+        y: the targets, if `data` does not hold them.
+        output: a file to save the model in.
+        min_score: the least accuracy or R2 that passes.
+        max_error: the largest error that passes, in the target's units.
+        progress: called with the steps done and their total.
+        options: those of `qceptron train`, such as `target`, `epochs`, `hidden` or `window`.
+
+    Returns:
+        A Training, with the `model` and its `score`. A missed gate makes `passed` false.
+
+    Raises:
+        InputError: the data, an option or the output file cannot be used.
+    """
     selection, chosen = sort_keywords(options)
     check_outputs([(output, MODEL)], [*input_files(data, chosen.test), chosen.model])
     check_model_output(output)

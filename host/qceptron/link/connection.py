@@ -29,6 +29,14 @@ _FIRST_GREETING_SECONDS = 0.35
 
 @dataclass(frozen=True)
 class Identity:
+    """What a device runs.
+
+    Attributes:
+        version: its release of qceptron.
+        runtime, release: such as "micropython" and "1.28.0".
+        platform: such as "rp2".
+    """
+
     version: str
     runtime: str
     release: str

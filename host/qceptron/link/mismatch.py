@@ -39,7 +39,12 @@ class Difference:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """The device and the host differ. `step` counts from 1, through the predictions too."""
+    """A step at which the device and the host differed. `str` says how.
+
+    Attributes:
+        step: its number, from 1. Predictions are numbered on from the last learning step.
+        row, file: where the sample came from. `file` is None unless there are several.
+    """
 
     step: int
     row: int | None
@@ -60,6 +65,7 @@ class Mismatch:
         return f"the device differs {where}: {what} is {found.device} there, {found.host} here"
 
     def to_json(self) -> dict[str, Any]:
+        """This part of the object that `--json` prints."""
         found = asdict(self.difference) if self.difference else {}
         place = Place(self.row, self.file).to_json()
         return {"step": self.step, **place, "repeats": bool(found)} | found

@@ -32,7 +32,14 @@ _STEEPEST = {"linear": 1.0, "sigmoid": 0.25, "tanh": 1.0}
 
 @dataclass(frozen=True)
 class Equation:
-    """name = offset + gain * activation(bias + sum of weight * term)."""
+    """name = offset + gain * activation(bias + the sum of weight * input).
+
+    Attributes:
+        name, offset, gain, activation, bias: as in that formula.
+        weights: each input's weight, by its name.
+        bound: how far the integer result may lie from the formula, if no input clips.
+        text: the formula with its numbers, as `qceptron show` prints it.
+    """
 
     name: str
     bias: float
@@ -40,15 +47,20 @@ class Equation:
     activation: str
     offset: float
     gain: float
-    # How far the integer result may lie from this, on inputs that do not clip.
     bound: float
     text: str
 
 
 @dataclass(frozen=True)
 class Description:
+    """What `describe` returns.
+
+    Attributes:
+        model: the Perceptron.
+        equations: an Equation for each hidden neuron, if there are any, and then for each output.
+    """
+
     model: Perceptron
-    # The hidden units, if there are any, and then the outputs.
     equations: tuple[Equation, ...]
 
     @property
@@ -66,6 +78,7 @@ class Description:
         return f"{classes[0][1]} when the score is 0 or more, else {classes[0][0]}"
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints, as a dictionary."""
         model, words = self.model, words_of(self.model)
         settings, columns = model.settings, columns_of(model)
         framing, band = framing_of(model), int(words[layout.REJECT])
@@ -110,6 +123,17 @@ class Description:
 
 
 def describe(model: Perceptron | PathLike) -> Description:
+    """Give a model's settings, and its equations in the units of the training data.
+
+    Args:
+        model: a Perceptron or a model file.
+
+    Returns:
+        A Description.
+
+    Raises:
+        InputError: the model cannot be read.
+    """
     core = load_model(model)
     form, columns = Format(core.settings, not core.classes), columns_of(core)[: len(core.features)]
     # A scaled input is slope * value + intercept.

@@ -25,7 +25,17 @@ def model_bytes(source: PathLike | Perceptron) -> bytes:
 
 
 def load_model(source: PathLike | Perceptron) -> Perceptron:
-    """Read a model file. A model is copied, so that the caller's own never changes."""
+    """Open a model.
+
+    Args:
+        source: a model file of any release, or a Perceptron to copy.
+
+    Returns:
+        A new Perceptron.
+
+    Raises:
+        InputError: the file is missing, damaged, or from a later release.
+    """
     data = model_bytes(source)
     with refused_as(InputError, f"{source}: "):
         return Perceptron.from_bytes(data)
@@ -60,6 +70,15 @@ def check_model_output(path: PathLike | None) -> None:
 
 
 def save_model(model: Perceptron, path: PathLike) -> None:
+    """Save a model. The file is written whole or not at all.
+
+    Args:
+        model: the Perceptron.
+        path: the file. An existing one is replaced only if it is a model file or empty.
+
+    Raises:
+        InputError: the file cannot be written, or holds something else.
+    """
     check_model_output(path)
     with replacing(path, MODEL, binary=True) as file:
         file.write(model.to_bytes())

@@ -15,49 +15,55 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class Score:
-    """Several targets give the mean of their scores, and the worst of their errors."""
+    """How well a model answers. Several targets give their mean score and their worst errors.
+
+    Attributes:
+        metric: "accuracy" or "r2".
+        value: the score. It is None if no answer was sure, or if the true values do not vary.
+        baseline: the score of always answering the commonest class, or the mean.
+        interval: the 95% confidence interval of `value`, or None for training rows.
+        rows, recordings: how many were scored.
+        unseen: whether they were all kept out of training, or None if that is not known.
+        coverage: the share of answers that were sure. Accuracy counts only those.
+        recall: the share of each class's rows that were answered rightly, by class name.
+        rmse, max_error: a regression's errors, in the target's units.
+        recall_intervals, coverage_interval, rmse_interval: their 95% confidence intervals.
+        warnings: sentences that cast doubt on the score.
+        unscored: the recordings and classes that gave no sample to score.
+        drifting: the inputs that are still drifting when the log ends.
+        kept: after training a saved model further, the share that it keeps of what it knew.
+        also_gated: other scores that a gate must meet, by their condition.
+        with_glitches: the Score with the rows that were set aside as glitches, if there are any.
+        whole_answers: for a target of whole numbers, the Score of the rounded answers.
+    """
 
     metric: str
-    # None where it has no meaning: no answer was sure, or the true values do not vary.
     value: float | None
     rows: int
-    # What always answering the commonest class, or the mean, would score.
     baseline: float
-    # Where the score on all such rows would lie, with 95% confidence.
     interval: Interval | None = None
-    # The groups that the rows come from, if the file has any.
     recordings: int | None = None
-    # Whether the model never learned from these rows; None where that is not known.
     unseen: bool | None = None
     warnings: tuple[str, ...] = ()
-    # Classes: the share of answers that were sure. Accuracy counts only those.
     coverage: float | None = None
-    # The share found of each class; None for one with no rows.
     recall: dict[str, float | None] = field(default_factory=dict)
-    # Regression, in the target's units.
     rmse: float | None = None
     max_error: float | None = None
-    # 95% intervals for the figures above.
     recall_intervals: dict[str, Interval | None] = field(default_factory=dict)
     coverage_interval: Interval | None = None
     rmse_interval: Interval | None = None
-    # The recordings and classes that were given but gave no sample.
     unscored: tuple[str, ...] = ()
-    # The inputs that are still drifting when the log ends.
     drifting: tuple[str, ...] = ()
-    # After `--model`: the share of what it knew that it still knows.
     kept: float | None = None
-    # What the score would be on other terms, which a gate must meet as well.
     also_gated: dict[str, float] = field(default_factory=dict)
-    # The score when the rows that were set aside as glitches count too, if there are any.
     with_glitches: "Score | None" = None
-    # For a whole target, the score of `model.predict`, which rounds where `predict_real` does not.
     whole_answers: "Score | None" = None
 
     def __str__(self) -> str:
         return score_text(self.metric, self.value)
 
     def to_json(self) -> dict[str, Any]:
+        """This part of the object that `--json` prints."""
         facts = asdict(self)
         for name in ("with_glitches", "whole_answers"):
             facts[name] = facts[name] and getattr(self, name).to_json()
@@ -74,6 +80,7 @@ class Score:
 
     @property
     def scored_rows(self) -> str:
+        """What was scored, in words."""
         kind = {True: "unseen row", False: "training row", None: "row"}[self.unseen]
         groups = f" from {counted(self.recordings, 'recording')}" if self.recordings else ""
         return counted(self.rows, kind) + groups

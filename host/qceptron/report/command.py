@@ -19,7 +19,7 @@ _ARRAYS = "the arrays"
 _UNNAMED = (_ARRAYS, "the data frame", "standard input")
 _STAND_INS = {"test": "TEST.csv", "model": "MODEL.qcp"}
 # For the keywords that belong to one command, and so are not among OPTIONS.
-_OWN_DEFAULTS = {"device": "sim", "teach": False, "keep_all": False}
+_OWN_DEFAULTS = {"device": "sim", "teach": False}
 
 
 def command(caption: str, name: str, data: Dataset, request: Mapping[str, Any]) -> Command:

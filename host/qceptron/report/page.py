@@ -20,7 +20,15 @@ _PAGES: dict[type, Any] = {Comparison: comparison_page, Check: check_page, Sweep
 
 
 def write_report(result: Comparison | Check | Sweep, path: PathLike) -> None:
-    """Write what `compare`, `check` or `sweep` returned as one self-contained HTML file."""
+    """Write a result as one HTML file, which needs no network.
+
+    Args:
+        result: what `compare`, `check` or `sweep` returned.
+        path: the file. An existing one is replaced only if it is a report or empty.
+
+    Raises:
+        InputError: the result is of another kind, or the file cannot be written.
+    """
     if type(result) not in _PAGES:
         raise InputError("a report is made from the result of compare, check or sweep")
     page = _PAGES[type(result)](result)

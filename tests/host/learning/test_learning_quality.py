@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import qceptron
+from qceptron.demonstration.on_device import compare_table
 from qceptron.model.view import deciding_weights
 from qceptron_core import Perceptron, layout
 from support.samples import blobs, plane
@@ -26,18 +27,17 @@ def halves(values, target, seed=0):
 def test_digits_equal_scikit_learns_perceptron_after_every_sample(micropython, digit):
     values, labels = datasets.load_digits(return_X_y=True)
     labels, ours = (labels == digit) * 1, []
-    result = qceptron.compare(
+    result = compare_table(
         values,
         labels,
-        device="micropython",
-        observer=lambda _, audit: ours.extend(audit.layers["weights"].weights[:, 0]),
+        {"device": "micropython", "timeout": 8, "notify": None},
+        lambda _, audit: ours.extend(audit.layers["weights"].weights[:, 0]),
         rule="perceptron",
         zero_is_mistake=True,
         rate=1,
         scale=False,
         shuffle=False,
         epochs=1,
-        holdout=0,
     )
     assert result.passed and result.kernel == "viper"
     theirs = linear_model.Perceptron(shuffle=False)
