@@ -39,7 +39,7 @@ REGRESSION = dict.fromkeys(("winequality-red", "power-plant", "airfoil"), Select
 
 
 def scores(path: Path, selection: Selection) -> list[float]:
-    """The baseline, fixed and float; and for classes, the MLP and fixed with 16 hidden units."""
+    """The baseline, fixed and float; and for classes, the MLP and fixed with 16 hidden neurons."""
     warnings.simplefilter("ignore")  # the MLP does not always converge
     data = load(path, selection)
     assert data.targets is not None

@@ -163,7 +163,7 @@ def on_cortex_m3(firmware: Path, emlearn: Path) -> None:
         ("Inputs x classes", classifier_column, SHAPES),
         ("With the Thumb kernel", ways_column, SHAPES[::2]),
         ("From nothing", field_column, SHAPES[::2]),
-        ("With 8 hidden units", hidden_column, SHAPES[2:3]),
+        ("With 8 hidden neurons", hidden_column, SHAPES[2:3]),
     ):
         print_table(title, {f"{n} x {c}": column(firmware, n, c) for n, c in shapes})
     print_table("Inputs", {str(n): lms_column(firmware, emlearn, n) for n in LMS_SIZES})

@@ -55,7 +55,7 @@ _UPDATE = const(2)
 
 
 class Layers:
-    """Each is set to run forward. `first` scales the row; with no hidden units it is `last` too."""
+    """Each is set to run forward. `first` scales the row; with no hidden layer it is `last` too."""
 
     def __init__(self, settings: "Settings", spans: "Spans") -> None:
         self.settings = settings

@@ -96,7 +96,7 @@ def bits_to_count(count: int) -> int:
 
 
 def hidden_bits(settings: "Settings") -> int:
-    """Hidden units get more room than inputs, as each sums many of them."""
+    """Hidden neurons get more room than inputs, as each sums many of them."""
     return int(min(16, settings["input_bits"] + 2))
 
 

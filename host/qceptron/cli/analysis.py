@@ -9,7 +9,7 @@ from qceptron.cli.options import Data, Device, Json, Keywords, Report
 from qceptron.cli.terminal import print_result, progress_bar, table, warn
 from qceptron.errors import InputError
 
-Lengths = Annotated[str | None, typer.Option(metavar="N,N,...", help="Word lengths to try.")]
+Lengths = Annotated[str | None, typer.Option(metavar="N,N,...", help="The word lengths to try.")]
 
 
 def check(options: Keywords, data: Data, json: Json = False, report: Report = None) -> None:
@@ -28,7 +28,7 @@ def sweep(
     options: Keywords,
     data: Data,
     tolerance: Annotated[
-        float, typer.Option(metavar="T", help="The accuracy, coverage or R2 that may be lost.")
+        float, typer.Option(metavar="T", help="How much accuracy, coverage or R2 may be lost.")
     ] = 0.01,
     input_bits: Lengths = None,
     weight_bits: Lengths = None,

@@ -19,17 +19,26 @@ from qceptron.cli.terminal import print_json, progress_bar, say, table, warn
 def record(
     options: Keywords,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.csv", help="Append here.")
+        Path, typer.Option("--output", "-o", metavar="FILE.csv", help="The file to append to.")
     ],
     device: Board = "auto",
     label: Annotated[str | None, typer.Option(help="The class or value of these rows.")] = None,
-    count: Annotated[int | None, typer.Option(metavar="ROWS", help="Stop after so many.")] = None,
-    seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop after so long.")] = None,
-    run: Annotated[
-        Path | None, typer.Option(metavar="SCRIPT.py", help="Run this on the board meanwhile.")
+    count: Annotated[
+        int | None, typer.Option(metavar="ROWS", help="Stop after this many rows.")
     ] = None,
-    columns: Annotated[str, typer.Option(metavar="A,B,...", help="Names for a new file.")] = "",
-    target: Annotated[str, typer.Option(metavar="COL", help="The label's column.")] = "label",
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="Stop after this long.")
+    ] = None,
+    run: Annotated[
+        Path | None,
+        typer.Option(metavar="SCRIPT.py", help="Run this script on the board while recording."),
+    ] = None,
+    columns: Annotated[
+        str, typer.Option(metavar="A,B,...", help="Column names for a new file.")
+    ] = "",
+    target: Annotated[
+        str, typer.Option(metavar="COL", help="The name of the label's column.")
+    ] = "label",
     json: Json = False,
 ) -> None:
     """Append the rows that a board prints to a CSV file."""
@@ -92,7 +101,9 @@ def flash(
 
 def pull(
     options: Keywords,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Save it here.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to save it in.")
+    ],
     device: Board = "auto",
     json: Json = False,
 ) -> None:
@@ -130,9 +141,12 @@ def bench(
     options: Keywords,
     device: Device = "sim",
     inputs: Annotated[
-        list[int] | None, typer.Option(metavar="N", help="Default: 4, 16 and 64.")
+        list[int] | None,
+        typer.Option(metavar="N", help="Inputs of a classifier to time. Default: 4, 16 and 64."),
     ] = None,
-    classes: Annotated[int | None, typer.Option(metavar="N", help="Default: 3.")] = None,
+    classes: Annotated[
+        int | None, typer.Option(metavar="N", help="Its classes. Default: 3.")
+    ] = None,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="Time this model.")] = None,
     json: Json = False,
 ) -> None:
@@ -155,7 +169,7 @@ def bench(
         f"{result.device.runtime} {result.device.release} on {result.device.platform}, "
         f"{result.kernel} kernel{free}",
         "Microseconds a sample by the device's own clock, and the model's heap.",
-        "Each `float` column gives the figure on its left for a float model in plain Python.",
+        "Each `float` column is the column on its left, for a float model in plain Python.",
         *table(rows, 0),
     )
 

@@ -14,8 +14,10 @@ from qceptron.cli.terminal import print_json, print_result, progress_bar, say, w
 from qceptron.data.option import Heading
 
 _training = partial(typer.Option, rich_help_panel=Heading.TRAINING)
-Teach = Annotated[bool, _training("--teach", help="Stream the rows through teach, not learn.")]
-Trace = Annotated[Path | None, _training(metavar="FILE.csv", help="Write a row per step.")]
+Teach = Annotated[bool, _training("--teach", help="Pass the rows to teach in place of learn.")]
+Trace = Annotated[
+    Path | None, _training(metavar="FILE.csv", help="Write a CSV with a row for each step.")
+]
 
 
 def compare(
@@ -51,7 +53,7 @@ def train(
     data: Data,
     output: ModelOutput = None,
     device: Annotated[
-        str | None, typer.Option(metavar="DEVICE", help="Train there, as compare does.")
+        str | None, typer.Option(metavar="DEVICE", help="Train on this device, as compare does.")
     ] = None,
     json: Json = False,
 ) -> None:
@@ -80,9 +82,15 @@ def predict(
         ),
     ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Default: stdout.")
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE.csv", help="The file for the answers. Default: stdout."
+        ),
     ] = None,
-    device: Annotated[str | None, typer.Option(metavar="DEVICE", help="Predict there.")] = None,
+    device: Annotated[
+        str | None,
+        typer.Option(metavar="DEVICE", help="Predict on this device, and check its answers."),
+    ] = None,
     novelty: Annotated[
         bool, typer.Option("--novelty", help="Add a column with each row's novelty.")
     ] = False,
@@ -116,15 +124,20 @@ def predict(
     raise typer.Exit(not result.passed)
 
 
-def show(model: Annotated[Path, typer.Argument(metavar="MODEL")], json: Json = False) -> None:
+def show(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")],
+    json: Json = False,
+) -> None:
     """Describe a model, with its equation in your own units."""
     description = qceptron.describe(model)
     print_result(description, json, summaries.description(description))
 
 
 def export(
-    model: Annotated[Path, typer.Argument(metavar="MODEL")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="NAME.h", help="The header.")],
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="NAME.h", help="The header to write.")
+    ],
 ) -> None:
     """Write a model as a C header that predicts and keeps learning."""
     name = qceptron.export(model, output)

@@ -30,13 +30,15 @@ def comparison(result: "Comparison") -> list[str]:
         device = f"c: the exported header, built by {identity.release} for {identity.platform}"
     verdicts = (
         f"{updates['within_bound']:,} within bound, {updates['explained']:,} explained by a "
-        f"branch or a clip, {updates['unexplained']:,} unexplained"
+        f"near tie or saturation, {updates['unexplained']:,} unexplained"
     )
     rows = [("Device", device), ("Board", board), ("Updates", verdicts)]
     if result.windows:
         rows[2:2] = [("Features", str(result.windows)), *_inputs(result.model)]
     if result.unchecked:
-        rows.append(("Warning", f"Too little RAM there to check {', '.join(result.unchecked)}."))
+        rows.append(
+            ("Warning", f"The device has too little RAM to check {', '.join(result.unchecked)}.")
+        )
     if cost:
         rows += _score(cost.fixed_score, cost.float_score)
         drift = "undefined" if cost.drift is None else f"{cost.drift:.1%}"
@@ -45,7 +47,13 @@ def comparison(result: "Comparison") -> list[str]:
         lost = f"{result.lost_updates:,} updates lost to rounding"
         rows += [("Cost", agreement), ("", f"{_clipped(cost.clipped)}, {saturated}, {lost}")]
     if fork := result.first_fork:
-        rows.append(("", f"first fork at step {fork.step:,} (row {fork.place}): {fork.cause}"))
+        rows.append(
+            (
+                "",
+                f"float first decided otherwise at step {fork.step:,} (row {fork.place}): "
+                f"{fork.cause}",
+            )
+        )
     if result.resent or result.recoveries:
         rows.append(
             ("Link", f"{result.resent:,} retries, {result.recoveries} restarts of the agent")
@@ -68,7 +76,7 @@ def prediction(result: "Prediction") -> list[str]:
     rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
     if result.novel_rows is not None:
         rows.append(
-            ("Novelty", f"over 100, so unlike anything learned, in {result.novel_rows:,} of them")
+            ("Novelty", f"{result.novel_rows:,} of them are unlike anything learned (over 100)")
         )
     if result.score:
         rows += _score(result.score)
@@ -80,14 +88,14 @@ def description(result: "Description") -> list[str]:
 
     facts = result.to_json()
     form, counters = facts["format"], facts["counters"]
-    hidden = f", {facts['hidden']} hidden units" if facts["hidden"] else ""
+    hidden = f", {facts['hidden']} hidden neurons" if facts["hidden"] else ""
     inputs = f"{form['input_bits']}-bit inputs ({form['input_frac']} fraction bits)"
     weights = f"{form['weight_bits']}-bit weights ({form['weight_frac']} fraction bits)"
     rows = [("Target", ", ".join(facts["targets"]))]
     rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
     rows += [
         *_inputs(result.model),
-        ("Rule", f"{facts['rule']}{hidden}; rate {facts['rate']:.3g}"),
+        ("Rule", f"{facts['rule']}{hidden}; learning rate {facts['rate']:.3g}"),
         ("Format", f"{inputs}, {weights}"),
         ("Steps", f"{facts['steps']:,}"),
         ("Counters", f"{counters['clipped']:,} clipped, {counters['saturated']:,} saturated"),
@@ -97,12 +105,12 @@ def description(result: "Description") -> list[str]:
     if facts["holds_readings"]:
         rows.append(("", HOLDS_READINGS))
     if facts["has_novelty"]:
-        rows.append(("Novelty", "it has a profile of its data"))
+        rows.append(("Novelty", "available: the model has a profile of its training data"))
     if facts["trimmed"]:
         rows.append(("Trimmed", "yes: untrim gives the original back"))
     if facts["reject"] is not None:
         rows.append(("Unsure", f"when the lead is at most {facts['reject']:.4g}"))
-    columns = [("Column", "from", "to", "unit", "clipped")]
+    columns = [("Column", "from", "to", "resolution", "clipped")]
     for at, column in enumerate(facts["columns"]):
         ends = _ends(column["low"], column["high"]) if at < len(facts["features"]) else ("", "")
         columns.append((column["name"], *ends, f"{column['unit']:g}", f"{column['clipped']:,}"))
@@ -113,7 +121,7 @@ def description(result: "Description") -> list[str]:
     return [
         *lines,
         f"The integer result is within {rounded_up:.3g} of this, for values in the ranges above "
-        "(whole ones, where the unit is 1).",
+        "(whole ones, where the resolution is 1).",
     ]
 
 

@@ -32,8 +32,8 @@ class FeatureCheck:
 
     def __str__(self) -> str:
         return (
-            f"{self.checked:,} samples from {self.readings:,} raw readings are identical there; "
-            f"{self.unexplained:,} unexplained by numpy"
+            f"{self.checked:,} samples from {self.readings:,} raw readings are identical on the "
+            f"device; {self.unexplained:,} lie too far from numpy's"
         )
 
     def to_json(self) -> dict[str, int]:

@@ -37,7 +37,7 @@ class Option:
     within: tuple[float, float] | None = None
     choices: Sequence[str] = ()
     default: Any = None
-    # It shapes a new model, so it cannot go with a saved one.
+    # It is for a new model, so it cannot go with a saved one.
     shapes: bool = False
     # The commands that take it, with spaces between them. `also` adds to `commands`.
     commands: str = "compare train sweep"

@@ -17,37 +17,54 @@ _data = partial(option, Heading.DATA, also="check demo predict")
 class Selection(Checked):
     """Columns are given by name, in any letter case, or by number from 1."""
 
-    target: tuple[str, ...] = _common("COL", "The column to learn (the last). Repeat for several.")
-    drop: tuple[str, ...] = _common("COL", "Leave a column out.")
+    target: tuple[str, ...] = _common("COL", "The column to learn. Default: the last. Repeatable.")
+    drop: tuple[str, ...] = _common("COL", "Leave a column out. Repeatable.")
     keep: tuple[str, ...] = _data(
-        "COL", "Use a column that looks like an id or a time.", default=(), also="check"
+        "COL",
+        "Use a column that was left out, or every value of a target. Repeatable.",
+        default=(),
+        also="check",
     )
     task: Literal["classify", "regress", "novelty"] | None = _data(
         "NAME",
-        "Default: judged from the target.",
+        "What to learn. Default: judged from the target.",
         choices=("classify", "regress", "novelty"),
         also="check",
     )
     label_from: str | None = _data(
         "NAME",
-        "What labels each file's rows.",
+        "Where each file's label comes from.",
         choices=("name", "whole-name", "folder", "whole-folder", "column"),
     )
-    group: str | None = option(Heading.SCORE, "COL", "Hold out whole groups of this column.")
-    time: str | None = option(Heading.SCORE, "COL", "The column that orders the rows.")
+    group: str | None = option(
+        Heading.SCORE, "COL", "Hold out rows together if they share this column's value."
+    )
+    time: str | None = option(Heading.SCORE, "COL", "The column that says when each row was taken.")
     sample_rate: float | None = option(
-        Heading.SIGNAL, "HZ", "Readings a second.", (1e-9, 1e9), also="check predict"
+        Heading.SIGNAL,
+        "HZ",
+        "Readings a second, if the data has no timestamps.",
+        (1e-9, 1e9),
+        also="check predict",
     )
     as_is: bool = _data(
-        None, "Go on though units, rates or layout look wrong.", default=False, also="check predict"
+        None,
+        "Go on although the units, sample rates or layout look wrong.",
+        default=False,
+        also="check predict",
     )
     # Each number comes with its column, or with None for every column.
     missing: tuple[tuple[str | None, float], ...] = _data(
-        "[COL=]VALUE", "A number for 'no reading'. Repeatable.", default=(), also="check predict"
+        "[COL=]VALUE",
+        "A number that means 'no reading'. Repeatable.",
+        default=(),
+        also="check predict",
     )
-    separator: str | None = _data("CHAR", "Between cells, if the file is ambiguous.")
+    separator: str | None = _data("CHAR", "The character between cells, if the file is ambiguous.")
     decimal: str | None = _data("CHAR", "The decimal mark, if the file is ambiguous.")
-    header: bool | None = _data(None, "Whether the first row has names.")
+    header: bool | None = _data(
+        None, "Whether the first row holds names, if the file is ambiguous."
+    )
     # Textbook tables: no numeric column is taken for an id or a timestamp, nor a value for a code.
     keep_all: bool = False
     # Raw readings for a window: far values are signal, such as impulses or clipping at full scale.

@@ -154,7 +154,7 @@ def _hidden(lesson: WorkedExample, run: Comparison) -> Section:
     units = run.model.settings["hidden"]
     lines = [
         title,
-        f"Hidden units let the boundary bend. With --hidden {units}, after {run.steps:,} steps "
+        f"Hidden neurons let the boundary bend. With --hidden {units}, after {run.steps:,} steps "
         f"the device gets {right} of {len(answers)} rows right.",
     ]
     rows = [(*map(in_full, row[: len(names)]), target, output) for row, target, output in answers]

@@ -49,8 +49,8 @@ def with_drift(score: Score, model: Perceptron, scored: Dataset, drift: Floats) 
     if score.interval:
         score = replace(score, interval=(min(score.interval[0], quiet), score.interval[1]))
     warning += (
-        f"After as long again at that pace, {1 - quiet:.0%} of healthy rows would raise an alarm. "
-        "Record until the readings have settled, or --drop the column."
+        f"If the drift goes on for as long again, {1 - quiet:.0%} of healthy rows would raise an "
+        "alarm. Record until the readings have settled, or --drop the column."
     )
     return score.warned(warning, "if the drift goes on", quiet)
 

@@ -89,7 +89,7 @@ def _by_time(data: Dataset, order: Ints, share: float, only_end: bool) -> tuple[
         held = np.concatenate([stretches.end_of(rows, order, share) for rows in classes])
         how = f"the latest of each class{by}"
     if len(held) and stretches.is_sweep(data, order, held):
-        how = "in stretches all along the sweep (if it is no sweep, pass --split time)"
+        how = "in stretches all along the calibration run (if it is not one, pass --split time)"
         return stretches.spread_out(data, order, share), how
     return held, how
 
@@ -163,7 +163,7 @@ def _by_group(data: Dataset, share: float, random: np.random.Generator) -> tuple
         how = [f"{whole} whole groups by {data.group_column!r}"] * bool(whole)
         lone = f"{ends} groups that training cannot spare"
     if ends:
-        how.append(f"the ends of {lone} (these may flatter)")
+        how.append(f"the ends of {lone} (so the score may be too high)")
     return np.concatenate(held), " and ".join(how)
 
 

@@ -72,7 +72,7 @@ def from_sklearn(
         model = _build(fitted, plane, spreads, values, [str(name) for name in names], whole)
     if values is None and fitted.may_cancel(plane[1:], 2.0**-_INPUT_FRAC):
         raise InputError(
-            f"cannot vouch for this model, as {_CANCELLING}, or pass `rows` to check it on"
+            f"this model may convert badly, as {_CANCELLING}, or pass `rows` to check it on"
         )
     agreement = _agreement(fitted, model, made_up_rows(spreads) if values is None else values)
     if agreement < _LEAST_AGREEMENT:

@@ -85,7 +85,9 @@ def _axis(source: str, name: str, column: Floats, wanted: Range | None, limit: i
     if peak > _LARGEST_READING or not is_whole(column):
         finest = max(np.ptp(ends) / 2 / _REAL_STEPS, peak / _LARGEST_READING)
         if not 1e-29 < finest < 1e29:
-            raise InputError(f"{source}, column {name!r}: {peak:g} is too far from 1 to scale")
+            raise InputError(
+                f"{source}, column {name!r}: {peak:g} is too large or too small to scale"
+            )
         unit = float(f"1e{math.ceil(math.log10(finest))}")
     peak /= unit
     # Any window holds every reading of a 16-bit sensor.

@@ -146,7 +146,9 @@ def _check_rule(name: str, options: Options, regress: bool) -> Rule:
     if rule.regresses and not regress:
         raise InputError(f"the {name} rule learns real values, but the target holds classes")
     if options.activation in OUTPUT_RANGES and not regress:
-        raise InputError("--activation shapes a regression's output; hidden units are always ReLU")
+        raise InputError(
+            "--activation shapes a regression's output; hidden neurons are always ReLU"
+        )
     if regress and options.offset and options.scale:
         raise InputError("in a regression --offset needs --no-scale, to be in the target's units")
     if options.damping is not None and not rule.is_damped:
@@ -158,7 +160,9 @@ def check_magnitudes(data: Dataset) -> None:
     for name, column in zip(*_columns(data), strict=True):
         peak = float(np.abs(column).max())
         if peak and not _MAGNITUDES[0] <= peak <= _MAGNITUDES[1]:
-            raise InputError(f"{data.source}, column {name!r}: {peak:g} is too far from 1 to scale")
+            raise InputError(
+                f"{data.source}, column {name!r}: {peak:g} is too large or too small to scale"
+            )
 
 
 def _position(name: str, names: Sequence[str], option: str) -> int:

@@ -60,71 +60,132 @@ class Options(Checked):
     """None leaves the choice to qceptron. docs/training.md describes each field."""
 
     epochs: int | None = _common(
-        "N", "Passes over the rows (default: enough to converge).", (1, 10**9), also="demo"
+        "N", "Passes over the rows. Default: enough to converge.", (1, 10**9), also="demo"
     )
     hidden: int = _common(
-        "UNITS", "Add a hidden layer, if no line fits.", _LIMITS["hidden"], default=0, shapes=True
+        "N", "Add a hidden layer of N ReLU neurons.", _LIMITS["hidden"], default=0, shapes=True
     )
 
     window: "int | str | None" = _signal(  # noqa: RUF009
         "N|auto", "The rows are raw readings: learn from windows of N.", parse=_length
     )
-    hop: int | None = _signal("N", "Readings between windows (half a window).", (1, 2**29))
-    bands: int | None = _signal("N", "Frequency bands for each axis (16).", (0, 1020))
-    lags: int | None = _signal("N", "An adaptive filter on the latest N readings.", (1, 1024))
+    hop: int | None = _signal(
+        "N", "Readings between two windows. Default: half a window.", (1, 2**29)
+    )
+    bands: int | None = _signal(
+        "N", "Frequency bands for each axis. Default: 16, or as many as fit.", (0, 1020)
+    )
+    lags: int | None = _signal(
+        "N", "Learn from the latest N readings, as an adaptive filter.", (1, 1024)
+    )
 
     test: "Source | None" = _score(  # noqa: RUF009
-        "DATA", "Score on this file or folder, not a holdout. Repeatable.", kind=list[str]
+        "DATA", "Score on these files or folders, and hold no rows out.", kind=list[str]
     )
-    holdout: float | None = _score("FRACTION", "The share of rows to score on (0.25).", (0, 0.95))
-    split: str | None = _score("NAME", "How to hold out.", choices=("shuffle", "group", "time"))
+    holdout: float | None = _score(
+        "FRACTION", "The share of rows to hold out. Default: 0.25.", (0, 0.95)
+    )
+    split: str | None = _score(
+        "NAME",
+        "Hold out random rows, whole recordings or the latest rows. Default: as suits the data.",
+        choices=("shuffle", "group", "time"),
+    )
     reject: float | None = _score(
-        "T", "Answer 'unsure' when the lead is at most T.", (0, HUGE), also="predict"
+        "T", "Answer 'unsure' when the best class leads by at most T.", (0, HUGE), also="predict"
     )
 
     model: "Perceptron | str | os.PathLike[str] | None" = _training(  # noqa: RUF009
-        "FILE", "Go on from a saved model.", commands="compare train"
+        "FILE", "Train a saved model further.", commands="compare train"
     )
-    seed: int = _training("N", "Seeds every random choice (0).", (0, 2**32 - 1), default=0)
-    shuffle: bool = _training(None, "No shuffling: train in file order.", default=True)
-    rate: float | None = _training("R", "A constant learning rate.", (1e-30, HUGE), also="demo")
-    halvings: int | None = _training("N", "Halve the rate this many times.", (0, 12))
-    interval: int | None = _training("STEPS", "Steps between halvings.", (1, 2**24))
+    seed: int = _training(
+        "N", "The seed of every random choice. Default: 0.", (0, 2**32 - 1), default=0
+    )
+    shuffle: bool = _training(
+        None, "Shuffle the rows (default), or train in file order.", default=True
+    )
+    rate: float | None = _training(
+        "R",
+        "The learning rate. It is constant unless you give --halvings.",
+        (1e-30, HUGE),
+        also="demo",
+    )
+    halvings: int | None = _training("N", "Halve the learning rate this many times.", (0, 12))
+    interval: int | None = _training("STEPS", "Steps between two halvings.", (1, 2**24))
     rehearsal: int | None = _training(
-        "ROWS", "Samples of each class to keep for teaching.", (0, 256), commands="compare train"
+        "ROWS",
+        "Samples of each class in the rehearsal memory, for teach. Default: 16.",
+        (0, 256),
+        commands="compare train",
     )
 
     profile: bool = _training(
         None,
-        "No profile: saves the RAM that novelty needs.",
+        "Store the profile that novelty needs (default), or save its RAM.",
         default=True,
         commands="compare train",
     )
 
-    rule: str | None = _model("NAME", "Default: logistic, or lms for values.", choices=tuple(RULES))
-    activation: str | None = _model("NAME", "For a regression.", choices=ACTIVATIONS, also="check")
-    bias: bool = _model(None, "No bias: pass through the origin.", default=True, also="check demo")
-    offset: float | None = _model("T", "Fix the threshold at T.", (-HUGE, HUGE), also="demo")
+    rule: str | None = _model(
+        "NAME",
+        "The learning rule. Default: logistic for classes, lms for values.",
+        choices=tuple(RULES),
+    )
+    activation: str | None = _model(
+        "NAME",
+        "The output function of a regression. Default: linear.",
+        choices=ACTIVATIONS,
+        also="check",
+    )
+    bias: bool = _model(
+        None,
+        "Learn a bias (default), or keep the boundary through the origin.",
+        default=True,
+        also="check demo",
+    )
+    offset: float | None = _model(
+        "T", "Use the fixed threshold T in place of a bias.", (-HUGE, HUGE), also="demo"
+    )
     init: Sequence[float] | None = _model(
-        "W1,W2,...", "Starting weights, each output's in turn.", parse=_weights, also="demo"
+        "W1,W2,...",
+        "Starting weights for the scaled inputs, output by output. A bias may follow each output's.",
+        parse=_weights,
+        also="demo",
     )
-    margin: float | None = _model("M", "The lead that margin, averaged and pa aim for.", (0, HUGE))
+    margin: float | None = _model(
+        "M", "The lead that the rules margin, averaged and pa aim for. Default: 1.", (0, HUGE)
+    )
     zero_is_mistake: bool = _model(
-        None, "A net input of 0 is wrong for both classes.", default=False, also="demo"
+        None,
+        "Count a net input of 0 as a mistake, as scikit-learn does.",
+        default=False,
+        also="demo",
     )
-    damping: float | None = _model("D", "Added to |x|^2 by nlms.", (1e-30, HUGE))
+    damping: float | None = _model(
+        "D", "What the nlms rule adds to |x|^2. Default: 1/16 of its mean.", (1e-30, HUGE)
+    )
     connect: Mapping[str, Sequence[str]] = _model(
-        "OUTPUT=COL,...", "Let an output see only these columns.", default={}, parse=_connections
+        "OUTPUT=COL,...",
+        "Let a target or a class see only these columns. Repeatable.",
+        default={},
+        parse=_connections,
     )
 
-    scale: bool = _scaling(None, "No scaling: use values as they are.", default=True)
-    ranges: Mapping[str, tuple[float, float]] = _scaling(
-        "COL=LO:HI", "Values that must not clip.", default={}, parse=_ranges, flag="--range"
+    scale: bool = _scaling(
+        None, "Standardise the inputs (default), or use them as they are.", default=True
     )
-    input_bits: int | None = _format("Word length of inputs.", _LIMITS["input_bits"], also="check")
-    input_frac: int | None = _format("Their fraction bits.", _LIMITS["input_frac"], also="check")
-    weight_bits: int | None = _format("Word length of weights.", _LIMITS["weight_bits"])
-    weight_frac: int | None = _format("Their fraction bits.", _LIMITS["weight_frac"])
+    ranges: Mapping[str, tuple[float, float]] = _scaling(
+        "COL=LO:HI",
+        "A range that the column must hold without clipping. Repeatable.",
+        default={},
+        parse=_ranges,
+        flag="--range",
+    )
+    input_bits: int | None = _format("Bits in a scaled input.", _LIMITS["input_bits"], also="check")
+    input_frac: int | None = _format(
+        "Fraction bits in a scaled input.", _LIMITS["input_frac"], also="check"
+    )
+    weight_bits: int | None = _format("Bits in a weight.", _LIMITS["weight_bits"])
+    weight_frac: int | None = _format("Fraction bits in a weight.", _LIMITS["weight_frac"])
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -139,7 +200,7 @@ class Options(Checked):
         for name, value in vars(self).items():
             default, shapes = OPTIONS[name].default, OPTIONS[name].shapes and self.model is not None
             if shapes and value is not None and (default is None or value != default):
-                raise InputError(f"{flag(name)} shapes a new model, so it cannot go with --model")
+                raise InputError(f"{flag(name)} is for a new model, so it cannot go with --model")
 
     def _check_signal(self) -> None:
         window = self.window
@@ -163,10 +224,14 @@ class Options(Checked):
 
 @dataclass(frozen=True)
 class _DeviceOptions(Checked):
-    kernel: str | None = _device("NAME", "Use this kernel.", choices=("thumb", "viper", "portable"))
+    kernel: str | None = _device(
+        "NAME",
+        "The version of the inner loops to run. Default: the fastest.",
+        choices=("thumb", "viper", "portable"),
+    )
     timeout: float | None = _device(
         "SECONDS",
-        "The longest silence allowed (8).",
+        "How long the device may stay silent. Default: 8.",
         also="train predict demo record flash pull doctor",
     )
 

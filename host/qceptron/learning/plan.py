@@ -223,7 +223,7 @@ def _going_on_notes(model: Perceptron, gained: int, remembered: int) -> list[str
     notes = [f"Added the class {listed_names(model.classes[-gained:])}."] * bool(gained)
     if remembered:
         rows = counted(remembered, "row")
-        notes.append(f"Training takes in {rows} from the model's memory, for the other classes.")
+        notes.append(f"Training also uses {rows} from the model's memory, for the other classes.")
     return notes
 
 
@@ -254,12 +254,13 @@ def _retune(model: Perceptron, steps: int, options: Options) -> Schedule | None:
 
 def _training_note(model: Perceptron, rows: int, epochs: int, options: Options) -> str:
     settings, words = model.settings, words_of(model)
-    rate = f"rate {float(rate_in(model, words)):.3g}"
+    rate = f"learning rate {float(rate_in(model, words)):.3g}"
     if words[layout.HALVINGS]:
         rate += f", halved {words[layout.HALVINGS]} times"
-    hidden = f" with {settings['hidden']} hidden units" if settings["hidden"] else ""
+    hidden = f" with {settings['hidden']} hidden neurons" if settings["hidden"] else ""
     order = "shuffled" if options.shuffle else "in file order"
     return (
-        f"Rule {settings['rule']}{hidden}, {rate}; {epochs} x {rows} rows, {order}; "
+        f"Rule {settings['rule']}{hidden}, {rate}; {counted(epochs, 'epoch')} of "
+        f"{counted(rows, 'row')}, {order}; "
         f"{settings['input_bits']}-bit inputs, {settings['weight_bits']}-bit weights."
     )

@@ -193,7 +193,7 @@ def predict(
         if framing := framing_of(core):
             stream = require_samples(stream_of(rows_read, framing))
             unscored |= stream.unscored()
-            told = f"A sample is {framing}. Each answer stands at the row of its last reading."
+            told = f"A sample is {framing}. Each answer is given the row of its last reading."
             rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
         if is_lone and rows_read.targets is not None and not (rows_read.targets == 0).any():
             note = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."

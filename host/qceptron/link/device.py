@@ -185,7 +185,7 @@ class Device:
             if reply.kind == protocol.NO_MEMORY:
                 raise NoMemoryError(
                     f"the model is too big for the free RAM of {name}: use fewer inputs, "
-                    "classes or hidden units; a stored model's --rehearsal rows count too"
+                    "classes or hidden neurons; a stored model's --rehearsal rows count too"
                 )
             if reply.kind != protocol.DONE:
                 raise DeviceError(f"{name} refused: {reply.text()}")

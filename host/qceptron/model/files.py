@@ -11,7 +11,7 @@ _DATA_SUFFIXES = (*DATA_SUFFIXES, ".py")
 HEADER_SUFFIXES = (".h", ".hpp")
 _C_SUFFIXES = (*HEADER_SUFFIXES, ".c", ".cpp", ".ino")
 _MOST_BYTES = 1 << 27
-HOLDS_READINGS = "It holds readings as they were taught, so share it as you would share those."
+HOLDS_READINGS = "It holds the readings that it was taught, so anyone with the file can see them."
 
 
 def model_bytes(source: PathLike | Perceptron) -> bytes:

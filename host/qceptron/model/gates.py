@@ -17,8 +17,12 @@ _gate = partial(option, Heading.SCORE, commands="compare train predict")
 
 @dataclass(frozen=True)
 class Gates(Checked):
-    min_score: float | None = _gate("S", "Exit 1 below this accuracy or R2, as 0.95.", (-HUGE, 1))
-    max_error: float | None = _gate("E", "Exit 1 above this error, in target units.", (0, HUGE))
+    min_score: float | None = _gate(
+        "S", "Exit 1 if the accuracy or R2 is below this, such as 0.95.", (-HUGE, 1)
+    )
+    max_error: float | None = _gate(
+        "E", "Exit 1 if any error is above this, in the target's units.", (0, HUGE)
+    )
 
     def check_usable(self, data: "Dataset") -> None:
         """A gate that could not fail must not pass in silence."""

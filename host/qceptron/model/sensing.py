@@ -19,7 +19,7 @@ from qceptron_core import Perceptron
 # Two phones that are both set to 100 Hz differ by a few percent.
 _TOLERANCE = 0.1
 _FEWEST_ROWS, _ROWS_A_PIECE, _MOST_PIECES = 8, 256, 200
-_RESAMPLE = "A window learned at one rate misreads another. Resample, or pass --as-is to go on."
+_RESAMPLE = "A model works only at its own sample rate. Resample, or pass --as-is to go on."
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ class Audit(ForwardAudit):
         return Signal(energy if terms.rule.damping else np.maximum(energy, step), exact, drift)
 
     def _check_blame(self, errors: Signal) -> Signal:
-        """The hidden units' errors."""
+        """The hidden neurons' errors."""
         form, limit = self._format, self._format.error_limit
         back = np.swapaxes(self._weights(self._before, "weights")[:, :, 1:], 1, 2)
         blame, rounding = self._read("blame", form.back.step), form.back.bound(back, errors.fixed)

@@ -36,5 +36,5 @@ class Roundings:
             surprise = mean - seen + (seen and seen * math.log(seen / mean)) if seen != mean else 0
             if surprise > -math.log(_CHANCE):
                 fair = f"where a fair rounding gives about {expected:,.0f}"
-                return f"were rounded {way} to the farther step {seen:,.0f} times, {fair}"
+                return f"were rounded {way} to the farther value {seen:,.0f} times, {fair}"
         return None

@@ -96,7 +96,7 @@ class ForwardAudit:
         self.saturated |= any_of(nets > form.unit_limit)
         is_unit = np.arange(units.shape[1]) > 0
         rectified = with_bias(np.clip(nets, 0, form.unit_limit))
-        self._require("hidden unit", units, rectified, form.input_step / 2 * is_unit)
+        self._require("hidden neuron", units, rectified, form.input_step / 2 * is_unit)
         exact = with_bias(np.clip(dot(weights, inputs.exact), 0, form.unit_limit))
         self._branched |= any_of((units > 0) != (exact > 0))
         drift = with_bias(rounding + dot(np.abs(weights), inputs.drift) + form.input_step / 2)

@@ -56,7 +56,7 @@ def learning_curves(history: History, regress: bool) -> Chart:
     else:
         axes.set_ylim(bottom=0)
     axes.legend()
-    caption = "Means since the point before. A row is answered before it is learned."
+    caption = "Each point is the mean since the one before. A row is answered before it is learned."
     return _chart(axes, "Learning curves", caption)
 
 
@@ -75,7 +75,7 @@ def weight_paths(history: History, names: Sequence[str], fork: int | None) -> Ch
     caption += _keep_in_view(axes, fixed)
     if fork:
         axes.axvline(fork, color=GREY, linestyle=":")
-        caption += " The dotted line is the first fork."
+        caption += " The dotted line is the first step at which they decide differently."
     if len(drawn) < len(names):
         caption += f" These are the {len(drawn)} largest of {len(names):,} output weights."
     # The space keeps matplotlib from hiding a name that begins with an underscore.
@@ -100,9 +100,7 @@ def errors_against_bounds(history: History) -> Chart:
         axes.set_yscale("symlog", linthresh=1)
     axes.set_ylim(bottom=-0.05)
     axes.legend(ncols=2, **_BELOW)
-    caption = (
-        "The distance from the float update, over what rounding allows. Above 1 it needs a cause."
-    )
+    caption = "The distance from the float update, in rounding bounds. Over 1 must be explained."
     if len(starts) < history.done:
         caption += (
             f" A dot is the worst of its kind in about {history.done / len(starts):,.0f} steps."

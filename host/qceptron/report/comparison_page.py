@@ -48,7 +48,7 @@ def _summary(result: Comparison) -> list[str]:
         lines.append(f"A sample is {result.plan.signals.framing}. Features: {result.windows}.")
     lines.append(
         f"Updates: {updates['within_bound']:,} within their rounding bound, "
-        f"{updates['explained']:,} explained by a branch or a clip, "
+        f"{updates['explained']:,} explained by a near tie or saturation, "
         f"{updates['unexplained']:,} unexplained."
     )
     if cost:
@@ -61,10 +61,10 @@ def _summary(result: Comparison) -> list[str]:
         ]
     if fork := result.first_fork:
         lines.append(
-            f"The first fork from float is at step {fork.step:,} (row {fork.place}): {fork.cause}."
+            f"Float first decides otherwise at step {fork.step:,} (row {fork.place}): {fork.cause}."
         )
     elif result.model.classes:
-        lines.append("No fork: fixed point and float took the same decision at every step.")
+        lines.append("Fixed point and float took the same decision at every step.")
     return lines
 
 

@@ -81,13 +81,15 @@ def contradiction(witnesses: Sequence[Witness], bias: bool) -> Section:
     feat = "split file rows" if len(rows) > 1 else "classify file row"
     lines = [f"No plane{through_origin(bias)} can {feat} {listed(rows, 70)}."]
     if not is_two_sided(witnesses):
-        lines.append("In these shares, their leads over the rival add up to 0 for any weights.")
+        lines.append("Weighted by these shares, their leads add up to 0 whatever the weights.")
     elif not bias and len(rows) == 1:
         lines.append(
             "Its inputs are all 0, so with no bias its net input is 0 whatever the weights."
         )
     elif not bias:
-        lines.append("In these shares, the rows of each side add up to exactly the same vector.")
+        lines.append(
+            "Weighted by these shares, the rows of each side add up to exactly the same vector."
+        )
     elif len(rows) == 2:
         lines.append("They have the same inputs but different classes.")
     else:
@@ -141,7 +143,7 @@ def sweep_findings(result: Sweep) -> list[str]:
     lines += result.score.sentences() if result.score else result.float_score.warnings
     run = f"Scores are of one run, on {result.float_score.scored_rows}"
     lines.append(f"Tolerance {result.tolerance:g}. {run}: confirm with another --seed.")
-    lines.append("Short words size an ADC, an FPGA or a port; here a weight always takes 32 bits.")
+    lines.append("Use this to size an ADC or an FPGA. On a board, a weight always takes 32 bits.")
     refusals = (f"Refused: {trial.refusal}." for trial in result.trials if trial.refusal)
     return [*lines, *dict.fromkeys(refusals)]
 

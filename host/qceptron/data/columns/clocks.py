@@ -37,7 +37,7 @@ def with_clock(table: Table, selection: Selection) -> Table:
     if not (selection.raw and 0 < pauses.sum() < len(times) / _FEWEST_ROWS_APART - 1):
         return table
     note = (
-        f"Ended a run of readings at {counted(int(pauses.sum()), 'jump')} in "
+        f"Split the readings at {counted(int(pauses.sum()), 'jump')} in "
         f"{quoted(clock.name)} ({listed_rows(table.places(pauses))})."
     )
     return replace(table, beats=table.beats + pauses.cumsum(), notes=(*table.notes, note))

@@ -176,7 +176,9 @@ def _features(
             features.append(column)
         elif numeric == [column]:
             features.append(column)
-            notes.append(f"Kept {quoted(column.name)} despite doubts, as the only feature.")
+            notes.append(
+                f"Kept {quoted(column.name)} although it looks doubtful: it is the only feature."
+            )
         else:
             left_out.setdefault(reason, []).append(column.name)
     notes += [f"Left out {listed_names(names, 20)}: {why}." for why, names in left_out.items()]

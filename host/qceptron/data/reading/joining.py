@@ -26,7 +26,7 @@ def joined_table(
     usual, notes = _usual(tables), []
     bare = [name for name, table in zip(files.names, tables, strict=True) if not table.has_header]
     if bare and usual.has_header:
-        notes.append(f"Matched by position, for want of a header: {listed_names(bare)}.")
+        notes.append(f"Matched by position, since there is no header: {listed_names(bare)}.")
     tables = [table if table.has_header else _named_like(usual, table) for table in tables]
 
     owners: dict[str, tuple[Table, Column]] = {}

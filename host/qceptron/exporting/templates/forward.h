@@ -36,7 +36,7 @@ static inline int32_t qc_net(const int32_t *weights, const int16_t *inputs) {
 }
 //% if hidden
 
-/* Each hidden unit is max(0, its net input). They follow a bias input too. */
+/* Each hidden neuron is max(0, its net input). They follow a bias input too. */
 static inline void qc_find_units(const qc_t *m, int16_t *units) {
     units[0] = QC_BIAS_INPUT;
     for (int unit = 0; unit < QC_HIDDEN; unit++) {

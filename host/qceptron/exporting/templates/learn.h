@@ -28,7 +28,7 @@ static inline void qc_update(
 }
 //% if hidden
 
-/* A hidden unit's error comes back along its outgoing weights, before those change. */
+/* A hidden neuron's error comes back along its outgoing weights, before those change. */
 static inline int32_t qc_blame(const qc_t *m, int unit, const int32_t *errors) {
     int32_t blame = 0;
     for (int row = 0; row < QC_OUTPUTS; row++)
