@@ -10,15 +10,14 @@ import pytest
 
 import run
 import runtimes
+import write_reference
 from support.commands import ROOM, ROOT
-from support.manual import BOARD_PAGES, PAGES, blocks
+from support.manual import BOARD_PAGES, GUIDES, PAGES, blocks
 
-by_name = {"ids": lambda page: page.name}
+by_name = {"ids": lambda page: str(page.relative_to(ROOT))}
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if page.name not in BOARD_PAGES], **by_name
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if page not in BOARD_PAGES], **by_name)
 def test_commands_and_samples_run(cli, micropython, page):
     shutil.copytree(ROOT / "examples", "examples")
     for line in "".join(blocks(page, "sh")).splitlines():
@@ -26,7 +25,28 @@ def test_commands_and_samples_run(cli, micropython, page):
             done = cli(line.removeprefix("qceptron "))
             assert done.status == 0, (line, done.err)
     for sample in blocks(page, "python"):
-        exec(sample, {})
+        if not sample.startswith("# main.py"):
+            exec(sample, {})
+
+
+@pytest.mark.parametrize("name", write_reference.PAGES)
+def test_the_reference_is_what_the_code_says(name):
+    written = (write_reference.FOLDER / name).read_text("utf-8")
+    assert written == write_reference.PAGES[name](), "run tools/write_reference.py"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "CHANGELOG.md"], **by_name)
+def test_every_option_that_a_page_names_exists(page):
+    known = {*re.findall(r"--[a-z-]+", write_reference.options_page()), "--help", "--version"}
+    of_other_programs = {"--no-deps", "--firmware", "--emlearn", "--image", "--pty", "--littlefs"}
+    named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8")))
+    assert named - known <= of_other_programs | {"--dump-fs"}
+
+
+def test_the_guides_are_short_and_every_page_is_in_the_readme():
+    assert sum(len(page.read_text("utf-8").split()) for page in GUIDES.iterdir()) < 8000
+    front = (ROOT / "README.md").read_text("utf-8") + (ROOT / "CONTRIBUTING.md").read_text("utf-8")
+    assert all(f"({page.relative_to(ROOT)}" in front for page in PAGES[1:])
 
 
 @pytest.fixture
@@ -65,7 +85,8 @@ def test_a_missing_micropython_says_how_to_get_it(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("page", "folder"), [("gestures.md", "gestures"), ("gas-sensor.md", "gas")]
+    ("page", "folder"),
+    [("gestures.md", "gestures"), ("vibration.md", "gestures"), ("gas-sensor.md", "gas")],
 )
 def test_listings_are_the_example_files(page, folder):
     files = {
@@ -76,9 +97,12 @@ def test_listings_are_the_example_files(page, folder):
         )
     }
     listings = dict(
-        block.removeprefix("# ").split("\n", 1) for block in blocks(ROOT / "docs" / page, "python")
+        block.removeprefix("# ").split("\n", 1) for block in blocks(GUIDES / page, "python")
     )
-    assert listings.items() <= files.items() and len(listings["main.py"].splitlines()) < 30
+    assert (
+        listings.items() <= files.items()
+        and max(text.count("\n") for text in listings.values()) < 30
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, **by_name)
@@ -88,7 +112,5 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
-                path,
-                anchor,
-            )
+            anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+            assert anchor in anchors, (path, anchor)

@@ -1,4 +1,4 @@
-"""What frames mean. docs/formats.md gives each payload.
+"""What frames mean. docs/reference/formats.md gives each payload.
 
 To save RAM a board never imports this file: its modules repeat the constants that they need.
 A test keeps the copies equal to these.

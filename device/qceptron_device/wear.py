@@ -10,7 +10,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-# docs/boards.md has the arithmetic for each.
+# docs/design.md has the arithmetic for each.
 _LEVELLED_SECONDS = const(900)
 _UNLEVELLED_SECONDS = const(3600)
 _INTERNAL_SECONDS = const(28800)

@@ -51,7 +51,7 @@ def assemble(model: "Perceptron", given: "Settings") -> None:
 
 
 def lay_out(settings: "Settings") -> "Spans":
-    """Each span's start and end. docs/development.md says what they hold."""
+    """Each span's start and end. CONTRIBUTING.md says what they hold."""
     inputs, outputs, hidden = settings["inputs"], settings["outputs"], settings["hidden"]
     rule, targets = RULES[settings["rule"]], _count_targets(settings)
     columns = inputs + outputs * rule.regresses

@@ -1,6 +1,6 @@
 """What each class usually looks like, and how unlike them all a sample is.
 
-`model.profile` is an array('i'), which layout.py describes. docs/novelty.md has the formulas.
+`model.profile` is an array('i'), which layout.py describes. docs/design.md has the formulas.
 """
 
 from array import array

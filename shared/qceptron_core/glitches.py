@@ -1,4 +1,4 @@
-"""Keeps glitches out of lessons. docs/teaching.md gives the rule.
+"""Keeps glitches out of lessons. docs/design.md gives the rule.
 
 Distances between readings are halved here, so that they stay small ints.
 """

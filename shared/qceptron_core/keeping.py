@@ -1,4 +1,4 @@
-"""Decides what the rehearsal memory keeps of a sample. docs/teaching.md gives the rules."""
+"""Decides what the rehearsal memory keeps of a sample. docs/design.md gives the rules."""
 
 from qceptron_core import rehearsal
 from qceptron_core.class_profiles import loops as profile_loops

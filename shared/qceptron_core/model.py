@@ -110,7 +110,7 @@ class Perceptron:
         )
 
     def span(self, name: str) -> memoryview:
-        """A named part of the model's own words. docs/development.md lists them."""
+        """A named part of the model's own words. CONTRIBUTING.md lists them."""
         start, end = self.spans[name]
         return self.words[start:end]
 

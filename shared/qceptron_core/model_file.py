@@ -1,4 +1,4 @@
-"""Opens a model's file, a little at a time. docs/formats.md gives the layout."""
+"""Opens a model's file, a little at a time. docs/reference/formats.md gives the layout."""
 
 import struct
 from array import array

@@ -1,4 +1,4 @@
-"""A model as the bytes of its file, a little at a time. docs/formats.md gives the layout."""
+"""Writes a model's file, a little at a time. docs/reference/formats.md gives the layout."""
 
 import struct
 

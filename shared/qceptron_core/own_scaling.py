@@ -1,4 +1,4 @@
-"""Finds the scaling of a model that is taught from nothing. docs/teaching.md gives the rules.
+"""Finds the scaling of a model that is taught from nothing. docs/design.md gives the rules.
 
 Every multiplier is a power of two, so the profile and the weights can follow a change exactly.
 """

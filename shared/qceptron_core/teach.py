@@ -1,4 +1,4 @@
-"""A lesson: one call of `teach`. docs/teaching.md describes it."""
+"""A lesson: one call of `teach`. docs/design.md describes it."""
 
 from qceptron_core import class_profiles, glitches, keeping
 from qceptron_core.rehearsal import capacity, class_index, require_one_target

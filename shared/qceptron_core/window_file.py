@@ -1,4 +1,4 @@
-"""Opens the `window` section of a model file. docs/formats.md gives the layout."""
+"""Opens the `window` section of a model file. docs/reference/formats.md gives the layout."""
 
 import struct
 

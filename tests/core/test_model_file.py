@@ -1,4 +1,4 @@
-"""The model file and the checksum, as docs/formats.md defines them."""
+"""The model file and the checksum, as docs/reference/formats.md defines them."""
 
 import struct
 

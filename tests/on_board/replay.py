@@ -1,4 +1,4 @@
-"""Replays a case of tests/core/vectors.jsonl, whose format is in docs/development.md."""
+"""Replays a case of tests/core/vectors.jsonl, whose format is in CONTRIBUTING.md."""
 
 from array import array
 

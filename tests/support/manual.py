@@ -4,8 +4,13 @@ import re
 
 from support.commands import ROOT
 
-BOARD_PAGES = ("boards.md", "gestures.md", "gas-sensor.md", "teaching.md", "novelty.md")
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = ROOT / "docs/guides"
+BOARD_PAGES = [
+    GUIDES / f"{name}.md"
+    for name in ("board", "gestures", "vibration", "gas-sensor", "teaching", "alarm")
+]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]
+PAGES += sorted((ROOT / "docs").rglob("*.md"))
 
 
 def blocks(page, language):
@@ -15,4 +20,4 @@ def blocks(page, language):
 
 
 def command_blocks(name):
-    return [block.splitlines() for block in blocks(ROOT / "docs" / name, "sh")]
+    return [block.splitlines() for block in blocks(GUIDES / name, "sh")]

@@ -1,7 +1,7 @@
 """A heated gas sensor on 5 V, and a TMP36 on 3.3 V.
 
-Never join the gas sensor's output straight to a pin: it can reach 5 V. docs/gas-sensor.md has the
-divider that goes between.
+Never join the gas sensor's output straight to a pin: it can reach 5 V.
+docs/guides/gas-sensor.md has the divider that goes between.
 """
 
 import os

@@ -47,11 +47,17 @@ class HeadedCommand(TyperCommand):
         for entry in self.get_params(ctx):
             heading = getattr(entry, "rich_help_panel", None) or Heading.COMMON
             title = "Arguments" if entry.param_type_name == "argument" else heading
-            sections[title].append(entry.get_help_record(ctx))
+            sections[title].append(help_row(entry, ctx))
         for title, rows in sections.items():
             if rows:
                 with formatter.section(title):
                     formatter.write_dl(rows, col_max=24)
+
+
+def help_row(entry: Any, context: Any) -> tuple[str, str]:
+    """Typer would put an argument's Python type after its name."""
+    flags, text = entry.get_help_record(context)
+    return entry.metavar if entry.param_type_name == "argument" else flags, text
 
 
 def _with_flag_repeated(words: list[str], flag: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The CSV that `compare --trace` writes: a row per step. docs/compare.md lists its columns."""
+"""The CSV of `compare --trace`: a row per step. docs/reference/commands.md describes it."""
 
 import csv
 from typing import IO

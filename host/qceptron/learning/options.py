@@ -57,7 +57,7 @@ def _connections(texts: list[str]) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class Options(Checked):
-    """None leaves the choice to qceptron. docs/training.md describes each field."""
+    """None leaves the choice to qceptron. docs/reference/commands.md has the details."""
 
     epochs: int | None = _common(
         "N", "Passes over the rows. Default: enough to converge.", (1, 10**9), also="demo"
@@ -200,7 +200,7 @@ class Options(Checked):
         for name, value in vars(self).items():
             default, shapes = OPTIONS[name].default, OPTIONS[name].shapes and self.model is not None
             if shapes and value is not None and (default is None or value != default):
-                raise InputError(f"{flag(name)} is for a new model, so it cannot go with --model")
+                raise InputError(f"{flag(name)} is for new models, so it cannot go with --model")
 
     def _check_signal(self) -> None:
         window = self.window

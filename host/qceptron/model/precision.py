@@ -1,6 +1,6 @@
 """How far the integer arithmetic may lie from the exact result, given only its number format.
 
-docs/arithmetic.md derives these.
+docs/design.md derives these.
 """
 
 import math

@@ -1,6 +1,6 @@
 """A model as it should be before its first step: from what was asked for, or from a file's bytes.
 
-Both follow docs/formats.md and docs/arithmetic.md. Neither asks the core.
+Both follow docs/reference/formats.md and docs/design.md. Neither asks the core.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""A window's features in float64, from the definitions and bounds of docs/windows.md."""
+"""A window's features in float64, from the definitions and bounds of docs/design.md."""
 
 import math
 import struct

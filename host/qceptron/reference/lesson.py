@@ -1,4 +1,4 @@
-"""Checks what `teach` does to a model before a lesson's steps, as docs/teaching.md describes it.
+"""Checks what `teach` does to a model before a lesson's steps, as docs/design.md describes it.
 
 Each stage is worked out in floats from the integers before it, and compared within its rounding.
 """

@@ -1,4 +1,4 @@
-"""Which samples `teach` keeps and rehearses, as docs/teaching.md describes it."""
+"""Which samples `teach` keeps and rehearses, as docs/design.md describes it."""
 
 import numpy as np
 

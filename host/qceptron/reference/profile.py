@@ -1,4 +1,4 @@
-"""A classifier's profile as real numbers, and `novelty` from it, as docs/novelty.md has them."""
+"""A classifier's profile as real numbers, and `novelty` from it, as docs/design.md has them."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Checks how a lesson treats glitches and classes that have moved, as docs/teaching.md has it."""
+"""Checks how a lesson treats glitches and classes that have moved, as docs/design.md has it."""
 
 from copy import deepcopy
 from dataclasses import fields

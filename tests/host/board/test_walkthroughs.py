@@ -15,7 +15,7 @@ import pytest
 import qceptron
 from qceptron.link import bundle, discovery
 from support.commands import MPREMOTE, ROOT
-from support.manual import blocks, command_blocks
+from support.manual import GUIDES, blocks, command_blocks
 from support.simulated_board import ESP32, PICO_W, set_scene, simulate
 
 
@@ -86,11 +86,15 @@ def bench(cli, bare_board, monkeypatch):
 
 
 def test_the_board_page(bench):
-    install, come_back = command_blocks("boards.md")
+    install, come_back = command_blocks("board.md")
     assert bench.type(*install).endswith("PASS\n")
     assert "viper kernel" in bench.type(*come_back)
     assert Path("learned.qcp").read_bytes() == Path("room.qcp").read_bytes()
     assert len(Path("answers.csv").read_text().splitlines()) == 401
+    type_listing(GUIDES / "board.md")
+    (bench.board.flash / "my_sensors.py").write_text("read = lambda: [21.5, 41, 480, 900]")
+    bench.type("mpremote cp main.py :main.py + reset")
+    bench.wait_for_lines(b"occupied", 2)
 
 
 def test_the_adc_examples(bench):
@@ -112,13 +116,16 @@ def test_the_adc_examples(bench):
 
 
 def type_listing(page):
-    [listing] = blocks(ROOT / "docs" / page, "python")
+    [listing] = [text for text in blocks(page, "python") if text.startswith("# main.py")]
     assert len([line for line in listing.splitlines()[1:] if line]) <= 15
     Path("main.py").write_text(listing)
 
 
-def test_the_teaching_page(bench):
-    type_listing("teaching.md")
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", GUIDES / "teaching.md"], ids=["readme", "guide"]
+)
+def test_the_two_buttons(bench, page):
+    type_listing(page)
     colours = {"red": [41_000, 30_000], "green": [39_000, 32_000]}
     bench.scene(levels=colours["red"])
     bench.type(*command_blocks("teaching.md")[0])
@@ -131,8 +138,8 @@ def test_the_teaching_page(bench):
 
 
 def test_the_novelty_page(bench):
-    alone, recorded = command_blocks("novelty.md")
-    type_listing("novelty.md")
+    alone, recorded = command_blocks("alarm.md")
+    type_listing(GUIDES / "alarm.md")
     hurry_sensor()
     bench.scene(gesture="sound", vigour=1, pressed=[13])
     bench.type(*alone)
@@ -167,10 +174,10 @@ def hurry_sensor():
 
 
 def test_the_vibration_page(bench):
-    setup, *_, record, deploy = command_blocks("gestures.md")
+    setup, deploy = command_blocks("vibration.md")
     hurry_sensor()
     bench.type(*setup[:2])
-    for line in record:
+    for line in setup[2:]:
         bench.scene(gesture=re.search(r"--label (\w+)", line)[1], vigour=1)
         bench.type(line)
     assert "8,192 raw readings are identical" in bench.type(deploy[0])
@@ -181,7 +188,7 @@ def test_the_vibration_page(bench):
 
 
 def test_the_gesture_page(bench):
-    setup, deploy, fetch, *_ = command_blocks("gestures.md")
+    setup, deploy, fetch = command_blocks("gestures.md")
     hurry_sensor()
     bench.type(*setup[:2])
     for vigour in (0.8, 1.2, 1):

@@ -196,7 +196,7 @@ def test_only_an_exported_header_is_replaced(tmp_path, model):
 
 
 def test_a_default_model_fits_the_sketch_on_an_uno(chips, tmp_path):
-    assert c_speed.SKETCH.read_text() in blocks(ROOT / "docs/c.md", "cpp")
+    assert c_speed.SKETCH.read_text() in blocks(ROOT / "docs/guides/arduino.md", "cpp")
     flash, ram = c_speed.added_to_sketch(default_classifier(12, 3), tmp_path)
     assert 1000 < flash <= 5 * 1024 and 200 < ram <= 600
 
