@@ -34,6 +34,8 @@ passed: bool = result.passed and bool(qceptron.check([[0, 1]], [1], bias=False).
 answers: list[object] = qceptron.predict(trained.model, ["a.csv"], as_is=True).predictions
 narrowest: qceptron.Trial | None = qceptron.sweep("a.csv", input_bits=[4, 8]).narrowest
 qceptron.train("a.csv", **qceptron.sweep("a.csv").keywords)
+shared: qceptron.TrainKeywords = {"epochs": 5, "ranges": {"co2": [0, 9]}, "time": 1}
+qceptron.train("a.csv", **shared)
 model = qceptron.Perceptron(2, classes=["a", "b"], rate=0.1)
 model.learn([1, 2], 0)
 """
@@ -65,6 +67,12 @@ def test_a_users_program_type_checks_but_for_its_mistakes(tmp_path):
 def test_a_misspelt_keyword_is_refused_with_the_right_one():
     with pytest.raises(qceptron.InputError, match="did you mean 'epochs'"):
         qceptron.train(ROOM, epoch=5)
+
+
+@pytest.mark.parametrize("keyword", ["time", "group"])
+def test_a_column_may_be_given_by_its_number(keyword):
+    by_name, by_number = (qceptron.train(ROOM, epochs=1, **{keyword: n}) for n in ("light", 3))
+    assert by_name.model.to_bytes() == by_number.model.to_bytes()
 
 
 @pytest.mark.parametrize("command", ["train", "compare", "predict", "check", "sweep", "demo"])
@@ -132,5 +140,9 @@ import sys
 sys.modules["sklearn"] = None
 from qceptron import *
 assert Perceptron(1).predict([0]) == 1 and "PerceptronClassifier" not in dir()
+try:
+    from qceptron import PerceptronClassifier
+except ImportError as error:
+    assert "[sklearn]" in str(error)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

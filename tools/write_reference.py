@@ -97,7 +97,8 @@ def api_page() -> str:
             for name, member in vars(kind).items()
             if name[0] != "_" and (isinstance(member, property) or inspect.isfunction(member))
         ]
-        parts += [f"### {kind.__name__}", "\n".join([_markdown(kind.__doc__), *members])]
+        parts += [f"### {kind.__name__}", _markdown(kind.__doc__)]
+        parts += ["**Properties and methods**", "\n".join(members)] * bool(members)
     return "\n\n".join(parts) + "\n"
 
 

@@ -40,6 +40,7 @@ from .jobs import sweep as sweep
 from .learning.estimators import PerceptronClassifier as PerceptronClassifier
 from .learning.estimators import PerceptronRegressor as PerceptronRegressor
 from .learning.importing import from_sklearn as from_sklearn
+from .learning.keywords import TrainKeywords as TrainKeywords
 from .learning.prediction import Prediction as Prediction
 from .learning.prediction import predict as predict
 from .learning.training import Training as Training

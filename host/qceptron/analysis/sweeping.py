@@ -1,7 +1,7 @@
 """`sweep`: train at many word lengths, and find the narrowest that keeps the float score."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -67,7 +67,7 @@ class Sweep:
     """
 
     # At the default format.
-    plan: Plan
+    plan: Plan = field(repr=False)
     float_score: Score
     tolerance: float
     trials: tuple[Trial, ...]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qceptron.cli.terminal import table
+from qceptron.data.phrases import counted
 
 if TYPE_CHECKING:
     from qceptron.comparison.result import Comparison
@@ -19,8 +20,8 @@ _NAMES_SHOWN = 5
 
 def comparison(result: "Comparison") -> list[str]:
     identity, updates, cost = result.identity, result.updates, result.cost
-    board = f"identical to the host at all {result.steps:,} steps"
-    board += f" and {result.predictions['checked']:,} predictions"
+    board = f"identical to the host at all {counted(result.steps, 'step')}"
+    board += f" and {counted(result.predictions['checked'], 'prediction')}"
     if not result.identical:
         board = f"DIFFERS from the host, after {result.steps:,} identical steps"
     elif identity.runtime == "cpython":
@@ -50,7 +51,7 @@ def comparison(result: "Comparison") -> list[str]:
         rows.append(
             (
                 "",
-                f"float first decided otherwise at step {fork.step:,} (row {fork.place}): "
+                f"float and fixed point first disagreed at step {fork.step:,} (row {fork.place}): "
                 f"{fork.cause}",
             )
         )
@@ -76,7 +77,10 @@ def prediction(result: "Prediction") -> list[str]:
     rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
     if result.novel_rows is not None:
         rows.append(
-            ("Novelty", f"{result.novel_rows:,} of them are unlike anything learned (over 100)")
+            (
+                "Novelty",
+                f"over 100 in {result.novel_rows:,} of them: those are unlike anything learned",
+            )
         )
     if result.score:
         rows += _score(result.score)
@@ -95,7 +99,7 @@ def description(result: "Description") -> list[str]:
     rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
     rows += [
         *_inputs(result.model),
-        ("Rule", f"{facts['rule']}{hidden}; learning rate {facts['rate']:.3g}"),
+        ("Rule", f"{facts['rule']}{hidden}; learning rate now {facts['rate']:.3g}"),
         ("Format", f"{inputs}, {weights}"),
         ("Steps", f"{facts['steps']:,}"),
         ("Counters", f"{counters['clipped']:,} clipped, {counters['saturated']:,} saturated"),
@@ -110,7 +114,7 @@ def description(result: "Description") -> list[str]:
         rows.append(("Trimmed", "yes: untrim gives the original back"))
     if facts["reject"] is not None:
         rows.append(("Unsure", f"when the lead is at most {facts['reject']:.4g}"))
-    columns = [("Column", "from", "to", "resolution", "clipped")]
+    columns = [("Column", "clips below", "clips above", "resolution", "clipped")]
     for at, column in enumerate(facts["columns"]):
         ends = _ends(column["low"], column["high"]) if at < len(facts["features"]) else ("", "")
         columns.append((column["name"], *ends, f"{column['unit']:g}", f"{column['clipped']:,}"))
@@ -120,8 +124,8 @@ def description(result: "Description") -> list[str]:
     rounded_up = bound * (1 + 5e-3)
     return [
         *lines,
-        f"The integer result is within {rounded_up:.3g} of this, for values in the ranges above "
-        "(whole ones, where the resolution is 1).",
+        f"The integer result is within {rounded_up:.3g} of the equation's, for inputs that do not "
+        "clip and are whole if their resolution is 1.",
     ]
 
 

@@ -1,6 +1,6 @@
 """What `compare` returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from qceptron.array_types import Floats
@@ -58,7 +58,7 @@ class Comparison:
         digest: a hash of the final weights, or None after a mismatch.
     """
 
-    plan: Plan
+    plan: Plan = field(repr=False)
     # The keywords that `compare` was called with, but for its outputs and callbacks.
     request: dict[str, Any]
     model: Perceptron

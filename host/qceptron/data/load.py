@@ -130,7 +130,7 @@ def _for_training(selection: Selection, table: Table) -> tuple[Dataset, Roles]:
     inputs, outputs = (tuple(one.name for one in role) for role in (roles.features, roles.targets))
     schema = Schema(inputs, outputs, task, tuple(classes))
     if selection.task == "novelty":
-        notes.append(f"Taking every row as normal, by {listed_names(schema.features)}.")
+        notes.append(f"Taking every row as normal. The inputs are {listed_names(schema.features)}.")
     elif selection.task is None or table.file_labels:
         notes.insert(0, _task_note(schema, any(worded.values())))
     return rows.dataset(schema, targets, notes), roles

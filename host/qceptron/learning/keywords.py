@@ -58,7 +58,7 @@ class _Samples(PredictKeywords, total=False):
     activation: Literal["linear", "sigmoid", "tanh"] | None
     bias: bool
     scale: bool
-    ranges: Mapping[str, tuple[float, float]]
+    ranges: Mapping[str, Sequence[float]]
 
 
 class CheckKeywords(_Samples, total=False):
@@ -70,8 +70,8 @@ class SweepKeywords(_Samples, _Rule, total=False):
     test: Data | tuple[ArrayLike, ArrayLike] | None
     holdout: float | None
     split: Literal["shuffle", "group", "time"] | None
-    group: str | None
-    time: str | None
+    group: Column | None
+    time: Column | None
     reject: float | None
     seed: int
     shuffle: bool
@@ -85,6 +85,8 @@ class SweepKeywords(_Samples, _Rule, total=False):
 
 
 class TrainKeywords(SweepKeywords, CheckKeywords, total=False):
+    """The options of `train` and `compare`, as the type of a dictionary to pass with `**`."""
+
     model: Perceptron | PathLike | None
     rehearsal: int | None
     profile: bool

@@ -147,7 +147,7 @@ class Options(Checked):
     )
     init: Sequence[float] | None = _model(
         "W1,W2,...",
-        "Starting weights for the scaled inputs, output by output. A bias may follow each output's.",
+        "Starting weights for the scaled inputs, output by output. A bias may follow each.",
         parse=_weights,
         also="demo",
     )
@@ -200,7 +200,7 @@ class Options(Checked):
         for name, value in vars(self).items():
             default, shapes = OPTIONS[name].default, OPTIONS[name].shapes and self.model is not None
             if shapes and value is not None and (default is None or value != default):
-                raise InputError(f"{flag(name)} is for new models, so it cannot go with --model")
+                raise InputError(f"{flag(name)} is for new models: leave it or --model out")
 
     def _check_signal(self) -> None:
         window = self.window
@@ -266,6 +266,9 @@ def sort_keywords(keywords: Mapping[str, Any], command: str = "") -> tuple[Selec
     chosen = {name: value for name, value in keywords.items() if name in reading}
     for name in ("target", "drop", "keep"):
         chosen[name] = tuple(str(column) for column in _listed(chosen.get(name)))
+    chosen |= {
+        name: str(chosen[name]) for name in ("time", "group") if chosen.get(name) is not None
+    }
     chosen["missing"] = _codes(chosen.get("missing"))
     if command in ("check", "sweep") and chosen.get("task") == "novelty":
         raise InputError(f"{command} needs a target: --task novelty goes with train and compare")

@@ -1,7 +1,7 @@
 """`train`: learning on the host, with the integer arithmetic that a board would use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -45,7 +45,7 @@ class Training:
     """
 
     model: Perceptron
-    plan: Plan
+    plan: Plan = field(repr=False)
     score: Score
     failures: tuple[str, ...] = ()
 

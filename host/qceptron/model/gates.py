@@ -18,7 +18,7 @@ _gate = partial(option, Heading.SCORE, commands="compare train predict")
 @dataclass(frozen=True)
 class Gates(Checked):
     min_score: float | None = _gate(
-        "S", "Exit 1 if the accuracy or R2 is below this, such as 0.95.", (-HUGE, 1)
+        "S", "Exit 1 if the accuracy or R2 is below this. 0.95 means 95%.", (-HUGE, 1)
     )
     max_error: float | None = _gate(
         "E", "Exit 1 if any error is above this, in the target's units.", (0, HUGE)

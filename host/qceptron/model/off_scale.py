@@ -29,10 +29,12 @@ def off_scale_notes(model: Perceptron, data: Dataset, stream: Stream | None) -> 
         names = [axis.name for axis in stream.framing.axes if axis.name in axes]
     if not names:
         return []
+    # An alarm that was trained on such rows would take its fault for normal.
+    otherwise = "this is a real change" if len(model.classes) == 1 else "train on rows like these"
     return [
-        f"Most rows of {data.source} lie far off the trained scale in {listed_names(names)}. The "
-        "likely cause is other units than in training, such as mg for g, or counts for volts. "
-        "Convert them, or if the units agree, train on rows like these."
+        f"Most rows of {data.source} lie far off the trained scale in {listed_names(names)}. They "
+        "may be in other units than in training, such as mg for g, or counts for volts. If so, "
+        f"convert them. If not, {otherwise}."
     ]
 
 

@@ -74,7 +74,7 @@ class Score:
         return {"metric": self.metric, "fixed": facts.pop("value")} | facts
 
     def warned(self, warning: str, terms: str = "", value: float = 0.0) -> "Score":
-        """With `terms`, a gate must also be met by `value`, which is the score on those terms."""
+        """A copy with one more warning. `terms` and `value` add an entry to `also_gated`."""
         gated = self.also_gated | ({terms: value} if terms else {})
         return replace(self, warnings=(*self.warnings, warning), also_gated=gated)
 
@@ -109,7 +109,7 @@ class Score:
         if self.kept is not None:
             lines.append(f"of what the model knew before, it keeps {max(0, self.kept):.1%}")
         if whole := self.whole_answers:
-            lines.append(f"in model.predict's whole numbers: R2 {whole}, {whole._errors()}")
+            lines.append(f"with answers rounded to whole numbers: R2 {whole}, {whole._errors()}")
         if whole := self.with_glitches:
             glitches = counted(whole.rows - self.rows, "row")
             lines.append(f"with the {glitches} taken for glitches: R2 {whole}, {whole._errors()}")

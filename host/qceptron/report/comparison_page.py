@@ -60,9 +60,7 @@ def _summary(result: Comparison) -> list[str]:
             f"{counted(result.lost_updates, 'update')} lost to rounding.",
         ]
     if fork := result.first_fork:
-        lines.append(
-            f"Float first decides otherwise at step {fork.step:,} (row {fork.place}): {fork.cause}."
-        )
+        lines.append(f"They first disagree at step {fork.step:,} (row {fork.place}): {fork.cause}.")
     elif result.model.classes:
         lines.append("Fixed point and float took the same decision at every step.")
     return lines

@@ -169,7 +169,7 @@ def test_trouble_with_the_compiler_is_the_devices(cli, monkeypatch, variables, c
         ("export m.qcp -o 3axis.h", "must start with a letter"),
         ("export m.qcp -o int32.h", "has int32_t"),
         ("export d.csv -o m.h", "not a qceptron model"),
-        ("compare d.csv --device c --teach", "MicroPython's"),
+        ("compare d.csv --device c --teach", "need MicroPython"),
         ("predict d.csv --device c", "stores no model"),
         ("bench --device c", "goes with compare"),
     ],

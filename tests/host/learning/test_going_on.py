@@ -128,10 +128,10 @@ def test_only_a_boards_own_checkpoint_holds_rows(cli, count):
         taught.teach(row, label)
     qceptron.save_model(taught, "board.qcp")
     assert nearest(remembered(taught), values) == 0
-    assert "holds readings" in cli("show board.qcp").out
+    assert "holds the readings" in cli("show board.qcp").out
     qceptron.train(values[count:], labels[count:], model=taught, epochs=2, output="more.qcp")
     qceptron.compare(values, labels, teach=True, holdout=0, output="compared.qcp")
     for name in ("more.qcp", "compared.qcp"):
         model = qceptron.load_model(name)
         assert nearest(np.r_[remembered(model), mean_in_profile(model, 2)], values) > 10
-        assert "holds readings" not in cli("show", name).out
+        assert "holds the readings" not in cli("show", name).out

@@ -65,7 +65,7 @@ def test_from_a_folder_to_a_model_that_knows_its_window(cli):
     assert answers["predictions"] == ["buzz"] * 2 and answers["file_rows"] == [257, 385]
     assert "at most 30 readings" in cli("predict m.qcp", save_recordings("short", rows=30)).err
     assert cli("train logs --model m.qcp --epochs 1 --json").json["window"]["length"] == 256
-    assert "shapes a new model" in cli("train logs --model m.qcp --window 32").err
+    assert "is for new models" in cli("train logs --model m.qcp --window 32").err
 
 
 @pytest.mark.parametrize("takes", [1, 3])

@@ -50,8 +50,8 @@ def test_the_figures_of_compare(regress, show):
         f"{score['fixed']:{style}} fixed, {score['float']:{style}} float, ",
         f"on {score['rows']} unseen rows",
         f"interval {score['interval'][0]:{style}} to {score['interval'][1]:{style}}",
-        "Updates: {within_bound} within their rounding bound, {explained} explained by a branch "
-        "or a clip, {unexplained} unexplained".format(**facts["updates"]),
+        "Updates: {within_bound} within their rounding bound, {explained} explained by a near "
+        "tie or saturation, {unexplained} unexplained".format(**facts["updates"]),
         f"{cost['agreement']:.1%} of the fixed and float",
         *facts["notes"],
     )
