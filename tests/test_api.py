@@ -12,7 +12,7 @@ import pytest
 import qceptron
 from qceptron.learning import keywords
 from qceptron.learning.options import OPTIONS
-from qceptron_core.settings import SHAPE
+from qceptron_core.building.settings import SHAPE
 from qceptron_device.learner import Learner
 from support.commands import ROOM, ROOT
 

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qceptron_core import decision, regression, steps
 from qceptron_core._kernels import bands_portable as bands
 from qceptron_core._kernels import copies_portable as copies
 from qceptron_core._kernels import logistic_step
@@ -20,7 +19,10 @@ from qceptron_core._kernels import means_portable as means
 from qceptron_core._kernels import memory_portable as memory
 from qceptron_core._kernels import profile_portable as profile
 from qceptron_core._kernels import window_portable as window
+from qceptron_core.answers import classes as decision
+from qceptron_core.answers import values as regression
 from qceptron_core.rules import delta
+from qceptron_core.rules import schedule as steps
 from viper_stage import CALLED, Stage
 
 KERNELS = Path(__file__).resolve().parents[1] / "shared/qceptron_core/_kernels"

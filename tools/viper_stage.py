@@ -19,7 +19,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from qceptron_core import steps
+from qceptron_core.rules import schedule as steps
 
 # This runs once in thousands of steps, so it stays bytecode, which is far smaller.
 CALLED = steps.end_period.__name__

@@ -3,7 +3,7 @@
 import sys
 
 from qceptron_core import __version__
-from qceptron_core.frames import OVERHEAD, PAYLOAD_SYMBOLS, Frame, Receiver
+from qceptron_core.files.frames import OVERHEAD, PAYLOAD_SYMBOLS, Frame, Receiver
 from qceptron_core.runtime import const
 from qceptron_device.commands import Commands
 

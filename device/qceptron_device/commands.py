@@ -3,14 +3,14 @@
 import gc
 
 from qceptron_core import Perceptron
-from qceptron_core.frames import RowReader
+from qceptron_core.files.frames import RowReader
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from qceptron_core.frames import Frame
+    from qceptron_core.files.frames import Frame
     from qceptron_core.hints import Bytes, Words
 
 _ROWS_PER_FRAME = const(6)

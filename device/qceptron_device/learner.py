@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from qceptron_core import Perceptron
     from qceptron_core.hints import Readings
-    from qceptron_core.intake import Intake
+    from qceptron_core.signals.intake import Intake
 
     Step = Callable[[Any, Any], Any]
 

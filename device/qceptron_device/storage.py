@@ -8,7 +8,8 @@ would then destroy the only copy.
 import errno
 import os
 
-from qceptron_core import Perceptron, envelope
+from qceptron_core import Perceptron
+from qceptron_core.files import envelope
 from qceptron_core.runtime import const, load, make_room
 
 TYPE_CHECKING = const(False)
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
+    from qceptron_core.files.writer import ModelFile
     from qceptron_core.hints import Bytes
-    from qceptron_core.model_writer import ModelFile
 
 PATH = "model.qcp"
 _BACKUP = const(".bak")
@@ -81,7 +82,7 @@ def save_model(model: Perceptron, path: str = PATH) -> bytes:
 def writer() -> "type[ModelFile]":
     """Loaded once, and not for a program that only predicts."""
     if not _writers:
-        _writers.append(load("model_writer").ModelFile)
+        _writers.append(load("files.writer").ModelFile)
     return _writers[0]
 
 

@@ -29,8 +29,8 @@ CALLS = (
     "trim",
 )
 _CHECKED_MODULES = const((
-    "batch", "real", "window", "teach", "keeping", "nearest_mean", "own_scaling", "class_profiles",
-    "glitches", "self_taught", "rehearsal", "weight_words",
+    "batch", "real", "window", "teaching.lesson", "teaching.memory", "teaching.nearest_mean", "teaching.scaling", "teaching.profile",
+    "teaching.glitches", "teaching.self_taught", "rehearsal", "teaching.weights",
 ))  # fmt: skip
 _SAMPLES = const(4)
 _FEATURES = const(3)

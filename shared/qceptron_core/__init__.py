@@ -1,6 +1,6 @@
 """A fixed-point perceptron: one source for CPython and MicroPython, with no I/O."""
 
-from qceptron_core.model import UNSURE, Perceptron
+from qceptron_core.perceptron import UNSURE, Perceptron
 
 __all__ = ("UNSURE", "Perceptron")
 __version__ = "0.3.0"

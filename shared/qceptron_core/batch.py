@@ -7,7 +7,7 @@ from qceptron_core.runtime import const, fastest
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Copies, CopyRow
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _copies: "Copies" = fastest("copies_viper", "copies_portable")[1]
 _copy_row: "CopyRow" = fastest("state_thumb", "state_viper", "state_portable")[1].copy_row

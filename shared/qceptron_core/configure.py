@@ -1,16 +1,16 @@
 """Sets a model's rate, scaling, thresholds and weights from real numbers. These calls allocate."""
 
-from qceptron_core.rule_table import RULES, rules_that
+from qceptron_core.building.settings import FormatError, holds_one, scaled_limit, whole
+from qceptron_core.rules.schedule import end_period
+from qceptron_core.rules.table import RULES, rules_that
 from qceptron_core.runtime import const, unload
-from qceptron_core.settings import FormatError, holds_one, scaled_limit, whole
-from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from qceptron_core.hints import Settings
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _READING_LIMIT = const(536870912)
 _WORD_LIMIT = const(536870911)
@@ -56,10 +56,10 @@ def start(model: "Perceptron", given: "Settings") -> None:
         damping = _to_word("damping", given.get("damping", 1), settings["energy_frac"], 0)
         model.words[_DAMPING] = max(1, damping)
     if settings["hidden"]:
-        from qceptron_core.randomness import seed_weights
+        from qceptron_core.building.seeding import seed_weights
 
         seed_weights(model, whole("seed", given.get("seed", 0)))
-        unload("randomness")
+        unload("building.seeding")
     if given.get("offset"):
         if settings["bias"] or not holds_one(settings):
             raise FormatError("an offset replaces the bias, and needs an input format that holds 1")

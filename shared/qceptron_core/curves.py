@@ -6,8 +6,8 @@ activation of that is within 0.0003 of the output. An output at or past an asymp
 at most.
 """
 
-from qceptron_core.exponential import decay
-from qceptron_core.exponential import sigmoid as sigmoid
+from qceptron_core.rules.exponential import decay
+from qceptron_core.rules.exponential import sigmoid as sigmoid
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

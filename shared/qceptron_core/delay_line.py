@@ -2,8 +2,8 @@
 
 from array import array
 
-from qceptron_core.intake import Intake
 from qceptron_core.runtime import WHOLE, const
+from qceptron_core.signals.intake import Intake
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ These use floats, so they allocate and are only as precise as the board's floats
 import struct
 from array import array
 
-from qceptron_core.class_names import each, index_of, name_of, one_or_all
+from qceptron_core.answers.names import each, index_of, name_of, one_or_all
 from qceptron_core.runtime import const, fastest
 
 TYPE_CHECKING = const(False)
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from qceptron_core.hints import Copies, Words
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _READING_LIMIT = const(536870912)
 _WORD_LIMIT = const(536870911)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from qceptron_core.hints import Words
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _READING_LIMIT = const(536870912)
 

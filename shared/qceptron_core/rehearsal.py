@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from qceptron_core.hints import Readings, Words
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _CLASS_BITS = const(8)
 

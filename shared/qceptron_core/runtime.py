@@ -29,7 +29,7 @@ del _Slicer
 
 # Modules that only seldom calls use. One string takes a quarter of the RAM that a tuple would.
 _PASSING = const(
-    "layers wiring configure settings rule_table window_file format1 envelope crc first_use"
+    "building.layers building.wiring configure building.settings rules.table files.window_section files.format1 files.envelope files.crc teaching.first_use"
 )
 _SMALL_HEAP = const(250000)
 _MOST_GARBAGE = const(2048)

@@ -2,8 +2,8 @@
 
 from array import array
 
-from qceptron_core.intake import Intake
 from qceptron_core.runtime import const, fastest, make_room
+from qceptron_core.signals.intake import Intake
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Window(Intake):
         self.spectrum = None
         if self.bands:
             make_room()
-            from qceptron_core.bands import Bands
+            from qceptron_core.signals.band_tables import Bands
 
             self.spectrum = Bands(length, self.bands)
         kinds = _KINDS + tuple("band%d" % (band + 1) for band in range(self.bands))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from qceptron_core import curves
-from qceptron_core.exponential import decay
+from qceptron_core.rules.exponential import decay
 
 CURVES = {
     "sigmoid": (lambda net: 1 / (1 + np.exp(-net)), 0.000125, 0),

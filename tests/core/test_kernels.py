@@ -13,7 +13,7 @@ from qceptron.link import bundle
 from qceptron.link.repl import ScriptError
 from qceptron_core import Perceptron, layout
 from qceptron_core._kernels import portable, selftest, state_portable
-from qceptron_core.crc import crc24
+from qceptron_core.files.crc import crc24
 from qceptron_device import protocol
 from support.interpreters import ON_BOARD, UNIX, needs, run_on
 

@@ -5,7 +5,8 @@ import struct
 import pytest
 
 from on_board.streams import sized, wrapped
-from qceptron_core import Perceptron, envelope
+from qceptron_core import Perceptron
+from qceptron_core.files import envelope
 from support.interpreters import run_on
 from support.released import RECORDS, RELEASED
 

@@ -8,8 +8,8 @@ import json
 import pytest
 
 import qceptron
-from qceptron_core.rule_table import RULES
-from qceptron_core.settings import ACTIVATIONS
+from qceptron_core.building.settings import ACTIVATIONS
+from qceptron_core.rules.table import RULES
 from support.interpreters import MICROPYTHONS, run_on
 from support.released import RECORDS, RELEASED, rows_in_units
 from support.samples import blobs, plane
@@ -29,7 +29,7 @@ for data, rows, calls in {cases!r}:
 WITHOUT_MIGRATION = """
 import sys
 from qceptron_core import Perceptron
-MIGRATION = "qceptron_core.format1"
+MIGRATION = "qceptron_core.files.format1"
 for data in {files!r}:
     sys.modules[MIGRATION] = sys
     try:

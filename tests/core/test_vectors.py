@@ -5,8 +5,8 @@ import json
 import pytest
 
 from complete_vectors import complete
-from qceptron_core.rule_table import RULES
-from qceptron_core.settings import ACTIVATIONS
+from qceptron_core.building.settings import ACTIVATIONS
+from qceptron_core.rules.table import RULES
 from support.interpreters import MICROPYTHONS, UNIX, VECTORS, run_on
 
 CASES = [json.loads(line) for line in VECTORS.read_text().splitlines()]

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from qceptron_core import Perceptron, configure, rehearsal, teach
+from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core.teaching import lesson as teach
 from qceptron_core.window import Window
 from qceptron_device import clock, learner, storage
 from qceptron_device.learner import Learner

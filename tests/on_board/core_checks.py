@@ -6,8 +6,9 @@ from array import array
 
 from streams import LIMIT, SHAPES, Random, draw, model_of, raises, train, weights_of, wrapped
 
-from qceptron_core import UNSURE, Perceptron, configure, curves, envelope, frames, rehearsal
-from qceptron_core.exponential import decay
+from qceptron_core import UNSURE, Perceptron, configure, curves, rehearsal
+from qceptron_core.files import envelope, frames
+from qceptron_core.rules.exponential import decay
 
 
 def _worked_example(**settings):

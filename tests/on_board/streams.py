@@ -2,7 +2,8 @@
 
 import struct
 
-from qceptron_core import Perceptron, crc, envelope
+from qceptron_core import Perceptron
+from qceptron_core.files import crc, envelope
 
 LIMIT = 1 << 29
 

@@ -16,7 +16,7 @@ from qceptron.learning.signals import as_recordings, require_every_class, signal
 from qceptron.learning.vetting import training_rows
 from qceptron.model.sensing import sensing_of
 from qceptron_core import Perceptron
-from qceptron_core.settings import ACTIVATIONS
+from qceptron_core.building.settings import ACTIVATIONS
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ from qceptron.reference.lesson_state import Snapshot
 from qceptron.reference.memory import Memory, usual_rows
 from qceptron.reference.profile import Profile
 from qceptron.reference.screening import Screening
-from qceptron_core import Perceptron, first_use, layout, rehearsal, teach
+from qceptron_core import Perceptron, layout, rehearsal
+from qceptron_core.teaching import first_use
+from qceptron_core.teaching import lesson as teach
 
 _ROWS_FROM_NOTHING = 12
 # A level, its class and a count: glitches first and later, a class that moves, and a far new level.

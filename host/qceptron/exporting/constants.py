@@ -9,9 +9,9 @@ from qceptron.model.novelty import Profile, has_profile, limits_of, sound_ranges
 from qceptron.model.sensing import Sensing
 from qceptron.model.view import table_of, units_of, words_of
 from qceptron_core import UNSURE, Perceptron, __version__, layout
-from qceptron_core.exponential import POWERS
-from qceptron_core.layers import Layers
-from qceptron_core.rule_table import RULES
+from qceptron_core.building.layers import Layers
+from qceptron_core.rules.exponential import POWERS
+from qceptron_core.rules.table import RULES
 from qceptron_core.window import Window
 
 _MASK_BITS = 16

@@ -23,7 +23,7 @@ from qceptron.learning.training import run_plan
 from qceptron.model import inference
 from qceptron.model.view import schema_of
 from qceptron_core import Perceptron
-from qceptron_core.rule_table import RULES, default_rule
+from qceptron_core.rules.table import RULES, default_rule
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -17,7 +17,7 @@ from qceptron.learning.spread import Spread, spread_of
 from qceptron.model import inference
 from qceptron.model.view import columns_of, schema_of
 from qceptron_core import Perceptron, configure
-from qceptron_core.rule_table import RULES, default_rule
+from qceptron_core.rules.table import RULES, default_rule
 
 _INPUT_BITS, _INPUT_FRAC = 16, 10
 # Stands for a column whose values are not known, and so cannot be taken to be whole.

@@ -14,7 +14,7 @@ from qceptron.learning.options import Options
 from qceptron.learning.scaling import Range, is_whole
 from qceptron.model.framing import Axis, Framing
 from qceptron.model.windowing import Stream
-from qceptron_core.bands import most_bands
+from qceptron_core.signals.band_tables import most_bands
 
 _USUAL_BANDS, _STATISTICS = 16, 4
 # Readings may later stray this many times as far as they did in training.

@@ -11,7 +11,7 @@ from qceptron.learning.options import Options
 from qceptron.learning.scaling import is_whole
 from qceptron.learning.schedule import Schedule
 from qceptron.learning.spread import Spread
-from qceptron_core.rule_table import Rule
+from qceptron_core.rules.table import Rule
 
 _HEAVY_TAIL = 10  # deviations
 # Weights get room for a net input of this many margins, or log-odds, from one input at its peak.

@@ -14,8 +14,8 @@ from qceptron.data.option import HUGE, Checked, Heading, declared, option
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError
 from qceptron.model.gates import Gates
-from qceptron_core.rule_table import RULES
-from qceptron_core.settings import ACTIVATIONS, SHAPE
+from qceptron_core.building.settings import ACTIVATIONS, SHAPE
+from qceptron_core.rules.table import RULES
 
 if TYPE_CHECKING:
     from qceptron.data.load import Source

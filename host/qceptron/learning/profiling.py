@@ -8,7 +8,8 @@ from qceptron.array_types import Floats, Ints
 from qceptron.learning.blends import FEWEST_ROWS, SMALL_CLASS, secret_random
 from qceptron.learning.plan import Plan
 from qceptron.model.novelty import Profile, distances, has_profile, probes_of
-from qceptron_core import class_profiles, layout
+from qceptron_core import layout
+from qceptron_core.teaching import profile as class_profiles
 
 _FOLDS = 8
 # Each class's figures come from at most this many of its rows, evenly spaced.

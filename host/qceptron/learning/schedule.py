@@ -11,7 +11,7 @@ from qceptron.data.dataset import Dataset
 from qceptron.learning import convergence
 from qceptron.learning.options import Options
 from qceptron.learning.spread import Spread, standardised
-from qceptron_core.rule_table import RULES, Rule, default_rule
+from qceptron_core.rules.table import RULES, Rule, default_rule
 
 # At a rate above this over |x|^2, an lms step leaves its own row's error larger than it was.
 _STABLE_GAIN = 2

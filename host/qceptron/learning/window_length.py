@@ -13,7 +13,7 @@ from qceptron.learning.new_framing import framing_for, least_deviations
 from qceptron.learning.options import Options
 from qceptron.model.framing import Framing
 from qceptron.model.windowing import stream_of, stretch_lengths, why_short
-from qceptron_core.bands import most_bands
+from qceptron_core.signals.band_tables import most_bands
 
 _LENGTHS = (16, 32, 64, 128, 256, 512, 1024)
 _FOLDS = 4

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import serial
 
-from qceptron_core.frames import OVERHEAD, PAYLOAD_SYMBOLS, Frame, Receiver
+from qceptron_core.files.frames import OVERHEAD, PAYLOAD_SYMBOLS, Frame, Receiver
 from qceptron_device import protocol
 
 # What the smallest console holds.

@@ -9,8 +9,8 @@ import numpy as np
 from qceptron.array_types import Floats, Words
 from qceptron_core import Perceptron
 from qceptron_core.delay_line import DelayLine
-from qceptron_core.intake import Intake
 from qceptron_core.layout import READING_LIMIT
+from qceptron_core.signals.intake import Intake
 from qceptron_core.window import Window
 
 _STATISTICS = 4

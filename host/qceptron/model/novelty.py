@@ -8,7 +8,8 @@ from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.model.refining import reading_finely
 from qceptron.model.view import rows_of, table_of
-from qceptron_core import Perceptron, first_use, layout
+from qceptron_core import Perceptron, layout
+from qceptron_core.teaching import first_use
 
 ALARM_LEVEL = 100
 _ROWS_AT_ONCE = 20_000

@@ -6,7 +6,7 @@ from array import array
 import micropython
 from micropython import const
 
-from qceptron_core.steps import end_period
+from qceptron_core.rules.schedule import end_period
 
 _ROWS = const(4)
 _NETS = const(12)
@@ -231,7 +231,7 @@ def whole_step(arena, calls):
         arena_items[_USUAL_MISS] = int(watch_usual)
 
 
-# From qceptron_core.decision
+# From qceptron_core.answers.classes
 @micropython.viper
 def answer(arena, head) -> int:
     head_items = ptr32(head)

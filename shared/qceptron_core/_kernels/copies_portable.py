@@ -1,7 +1,7 @@
 """The loops that bring numbers into a model."""
 
+from qceptron_core.rules.schedule import end_period
 from qceptron_core.runtime import const
-from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

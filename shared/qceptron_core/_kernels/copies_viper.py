@@ -3,7 +3,7 @@
 
 import micropython
 
-from qceptron_core.steps import end_period
+from qceptron_core.rules.schedule import end_period
 
 
 # From qceptron_core._kernels.copies_portable

@@ -3,10 +3,10 @@
 Only tools/generate_viper.py reads this. Without native code, `steps.perform` runs the same stages.
 """
 
-from qceptron_core.drift import watch
+from qceptron_core.rules.drift import watch
 from qceptron_core.rules.logistic import find_errors
+from qceptron_core.rules.schedule import end_period
 from qceptron_core.runtime import const
-from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

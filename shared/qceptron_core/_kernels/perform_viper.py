@@ -3,10 +3,10 @@
 
 import micropython
 
-from qceptron_core.steps import end_period
+from qceptron_core.rules.schedule import end_period
 
 
-# From qceptron_core.steps
+# From qceptron_core.rules.schedule
 @micropython.viper
 def perform(arena, calls):
     for stage, argument in calls:

@@ -130,7 +130,7 @@ def _window(kernel: "Any") -> int:
 
 def _bands(kernel: "Any") -> int:
     """A padded window, first loud and then quiet."""
-    from qceptron_core.bands import plan_for
+    from qceptron_core.signals.band_tables import plan_for
 
     plan, work, digest = plan_for(13, 3), array("i", range(18)), 0
     for gain in (20000, 1):

@@ -52,7 +52,7 @@ def find_errors(arena, head):
         ptr32((set_error_place << 2) + int(arena_items))[0] = int(set_error_error)
 
 
-# From qceptron_core.regression
+# From qceptron_core.answers.values
 @micropython.viper
 def answer(arena, head) -> int:
     arena_items = ptr32(arena)

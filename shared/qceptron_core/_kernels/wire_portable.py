@@ -1,6 +1,6 @@
 """The frame codec's loops in plain Python. frames.py describes a frame."""
 
-from qceptron_core import crc
+from qceptron_core.files import crc
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

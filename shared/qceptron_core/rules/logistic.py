@@ -1,6 +1,6 @@
 """Logistic regression, and softmax for several classes: the error is target - probability."""
 
-from qceptron_core.exponential import decay, sigmoid_from
+from qceptron_core.rules.exponential import decay, sigmoid_from
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

@@ -8,8 +8,8 @@ import qceptron
 from qceptron.cli import app, run
 from qceptron.data.option import Heading
 from qceptron.learning.options import OPTIONS
-from qceptron_core.rule_table import RULES
-from qceptron_core.settings import SHAPE
+from qceptron_core.building.settings import SHAPE
+from qceptron_core.rules.table import RULES
 from support.commands import ROOM
 
 COMMANDS = [command.callback.__name__ for command in app.registered_commands]

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from qceptron.reference import rules
-from qceptron_core import Perceptron, configure, layout, steps
+from qceptron_core import Perceptron, configure, layout
 from qceptron_core._kernels import portable
+from qceptron_core.rules import schedule as steps
 from qceptron_device import commands
 from support.commands import ROOM
 from support.lines import HostedBoard, Line

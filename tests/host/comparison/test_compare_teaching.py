@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import Perceptron, class_profiles, keeping, nearest_mean, own_scaling, teach
+from qceptron_core import Perceptron
 from qceptron_core._kernels import means_portable, memory_portable, profile_portable
+from qceptron_core.teaching import lesson as teach
+from qceptron_core.teaching import memory as keeping
+from qceptron_core.teaching import nearest_mean
+from qceptron_core.teaching import profile as class_profiles
+from qceptron_core.teaching import scaling as own_scaling
 from support.lines import HostedBoard, Line
 from support.released import RECORDS, RELEASED, rows_in_units
 from support.samples import blobs

@@ -5,7 +5,8 @@ import pytest
 
 import qceptron
 from qceptron.model.framing import Framing
-from qceptron_core import Perceptron, bands
+from qceptron_core import Perceptron
+from qceptron_core.signals import band_tables as bands
 from qceptron_device import commands, protocol
 from support.lines import Cable, HostedBoard, Line
 from support.samples import tones

@@ -11,16 +11,10 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import (
-    Perceptron,
-    configure,
-    constraints,
-    exponential,
-    glitches,
-    layout,
-    own_scaling,
-    runtime,
-)
+from qceptron_core import Perceptron, configure, layout, runtime
+from qceptron_core.rules import constraints, exponential
+from qceptron_core.teaching import glitches
+from qceptron_core.teaching import scaling as own_scaling
 from qceptron_core.window import Window
 from qceptron_device import commands, wrapper_checks
 from qceptron_device.learner import Learner

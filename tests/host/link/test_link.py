@@ -9,7 +9,7 @@ import qceptron
 from qceptron.link.channel import encode, symbols_of
 from qceptron.link.packing import RowPacker
 from qceptron_core import Perceptron
-from qceptron_core.frames import Receiver, RowReader
+from qceptron_core.files.frames import Receiver, RowReader
 from qceptron_device import protocol
 from qceptron_device.agent import Agent
 from support.commands import ROOM

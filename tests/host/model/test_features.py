@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from qceptron.model.features import features_of
 from qceptron.model.framing import Axis, Framing
 from qceptron.reference import features as reference
-from qceptron_core.bands import most_bands
+from qceptron_core.signals.band_tables import most_bands
 
 
 def hard_signals(count, size, seed):

@@ -1,16 +1,18 @@
 """A lesson: one call of `teach`. docs/design.md describes it."""
 
-from qceptron_core import class_profiles, glitches, keeping
 from qceptron_core.rehearsal import capacity, class_index, require_one_target
 from qceptron_core.runtime import const, load, run_once
-from qceptron_core.weight_words import bits_of_terms, fitted
+from qceptron_core.teaching import glitches
+from qceptron_core.teaching import memory as keeping
+from qceptron_core.teaching import profile as class_profiles
+from qceptron_core.teaching.weights import bits_of_terms, fitted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
     from qceptron_core.hints import Readings
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _PHASE = const(1)
 _RATE_SHIFT = const(3)
@@ -67,7 +69,7 @@ def screen(model: "Perceptron", x: "Readings", y: "Any") -> bool:
     model._wanted[0] = class_index(model, y)
     y = model._wanted[0]
     if not model.profile or not model.memory:
-        run_once("first_use", "ready_for_teaching", model)
+        run_once("teaching.first_use", "ready_for_teaching", model)
         return screen(model, x, y)  # that has used the model's row
     is_own = model.profile[_OWN_SCALING]
     if not glitches.admit(model, y, is_own and _self_taught().recover):
@@ -103,7 +105,7 @@ def absorb(model: "Perceptron") -> int:
 def _self_taught() -> "Any":
     """A model that came with a scaling has no use for that code."""
     if not _loaded:
-        _loaded.append(load("self_taught"))
+        _loaded.append(load("teaching.self_taught"))
     return _loaded[0]
 
 

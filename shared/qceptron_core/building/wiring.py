@@ -2,9 +2,9 @@
 
 from array import array
 
-from qceptron_core import steps
-from qceptron_core.layers import Layers, with_job
-from qceptron_core.rule_table import RULES
+from qceptron_core.building.layers import Layers, with_job
+from qceptron_core.rules import schedule as steps
+from qceptron_core.rules.table import RULES
 from qceptron_core.runtime import const, fastest, load, make_room
 
 TYPE_CHECKING = const(False)
@@ -82,14 +82,14 @@ class Wiring:
             head, table = (self.address(self.head),), (self.address(native.POWERS),)
             return [(native.whole_step, head + self._as_one(calls) + self._as_one(updates) + table)]
         if not self.linear:
-            from qceptron_core import curved_output
+            from qceptron_core.rules import curved as curved_output
 
             calls.append((curved_output.find_errors, self.head))
         else:
             module: RuleModule = native or load("rules." + self.rule.module)
             calls.append((module.find_errors, self.head))
         if self.rule.probabilistic:
-            from qceptron_core import drift
+            from qceptron_core.rules import drift
 
             updates.append((drift.watch, self.head))
         return calls + updates
@@ -98,7 +98,7 @@ class Wiring:
         spare = 30 - self.settings["weight_bits"]
         calls: list[Call] = []
         if mask or spare:
-            from qceptron_core import constraints
+            from qceptron_core.rules import constraints
 
             calls += constraints.calls(self.head, mask, self.spans, spare)
         if self.rule.averages:
@@ -112,15 +112,15 @@ class Wiring:
         if self.native and self.linear:
             answer = self.native.answer
         elif not self.rule.regresses:
-            from qceptron_core import decision
+            from qceptron_core.answers import classes as decision
 
             answer = decision.answer
         elif self.linear:
-            from qceptron_core import regression
+            from qceptron_core.answers import values as regression
 
             answer = regression.answer
         else:
-            from qceptron_core import curved_output
+            from qceptron_core.rules import curved as curved_output
 
             answer = curved_output.answer
         if not self.settings["independent"] or self.settings["outputs"] == 1:

@@ -1,14 +1,16 @@
 """The part of a lesson that only a model which finds its own scaling has."""
 
-from qceptron_core import class_profiles, nearest_mean, own_scaling
-from qceptron_core.nearest_mean import follow_a_move as follow_a_move
-from qceptron_core.own_scaling import recover as recover
 from qceptron_core.runtime import const
-from qceptron_core.weight_words import bits_of_terms
+from qceptron_core.teaching import nearest_mean
+from qceptron_core.teaching import profile as class_profiles
+from qceptron_core.teaching import scaling as own_scaling
+from qceptron_core.teaching.nearest_mean import follow_a_move as follow_a_move
+from qceptron_core.teaching.scaling import recover as recover
+from qceptron_core.teaching.weights import bits_of_terms
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _PHASE = const(1)
 _STEPS_LOW = const(7)

@@ -3,10 +3,10 @@
 import struct
 from array import array
 
-from qceptron_core.envelope import pieces, read, require, split, verify
-from qceptron_core.rule_table import RULES
+from qceptron_core.building.settings import ACTIVATIONS, SHAPE, scaled_limit
+from qceptron_core.files.envelope import pieces, read, require, split, verify
+from qceptron_core.rules.table import RULES
 from qceptron_core.runtime import const, load, make_room
-from qceptron_core.settings import ACTIVATIONS, SHAPE, scaled_limit
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from qceptron_core.hints import Bytes, Settings
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _READING_LIMIT = const(536870912)
 _WORD_LIMIT = const(536870911)
@@ -93,7 +93,7 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
         require(len(rate) == 4 and 0 < rate[3] < 127, "malformed sample rate")  # by its exponent
         model.sample_rate = struct.unpack("<f", rate)[0]
     if len(sections["window"]):
-        load("window_file").decode(model, read(sections["window"]), _text)
+        load("files.window_section").decode(model, read(sections["window"]), _text)
     return model
 
 
@@ -104,7 +104,7 @@ def _sections(data: "Bytes") -> "dict[str, Bytes]":
         raise ValueError("the model has the newer format %d: upgrade qceptron" % version)
     sections: dict[str, Bytes] = dict.fromkeys(_TAGS, b"")
     if version == 1:
-        from qceptron_core.format1 import sections_of
+        from qceptron_core.files.format1 import sections_of
 
         sections.update(sections_of(memoryview(read(body))))
         return sections

@@ -1,14 +1,14 @@
 """Decides what the rehearsal memory keeps of a sample. docs/design.md gives the rules."""
 
 from qceptron_core import rehearsal
-from qceptron_core.class_profiles import loops as profile_loops
-from qceptron_core.class_profiles import start_of
 from qceptron_core.runtime import const, fastest
+from qceptron_core.teaching.profile import loops as profile_loops
+from qceptron_core.teaching.profile import start_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import MemoryLoops, Words
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _WORD_LIMIT = const(536870911)
 _LEAST_COST = const(1)

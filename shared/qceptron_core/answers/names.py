@@ -6,7 +6,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _UNSURE = const(-1)
 

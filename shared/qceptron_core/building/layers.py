@@ -2,8 +2,8 @@
 
 from array import array
 
+from qceptron_core.building.settings import ACTIVATIONS, FormatError, bits_to_count, hidden_bits
 from qceptron_core.runtime import const
-from qceptron_core.settings import ACTIVATIONS, FormatError, bits_to_count, hidden_bits
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ Every multiplier is a power of two, so the profile and the weights can follow a 
 """
 
 from qceptron_core import rehearsal
-from qceptron_core.class_profiles import loops, refill, work_of
 from qceptron_core.runtime import const
-from qceptron_core.weight_words import fitted, shifted
+from qceptron_core.teaching.profile import loops, refill, work_of
+from qceptron_core.teaching.weights import fitted, shifted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _READING_LIMIT = const(536870912)
 _WORD_LIMIT = const(536870911)

@@ -3,18 +3,18 @@
 Distances between readings are halved here, so that they stay small ints.
 """
 
-from qceptron_core.class_profiles import loops, refill, start_of, work_of
-from qceptron_core.keeping import drop
-from qceptron_core.keeping import loops as memory_loops
 from qceptron_core.rehearsal import in_use
 from qceptron_core.rehearsal import start_of as row_at
 from qceptron_core.runtime import const
+from qceptron_core.teaching.memory import drop
+from qceptron_core.teaching.memory import loops as memory_loops
+from qceptron_core.teaching.profile import loops, refill, start_of, work_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _SPAN = const(1)
 _SCALER_WORDS = const(5)

@@ -2,8 +2,8 @@
 
 import struct
 
-from qceptron_core.crc import crc24
-from qceptron_core.envelope import head_of
+from qceptron_core.files.crc import crc24
+from qceptron_core.files.envelope import head_of
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _VERSION = const(2)
 _ITEMS_AT_ONCE = const(48)

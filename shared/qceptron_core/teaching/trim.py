@@ -2,16 +2,16 @@
 
 from array import array
 
-from qceptron_core.class_names import each
+from qceptron_core.answers.names import each
+from qceptron_core.building.settings import holds_one
 from qceptron_core.runtime import WHOLE, const, load
-from qceptron_core.settings import holds_one
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _WORD_LIMIT = const(536870911)
 _SCALER_WORDS = const(5)

@@ -3,8 +3,8 @@
 A floor low enough for the best accuracy would take far too long to follow an abrupt change.
 """
 
+from qceptron_core.rules.schedule import end_period
 from qceptron_core.runtime import const
-from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """A regression whose output is a sigmoid or a tanh: its answers, and the delta rule's errors."""
 
+from qceptron_core.answers.values import unscale
 from qceptron_core.curves import sigmoid, tanh
-from qceptron_core.regression import unscale
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

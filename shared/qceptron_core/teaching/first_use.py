@@ -1,11 +1,12 @@
 """Gives a model the profile or the memory that it lacks, each from what the other can tell."""
 
-from qceptron_core import class_profiles, rehearsal
+from qceptron_core import rehearsal
 from qceptron_core.runtime import const
+from qceptron_core.teaching import profile as class_profiles
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _SCALER_WORDS = const(5)
 _OWN_SCALING = const(0)

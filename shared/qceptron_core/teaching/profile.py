@@ -10,7 +10,7 @@ from qceptron_core.runtime import const, fastest, run_once
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import ProfileLoops, Readings, Words
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _SPAN = const(1)
 _SCALER_WORDS = const(5)
@@ -46,7 +46,7 @@ def start_of(model: "Perceptron", y: int) -> int:
 
 def novelty(model: "Perceptron", x: "Readings") -> int:
     if not model.profile:
-        run_once("first_use", "ready_for_novelty", model)
+        run_once("teaching.first_use", "ready_for_novelty", model)
     model._take(x)
     profile, work = model.profile, work_of(model)
     if loops.set_probe(work, model._arena, model._row, 0) and _is_off_scale(model):

@@ -2,7 +2,7 @@
 
 import struct
 
-from qceptron_core.envelope import require, split
+from qceptron_core.files.envelope import require, split
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

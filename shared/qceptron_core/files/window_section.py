@@ -2,7 +2,7 @@
 
 import struct
 
-from qceptron_core.envelope import require, split
+from qceptron_core.files.envelope import require, split
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from qceptron_core.hints import Bytes
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _SETTINGS = const("<3i")
 _MOST_FEATURES = const(1024)

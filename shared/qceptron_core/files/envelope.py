@@ -6,7 +6,7 @@ So a board need never hold a file beside its model.
 
 import struct
 
-from qceptron_core.crc import crc24
+from qceptron_core.files.crc import crc24
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

@@ -2,14 +2,14 @@
 
 from array import array
 
-from qceptron_core.rule_table import RULES
+from qceptron_core.building.settings import holds_one, resolve
+from qceptron_core.rules.table import RULES
 from qceptron_core.runtime import const, load, make_room
-from qceptron_core.settings import holds_one, resolve
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import Settings, Spans
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _READING_LIMIT = const(536870912)
 _HEADER_WORDS = const(16)
@@ -19,7 +19,7 @@ _WEIGHT_COUNT_LIMIT = const(131072)
 
 def assemble(model: "Perceptron", given: "Settings") -> None:
     make_room()
-    from qceptron_core.wiring import Wiring
+    from qceptron_core.building.wiring import Wiring
 
     make_room()
     classes = given.pop("classes", None)

@@ -6,8 +6,8 @@ through the allocator. Code that is seldom needed is loaded where it is used.
 
 from array import array
 
+from qceptron_core.rules.schedule import end_period
 from qceptron_core.runtime import WHOLE, const, fastest, load, run_once
-from qceptron_core.steps import end_period
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from typing import Any, Unpack
 
     from qceptron_core.hints import Bound, Bytes, Keywords, Readings, Settings, Spans, Words
-    from qceptron_core.intake import Intake
     from qceptron_core.real import RealUnits
+    from qceptron_core.signals.intake import Intake
 
 UNSURE = const(-1)
 
@@ -106,7 +106,7 @@ class Perceptron:
         **settings: "Unpack[Keywords]",
     ) -> None:
         run_once(
-            "build", "assemble", self, dict(settings, inputs=inputs, outputs=outputs, rule=rule)
+            "building.assembly", "assemble", self, dict(settings, inputs=inputs, outputs=outputs, rule=rule)
         )
 
     def span(self, name: str) -> memoryview:
@@ -169,7 +169,7 @@ class Perceptron:
         Returns False if the sample was taken for a glitch. Raises as `learn` does, and ValueError
         for a model that does not pick one class.
         """
-        call = self._teach = self._teach or load("teach").teach
+        call = self._teach = self._teach or load("teaching.lesson").teach
         return call(self, x, y)
 
     def novelty(self, x: "Readings") -> int:
@@ -177,7 +177,7 @@ class Perceptron:
 
         Raises ValueError if the model has neither a profile nor a rehearsal memory.
         """
-        call = self._novelty = self._novelty or load("class_profiles").novelty
+        call = self._novelty = self._novelty or load("teaching.profile").novelty
         return call(self, x)
 
     def add_class(self, name: str) -> int:
@@ -185,14 +185,14 @@ class Perceptron:
 
         Raises ValueError beyond 64 classes, or for a model with several targets, a mask or no bias.
         """
-        return int(run_once("class_changes", "add_class", self, name))
+        return int(run_once("teaching.class_changes", "add_class", self, name))
 
     def forget(self, y: "int | str") -> None:
         """Drop what was taught of class `y`, which keeps its name and index.
 
         Raises ValueError for an unknown class, or for a model that `add_class` refuses.
         """
-        run_once("class_changes", "forget", self, y)
+        run_once("teaching.class_changes", "forget", self, y)
 
     def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
         """Recalibrate a regression, so that each of `samples` answers its value in `levels`.
@@ -200,15 +200,15 @@ class Perceptron:
         One level sets the offset, and two or more set the slope too. Raises ValueError, and changes
         nothing, if a sample clips or the answers do not rise with the levels.
         """
-        run_once("output_trim", "trim", self, samples, levels, False)
+        run_once("teaching.trim", "trim", self, samples, levels, False)
 
     def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
         """`trim`, with `samples` and `levels` in the units of the training data."""
-        run_once("output_trim", "trim", self, samples, levels, True)
+        run_once("teaching.trim", "trim", self, samples, levels, True)
 
     def untrim(self) -> None:
         """Go back to the output weights from before the first trim."""
-        run_once("output_trim", "untrim", self)
+        run_once("teaching.trim", "untrim", self)
 
     def sample_from(self, values: "Sequence[float]") -> "array[int]":
         """The nearest whole readings to `values`, which are in the units of the training data.
@@ -236,7 +236,7 @@ class Perceptron:
         """
         if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
             return "unsure" if y == UNSURE else self.classes[y]
-        return load("class_names").name_of(self, y)
+        return load("answers.names").name_of(self, y)
 
     @property
     def units(self) -> bytes:
@@ -274,7 +274,7 @@ class Perceptron:
 
     def to_bytes(self) -> bytes:
         """The model as the bytes of its file."""
-        data: bytes = run_once("model_writer", "encode", self)
+        data: bytes = run_once("files.writer", "encode", self)
         return data
 
     @classmethod
@@ -283,7 +283,7 @@ class Perceptron:
 
         Raises ValueError, with the cause, if the bytes are damaged or from a later release.
         """
-        model: Perceptron = run_once("model_file", "decode", cls, data, kernel)
+        model: Perceptron = run_once("files.reader", "decode", cls, data, kernel)
         return model
 
     def _take(self, x: "Readings") -> None:

@@ -4,13 +4,13 @@ Those are the best guess from a sample or two, and they keep a few more from bei
 For classes that lie far apart they are simply right, where steps would lose the closest ones.
 """
 
-from qceptron_core.class_profiles import start_of, work_of
 from qceptron_core.runtime import const, fastest
+from qceptron_core.teaching.profile import start_of, work_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from qceptron_core.hints import MeansLoop
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _COUNT = const(0)
 _AGE = const(1)

@@ -1,6 +1,6 @@
 """A model's settings: their defaults, and which combinations are accepted."""
 
-from qceptron_core.rule_table import RULES, rules_that
+from qceptron_core.rules.table import RULES, rules_that
 from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)

@@ -4,19 +4,19 @@ from array import array
 
 from qceptron_core import rehearsal
 from qceptron_core.runtime import const, load, make_room, unload, verdicts
-from qceptron_core.weight_words import fitted
+from qceptron_core.teaching.weights import fitted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _TAUGHT_STEPS = const(1)
 _AGE = const(1)
 _MEANS = const(5)
 _LESSON_CODE = const(
-    "teach glitches keeping self_taught own_scaling nearest_mean first_use class_profiles "
+    "teaching.lesson teaching.glitches teaching.memory teaching.self_taught teaching.scaling teaching.nearest_mean teaching.first_use teaching.profile "
     "_kernels.memory_viper _kernels.profile_viper"
 )
 
@@ -27,7 +27,7 @@ def add_class(model: "Perceptron", name: str) -> int:
     if name in model.classes:
         return model.classes.index(name)
     if not model.profile:
-        load("first_use").give_profile(model)
+        load("teaching.first_use").give_profile(model)
     # Building a model takes the room of the lessons' code, which the next lesson loads again.
     model._teach = model._novelty = None
     unload(*_LESSON_CODE.split())
@@ -35,7 +35,7 @@ def add_class(model: "Perceptron", name: str) -> int:
         verdicts.pop(kernel, None)
     profile = rehearsal.zeros(len(model.profile) + _MEANS + 2 * len(model.features))
     profile[: len(model.profile)] = model.profile
-    given = {entry[0]: model.settings[entry[0]] for entry in load("settings").SHAPE}
+    given = {entry[0]: model.settings[entry[0]] for entry in load("building.settings").SHAPE}
     given.update(outputs=count + (count > 1), independent=count == 1, rule=model.settings["rule"])
     names = {"features": model.features, "targets": model.targets}
     given.update(names, classes=model.classes + (name,), kernel=model.kernel, _blank=True)
@@ -55,8 +55,8 @@ def add_class(model: "Perceptron", name: str) -> int:
 def forget(model: "Perceptron", y: "int | str") -> None:
     _require_changeable(model)
     y = int(rehearsal.class_index(model, y) | 0)
-    load("first_use").give_profile(model)
-    class_profiles, profile, memory = load("class_profiles"), model.profile, model.memory
+    load("teaching.first_use").give_profile(model)
+    class_profiles, profile, memory = load("teaching.profile"), model.profile, model.memory
     # A class that `teach` has not seen may yet have been learned.
     is_only_taught = profile[_TAUGHT_STEPS] == model.steps & 0xFFFFFF
     kept = [

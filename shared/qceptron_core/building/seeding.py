@@ -4,7 +4,7 @@ from qceptron_core.runtime import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from qceptron_core.model import Perceptron
+    from qceptron_core.perceptron import Perceptron
 
 _WORD_LIMIT = const(536870911)
 

@@ -1,0 +1,1 @@
+"""From net inputs to classes, values and names."""
