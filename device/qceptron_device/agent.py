@@ -3,24 +3,13 @@
 import sys
 
 from qceptron_core import __version__
-from qceptron_core.files.frames import OVERHEAD, PAYLOAD_SYMBOLS, Frame, Receiver
-from qceptron_core.runtime import const
+from qceptron_core.files.frames import PAYLOAD_SYMBOLS, Frame, Receiver
+from qceptron_core.files.symbols import OVERHEAD
+from qceptron_core.hints import (
+    Callable,
+)
+from qceptron_device import protocol
 from qceptron_device.commands import Commands
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-_PROTOCOL = const(2)
-_KEPT_REPLIES = const(4)
-_HELLO = const(1)
-_QUIT = const(15)
-_GREETING = const(64)
-_DONE = const(65)
-_EARLY = const(66)
-_NO_SESSION = const(67)
-_REFUSED = const(68)
-_NO_MEMORY = const(69)
 
 
 class Agent:
@@ -31,7 +20,7 @@ class Agent:
         self.finished = False
         self._write, self._at_repl = write, at_repl
         self._request = Receiver()
-        self._replies = [Frame() for _ in range(_KEPT_REPLIES)]
+        self._replies = [Frame() for _ in range(protocol.KEPT_REPLIES)]
         self._notice = Frame()
         self._expected: int | None = None
 
@@ -48,38 +37,38 @@ class Agent:
         request, position = self._request, 0
         while position < count:
             position = request.feed(data, position, count)
-            if request.ready and request.kind < _GREETING:
+            if request.ready and request.kind < protocol.GREETING:
                 reply = self._reply_to(request)
                 self._write(reply.seal(), reply.size + OVERHEAD)
 
     def _reply_to(self, request: Frame) -> Frame:
         sequence = request.sequence
-        reply = self._replies[sequence % _KEPT_REPLIES]
-        if sequence == self._expected and request.kind != _HELLO:
+        reply = self._replies[sequence % protocol.KEPT_REPLIES]
+        if sequence == self._expected and request.kind != protocol.HELLO:
             self._expected = (sequence + 1) & 127
-            reply.kind, reply.sequence, reply.size = _DONE, sequence, 0
-            self.finished = request.kind == _QUIT
+            reply.kind, reply.sequence, reply.size = protocol.DONE, sequence, 0
+            self.finished = request.kind == protocol.QUIT
             try:
                 if not self.finished:
                     self.commands.run(request, reply)
             except MemoryError:
                 self.commands = Commands()
-                reply.kind, reply.size = _NO_MEMORY, 0
+                reply.kind, reply.size = protocol.NO_MEMORY, 0
             except (ValueError, OSError, AssertionError) as error:
-                reply.kind, reply.size = _REFUSED, 0
+                reply.kind, reply.size = protocol.REFUSED, 0
                 reply.add_symbols(str(error).encode()[:PAYLOAD_SYMBOLS])
             return reply
 
         notice = self._notice
         notice.sequence, notice.size = sequence, 0
-        if request.kind == _HELLO and request.size >= 4:
+        if request.kind == protocol.HELLO and request.size >= 4:
             self._greet(request.number(0))
         elif self._expected is None:
-            notice.kind = _NO_SESSION
+            notice.kind = protocol.NO_SESSION
         elif reply.kind and reply.sequence == sequence:
             return reply
         else:
-            notice.kind = _EARLY
+            notice.kind = protocol.EARLY
         return notice
 
     def _greet(self, nonce: int) -> None:
@@ -88,9 +77,9 @@ class Agent:
             reply.kind = 0
         runtime = sys.implementation
         release = "%d.%d.%d" % tuple(runtime.version[:3])
-        self._notice.kind = _GREETING
+        self._notice.kind = protocol.GREETING
         self._notice.add_number(nonce)
-        self._notice.add_number(_PROTOCOL << 1 | self._at_repl)
+        self._notice.add_number(protocol.PROTOCOL << 1 | self._at_repl)
         about = " ".join((__version__, runtime.name, release, sys.platform))
         self._notice.add_symbols(about.encode()[: PAYLOAD_SYMBOLS - 8])
 

@@ -8,24 +8,23 @@ import gc
 from array import array
 
 from qceptron_core import Perceptron
+from qceptron_core.hints import (
+    Any,
+    Callable,
+)
 from qceptron_core.real import scaler_of
-from qceptron_core.runtime import const
 from qceptron_device.clock import ticks_diff, ticks_us
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from qceptron_device.float_models import FloatClassifier, FloatRegression
 
 JOBS = (
     "learn", "predict", "teach", "batch", "bytes", "float_learn", "float_predict", "float_bytes",
     "free",
 )  # fmt: skip
-BATCH_ROWS = const(16)
-_ROUND = const(64)
-_REPEAT_LIMIT = const(1048576)
-_LARGE_HEAP = const(1048576)
-_MOST_GARBAGE = const(32768)
+BATCH_ROWS = 16
+_ROUND = 64
+_REPEAT_LIMIT = 1048576
+_LARGE_HEAP = 1048576
+_MOST_GARBAGE = 32768
 
 
 def sample_for(model: Perceptron) -> "array[int]":
@@ -37,7 +36,7 @@ def sample_for(model: Perceptron) -> "array[int]":
     return x
 
 
-def target_for(model: Perceptron, step: int) -> "Any":
+def target_for(model: Perceptron, step: int) -> Any:
     count = len(model.targets)
     targets = array("i", [step % (len(model.classes) // count or 1)] * count)
     for index in range(0 if model.classes else count):
@@ -49,7 +48,7 @@ def target_for(model: Perceptron, step: int) -> "Any":
 
 
 def time_learning(
-    learn: "Callable[[Any, Any], object]", x: "Any", targets: "list[Any]", repeats: int
+    learn: "Callable[[Any, Any], object]", x: Any, targets: "list[Any]", repeats: int
 ) -> int:
     """Microseconds for `repeats` steps, loop included. That is a multiple of `len(targets)`."""
     learn(x, targets[-1])  # the first call may load code
@@ -61,7 +60,7 @@ def time_learning(
     return ticks_diff(ticks_us(), start)
 
 
-def time_calls(call: "Callable[[Any], object]", x: "Any", repeats: int) -> int:
+def time_calls(call: "Callable[[Any], object]", x: Any, repeats: int) -> int:
     call(x)
     gc.collect()
     start = ticks_us()
@@ -104,8 +103,6 @@ def measure(model: Perceptron, job: int, repeats: int) -> int:
 
 
 def _measure_float(like: Perceptron, name: str, targets: "list[Any]", repeats: int) -> int:
-    from qceptron_device.float_models import FloatClassifier, FloatRegression
-
     terms = len(like.features) + bool(like.classes)
     x = [(index * 89 % 512 - 255) / 256 for index in range(terms)]
     if not like.classes:

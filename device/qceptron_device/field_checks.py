@@ -3,20 +3,17 @@
 import struct
 
 from qceptron_core import Perceptron, configure, rehearsal
-from qceptron_core.runtime import const
+from qceptron_core.hints import (
+    Pairs,
+    Sequence,
+)
+from qceptron_core.layout import DITHER
 from qceptron_device.learner import Learner
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    Pairs = Iterator[tuple[int, int]]
-
-_DITHER = const(4)
 _SAMPLES = ([70000, -300, 5], [90048, -812, 5], [70000, -1324, 5])
 
 
-def lessons(kernel: "str | None") -> "Pairs":
+def lessons(kernel: "str | None") -> Pairs:
     """With a row of each of two classes, a lesson is itself and then both rows by turns."""
     taught, plain = Perceptron(3, kernel=kernel), Perceptron(3, rate=0.25, kernel=kernel)
     for model in (taught, plain):
@@ -25,7 +22,7 @@ def lessons(kernel: "str | None") -> "Pairs":
     rehearsal.reserve(taught, 1)
     taught.teach(_SAMPLES[0], 0)
     plain.span("weights")[:] = taught.span("weights")
-    plain.words[_DITHER] = taught.words[_DITHER]
+    plain.words[DITHER] = taught.words[DITHER]
     taught.teach(_SAMPLES[1], 1)
     for y in [1, 0] + [1, 0] * 15 + [1]:
         plain.learn(_SAMPLES[y], y)
@@ -42,7 +39,7 @@ def lessons(kernel: "str | None") -> "Pairs":
     yield from _glitches(kernel)
 
 
-def classes(kernel: "str | None") -> "Pairs":
+def classes(kernel: "str | None") -> Pairs:
     learner = Learner(Perceptron(3, classes=("a",), kernel=kernel), path=None)
     for y, name in enumerate("abc"):
         yield learner.add_class(name), y
@@ -63,7 +60,7 @@ def classes(kernel: "str | None") -> "Pairs":
     yield from _changes(kernel)
 
 
-def _changes(kernel: "str | None") -> "Pairs":
+def _changes(kernel: "str | None") -> Pairs:
     """Rows keep their weights, a new class starts below the rest, and what was learned stays."""
     model = Perceptron(3, 3, rate=0.5, kernel=kernel)
     corners = ([900, 0, 0], [0, 900, 0], [0, 0, 900])
@@ -81,7 +78,7 @@ def _changes(kernel: "str | None") -> "Pairs":
         yield model.predict(corners[y]), y
 
 
-def _glitches(kernel: "str | None") -> "Pairs":
+def _glitches(kernel: "str | None") -> Pairs:
     """A first one is outvoted, 8 in a row are passed over, and a ninth is a new level."""
     model = Perceptron(1, classes=("a",), kernel=kernel)
     for reading in (1 << 28,) + (20000, 20060, 20020, 20040) * 2:
@@ -94,7 +91,7 @@ def _glitches(kernel: "str | None") -> "Pairs":
         yield model.steps - steps, step == 8
 
 
-def _memory_of(model: Perceptron, taught: "Sequence[int]") -> "Pairs":
+def _memory_of(model: Perceptron, taught: "Sequence[int]") -> Pairs:
     """It must hold the sample of each of these classes, and nothing else."""
     for y in range(len(model.classes)):
         rows = [list(row) for row, _ in rehearsal.rows_of(model, y)]
@@ -102,7 +99,7 @@ def _memory_of(model: Perceptron, taught: "Sequence[int]") -> "Pairs":
     yield sum([word == _SAMPLES[1][0] for word in model.memory]), 1 in taught
 
 
-def trims(kernel: "str | None") -> "Pairs":
+def trims(kernel: "str | None") -> Pairs:
     """The model answers 2 x + 64. Its real values are 16 + reading / 4."""
     model = Perceptron(1, rule="lms", kernel=kernel)
     configure.set_weights(model, [[2]], [0.25])

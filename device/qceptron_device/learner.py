@@ -3,21 +3,20 @@
 import os
 from array import array
 
-from qceptron_core.runtime import WHOLE, const, make_room
-from qceptron_device import clock, storage, wear
+from qceptron_core import Perceptron
+from qceptron_core.files.writer import ModelFile
+from qceptron_core.hints import (
+    Any,
+    Callable,
+    Inlet,
+    Readings,
+    Sequence,
+    Values,
+)
+from qceptron_core.runtime import WHOLE, make_room
+from qceptron_device import clock, matching, storage, wear
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
-
-    from qceptron_core import Perceptron
-    from qceptron_core.hints import Readings
-    from qceptron_core.signals.intake import Intake
-
-    Step = Callable[[Any, Any], Any]
-
-_LONGEST_SECONDS = const(86400)
+_LONGEST_SECONDS = 86400
 
 # Every Learner since the last reset, by its full path. The latest on a path is the one that counts.
 _open: "dict[str, Learner]" = {}
@@ -53,8 +52,6 @@ class Learner:
     ) -> None:
         if checkpoint_seconds is not None and not 0 <= checkpoint_seconds <= _LONGEST_SECONDS:
             raise ValueError("checkpoint_seconds must be from 0 to %d" % _LONGEST_SECONDS)
-        if path:
-            storage.writer()  # now, so that a save needs no room for code
         earlier = _open.get(_in_full(path)) if path else None
         if earlier:
             earlier._hand_over()
@@ -65,9 +62,7 @@ class Learner:
                 raise ValueError("a Learner needs a model or a path")
             stored = storage.load_model(path)
             if model:
-                from qceptron_device.matching import require_match
-
-                require_match(path, stored, model)
+                matching.require_match(path, stored, model)
             model = stored
         self.model, self._path = model, path
         self._pace = wear.Pace(path, checkpoint_seconds)
@@ -75,9 +70,9 @@ class Learner:
         # Why the latest checkpoint failed, or None.
         self.save_error: Exception | None = None
         # Binding a method allocates, so it is done once.
-        self._learn: Step = model.learn
-        self._teach: Step = model.teach
-        self._learn_real: Step = model.learn_real
+        self._learn: Callable[[Any, Any], Any] = model.learn
+        self._teach: Callable[[Any, Any], Any] = model.teach
+        self._learn_real: Callable[[Any, Any], Any] = model.learn_real
         if earlier:
             earlier._path = None
             earlier._learn = earlier._teach = earlier._learn_real = _refuse
@@ -90,7 +85,7 @@ class Learner:
     def __exit__(self, *_: object) -> None:
         self.checkpoint()
 
-    def learn(self, x: "Readings", y: "Any") -> None:
+    def learn(self, x: Readings, y: Any) -> None:
         """`Perceptron.learn`, with a checkpoint if one is due."""
         # `_step`, spelled out: a call costs a tenth of a step, and one more local would push the
         # frame past the 11 words that MicroPython keeps off the heap.
@@ -107,7 +102,7 @@ class Learner:
         if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._pace.since) < self._pace.wait_ms:
             self._checkpoint_if_due()
 
-    def teach(self, x: "Readings", y: "int | str") -> bool:
+    def teach(self, x: Readings, y: "int | str") -> bool:
         """`Perceptron.teach`, with a checkpoint if one is due."""
         self._pace.note_lesson()
         return bool(self._step(self._teach, x, y))
@@ -129,7 +124,7 @@ class Learner:
         """`Perceptron.trim`. The change is saved within 10 s."""
         self._change(self.model.trim, samples, levels)
 
-    def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
+    def trim_real(self, samples: "Sequence[Values]", levels: "Sequence[Any]") -> None:
         """`Perceptron.trim_real`. The change is saved within 10 s."""
         self._change(self.model.trim_real, samples, levels)
 
@@ -137,34 +132,34 @@ class Learner:
         """`Perceptron.untrim`. The change is saved within 10 s."""
         self._change(self.model.untrim)
 
-    def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
+    def learn_real(self, values: Values, target: Any) -> None:
         """`Perceptron.learn_real`, with a checkpoint if one is due."""
         self._step(self._learn_real, values, target)
 
-    def predict(self, x: "Readings") -> "Any":
+    def predict(self, x: Readings) -> Any:
         """`Perceptron.predict`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.predict(x)
 
-    def predict_real(self, values: "Sequence[float]") -> "Any":
+    def predict_real(self, values: Values) -> Any:
         """`Perceptron.predict_real`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.predict_real(values)
 
-    def novelty(self, x: "Readings") -> int:
+    def novelty(self, x: Readings) -> int:
         """`Perceptron.novelty`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
         return self.model.novelty(x)
 
     @property
-    def window(self) -> "Intake | None":
+    def window(self) -> "Inlet | None":
         """The model's window, or None."""
         return self.model.window
 
-    def name_of(self, y: "Any") -> "Any":
+    def name_of(self, y: Any) -> Any:
         """`Perceptron.name_of`, with a checkpoint if one is due."""
         if self._pace.since is not None:
             self._checkpoint_if_due()
@@ -175,7 +170,7 @@ class Learner:
         try:
             # The pace alone would miss a program that changes `model` directly.
             is_new = self._pace.since is not None
-            if self._path and (is_new or storage.writer()(self.model).stamp != self._saved):
+            if self._path and (is_new or ModelFile(self.model).stamp != self._saved):
                 self._saved = storage.save_model(self.model, self._path)
         except (OSError, MemoryError) as error:
             self.save_error = error
@@ -194,7 +189,7 @@ class Learner:
         if is_due:
             self.checkpoint()
 
-    def _step(self, call: "Step", x: "Any", y: "Any") -> "Any":
+    def _step(self, call: "Callable[[Any, Any], Any]", x: Any, y: Any) -> Any:
         if self._pace.since is None:
             self._pace.since = clock.ticks_ms()
         if self._state is not self.model.state:
@@ -213,7 +208,7 @@ class Learner:
         self._checkpoint_if_due()
         return result
 
-    def _change(self, call: "Callable[..., Any]", *arguments: "Any") -> "Any":
+    def _change(self, call: "Callable[..., Any]", *arguments: Any) -> Any:
         """For a call that changes the model all at once or not at all."""
         if self._learn is _refuse:
             _refuse()

@@ -1,15 +1,12 @@
 """Whether a stored model is the one that a program asks for."""
 
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-    from qceptron_core import Perceptron
+from qceptron_core import Perceptron
+from qceptron_core.hints import (
+    Any,
+)
 
 
-def require_match(path: str, stored: "Perceptron", start: "Perceptron") -> None:
+def require_match(path: str, stored: Perceptron, start: Perceptron) -> None:
     difference = _difference(stored, start)
     if difference:
         raise ValueError(
@@ -18,7 +15,7 @@ def require_match(path: str, stored: "Perceptron", start: "Perceptron") -> None:
         )
 
 
-def _difference(stored: "Perceptron", start: "Perceptron") -> str:
+def _difference(stored: Perceptron, start: Perceptron) -> str:
     """In what the program has asked for. Names and settings that it leaves open may be any."""
     classes = stored.classes
     if stored.profile and start.classes:  # it may have gained some
@@ -46,8 +43,8 @@ def _are_made_up(names: "tuple[str, ...]") -> bool:
     )
 
 
-def _form_of(window: "Any") -> str:
+def _form_of(window: Any) -> str:
     if not window:
         return "none"
-    form = len(window.axes), window.length, window.hop, getattr(window, "bands", 0)
+    form = len(window.axes), window.length, window.hop, window.bands
     return "%d axes, length %d, hop %d, %d bands" % form

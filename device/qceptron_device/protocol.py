@@ -1,8 +1,4 @@
-"""What frames mean. docs/reference/formats.md gives each payload.
-
-To save RAM a board never imports this file: its modules repeat the constants that they need.
-A test keeps the copies equal to these.
-"""
+"""What frames mean. docs/reference/formats.md gives each payload."""
 
 PROTOCOL = 2
 # The agent keeps this many replies, so the host may be no further ahead than that.

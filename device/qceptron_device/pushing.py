@@ -1,16 +1,13 @@
 """Pushes a row of raw readings into a model's window, for the host to check what comes out."""
 
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core import Perceptron
-    from qceptron_core.hints import Words
-
-_PRIME = const(16777213)
+from qceptron_core import Perceptron
+from qceptron_core.hints import (
+    Words,
+)
+from qceptron_core.integers import mix
 
 
-def push(model: "Perceptron", row: "Words") -> "tuple[int, int]":
+def push(model: Perceptron, row: Words) -> "tuple[int, int]":
     """The row is 1 to reset the window or else 0, a count, and room for at least so many readings.
 
     Returns how many had gone in when a window first ended, or 0; and a hash of the features.
@@ -26,5 +23,5 @@ def push(model: "Perceptron", row: "Words") -> "tuple[int, int]":
         if window.push(row[end - axes : end]) and not ended:
             ended = count
     for feature in window.features if ended else ():
-        total = (total * 31 + feature % _PRIME) % _PRIME
+        total = mix(total, feature)
     return ended, total

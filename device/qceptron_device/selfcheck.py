@@ -3,8 +3,9 @@
 import gc
 import json
 
-from qceptron_core import Perceptron
-from qceptron_core.runtime import fastest
+from qceptron_core import Perceptron, runtime
+from qceptron_core.delay_line import DelayLine
+from qceptron_core.window import Window
 
 
 def run() -> "tuple[str, int]":
@@ -18,20 +19,24 @@ def run() -> "tuple[str, int]":
 
 
 def verdicts() -> str:
-    """Tries every native module, and names each with + if it is used here and - if not."""
-    from qceptron_core._kernels.selftest import ANSWERS
+    """Tries all native code, and names each part with + if it is used here and - if not."""
+    for kernel in ("thumb", "viper"):
+        for rule in ("logistic", "lms", "perceptron"):
+            try:
+                Perceptron(1, rule=rule, kernel=kernel)
+            except ValueError:
+                pass
+    Perceptron(1).teach([0], 0)
+    Perceptron(1).predict_real([0])
+    Window(1, 2)
+    DelayLine(1, 1)
+    found = sorted(runtime.verdicts.items())
+    return " ".join([("+" if is_used else "-") + name for name, is_used in found])
 
-    names = ["thumb", "state_thumb", "viper"]
-    names += [kind + "_viper" for kind in ANSWERS if kind != "layer"]
-    return " ".join([("+" if fastest(name, "")[1] else "-") + name for name in names])
 
-
-def main() -> None:
+def self_test() -> None:
+    """For `flash`, which wants to know where this code came from too."""
     print("<<")  # still at work
-    import qceptron_device.agent
-
-    print("<<")
     kernel, checksum = run()
     gc.collect()
-    path = getattr(qceptron_device.agent, "__file__", "")
-    print("<<%s>>" % json.dumps([kernel, checksum, gc.mem_free(), path]))
+    print("<<%s>>" % json.dumps([kernel, checksum, gc.mem_free(), globals().get("__file__", "")]))

@@ -10,27 +10,24 @@ import os
 
 from qceptron_core import Perceptron
 from qceptron_core.files import envelope
-from qceptron_core.runtime import const, load, make_room
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    from qceptron_core.files.writer import ModelFile
-    from qceptron_core.hints import Bytes
+from qceptron_core.files.writer import ModelFile, file_of
+from qceptron_core.hints import (
+    Any,
+    Bytes,
+    Callable,
+    Iterator,
+)
+from qceptron_core.runtime import make_room
 
 PATH = "model.qcp"
-_BACKUP = const(".bak")
-_FAILURE = const(".err")
-
-_writers: "list[type[ModelFile]]" = []
+_BACKUP = ".bak"
+_FAILURE = ".err"
 
 
 class _Stretch:
     """Of an open file, or of bytes. See envelope.py."""
 
-    def __init__(self, file: "Any", start: int, size: int) -> None:
+    def __init__(self, file: Any, start: int, size: int) -> None:
         self._place = file, start, size
 
     def __len__(self) -> int:
@@ -74,16 +71,9 @@ def save_model(model: Perceptron, path: str = PATH) -> bytes:
 
     Flash wears, so do not save often. Returns the file's `stamp`, and raises OSError on failure.
     """
-    file = writer()(model)
+    file = file_of(model)
     _save(file, path)
     return file.stamp
-
-
-def writer() -> "type[ModelFile]":
-    """Loaded once, and not for a program that only predicts."""
-    if not _writers:
-        _writers.append(load("files.writer").ModelFile)
-    return _writers[0]
 
 
 def stamp(path: str) -> "bytes | None":
@@ -99,7 +89,7 @@ def read(path: str = PATH) -> "bytes | None":
     return _using(_sound_copy(path), envelope.read) if _exists(path) else None
 
 
-def replace(data: "Bytes", path: str = PATH) -> str:
+def replace(data: Bytes, path: str = PATH) -> str:
     """Store a model, and return the name of the copy kept of the one before it, if any."""
     Perceptron.from_bytes(data)
     new = _Stretch(data, 0, len(data))
@@ -195,13 +185,13 @@ def _size(path: str) -> "int | None":
         return None
 
 
-def _open(path: str, mode: str) -> "Any":
+def _open(path: str, mode: str) -> Any:
     """An open file takes a block of about 1 KB, which garbage must not split."""
     make_room()
     return open(path, mode)
 
 
-def _using(path: str, job: "Callable[[Any], Any]") -> "Any":
+def _using(path: str, job: "Callable[[Any], Any]") -> Any:
     with _open(path, "rb") as file:
         return job(_Stretch(file, 0, _size(path) or 0))
 
@@ -211,6 +201,3 @@ def _is_whole(path: str) -> bool:
         return _size(path) is not None and bool(_using(path, envelope.verify))
     except ValueError:
         return False
-
-
-make_room()  # as in __init__.py

@@ -3,20 +3,18 @@
 import errno
 import os
 
-from qceptron_core.runtime import const
+from qceptron_core.hints import (
+    Any,
+)
 from qceptron_device import clock
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
 # docs/design.md has the arithmetic for each.
-_LEVELLED_SECONDS = const(900)
-_UNLEVELLED_SECONDS = const(3600)
-_INTERNAL_SECONDS = const(28800)
-_SMALLEST_BLOCK = const(512)
-_QUIET_MS = const(5000)
-_RETRY_MS = const(60000)
+_LEVELLED_SECONDS = 900
+_UNLEVELLED_SECONDS = 3600
+_INTERNAL_SECONDS = 28800
+_SMALLEST_BLOCK = 512
+_QUIET_MS = 5000
+_RETRY_MS = 60000
 
 
 class Pace:
@@ -69,7 +67,7 @@ class Pace:
         if has_failed:
             self.note_lesson(_RETRY_MS)
 
-    def _refill(self, now: "Any") -> None:
+    def _refill(self, now: Any) -> None:
         seconds = clock.ticks_diff(now, self._refilled) // 1000
         if seconds:
             self._budget = min(self._full, self._budget + abs(seconds))

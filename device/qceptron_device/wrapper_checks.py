@@ -8,16 +8,13 @@ import struct
 from array import array
 
 from qceptron_core import Perceptron, configure
-from qceptron_core.runtime import const, unload
-from qceptron_device import field_checks
+from qceptron_core.hints import (
+    Any,
+    Pairs,
+)
+from qceptron_core.window import Window
+from qceptron_device.field_checks import classes, lessons, trims
 from qceptron_device.learner import Learner
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    Pairs = Iterator[tuple[int, int]]
 
 CALLS = (
     "learn_rows",
@@ -28,21 +25,16 @@ CALLS = (
     "add_class and forget",
     "trim",
 )
-_CHECKED_MODULES = const((
-    "batch", "real", "window", "teaching.lesson", "teaching.memory", "teaching.nearest_mean", "teaching.scaling", "teaching.profile",
-    "teaching.glitches", "teaching.self_taught", "rehearsal", "teaching.weights",
-))  # fmt: skip
-_SAMPLES = const(4)
-_FEATURES = const(3)
+_SAMPLES = 4
+_FEATURES = 3
 # A classifier, a regression that is one kernel call, and one with two targets.
 _SHAPES = ((3, "logistic"), (1, "lms"), (2, "lms"))
 
 
 def run(call: int, kernel: "str | None") -> "tuple[int, str]":
     """The step at which the check fails and how, or 0 if it passes."""
-    step, field = 1, field_checks
+    step, checks = 1, (_rows, _real, lessons, _learner, _window, classes, trims)
     try:
-        checks = _rows, _real, field.lessons, _learner, _window, field.classes, field.trims
         for got, wanted in checks[call](kernel):
             if got != wanted:
                 return step, "gives %s, not %s" % (got, wanted)
@@ -51,8 +43,6 @@ def run(call: int, kernel: "str | None") -> "tuple[int, str]":
         raise
     except Exception as error:
         return step, "raises %r" % error
-    finally:
-        unload(*_CHECKED_MODULES)
     return 0, ""
 
 
@@ -71,11 +61,11 @@ def _targets(model: Perceptron, step: int) -> "list[int]":
     return [step % 3] if model.classes else _sample(step + 9)[: len(model.targets)]
 
 
-def _one_or_all(items: "list[Any]") -> "Any":
+def _one_or_all(items: "list[Any]") -> Any:
     return items if len(items) > 1 else items[0]
 
 
-def _rows(kernel: "str | None") -> "Pairs":
+def _rows(kernel: "str | None") -> Pairs:
     for shape in _SHAPES:
         (batched, single), rows = _twins(shape, kernel), array("i")
         for step in range(_SAMPLES):
@@ -85,7 +75,7 @@ def _rows(kernel: "str | None") -> "Pairs":
         yield batched.checksum(), single.checksum()
 
 
-def _real(kernel: "str | None") -> "Pairs":
+def _real(kernel: "str | None") -> Pairs:
     """The first input is read as it is, in halves. The other columns are 16 + reading / 4."""
     for shape in _SHAPES:
         real, whole = _twins(shape, kernel)
@@ -109,7 +99,7 @@ def _real(kernel: "str | None") -> "Pairs":
                 yield int(((said - 16) * 4 + 0.5) // 1), answer
 
 
-def _learner(kernel: "str | None") -> "Pairs":
+def _learner(kernel: "str | None") -> Pairs:
     wrapped, bare = _twins(_SHAPES[0], kernel)
     learner = Learner(wrapped, path=None)
     for step, name in enumerate(("learn", "teach", "learn_real", "teach")):
@@ -124,9 +114,7 @@ def _learner(kernel: "str | None") -> "Pairs":
         )
 
 
-def _window(kernel: "str | None") -> "Pairs":
-    from qceptron_core.window import Window
-
+def _window(kernel: "str | None") -> Pairs:
     window = Window(_FEATURES, 4, hop=2)
     for step in range(8):
         is_due = step >= 3 and step & 1

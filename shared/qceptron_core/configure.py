@@ -1,35 +1,35 @@
 """Sets a model's rate, scaling, thresholds and weights from real numbers. These calls allocate."""
 
+from qceptron_core.building.seeding import seed_weights
 from qceptron_core.building.settings import FormatError, holds_one, scaled_limit, whole
+from qceptron_core.hints import (
+    Sequence,
+    Settings,
+)
+from qceptron_core.layout import (
+    DAMPING,
+    HALVINGS,
+    INTERVAL,
+    INTERVAL_LIMIT,
+    MARGIN,
+    OWN_SCALING,
+    RATE,
+    RATE_LIMIT,
+    RATE_SHIFT,
+    READING_LIMIT,
+    RECENT_MISS,
+    REJECT,
+    RESTART,
+    SCALER_WORDS,
+    SCALING_GIVEN,
+    WORD_LIMIT,
+)
+from qceptron_core.model import Model
 from qceptron_core.rules.schedule import end_period
 from qceptron_core.rules.table import RULES, rules_that
-from qceptron_core.runtime import const, unload
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from qceptron_core.hints import Settings
-    from qceptron_core.perceptron import Perceptron
-
-_READING_LIMIT = const(536870912)
-_WORD_LIMIT = const(536870911)
-_RATE_LIMIT = const(4095)
-_INTERVAL_LIMIT = const(16777216)
-_INTERVAL = const(0)
-_RATE = const(2)
-_RATE_SHIFT = const(3)
-_HALVINGS = const(6)
-_MARGIN = const(9)
-_REJECT = const(10)
-_DAMPING = const(11)
-_RESTART = const(12)
-_RECENT_MISS = const(13)
-_SCALER_WORDS = const(5)
-_OWN_SCALING = const(0)
 
 
-def start(model: "Perceptron", given: "Settings") -> None:
+def start(model: Model, given: Settings) -> None:
     """Give a new model its starting values."""
     settings = model.settings
     inputs, rule = settings["inputs"], RULES[settings["rule"]]
@@ -50,16 +50,13 @@ def start(model: "Perceptron", given: "Settings") -> None:
         names = rules_that(lambda other: other.mistake_driven)
         raise ValueError("zero_is_mistake goes with the %s rule" % names)
     margin = _to_word("margin", given.get("margin", rule.margin or 0), settings["score_frac"], 0)
-    model.words[_MARGIN] = max(margin, int(given.get("zero_is_mistake", 0)))
+    model.words[MARGIN] = max(margin, int(given.get("zero_is_mistake", 0)))
     set_reject(model, given.get("reject"))
     if rule.is_damped:
         damping = _to_word("damping", given.get("damping", 1), settings["energy_frac"], 0)
-        model.words[_DAMPING] = max(1, damping)
+        model.words[DAMPING] = max(1, damping)
     if settings["hidden"]:
-        from qceptron_core.building.seeding import seed_weights
-
         seed_weights(model, whole("seed", given.get("seed", 0)))
-        unload("building.seeding")
     if given.get("offset"):
         if settings["bias"] or not holds_one(settings):
             raise FormatError("an offset replaces the bias, and needs an input format that holds 1")
@@ -67,52 +64,52 @@ def start(model: "Perceptron", given: "Settings") -> None:
             _set_weight(model, row, 0, -given["offset"])
 
 
-def set_rate(model: "Perceptron", rate: float, interval: int = 0, halvings: int = 0) -> None:
+def set_rate(model: Model, rate: float, interval: int = 0, halvings: int = 0) -> None:
     """Start at `rate`, and halve it every `interval` steps, `halvings` times."""
     settings, words, rule = model.settings, model.words, RULES[model.settings["rule"]]
     interval, halvings = whole("interval", interval), whole("halvings", halvings)
-    if halvings < 0 or not bool(halvings) <= interval <= _INTERVAL_LIMIT:
-        raise ValueError("a schedule needs an interval from 1 to %d steps" % _INTERVAL_LIMIT)
+    if halvings < 0 or not bool(halvings) <= interval <= INTERVAL_LIMIT:
+        raise ValueError("a schedule needs an interval from 1 to %d steps" % INTERVAL_LIMIT)
     gain = float(rate) * 2.0 ** (
         settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
     )
     # A mistake-driven rule gets a whole gain, so that its updates are exact.
     finest = min(29 - halvings, settings["error_frac"] if rule.mistake_driven else 29)
     shift = 0
-    while shift < finest and gain * 2 < _RATE_LIMIT:
+    while shift < finest and gain * 2 < RATE_LIMIT:
         gain *= 2
         shift += 1
-    if finest < 0 or not 15.5 <= gain <= _RATE_LIMIT:
-        size = "large" if gain > _RATE_LIMIT else "small"
+    if finest < 0 or not 15.5 <= gain <= RATE_LIMIT:
+        size = "large" if gain > RATE_LIMIT else "small"
         raise FormatError("a rate of %s is too %s for this number format" % (rate, size))
-    words[_HALVINGS] = 0
+    words[HALVINGS] = 0
     end_period(words)
-    words[_INTERVAL] = interval or _INTERVAL_LIMIT
-    words[_HALVINGS] = halvings
+    words[INTERVAL] = interval or INTERVAL_LIMIT
+    words[HALVINGS] = halvings
     if rule.probabilistic:
-        words[_RESTART], words[_RECENT_MISS] = halvings, 1 << 24
-    words[_RATE], words[_RATE_SHIFT] = int(gain + 0.5), shift
+        words[RESTART], words[RECENT_MISS] = halvings, 1 << 24
+    words[RATE], words[RATE_SHIFT] = int(gain + 0.5), shift
 
 
-def set_reject(model: "Perceptron", threshold: "float | None") -> None:
+def set_reject(model: Model, threshold: "float | None") -> None:
     """Answer UNSURE when |net input|, or the best class's lead, is at most `threshold`."""
     band = 0
     if threshold is not None:
         if model.settings["regress"]:
             raise ValueError("a reject band goes with classes, not with regression")
         band = _to_word("reject", threshold, model.settings["score_frac"], 0)
-        band = min(band + 1, _WORD_LIMIT)
-    model.words[_REJECT] = band
+        band = min(band + 1, WORD_LIMIT)
+    model.words[REJECT] = band
 
 
 def set_scaling(
-    model: "Perceptron",
+    model: Model,
     column: int,
     centre: int,
     multiplier: int,
     shift: int,
-    low: int = -_READING_LIMIT,
-    high: int = _READING_LIMIT,
+    low: int = -READING_LIMIT,
+    high: int = READING_LIMIT,
 ) -> None:
     """Scale a column as (reading - centre) * multiplier / 2^shift, rounded to nearest.
 
@@ -123,31 +120,31 @@ def set_scaling(
         whole("a part of the scaling", value)
         for value in (column, centre, multiplier, shift, low, high)
     )
-    table, entry = model.span("table"), column * _SCALER_WORDS
-    bound = _READING_LIMIT
+    table, entry = model.span("table"), column * SCALER_WORDS
+    bound = READING_LIMIT
     if not (0 <= entry < len(table) and 1 <= shift <= 30 and 0 < multiplier < bound):
         raise ValueError("column %d cannot be scaled by %d / 2^%d" % (column, multiplier, shift))
     if not -bound <= low <= centre <= high <= bound:
         raise ValueError("column %d needs low <= centre <= high, all within 2^29" % column)
     limit = scaled_limit(model.settings, column)
-    reach = min(min(limit << shift, (1 << 30) - 2) // multiplier, _WORD_LIMIT)
+    reach = min(min(limit << shift, (1 << 30) - 2) // multiplier, WORD_LIMIT)
     low, high = max(low, centre - reach), min(high, centre + reach)
     for value in (low, high - low, centre - low, multiplier, shift - 1):
         table[entry] = value
         entry += 1
     if model.profile:
-        model.profile[_OWN_SCALING] = 0
+        model.profile[OWN_SCALING] = SCALING_GIVEN
 
 
 def set_target_scaling(
-    model: "Perceptron",
+    model: Model,
     target: int,
     centre: int,
     exponent: int,
-    low: int = -_READING_LIMIT,
-    high: int = _READING_LIMIT,
+    low: int = -READING_LIMIT,
+    high: int = READING_LIMIT,
 ) -> None:
-    """Scale a regression target as (y - centre) * 2^exponent, in steps of 2^-target_frac."""
+    """Scale a regression target as (y - centre) * 2^exponent, with `target_frac` fraction bits."""
     exponent = whole("exponent", exponent)
     shift = max(1, -exponent)
     column = len(model.features) + target
@@ -155,7 +152,7 @@ def set_target_scaling(
 
 
 def set_weights(
-    model: "Perceptron", rows: "Sequence[Sequence[float]]", biases: "Sequence[float] | None" = None
+    model: Model, rows: "Sequence[Sequence[float]]", biases: "Sequence[float] | None" = None
 ) -> None:
     """Set the output weights, a row per output, as they apply to the scaled inputs."""
     outputs, width = model.settings["outputs"], model.settings["hidden"] or len(model.features)
@@ -171,10 +168,10 @@ def set_weights(
             _set_weight(model, row, 0, biases[row])
 
 
-def _set_weight(model: "Perceptron", row: int, term: int, value: float) -> None:
+def _set_weight(model: Model, row: int, term: int, value: float) -> None:
     settings = model.settings
     spare = 30 - settings["weight_bits"]
-    limit = _WORD_LIMIT >> spare
+    limit = WORD_LIMIT >> spare
     word = _to_word("weight", value, settings["weight_frac"], -limit, limit) << spare
     for name in ("weights", "means"):
         if name in model.spans:
@@ -182,7 +179,7 @@ def _set_weight(model: "Perceptron", row: int, term: int, value: float) -> None:
             weights[row * len(weights) // settings["outputs"] + term] = word
 
 
-def _to_word(name: str, value: float, frac: int, low: int, high: int = _WORD_LIMIT) -> int:
+def _to_word(name: str, value: float, frac: int, low: int, high: int = WORD_LIMIT) -> int:
     value, step = float(value), 2.0**-frac
     if not low <= value / step <= high:
         raise ValueError("%s %s is outside %s..%s" % (name, value, low * step, high * step))

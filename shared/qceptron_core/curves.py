@@ -6,31 +6,21 @@ activation of that is within 0.0003 of the output. An output at or past an asymp
 at most.
 """
 
-from qceptron_core.rules.exponential import decay
+from qceptron_core.hints import (
+    Callable,
+)
+from qceptron_core.layout import UNITY
+from qceptron_core.rules.exponential import FAR
 from qceptron_core.rules.exponential import sigmoid as sigmoid
-from qceptron_core.runtime import const
+from qceptron_core.rules.exponential import tanh as tanh
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-_UNITY = const(16384)
-_FRAC = const(12)
-_FAR = const(11)
-
-
-def tanh(net: int, frac: int) -> int:
-    """tanh of `net`, which has `frac` fraction bits. The result has 14, and is within 0.0002."""
-    small = decay(abs(net), frac - 1) if frac else decay(min(abs(net), _FAR) << 1, 0)
-    whole = 2 * _UNITY + small
-    size = (((2 * _UNITY - small) << 14) + (whole >> 1)) // whole
-    return size if net >= 0 else -size
+_FRAC = 12
 
 
 def inverse_sigmoid(output: int) -> int:
     """The net input, with 12 fraction bits, whose sigmoid is `output`."""
-    if output < _UNITY // 2:
-        return -_least_reaching(sigmoid, _UNITY - output)
+    if output < UNITY // 2:
+        return -_least_reaching(sigmoid, UNITY - output)
     return _least_reaching(sigmoid, output)
 
 
@@ -41,7 +31,7 @@ def inverse_tanh(output: int) -> int:
 
 
 def _least_reaching(activate: "Callable[[int, int], int]", output: int) -> int:
-    low, high = 0, _FAR << _FRAC
+    low, high = 0, FAR << _FRAC
     while low < high:
         middle = (low + high) >> 1
         if activate(middle, _FRAC) < output:

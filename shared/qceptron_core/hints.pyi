@@ -1,26 +1,42 @@
-"""Type aliases. Only the type checker reads this file."""
+"""Names for annotations. Type checkers read this file, and hints.py stands in for it."""
 
 from array import array
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias, TypedDict
+from collections.abc import Callable as Callable
+from collections.abc import Container as Container
+from collections.abc import Iterable as Iterable
+from collections.abc import Iterator as Iterator
+from collections.abc import Sequence as Sequence
+from typing import Any as Any
+from typing import Literal, Protocol, TypeAlias, TypedDict
+from typing import Unpack as Unpack
 
+from qceptron_core.delay_line import DelayLine
+from qceptron_core.window import Window
+
+# The types of the integer subset, besides `int`, `bool` and records. See integers.py.
 Words: TypeAlias = array[int] | memoryview
-# Words of which none that is read is negative, which saves native code restoring their sign.
-Naturals: TypeAlias = Words
 Bytes: TypeAlias = bytes | bytearray | memoryview
-Readings: TypeAlias = Words | Sequence[int]
+# What a caller has passed, and has yet to be checked: one number, and several.
+Number: TypeAlias = Any
+
+class Readings(Protocol):
+    """An array('i'), a list, a tuple or a row of a numpy array."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> Number: ...
+    def __iter__(self) -> Iterator[Number]: ...
+
+# The same, of real numbers.
+Values: TypeAlias = Readings
 Settings: TypeAlias = dict[str, Any]
-# Where each named part of the arena starts and ends.
+# Where each named part of a model's words starts and ends.
 Spans: TypeAlias = dict[str, tuple[int, int]]
-# Part of a step. It is given the arena and its own argument, which is usually a layer.
-Stage: TypeAlias = Callable[[Words, Any], Any]
-Call: TypeAlias = tuple[Stage, Any]
-# A stage with both of its arguments. For a native kernel they are addresses.
-Bound: TypeAlias = tuple[Stage, Any, Any]
-# Each column's unit, or None if it is read as it is; their origins, unless all are 0; and the
-# lowest and highest reading.
-RealColumns: TypeAlias = tuple[list[float | None], list[float] | None, int, int]
-CopyRow: TypeAlias = Callable[[Words, Words, int, int], None]
+# A file's sections by tag, and the arrays for its memory and its profile.
+Contents: TypeAlias = tuple[dict[str, Bytes], array[int], array[int]]
+# What makes a model's samples from raw readings.
+Inlet: TypeAlias = Window | DelayLine
+# A check's results, each beside the right one.
+Pairs: TypeAlias = Iterator[tuple[int, int]]
 
 class Keywords(TypedDict, total=False):
     """The settings of `Perceptron`."""
@@ -33,10 +49,10 @@ class Keywords(TypedDict, total=False):
     halvings: int
     independent: bool
     bias: bool
-    offset: float
+    offset: float | None
     hidden: int
     seed: int
-    activation: str
+    activation: Literal["linear", "sigmoid", "tanh"]
     margin: float
     zero_is_mistake: bool
     damping: float
@@ -48,75 +64,3 @@ class Keywords(TypedDict, total=False):
     weight_frac: int
     error_frac: int
     kernel: str | None
-
-class RuleModule(Protocol):
-    def find_errors(self, arena: Words, head: Words) -> None: ...
-
-class NativeStages(Protocol):
-    """A module that tools/generate_viper.py writes. It has `whole_step` or `find_errors`."""
-
-    POWERS: array[int]
-
-    def find_errors(self, arena: Words, head: Words) -> None: ...
-    def whole_step(self, arena: Words, calls: tuple[Any, ...]) -> None: ...
-    def answer(self, arena: Words, head: Words) -> int: ...
-
-class Copies(Protocol):
-    """_kernels/copies_portable.py, or its twin."""
-
-    def learn_each(
-        self, row: Words, rows: Words, copy_row: CopyRow, learning: Bound, state: Words
-    ) -> None: ...
-    def copy_whole(self, into: Words, values: Readings, limits: tuple[int, int]) -> bool: ...
-    def copy_real(self, into: Words, values: Sequence[float], columns: RealColumns) -> bool: ...
-
-class WindowLoops(Protocol):
-    """_kernels/window_portable.py, or its twin."""
-
-    push: Callable[[Any, Readings], bool]
-
-    def describe(self, words: Words, axis: int, features: Words) -> None: ...
-
-class BandLoops(Protocol):
-    """_kernels/bands_portable.py, or its twin."""
-
-    def measure(
-        self, words: Words, axis: int, plan: Words, work: Words, features: Words
-    ) -> None: ...
-
-class MemoryLoops(Protocol):
-    """_kernels/memory_portable.py, or its twin."""
-
-    def outvoted(
-        self, work: Words, memory: Words, row: Words, first: int, count: int, column: int
-    ) -> int: ...
-    def cheapest(
-        self,
-        work: Words,
-        arena: Words,
-        memory: Words,
-        start: int,
-        count: int,
-        weight: int,
-        skip: int,
-    ) -> int: ...
-    def merge(
-        self, memory: Words, source: Words, start: int, first: int, width: int, keeps: int
-    ) -> None: ...
-    def rehearse(
-        self, memory: Words, row: Words, classes: int, rows: int, left: int, learning: Bound
-    ) -> None: ...
-
-class ProfileLoops(Protocol):
-    """_kernels/profile_portable.py, or its twin."""
-
-    def set_probe(self, work: Words, arena: Words, source: Words, start: int) -> int: ...
-    def distance(self, work: Words, profile: Words, start: int) -> int: ...
-    def survey(self, work: Words, arena: Words, profile: Words, column: int) -> int: ...
-    def absorb(self, work: Words, profile: Words, start: int) -> None: ...
-
-class MeansLoop(Protocol):
-    """_kernels/means_portable.py, or its twin."""
-
-    def approach(self, arena: Words, work: Words, profile: Words, *numbers: int) -> int: ...
-    def are_apart(self, profile: Words, columns: int, first: int, second: int) -> bool: ...

@@ -1,33 +1,28 @@
-"""The model as its users see it. This is all that must stay in RAM beside its stages.
+"""The model as its users see it. step.py has its arithmetic.
 
-The hottest methods have few locals, since a frame of more than 11 words takes a slow detour
-through the allocator. Code that is seldom needed is loaded where it is used.
+`learn` and `predict` have few locals, since a frame of more than 11 words takes a slow detour
+through MicroPython's allocator. Reading, building and configuring are separate calls, so that a
+board holds the code of only one at a time.
 """
 
 from array import array
 
-from qceptron_core.rules.schedule import end_period
-from qceptron_core.runtime import WHOLE, const, fastest, load, run_once
+from qceptron_core import configure, real, refusals
+from qceptron_core.answers import names
+from qceptron_core.answers.classes import UNSURE
+from qceptron_core.files import reader, writer
+from qceptron_core.hints import Any, Bytes, Keywords, Readings, Sequence, Unpack, Values
+from qceptron_core.layout import SATURATED
+from qceptron_core.model import Model, take_numbers
+from qceptron_core.native import choosing
+from qceptron_core.network import Network
+from qceptron_core.runtime import WHOLE, is_short_of, unload
+from qceptron_core.teaching import calls, class_changes, trim
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, Unpack
-
-    from qceptron_core.hints import Bound, Bytes, Keywords, Readings, Settings, Spans, Words
-    from qceptron_core.real import RealUnits
-    from qceptron_core.signals.intake import Intake
-
-UNSURE = const(-1)
-
-_READING_LIMIT = const(536870912)
-_PHASE = const(1)
-_SATURATED = const(5)
-_STEPS_LOW = const(7)
-_STEPS_HIGH = const(8)
+_ROOM_TO_GROW = 48 * 1024
 
 
-class Perceptron:
+class Perceptron(Model):
     """A perceptron that learns and predicts in integers, alike on a board and under CPython.
 
     Each output is activation(w·x + bias), and each step adds rate * error * x to its weights.
@@ -53,51 +48,6 @@ class Perceptron:
         ValueError: a setting is unknown or out of range.
     """
 
-    # build.assemble sets these, so that its code need not stay in RAM.
-    settings: "Settings"
-    spans: "Spans"
-    features: "tuple[str, ...]"
-    targets: "tuple[str, ...]"
-    classes: "tuple[str, ...]"
-    mask: bytes
-    kernel: str
-    words: memoryview
-    state: memoryview
-    scores: memoryview
-    clips: memoryview
-    memory: "array[int]"
-    profile: "array[int]"
-    # The units that its training data named, by column.
-    unit_names: "dict[str, str]"
-    _arena: "array[int]"
-    _row: memoryview
-    _sample: memoryview
-    _wanted: memoryview
-    _vetted: object  # the latest buffer found to hold 32-bit integers
-    _lowest: "Any"
-    _highest: int
-    _scalers: "tuple[Words, Words]"
-    _learning: "Bound"
-    _reading: "Bound"
-    _answering: "Bound"
-
-    # What makes the model's samples from raw readings, if it was trained on those.
-    window: "Intake | None" = None
-    # Readings a second in its training data, if that was known.
-    sample_rate: "float | None" = None
-    # The bytes of a trimmed model's output weights, from before its first trim.
-    untrimmed = _units = b""
-    # For each class, how many far samples `teach` has had in a row, and how many lately.
-    held: "Any" = b""
-    # These are loaded on first use, as even a repeated import costs several steps' time.
-    _copy_whole: "Callable[[Words, Readings, tuple[int, int]], bool] | None" = None
-    _checksum: "Callable[[Words, int, int], int] | None" = None
-    _learn_rows: "Callable[[Perceptron, array[int]], None] | None" = None
-    _teach: "Callable[[Perceptron, Readings, Any], bool] | None" = None
-    _novelty: "Callable[[Perceptron, Readings], int] | None" = None
-    _real: "RealUnits | None" = None
-    _work: "array[int] | None" = None
-
     def __init__(
         self,
         inputs: int,
@@ -105,94 +55,99 @@ class Perceptron:
         rule: str = "logistic",
         **settings: "Unpack[Keywords]",
     ) -> None:
-        run_once(
-            "building.assembly", "assemble", self, dict(settings, inputs=inputs, outputs=outputs, rule=rule)
-        )
-
-    def span(self, name: str) -> memoryview:
-        """A named part of the model's own words. CONTRIBUTING.md lists them."""
-        start, end = self.spans[name]
-        return self.words[start:end]
+        given = dict(settings, inputs=inputs, outputs=outputs, rule=rule)
+        choosing.build(self, given)
+        if not given.get("_blank"):
+            configure.start(self, given)
+        has_several = len(self.targets) > 1
+        self._learn = _learn_several if has_several else self.network.learn
+        self._predict = _predict_several if has_several else self.network.predict
 
     def new_sample(self) -> "array[int]":
         """A buffer for raw readings, to make once and fill before each call."""
         return array("i", bytes(4 * len(self.features)))
 
-    def learn(self, x: "Readings", y: "Any") -> None:
+    def learn(self, x: Readings, y: "int | Readings") -> None:
         """Take one step on the sample `x`, which is an array('i') or a list of whole readings.
 
         `y` is a class index, a whole value, or a buffer with one for each target. Raises ValueError
         for a wrong length or an unknown class, and TypeError for a fraction.
         """
-        if x is self._vetted:
-            self._sample[WHOLE] = x  # type: ignore[call-overload]
+        if x is self.vetted:
+            self.sample[WHOLE] = x  # type: ignore[call-overload]
         else:
-            self._take(x)
-        if self._lowest <= y and y <= self._highest:  # a chained comparison is slower
-            self._wanted[0] = y
-        else:
-            self._take_targets(y)
-        stage, arena, argument = self._learning
-        if stage(arena, argument):
-            end_period(self._arena)
+            self.take(x)
+        if not self._learn(self.network, y):
+            raise refusals.of_target(y, bool(self.classes))
 
-    def predict(self, x: "Readings") -> "Any":
+    def predict(self, x: Readings) -> Any:
         """The answer for the sample `x`: a class index, UNSURE or a whole value.
 
         Several targets give a buffer, which the next call reuses. Raises as `learn` does.
         """
-        if x is self._vetted:
-            self._sample[WHOLE] = x  # type: ignore[call-overload]
+        if x is self.vetted:
+            self.sample[WHOLE] = x  # type: ignore[call-overload]
         else:
-            self._take(x)
-        stage, arena, argument = self._reading
-        stage(arena, argument)
-        stage, arena, argument = self._answering
-        return stage(arena, argument)
+            self.take(x)
+        return self._predict(self.network)
 
-    def latest_answer(self) -> "Any":
+    def latest_answer(self) -> Any:
         """The answer for the latest sample; after `learn`, the one from before its update."""
-        stage, arena, argument = self._answering
-        return stage(arena, argument)
+        network = self.network
+        first = network.answer(network)
+        return network.answers if network.target_count > 1 else first
 
     def learn_rows(self, rows: "array[int]") -> None:
         """Take a step on each row of `rows`, an array('i'): its readings, and then its targets.
 
         Raises ValueError for a partial row or an unknown class.
         """
-        call = self._learn_rows = self._learn_rows or load("batch").learn_rows
-        call(self, rows)
+        network, end = self.network, len(rows)
+        if not end:
+            return
+        # MicroPython's arrays do not tell their type, so ask the first item for its size and kind.
+        is_whole = isinstance(rows, array) and isinstance(rows[0], int)
+        if not is_whole or len(bytes(memoryview(rows)[:1])) != 4 or end % network.width:
+            raise refusals.of_rows(network.width)
+        for column in range(len(self.features), network.width * bool(self.classes)):
+            for at in range(column, end, network.width):
+                if not 0 <= rows[at] <= network.highest:
+                    raise ValueError("row %d has no class %d" % (at // network.width, rows[at]))
+        network.learn_rows(network, rows, end)
 
-    def teach(self, x: "Readings", y: "int | str") -> bool:
+    def teach(self, x: Readings, y: "int | str") -> bool:
         """Learn that the sample `x` is of class `y`, by index or name. A few samples are enough.
 
         Returns False if the sample was taken for a glitch. Raises as `learn` does, and ValueError
         for a model that does not pick one class.
         """
-        call = self._teach = self._teach or load("teaching.lesson").teach
-        return call(self, x, y)
+        return calls.teach(self, x, y)
 
-    def novelty(self, x: "Readings") -> int:
-        """How unlike everything learned the sample `x` is. Over 100 is an alarm.
+    def novelty(self, x: Readings) -> int:
+        """How far the sample `x` lies from all that was learned. Over 100 is an alarm.
 
         Raises ValueError if the model has neither a profile nor a rehearsal memory.
         """
-        call = self._novelty = self._novelty or load("teaching.profile").novelty
-        return call(self, x)
+        return calls.novelty(self, x)
 
     def add_class(self, name: str) -> int:
         """Add a class called `name`, unless there is one, and return its index.
 
         Raises ValueError beyond 64 classes, or for a model with several targets, a mask or no bias.
         """
-        return int(run_once("teaching.class_changes", "add_class", self, name))
+        name = str(name)
+        if name not in self.classes or len(self.targets) > 1:
+            if is_short_of(_ROOM_TO_GROW):
+                unload("qceptron_core.rehearsal")  # the next lesson loads it again
+            class_changes.grow(self, type(self)(**class_changes.settings_with(self, name)))
+        return self.classes.index(name)
 
     def forget(self, y: "int | str") -> None:
         """Drop what was taught of class `y`, which keeps its name and index.
 
         Raises ValueError for an unknown class, or for a model that `add_class` refuses.
         """
-        run_once("teaching.class_changes", "forget", self, y)
+        class_changes.forget(self, y)
 
     def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
         """Recalibrate a regression, so that each of `samples` answers its value in `levels`.
@@ -200,58 +155,43 @@ class Perceptron:
         One level sets the offset, and two or more set the slope too. Raises ValueError, and changes
         nothing, if a sample clips or the answers do not rise with the levels.
         """
-        run_once("teaching.trim", "trim", self, samples, levels, False)
+        trim.trim(self, samples, levels, self.predict, False)
 
-    def trim_real(self, samples: "Sequence[Sequence[float]]", levels: "Sequence[Any]") -> None:
+    def trim_real(self, samples: "Sequence[Values]", levels: "Sequence[Any]") -> None:
         """`trim`, with `samples` and `levels` in the units of the training data."""
-        run_once("teaching.trim", "trim", self, samples, levels, True)
+        trim.trim(self, samples, levels, self.predict_real, True)
 
     def untrim(self) -> None:
         """Go back to the output weights from before the first trim."""
-        run_once("teaching.trim", "untrim", self)
+        trim.untrim(self)
 
-    def sample_from(self, values: "Sequence[float]") -> "array[int]":
+    def sample_from(self, values: Values) -> "array[int]":
         """The nearest whole readings to `values`, which are in the units of the training data.
 
         Raises ValueError for a wrong length, or for a value that is not finite.
         """
-        return (self._real or self._load_real()).sample_from(self, values)
+        return self._real_units().sample_from(self, values)
 
-    def learn_real(self, values: "Sequence[float]", target: "Any") -> None:
+    def learn_real(self, values: Values, target: Any) -> None:
         """`learn` from `values` as `sample_from` takes them. `target` is a class name or value."""
-        (self._real or self._load_real()).learn(self, values, target)
+        self._real_units().learn(self, values, target)
 
-    def predict_real(self, values: "Sequence[float]") -> "Any":
+    def predict_real(self, values: Values) -> Any:
         """`predict` from `values` as `sample_from` takes them.
 
         Returns a class name, None if unsure, or a value in the target's units. Several targets give
         a list.
         """
-        return (self._real or self._load_real()).predict(self, values)
+        return self._real_units().predict(self, values)
 
-    def name_of(self, y: "Any") -> "Any":
+    def name_of(self, y: Any) -> Any:
         """The name of the class `y` that `predict` answered, or "unsure".
 
         Several targets give a list. Raises ValueError for a regression, or for an unknown class.
         """
         if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
             return "unsure" if y == UNSURE else self.classes[y]
-        return load("answers.names").name_of(self, y)
-
-    @property
-    def units(self) -> bytes:
-        """Each column's resolution and origin, as the model file holds them."""
-        return self._units
-
-    @units.setter
-    def units(self, units: bytes) -> None:
-        self._units, self._real = units, None
-
-    @property
-    def steps(self) -> int:
-        """How many steps it has learned."""
-        words = self.words
-        return (words[_STEPS_HIGH] << 24) + words[_STEPS_LOW] + words[_PHASE]
+        return names.name_of(self, y)
 
     @property
     def clipped(self) -> int:
@@ -261,68 +201,46 @@ class Perceptron:
     @property
     def saturated(self) -> int:
         """How many errors, gains and weights have been held at their limit."""
-        return self.words[_SATURATED]
+        return self.words[SATURATED]
 
     def checksum(self) -> int:
         """24 bits over the state, memory and profile, and the latest scaled and net inputs."""
-        if not self._checksum:
-            self._checksum = fastest("state_" + self.kernel, "state_portable")[1].checksum
-        total = self._checksum(self._arena, 0, self.spans["checked"][1])
+        of = self.network.checksum
+        total = of(self.words, self.checked)
         if self.memory:
-            total ^= self._checksum(self.memory, 0, len(self.memory))
-        return total ^ self._checksum(self.profile, 0, len(self.profile)) if self.profile else total
+            total ^= of(self.memory, len(self.memory))
+        return total ^ of(self.profile, len(self.profile)) if self.profile else total
 
     def to_bytes(self) -> bytes:
         """The model as the bytes of its file."""
-        data: bytes = run_once("files.writer", "encode", self)
-        return data
+        return writer.encode(self)
 
     @classmethod
-    def from_bytes(cls, data: "Bytes", kernel: "str | None" = None) -> "Perceptron":
+    def from_bytes(cls, data: Bytes, kernel: "str | None" = None) -> "Perceptron":
         """The model that `data` holds, on the named `kernel` or else the fastest.
 
         Raises ValueError, with the cause, if the bytes are damaged or from a later release.
         """
-        model: Perceptron = run_once("files.reader", "decode", cls, data, kernel)
+        settings, contents = reader.survey(data)
+        try:
+            model = cls(kernel=kernel, **settings)
+        except ValueError as error:
+            raise error if kernel else ValueError("damaged model: %s" % error)
+        reader.fill(model, contents)
         return model
 
-    def _take(self, x: "Readings") -> None:
-        """Copy a sample in, so that kernels only see a buffer of the model's own."""
-        if type(x) is not list:
-            try:
-                # The copy refuses a wrong length or item size, and `|` refuses an array of floats.
-                self._sample[WHOLE] = x  # type: ignore[assignment]
-                x[0] | 0
-                self._vetted = x
-                return
-            except Exception:
-                pass
-            if not isinstance(x, (list, tuple)):
-                self._refuse(x, self._sample)
-        try:
-            self._take_list(x, self._sample, (-_READING_LIMIT, _READING_LIMIT))
-            return
-        except TypeError:
-            pass  # a call in here would push the frame past 11 words
-        self._refuse(x, self._sample)
+    def _real_units(self) -> "real.RealUnits":
+        known: real.RealUnits = self.real
+        if not known or known.units is not self.units:
+            known = self.real = real.RealUnits(self)
+        return known
 
-    def _take_targets(self, y: "Any") -> None:
-        if len(self.targets) == 1:
-            self._refuse(y, self._wanted)
-        limits = (0, 1) if self.classes else (-_READING_LIMIT, _READING_LIMIT)
-        self._take_list((y,) if isinstance(y, int) else y, self._wanted, limits)
 
-    def _take_list(self, values: "Readings", into: "Words", limits: "tuple[int, int]") -> None:
-        """Checks every number, since a board's arrays wrap without a word."""
-        if not self._copy_whole:
-            self._copy_whole = fastest("copies_viper", "copies_portable")[1].copy_whole
-        if not self._copy_whole(into, values, limits):
-            self._refuse(values, into)
+def _learn_several(network: Network, y: Any) -> bool:
+    take_numbers(network.wanted, (y,) if isinstance(y, int) else y, network.lowest, network.highest)
+    return network.learn(network, network.wanted[0])
 
-    def _refuse(self, values: "Any", into: "Words") -> None:
-        run_once("refusals", "refuse", self, values, into)
 
-    def _load_real(self) -> "RealUnits":
-        real: RealUnits = load("real").RealUnits(self)
-        self._real = real
-        return real
+def _predict_several(network: Network) -> Any:
+    network.predict(network)
+    return network.answers

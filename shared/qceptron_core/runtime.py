@@ -1,107 +1,127 @@
-"""The little that differs between CPython and MicroPython."""
+"""The little that differs between CPython, MicroPython, and the built copy that a board gets."""
 
 import gc
 import sys
+from array import array
 
-try:
-    from micropython import const as const
-except ImportError:
+from qceptron_core.hints import Any, Callable
 
-    def const(value: "Value") -> "Value":  # type: ignore[misc]
-        return value
-
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any, TypeVar
-
-    Value = TypeVar("Value")
-
-
-class _Slicer:
-    def __getitem__(self, key: slice) -> slice:
-        return key
+# The build sets these. Only a built copy has native code, and modules that are dropped after use.
+IS_BUILT = False
+PASSING = ""
 
 
 # `buffer[:]` allocates a slice each time, and MicroPython cannot call `slice`.
-WHOLE = _Slicer()[:]
-del _Slicer
+WHOLE: slice = type("Slicer", (), {"__getitem__": lambda _, key: key})()[:]
 
-# Modules that only seldom calls use. One string takes a quarter of the RAM that a tuple would.
-_PASSING = const(
-    "building.layers building.wiring configure building.settings rules.table files.window_section files.format1 files.envelope files.crc teaching.first_use"
-)
-_SMALL_HEAP = const(250000)
-_MOST_GARBAGE = const(2048)
-# Each kernel that has been tried: its module, or None if it failed. See _kernels/selftest.py.
-verdicts: "dict[str, Any]" = {}
+# Whether each piece of native code that has been tried passed its self-test.
+verdicts: "dict[str, bool]" = {}
+# The native functions of each kernel, and of each kind of step, that has been loaded.
+functions: "dict[str, Any]" = {}
+# The native function that gives a buffer's address, once any native code is loaded.
+_address: "list[Callable[[object], int]]" = []
 
 
 def make_room() -> None:
-    """Call it before an import, so that what stays is packed together and large blocks are free."""
+    """Call it before a large allocation, so that what stays is packed together."""
     if hasattr(gc, "mem_free"):
         gc.collect()
 
 
-if hasattr(gc, "mem_free") and hasattr(gc, "threshold") and gc.mem_free() < _SMALL_HEAP:
-
-    def _packed(function: "Any", *arguments: "Any") -> "Any":
-        """Collect often during a call, as garbage would scatter what it leaves behind."""
-        usual = gc.threshold()
-        gc.threshold(_MOST_GARBAGE)
-        try:
-            return function(*arguments)
-        finally:
-            gc.threshold(usual)
-
-else:
-
-    def _packed(function: "Any", *arguments: "Any") -> "Any":
-        return function(*arguments)
+def is_short_of(size: int) -> bool:
+    if not IS_BUILT or not hasattr(gc, "mem_free") or gc.mem_free() >= size:
+        return False
+    gc.collect()
+    return bool(gc.mem_free() < size)
 
 
-def load(name: str) -> "Any":
-    """Import a module of the core by its name."""
-    name = "qceptron_core." + name
+def link(record: Any) -> None:
+    """Give a record the table through which native code reaches its fields."""
+    if IS_BUILT and _address:
+        names = record.FIELDS
+        table = record.slots = array("l", range(len(names)))
+        for at, name in enumerate(names):
+            value = getattr(record, name, 0)
+            if isinstance(value, (array, memoryview, bytes, bytearray)):
+                value = _address[0](value)
+            table[at] = (
+                value if isinstance(value, (int, bool)) else getattr(value, "address", 0) << 2
+            )
+        # Without its two low bits, which are 0, any address is a small int.
+        record.address = _address[0](table) >> 2
+
+
+def change(record: Any, field: str, number: int) -> None:
+    setattr(record, field, number)
+    if IS_BUILT and hasattr(record, "slots"):
+        record.slots[record.FIELDS.index(field)] = number
+
+
+# The build writes the calls of the functions below.
+
+
+def load(name: str) -> Any:
     if name not in sys.modules:
         make_room()
-        _packed(__import__, name)
+        __import__(name)
     return sys.modules[name]
 
 
-def unload(*names: str) -> None:
-    """Give a small heap back the RAM of modules that have done their job."""
-    if hasattr(gc, "mem_free"):
-        for name in names:
-            package, leaf = ("qceptron_core." + name).rsplit(".", 1)
-            # Asking for an attribute that is not there would leave its name in RAM.
-            if sys.modules.pop(package + "." + leaf, None) and hasattr(sys.modules[package], leaf):
-                delattr(sys.modules[package], leaf)
+def unload(name: str) -> None:
+    package, leaf = name.split(".")
+    if sys.modules.pop(name, None) and hasattr(sys.modules[package], leaf):
+        delattr(sys.modules[package], leaf)
 
 
-def run_once(module: str, function: str, *arguments: "Any") -> "Any":
-    """Call a function that is seldom needed, and drop the code that only such calls use."""
+def run_once(module: str, function: str, *arguments: Any) -> Any:
+    """Call a function that is seldom needed, and drop the modules that only such calls use."""
+    kept = [name for name in PASSING.split() if name in sys.modules]
     try:
-        return _packed(getattr(load(module), function), *arguments)
+        return getattr(load(module), function)(*arguments)
     finally:
-        unload(module, *_PASSING.split())
+        for name in PASSING.split():
+            if name not in kept and hasattr(gc, "mem_free"):
+                unload(name)
 
 
-def fastest(*names: str) -> "tuple[str, Any]":
-    """The name and module of the first of these kernels that passes its self-test."""
-    for name in names:
-        if name not in verdicts:
-            break
-        if verdicts[name]:
-            return name, verdicts[name]
-    try:
-        make_room()
-        from qceptron_core._kernels import selftest
+def try_native(name: str, test: "Callable[[], bool]") -> bool:
+    """Whether native code loads, and gives the answer that the plain Python gave the host."""
+    if name not in verdicts:
+        try:
+            verdicts[name] = test()
+        except MemoryError:
+            # An ESP keeps native code in a small store of its own. A full one raises just as a full
+            # heap does, and that may pass, so there is no verdict.
+            return False
+        except RuntimeError:
+            raise RuntimeError("too little stack: call _thread.stack_size(12288) before a thread")
+        except Exception:  # each port fails its own way: ImportError, SyntaxError, ValueError...
+            verdicts[name] = False
+    return verdicts[name]
 
-        return selftest.fastest(names)
-    finally:
-        unload("_kernels.selftest")
+
+def take_native(name: str, key: str, loops: Any = ()) -> Any:
+    """One of the things that a native module offers. The rest of its code is dropped."""
+    module = load("qceptron_core." + name)
+    if not _address:  # the kernels and the twins have it, and come before any step
+        _address.append(module.address)
+    name = module.__name__
+    offer = module.take(key, loops)
+    unload(name)
+    return offer
 
 
-# This is a program's first import. Garbage would scatter the next ones all over a small heap.
-make_room()
+def adopt(
+    names: "dict[str, Any]", group: str, module: str, test: Any, answer: int, room: int
+) -> None:
+    """Put native twins in place of a module's functions, unless they fail the group's self-test."""
+    plain = {}
+
+    def swap_and_test() -> bool:
+        for name, twin in take_native(module, group).items():
+            plain[name], names[name] = names[name], twin
+        return bool(test() == answer)
+
+    verdicts.pop(group, None)  # the module may have been loaded before
+    if not (room and is_short_of(room)) and not try_native(group, swap_and_test):
+        names.update(plain)

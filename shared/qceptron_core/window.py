@@ -2,28 +2,19 @@
 
 from array import array
 
-from qceptron_core.runtime import const, fastest, make_room
-from qceptron_core.signals.intake import Intake
+from qceptron_core.hints import Sequence
+from qceptron_core.layout import READING_LIMIT
+from qceptron_core.model import zeros
+from qceptron_core.runtime import make_room
+from qceptron_core.signals import ring
+from qceptron_core.signals.band_tables import tables_for
+from qceptron_core.signals.state import RANGE_LOW, RANGE_SHIFT, RANGE_WORDS, Rings
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from qceptron_core.hints import WindowLoops
-
-_KINDS = const(("mean", "deviation", "range", "difference"))
-_LENGTH_LIMIT = const(4096)
-_READING_LIMIT = const(536870912)
-
-_WAIT = const(4)
-_CLIPPED = const(5)
-_WINDOW_WORDS = const(10)
-_AXIS_WORDS = const(3)
-
-_loops: "WindowLoops" = fastest("window_viper", "window_portable")[1]
+_KINDS = ("mean", "deviation", "range", "difference")
+_LENGTH_LIMIT = 4096
 
 
-class Window(Intake):
+class Window(Rings):
     """Turns a stream of raw readings into features: statistics and band energies of the latest.
 
     Args:
@@ -40,72 +31,47 @@ class Window(Intake):
         ValueError: a size is out of range.
     """
 
-    push = _loops.push  # type: ignore[assignment]
+    push = ring.push  # not a method around it, which would cost half as much again
 
     def __init__(
         self, axes: "int | Sequence[str]", length: int, hop: "int | None" = None, bands: int = 0
     ) -> None:
-        super().__init__(axes)
-        count = len(self.axes)
+        self.name_axes(axes)
+        count, bands = self.axis_count, int(bands | 0)
         length, hop = int(length | 0), int((length if hop is None else hop) | 0)
-        if not count or not 2 <= length <= _LENGTH_LIMIT or not 1 <= hop <= _READING_LIMIT:
+        if not count or not 2 <= length <= _LENGTH_LIMIT or not 1 <= hop <= READING_LIMIT:
             raise ValueError("a window needs an axis, a hop and 2 to %d readings" % _LENGTH_LIMIT)
-        self.length, self.hop, self.bands = length, hop, int(bands | 0)
-        # A sum of `length` differences must stay a small int.
-        self.limit = (1 << 28) // length
-
-        self.spectrum = None
-        if self.bands:
-            make_room()
-            from qceptron_core.signals.band_tables import Bands
-
-            self.spectrum = Bands(length, self.bands)
-        kinds = _KINDS + tuple("band%d" % (band + 1) for band in range(self.bands))
+        tables = tables_for(length, bands) if bands else {}
+        kinds = _KINDS + tuple("band%d" % (band + 1) for band in range(bands))
         self.names = tuple(axis + "_" + kind for axis in self.axes for kind in kinds)
-        self.features = array("i", bytes(4 * len(self.names)))
-
-        ring = _WINDOW_WORDS + _AXIS_WORDS * count
-        make_room()
-        self.words = array("i", range(ring + count * length))  # `bytes` would need the room twice
-        header = count, length, hop, 0, length, 0, ring, self.limit, len(kinds), 0
-        self.words[:_WINDOW_WORDS] = array("i", header)
-        # Any reading beyond these is clipped, and any between them differs by a small int.
-        self.intake = self.words, -_READING_LIMIT, _READING_LIMIT - 1
+        if count * length > 256:
+            make_room()
+        super().__init__(
+            length=length,
+            hop=hop,
+            limit=(1 << 28) // length,  # so that a sum of `length` differences is within 2^30
+            ranges=zeros(RANGE_WORDS * count),
+            rings=zeros(count * length),
+            oldest=zeros(1),
+            bands=bands,
+            **tables,
+        )
         for axis in range(count):
             self.set_scaling(axis, 0, 0)
 
-    @property
-    def clipped(self) -> int:
-        """How many readings lay beyond the range."""
-        return self.words[_CLIPPED]
-
-    @clipped.setter
-    def clipped(self, count: int) -> None:
-        self.words[_CLIPPED] = count
-
     def set_scaling(self, axis: int, centre: int, shift: int) -> None:
-        """Take an axis as (reading - centre) >> shift, to bring wide readings within `limit`."""
-        fits = 0 <= shift < 29 and abs(centre) + (self.limit << shift) < _READING_LIMIT - 1
+        """Take `axis` as (reading - centre) >> shift, to bring wide readings within `limit`.
+
+        Raises ValueError if there is no such axis, or if its range would go beyond 2^29.
+        """
+        fits = 0 <= shift < 29 and abs(centre) + (self.limit << shift) < READING_LIMIT - 1
         if not fits or not 0 <= axis < len(self.axes):
             raise ValueError("the window has no such axis, or that scaling goes beyond 2^29")
-        at, reach = _WINDOW_WORDS + _AXIS_WORDS * axis, self.limit << shift
-        self.words[at : at + _AXIS_WORDS] = array("i", (centre - reach, 2 * reach, shift))
+        at, reach = RANGE_WORDS * axis, self.limit << shift
+        self.ranges[at : at + RANGE_WORDS] = array("i", (centre - reach, 2 * reach, shift))
         self.reset()
 
     def scaling_of(self, axis: int) -> "tuple[int, int]":
-        """The centre and the shift."""
-        at = _WINDOW_WORDS + _AXIS_WORDS * axis
-        shift = self.words[at + 2]
-        return self.words[at] + (self.limit << shift), shift
-
-    def reset(self) -> None:
-        """Forget the readings so far, as after a gap in the stream."""
-        self.words[_WAIT] = self.length
-
-    def describe(self) -> None:
-        """Fill `features` from the latest `length` readings."""
-        spectrum = self.spectrum
-        for axis in range(len(self.axes)):
-            _loops.describe(self.words, axis, self.features)
-            if spectrum:
-                spectrum.measure(self.words, axis, spectrum.plan, spectrum.work, self.features)
+        """The centre and the shift of `axis`."""
+        shift = self.ranges[RANGE_WORDS * axis + RANGE_SHIFT]
+        return self.ranges[RANGE_WORDS * axis + RANGE_LOW] + (self.limit << shift), shift

@@ -1,40 +1,28 @@
 """From net inputs to classes."""
 
-from qceptron_core.runtime import const
+from qceptron_core.layout import READING_LIMIT, REJECT
+from qceptron_core.network import Network
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Words
-
-_UNSURE = const(-1)
-_LOWEST_NET = const(-536870912)
-_REJECT = const(10)
-_ROWS = const(4)
-_NETS = const(12)
-_INDEPENDENT = const(23)
-_OUTPUT = const(31)
+UNSURE = -1
 
 
-def answer(arena: "Words", head: "Words") -> int:
-    """The best class, or for independent outputs the yes or no of the head's current one."""
-    nets = head[_NETS] + head[_OUTPUT]
-    top = arena[nets]
-    best = 0
-    if head[_INDEPENDENT]:
-        lead = abs(top)
-        if top >= 0:
-            best = 1
-    else:
-        second = _LOWEST_NET
-        for index in range(1, head[_ROWS]):
-            net = arena[nets + index]
-            if net > top:  # a tie goes to the first
-                second = top
-                top = net
-                best = index
-            elif net > second:
-                second = net
-        lead = top - second
-    if lead < arena[_REJECT]:
-        return _UNSURE
-    return best
+def yes_or_no(network: Network, row: int) -> int:
+    """1 if the net input is 0 or more, or UNSURE if it is too near 0."""
+    net = network.output.nets[row]
+    if abs(net) < network.header[REJECT]:
+        return UNSURE
+    return 1 if net >= 0 else 0
+
+
+def best_class(network: Network) -> int:
+    """The row with the highest net input, or UNSURE if its lead is too small."""
+    nets = network.output.nets
+    best, top, second = 0, nets[0], -READING_LIMIT
+    for row in range(1, network.output.rows):
+        net = nets[row]
+        if net > top:  # a tie goes to the first
+            best, second = row, top
+            top = net
+        elif net > second:
+            second = net
+    return UNSURE if top - second < network.header[REJECT] else best

@@ -1,34 +1,26 @@
 """From net inputs to whole values in the targets' own units."""
 
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Words
-
-_WORD_LIMIT = const(536870911)
-_MIDDLE = const(2)
-_MULTIPLIER = const(3)
-_SHIFT = const(4)
-_SCALER_WORDS = const(5)
-_NETS = const(12)
-_TARGET_TABLE = const(29)
-_OUTPUT = const(31)
+from qceptron_core.integers import clamp
+from qceptron_core.layout import LOW, MIDDLE, MULTIPLIER, SCALER_WORDS, SHIFT, WORD_LIMIT
+from qceptron_core.network import LINEAR, TANH, Network
+from qceptron_core.rules.exponential import sigmoid, tanh
 
 
-def answer(arena: "Words", head: "Words") -> int:
-    """The value of the head's current output."""
-    return unscale(arena, head, arena[head[_NETS] + head[_OUTPUT]])
+def output_of(network: Network, row: int) -> int:
+    """The activation of a net input."""
+    net = network.output.nets[row]
+    if network.activation == LINEAR:
+        return net
+    if network.activation == TANH:
+        return tanh(net, network.score_frac)
+    return sigmoid(net, network.score_frac)
 
 
-def unscale(arena: "Words", head: "Words", value: int) -> int:
+def value_of(network: Network, target: int) -> int:
     """Undo a target's scaling, rounding to nearest. The result stays within 2^29 of the centre."""
-    entry = head[_TARGET_TABLE] + head[_OUTPUT] * _SCALER_WORDS
-    shift = arena[entry + _SHIFT] + 1
-    multiplier = arena[entry + _MULTIPLIER]
-    limit = _WORD_LIMIT >> shift
-    if abs(value) > limit:
-        value = limit if value > 0 else -limit
-    return ((value << shift) + (multiplier >> 1)) // multiplier + (
-        arena[entry] + arena[entry + _MIDDLE]
-    )
+    table, entry = network.target_scaler.table, target * SCALER_WORDS
+    shift, multiplier = table[entry + SHIFT] + 1, table[entry + MULTIPLIER]
+    limit = WORD_LIMIT >> shift
+    output = clamp(output_of(network, target), -limit, limit)
+    centre = table[entry + LOW] + table[entry + MIDDLE]
+    return ((output << shift) + (multiplier >> 1)) // multiplier + centre

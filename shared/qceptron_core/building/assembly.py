@@ -1,56 +1,42 @@
-"""Puts a new model together. Unloaded once that is done."""
+"""Lays out a new model's words, and gives it its names."""
 
 from array import array
 
-from qceptron_core.building.settings import holds_one, resolve
+from qceptron_core.building.layers import network_of
+from qceptron_core.building.settings import holds_one
+from qceptron_core.hints import (
+    Any,
+    Settings,
+    Spans,
+)
+from qceptron_core.layout import HEADER_WORDS, SCALER_WORDS
+from qceptron_core.model import Model, zeros
 from qceptron_core.rules.table import RULES
-from qceptron_core.runtime import const, load, make_room
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Settings, Spans
-    from qceptron_core.perceptron import Perceptron
-
-_READING_LIMIT = const(536870912)
-_HEADER_WORDS = const(16)
-_SCALER_WORDS = const(5)
-_WEIGHT_COUNT_LIMIT = const(131072)
+_WEIGHT_COUNT_LIMIT = 131072
 
 
-def assemble(model: "Perceptron", given: "Settings") -> None:
-    make_room()
-    from qceptron_core.building.wiring import Wiring
-
-    make_room()
-    classes = given.pop("classes", None)
-    if classes is not None:  # they may come from a generator
-        given["classes"] = list(classes)
-    settings = model.settings = resolve(given)
+def assemble(
+    model: Model, settings: Settings, given: Settings, functions: "dict[str, Any]"
+) -> None:
+    """Its words are all 0, but for the bias inputs."""
+    model.settings = settings
     model.spans = lay_out(settings)  # first, as it refuses a model that is too large
     model.features, model.targets, model.classes = names(settings, given)
     model.mask, model.memory, model.profile = pack_mask(settings, given), array("i"), array("i")
     model.unit_names = {}
-
-    model._arena = new_arena(settings, model.spans)
-    model.words, inputs = memoryview(model._arena), settings["inputs"]
-    model.state, model._row = model.span("state"), model.span("row")
-    model.scores, model.clips = model.span("nets"), model.span("clips")[:inputs]
-    model._sample, model._wanted = model._row[:inputs], model._row[inputs:]
-    model._vetted = model._sample
-    model._lowest = 0 if model.classes else -_READING_LIMIT
-    model._highest = len(model.classes) - 1 if model.classes else _READING_LIMIT
-
-    wiring = Wiring(settings, model.spans, model._arena, model.mask, given.get("kernel"))
-    model.kernel, model._scalers = wiring.kernel, wiring.scalers
-    model._learning, model._reading, model._answering = wiring.calls
-    if len(model.targets) > 1:
-        model._lowest = load("several_targets").AboveAll()
-        model._take_targets(model._wanted)  # loads that code now, so that no step has to
-    if not given.get("_blank"):
-        load("configure").start(model, given)
+    model.words = memoryview(zeros(max([end for _, end in model.spans.values()])))
+    for name in ("inputs", "hidden"):
+        if name in model.spans and holds_one(settings):
+            model.span(name)[0] = 1 << settings["input_frac"]
+    inputs, model.checked = settings["inputs"], model.spans["checked"][1]
+    model.state, model.scores = model.span("state"), model.span("nets")
+    model.clips = model.span("clips")[:inputs]
+    model.vetted = model.sample = model.span("row")[:inputs]
+    model.network = network_of(model, functions)
 
 
-def lay_out(settings: "Settings") -> "Spans":
+def lay_out(settings: Settings) -> Spans:
     """Each span's start and end. CONTRIBUTING.md says what they hold."""
     inputs, outputs, hidden = settings["inputs"], settings["outputs"], settings["hidden"]
     rule, targets = RULES[settings["rule"]], _count_targets(settings)
@@ -58,10 +44,10 @@ def lay_out(settings: "Settings") -> "Spans":
     weights = outputs * ((hidden or inputs) + 1)
     if weights + hidden * (inputs + 1) > _WEIGHT_COUNT_LIMIT:
         raise ValueError("a model can have at most %d weights" % _WEIGHT_COUNT_LIMIT)
-    spans, end = {}, _HEADER_WORDS
+    spans, end = {}, HEADER_WORDS
     for name, size in (
         ("clips", columns),
-        ("table", columns * _SCALER_WORDS),
+        ("table", columns * SCALER_WORDS),
         ("hidden_weights", hidden * (inputs + 1)),
         ("weights", weights),
         ("means", rule.averages * weights),
@@ -73,7 +59,7 @@ def lay_out(settings: "Settings") -> "Spans":
         ("hidden", hidden and 1 + hidden),
         ("blame", hidden),
         ("row", inputs + targets),
-        ("rectifier", hidden * (_SCALER_WORDS + 1)),
+        ("hidden_errors", hidden),
     ):
         if size:
             spans[name] = (end, end + size)
@@ -85,18 +71,7 @@ def lay_out(settings: "Settings") -> "Spans":
     return spans
 
 
-def new_arena(settings: "Settings", spans: "Spans") -> "array[int]":
-    # Made from a range, as making it from bytes would need room for it twice.
-    arena = array("i", range(max([end for _, end in spans.values()])))
-    for index in range(len(arena)):
-        arena[index] = 0
-    for name in ("inputs", "hidden"):  # each starts with the bias input
-        if name in spans and holds_one(settings):
-            arena[spans[name][0]] = 1 << settings["input_frac"]
-    return arena
-
-
-def names(settings: "Settings", given: "Settings") -> "list[tuple[str, ...]]":
+def names(settings: Settings, given: Settings) -> "list[tuple[str, ...]]":
     """The features, the targets and the classes."""
     targets, found = _count_targets(settings), []
     classes = 2 if settings["independent"] else settings["outputs"]
@@ -117,7 +92,7 @@ def names(settings: "Settings", given: "Settings") -> "list[tuple[str, ...]]":
     return found
 
 
-def pack_mask(settings: "Settings", given: "Settings") -> bytes:
+def pack_mask(settings: Settings, given: Settings) -> bytes:
     """A byte per weight, true where an output sees an input; none if they all do."""
     mask = given.get("mask")
     if mask is None:
@@ -129,5 +104,5 @@ def pack_mask(settings: "Settings", given: "Settings") -> bytes:
     return bytes(int(bool(connected)) for row in mask for connected in row)
 
 
-def _count_targets(settings: "Settings") -> int:
+def _count_targets(settings: Settings) -> int:
     return int(settings["outputs"] if settings["independent"] else 1)

@@ -1,18 +1,14 @@
 """A model's settings: their defaults, and which combinations are accepted."""
 
+from qceptron_core.hints import (
+    Any,
+    Settings,
+)
+from qceptron_core.layout import TARGET_LIMIT
 from qceptron_core.rules.table import RULES, rules_that
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-    from qceptron_core.hints import Settings
-
-_TARGET_LIMIT = const(268435455)
 
 ACTIVATIONS = ("linear", "sigmoid", "tanh")
-_ACTIVATION_FRAC = const(14)
+_ACTIVATION_FRAC = 14
 
 # The settings that fix a model's shape and number format, with their ranges, in file order.
 SHAPE = (
@@ -27,18 +23,18 @@ SHAPE = (
     ("weight_frac", -64, 96),
     ("error_frac", -64, 96),
 )
-# The rest set starting values, which then live in the arena.
-_STARTING = const((
+# The rest set starting values, which then live in the model's words.
+_STARTING = (
     "rate", "interval", "halvings", "offset", "margin", "zero_is_mistake", "reject", "damping",
     "seed", "mask", "features", "targets", "classes", "kernel", "_blank",
-))  # fmt: skip
+)  # fmt: skip
 
 
 class FormatError(ValueError):
     """Settings that another number format might hold."""
 
 
-def resolve(given: "Settings") -> "Settings":
+def resolve(given: Settings) -> Settings:
     """The shape and format with defaults filled in, and the binary points that follow from them."""
     settings = {"rule": given["rule"], "activation": given.get("activation", "linear")}
     for name, choices in (("rule", sorted(RULES)), ("activation", ACTIVATIONS)):
@@ -79,7 +75,7 @@ def resolve(given: "Settings") -> "Settings":
     return settings
 
 
-def whole(name: str, value: "Any") -> int:
+def whole(name: str, value: Any) -> int:
     """A whole number of any type as an int: numpy's would overflow in the arithmetic."""
     try:
         return int(value | 0)  # `|` refuses floats and text
@@ -95,24 +91,24 @@ def bits_to_count(count: int) -> int:
     return bits
 
 
-def hidden_bits(settings: "Settings") -> int:
+def hidden_bits(settings: Settings) -> int:
     """Hidden neurons get more room than inputs, as each sums many of them."""
     return int(min(16, settings["input_bits"] + 2))
 
 
-def scaled_limit(settings: "Settings", column: int) -> int:
+def scaled_limit(settings: Settings, column: int) -> int:
     """The largest size of a column once it is scaled. Targets follow the inputs."""
     if column < settings["inputs"]:
         return int((1 << (settings["input_bits"] - 1)) - 1)
-    return _TARGET_LIMIT if settings["activation"] == "linear" else 1 << _ACTIVATION_FRAC
+    return TARGET_LIMIT if settings["activation"] == "linear" else 1 << _ACTIVATION_FRAC
 
 
-def holds_one(settings: "Settings") -> bool:
+def holds_one(settings: Settings) -> bool:
     """Whether the input format can hold the bias input."""
     return bool(0 <= settings["input_frac"] <= settings["input_bits"] - 2)
 
 
-def score_frac(settings: "Settings") -> int:
+def score_frac(settings: Settings) -> int:
     """The fraction bits of a net input."""
     bits = hidden_bits(settings) if settings["hidden"] else settings["input_bits"]
     terms = (settings["hidden"] or settings["inputs"]) + 1
@@ -120,7 +116,7 @@ def score_frac(settings: "Settings") -> int:
     return int(frac - (bits - 1) - bits_to_count(terms))
 
 
-def _default(name: str, settings: "Settings", given: "Settings") -> int:
+def _default(name: str, settings: Settings, given: Settings) -> int:
     if name == "outputs":  # two classes share one
         count = len(given.get("classes", ()))
         return count if count > 2 else 1
@@ -143,7 +139,7 @@ def _default(name: str, settings: "Settings", given: "Settings") -> int:
     return 0
 
 
-def _check(settings: "Settings") -> None:
+def _check(settings: Settings) -> None:
     rule = RULES[settings["rule"]]
     error_frac, score_frac = settings["error_frac"], settings["score_frac"]
     linear = settings["activation"] == "linear"

@@ -2,35 +2,21 @@
 
 from array import array
 
-from qceptron_core.runtime import const
+from qceptron_core.hints import Bytes
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Bytes
-
-_POLYNOMIAL = const(0x1864CFB)
-_INITIAL = const(0xB704CE)
-
-
-def _table() -> "array[int]":
-    """A CRC is linear, so each bit's remainder extends the entries before it."""
-    table = array("i", bytes(4 * 256))
-    remainder = 1 << 23
-    for bit in range(8):
-        remainder <<= 1
-        if remainder >> 24:
-            remainder ^= _POLYNOMIAL
-        for byte in range(1 << bit):
-            table[1 << bit | byte] = table[byte] ^ remainder
-    return table
+CRC_START = 0xB704CE
+# The remainder of each four bits by the polynomial 0x1864CFB. A table of bytes would take 1 KB.
+REMAINDERS = array("i", (
+    0x000000, 0x864CFB, 0x8AD50D, 0x0C99F6, 0x93E6E1, 0x15AA1A, 0x1933EC, 0x9F7F17,
+    0xA18139, 0x27CDC2, 0x2B5434, 0xAD18CF, 0x3267D8, 0xB42B23, 0xB8B2D5, 0x3EFE2E,
+))  # fmt: skip
 
 
-_REMAINDERS = _table()
-
-
-def crc24(data: "Bytes", end: int, crc: int = _INITIAL) -> int:
-    """The CRC of data[:end]. `crc` is that of any data before it."""
-    table = _REMAINDERS
-    for index in range(end):
-        crc = (crc & 0xFFFF) << 8 ^ table[crc >> 16 ^ data[index]]
+def crc24(crc: int, data: Bytes, end: int) -> int:
+    """The CRC of data[:end], given that of all that came before it."""
+    remainders = REMAINDERS
+    for at in range(end):
+        crc ^= data[at] << 16
+        crc = ((crc & 0xFFFFF) << 4) ^ remainders[crc >> 20]
+        crc = ((crc & 0xFFFFF) << 4) ^ remainders[crc >> 20]
     return crc

@@ -6,18 +6,16 @@ So a board need never hold a file beside its model.
 
 import struct
 
-from qceptron_core.files.crc import crc24
-from qceptron_core.runtime import const
+from qceptron_core.files.crc import CRC_START, crc24
+from qceptron_core.hints import (
+    Any,
+    Iterator,
+)
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-_MAGIC = const(b"QCPT")
-_HEAD = const("<4sHI")
-_HEAD_BYTES = const(10)
-_AT_ONCE = const(256)
+_MAGIC = b"QCPT"
+_HEAD = "<4sHI"
+_HEAD_BYTES = 10
+_AT_ONCE = 256
 
 
 def head_of(version: int, size: int) -> bytes:
@@ -25,7 +23,7 @@ def head_of(version: int, size: int) -> bytes:
     return struct.pack(_HEAD, _MAGIC, version, _HEAD_BYTES + size + 4)
 
 
-def verify(data: "Any") -> "tuple[int, Any]":
+def verify(data: Any) -> "tuple[int, Any]":
     """The version and body of a file that is whole. Raises ValueError for any other."""
     data = data if hasattr(data, "read") else memoryview(data)
     head, end = read(data[:_HEAD_BYTES]), len(data) - 4
@@ -33,24 +31,24 @@ def verify(data: "Any") -> "tuple[int, Any]":
         raise ValueError("not a qceptron model")
     is_whole = end >= _HEAD_BYTES and struct.unpack(_HEAD, head)[2] == len(data)
     require(is_whole, "it is cut short or has grown")
-    crc = crc24(b"", 0)
+    crc = CRC_START
     for piece in pieces(data[:end]):
-        crc = crc24(piece, len(piece), crc)
+        crc = crc24(crc, piece, len(piece))
     require(struct.pack("<I", crc) == read(data[end:]), "bad checksum")
     return struct.unpack(_HEAD, head)[1], data[_HEAD_BYTES:end]
 
 
-def read(data: "Any") -> bytes:
+def read(data: Any) -> bytes:
     whole: bytes = data.read() if hasattr(data, "read") else bytes(data)
     return whole
 
 
-def pieces(data: "Any") -> "Iterator[bytes]":
+def pieces(data: Any) -> "Iterator[bytes]":
     for start in range(0, len(data), _AT_ONCE):
         yield read(data[start : start + _AT_ONCE])
 
 
-def split(data: "Any", count: int) -> "Iterator[Any]":
+def split(data: Any, count: int) -> "Iterator[Any]":
     """At most `count` parts."""
     start = 0
     while start < len(data):

@@ -3,17 +3,15 @@
 import struct
 
 from qceptron_core.files.envelope import require, split
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Bytes
+from qceptron_core.hints import (
+    Bytes,
+)
 
 # Format 1 numbers these, and has its sections in this order with no tags.
 _RULES = (b"perceptron", b"lms", b"margin", b"averaged", b"pa", b"logistic", b"nlms")
 _ACTIVATIONS = (b"linear", b"sigmoid", b"tanh")
 _ORDER = ("shape", "features", "targets", "classes", "mask", "units", "table", "state", "memory")
-_OLD_HEADER_BYTES = const(60)
+_OLD_HEADER_BYTES = 60
 
 
 def sections_of(body: memoryview) -> "dict[str, Bytes]":

@@ -7,21 +7,21 @@ and no line end, and to a REPL it is a comment.
 
 from array import array
 
-from qceptron_core.runtime import const, fastest
+from qceptron_core.files.crc import CRC_START, crc24
+from qceptron_core.files.symbols import (
+    FRAME_BYTES,
+    OVERHEAD,
+    START,
+    collect,
+    get_number,
+    put_number,
+    unpack,
+)
+from qceptron_core.hints import Bytes
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Bytes
-
-# Under 64 bytes, as some USB consoles stall on a full packet, and two must fit in 127.
-FRAME_BYTES = const(63)
-OVERHEAD = const(8)
-PAYLOAD_SYMBOLS = const(55)
-_START = const(35)
-_PAYLOAD = const(4)
+PAYLOAD_SYMBOLS = FRAME_BYTES - OVERHEAD
+_PAYLOAD = 4
 _BYTE_TYPES = (bytes, bytearray)
-
-_wire = fastest("wire_viper", "wire_portable")[1]
 
 
 class Frame:
@@ -29,15 +29,15 @@ class Frame:
 
     def __init__(self) -> None:
         self._bytes = bytearray(FRAME_BYTES + 1)
-        self._bytes[0] = _START
+        self._bytes[0] = START
         self.kind = self.sequence = self.size = 0
 
     def add_number(self, number: int) -> None:
         self._require(self.size + 4)
-        _wire.put(self._bytes, _PAYLOAD + self.size, number)
+        put_number(self._bytes, _PAYLOAD + self.size, number)
         self.size += 4
 
-    def add_symbols(self, symbols: "Bytes") -> None:
+    def add_symbols(self, symbols: Bytes) -> None:
         """Append the low seven bits of each byte."""
         self._require(self.size + len(symbols))
         for symbol in symbols:
@@ -49,13 +49,13 @@ class Frame:
         self._require(self.size)
         data, end = self._bytes, _PAYLOAD + self.size
         data[1], data[2], data[3] = self.size | 128, self.kind | 128, self.sequence | 128
-        _wire.put(data, end, _wire.crc24(data, end))
+        put_number(data, end, crc24(CRC_START, data, end))
         return data
 
     def number(self, index: int) -> int:
         if not 0 <= index < min(self.size, PAYLOAD_SYMBOLS) >> 2:
             raise ValueError("the frame has no number %d" % index)
-        return _wire.get(self._bytes, _PAYLOAD + 4 * index)  # type: ignore[no-any-return]
+        return get_number(self._bytes, _PAYLOAD + 4 * index)
 
     def symbols(self) -> memoryview:
         """The payload, top bits still set."""
@@ -81,7 +81,7 @@ class Receiver(Frame):
         have = self._bytes[FRAME_BYTES]
         return OVERHEAD - have + (self._bytes[1] & 127 if have > 1 else 0)
 
-    def feed(self, data: "Bytes", position: int, end: int) -> int:
+    def feed(self, data: Bytes, position: int, end: int) -> int:
         """Take in data[position:end] up to the end of a frame, and return where that stopped.
 
         `ready` then says whether this object holds a sound frame.
@@ -89,20 +89,20 @@ class Receiver(Frame):
         if not isinstance(data, _BYTE_TYPES) or not 0 <= position <= end <= len(data):
             raise ValueError("feed takes a range of a bytes or bytearray")
         frame = self._bytes
-        stop: int = _wire.collect(frame, data, position, end)
+        stop = collect(frame, data, position, end)
         self.ready = False
         if not self.needed():
             frame[FRAME_BYTES] = 0
             self.size, self.kind, self.sequence = frame[1] & 127, frame[2] & 127, frame[3] & 127
             end = _PAYLOAD + self.size
-            self.ready = _wire.get(frame, end) == _wire.crc24(frame, end)
+            self.ready = get_number(frame, end) == crc24(CRC_START, frame, end)
         return stop
 
 
 class RowReader:
     """Unpacks rows that are sent as bit fields: for each column, its value less its lowest."""
 
-    def __init__(self, columns: "Bytes") -> None:
+    def __init__(self, columns: Bytes) -> None:
         """`columns` has two 32-bit words for each: the lowest value, and the width in bits."""
         if len(columns) % 8:
             raise ValueError("bad columns")
@@ -122,4 +122,4 @@ class RowReader:
             source, start = source._bytes, start + _PAYLOAD
         if not isinstance(source, bytearray) or not 0 <= start <= len(source) - self._size:
             raise ValueError("the row is cut short")
-        _wire.unpack(source, start, self._columns, self._row, len(self._row))
+        unpack(source, start, self._columns, self._row, len(self._row))

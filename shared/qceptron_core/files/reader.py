@@ -4,65 +4,68 @@ import struct
 from array import array
 
 from qceptron_core.building.settings import ACTIVATIONS, SHAPE, scaled_limit
+from qceptron_core.files import format1, window_section
 from qceptron_core.files.envelope import pieces, read, require, split, verify
+from qceptron_core.hints import (
+    Any,
+    Bytes,
+    Container,
+    Contents,
+    Settings,
+)
+from qceptron_core.layout import (
+    AGE,
+    CLASS_BITS,
+    DAMPING,
+    FLOORS,
+    GROWN,
+    HALVINGS,
+    HEAVIEST,
+    INTERVAL,
+    INTERVAL_LIMIT,
+    MEAN_LIMIT,
+    MEANS,
+    MOST_COUNTED,
+    PHASE,
+    RATE,
+    RATE_LIMIT,
+    RATE_SHIFT,
+    READING_LIMIT,
+    RECENT_MISS,
+    RESTART,
+    SCALER_WORDS,
+    STEPS_LOW,
+    SURVEY_EVERY,
+    USUAL,
+    USUAL_MISS,
+    WORD_LIMIT,
+)
+from qceptron_core.model import Model
 from qceptron_core.rules.table import RULES
-from qceptron_core.runtime import const, load, make_room
+from qceptron_core.runtime import make_room
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Container
-    from typing import Any
-
-    from qceptron_core.hints import Bytes, Settings
-    from qceptron_core.perceptron import Perceptron
-
-_READING_LIMIT = const(536870912)
-_WORD_LIMIT = const(536870911)
-_RATE_LIMIT = const(4095)
-_INTERVAL_LIMIT = const(16777216)
-_INTERVAL = const(0)
-_PHASE = const(1)
-_RATE = const(2)
-_RATE_SHIFT = const(3)
-_HALVINGS = const(6)
-_STEPS_LOW = const(7)
-_DAMPING = const(11)
-_RESTART = const(12)
-_RECENT_MISS = const(13)
-_USUAL_MISS = const(14)
-_SCALER_WORDS = const(5)
-_CLASS_BITS = const(8)
-_HEAVIEST = const(255)
-_FLOORS = const(2)
-_AGE = const(1)
-_USUAL = const(2)
-_MEANS = const(5)
-_MOST_COUNTED = const(4096)
-_GROWN = const(2048)
-_MEAN_LIMIT = const(134217728)
-
-_VERSION = const(2)
-_SHAPE = const("<10h")
-_NAMES = const(("features", "targets", "classes"))
-_TAGS = const((
+_VERSION = 2
+_SHAPE = "<10h"
+_NAMES = ("features", "targets", "classes")
+_TAGS = (
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
     "memory", "profile", "held", "untrimmed", "unit_names", "sample_rate", "window",
-))  # fmt: skip
-_MOST_SECTIONS = const(64)
+)  # fmt: skip
+_MOST_SECTIONS = 64
 
 
-def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Perceptron":
+def survey(data: Bytes) -> "tuple[Settings, Contents]":
+    """The settings of a blank model of the file's shape, and what `fill` needs for it."""
     sections = _sections(data)
     make_room()
     # First, as it can be most of the heap, which building the model splits up.
     memory = array("i", range(len(sections["memory"]) // 4))
     profile = array("i", range(len(sections["profile"]) // 4))
-    given = _settings(sections)
-    given["kernel"] = kernel
-    try:
-        model = cls(**given)
-    except ValueError as error:
-        raise error if kernel else ValueError("damaged model: %s" % error)
+    return _settings(sections), (sections, memory, profile)
+
+
+def fill(model: Model, contents: Contents) -> None:
+    sections, memory, profile = contents
     model.units = read(sections["units"])
     _load_state(model, sections["state"])
     columns = len(model.span("clips"))
@@ -82,7 +85,7 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
         model.untrimmed = read(sections["untrimmed"])
         is_whole = not model.classes and len(model.untrimmed) == 4 * len(model.span("weights"))
         require(
-            is_whole and _within(array("i", model.untrimmed), -_WORD_LIMIT, _WORD_LIMIT),
+            is_whole and _within(array("i", model.untrimmed), -WORD_LIMIT, WORD_LIMIT),
             "malformed trim",
         )
     texts = [_text(part) for part in split(sections["unit_names"], 2 * columns)]
@@ -93,20 +96,17 @@ def decode(cls: "type[Perceptron]", data: "Bytes", kernel: "str | None") -> "Per
         require(len(rate) == 4 and 0 < rate[3] < 127, "malformed sample rate")  # by its exponent
         model.sample_rate = struct.unpack("<f", rate)[0]
     if len(sections["window"]):
-        load("files.window_section").decode(model, read(sections["window"]), _text)
-    return model
+        window_section.decode(model, read(sections["window"]), _text)
 
 
-def _sections(data: "Bytes") -> "dict[str, Bytes]":
+def _sections(data: Bytes) -> "dict[str, Bytes]":
     """By tag. One that the file leaves out is empty."""
     version, body = verify(data)
     if version > _VERSION:
         raise ValueError("the model has the newer format %d: upgrade qceptron" % version)
     sections: dict[str, Bytes] = dict.fromkeys(_TAGS, b"")
     if version == 1:
-        from qceptron_core.files.format1 import sections_of
-
-        sections.update(sections_of(memoryview(read(body))))
+        sections.update(format1.sections_of(memoryview(read(body))))
         return sections
     parts = list(split(body, 2 * _MOST_SECTIONS))
     require(version == _VERSION and len(parts) % 2 == 0, "bad section")
@@ -117,7 +117,7 @@ def _sections(data: "Bytes") -> "dict[str, Bytes]":
     return sections
 
 
-def _known(kind: str, text: "Bytes", names: "Container[str]") -> str:
+def _known(kind: str, text: Bytes, names: "Container[str]") -> str:
     """Leaving out what a later release has stored would change the model, or lose part of it."""
     require(len(text), "a %s is missing" % kind)
     name = _text(text)
@@ -126,14 +126,14 @@ def _known(kind: str, text: "Bytes", names: "Container[str]") -> str:
     return name
 
 
-def _text(data: "Bytes") -> str:
+def _text(data: Bytes) -> str:
     try:
         return str(read(data), "utf-8")
     except UnicodeError:
         raise ValueError("damaged model: malformed name")
 
 
-def _settings(sections: "dict[str, Bytes]") -> "Settings":
+def _settings(sections: "dict[str, Bytes]") -> Settings:
     given: Settings = {"_blank": True}  # the file has the starting values
     given["rule"] = _known("rule", sections["rule"], RULES)
     given["activation"] = _known("activation", sections["activation"], ACTIVATIONS)
@@ -153,48 +153,48 @@ def _settings(sections: "dict[str, Bytes]") -> "Settings":
     return given
 
 
-def _load_state(model: "Perceptron", state: "Bytes") -> None:
+def _load_state(model: Model, state: Bytes) -> None:
     words = model.state
     table_start, table_end = model.spans["table"]
     require(len(state) == 4 * len(words), "wrong number of weights")
     copy(words, state)
     require(
-        _within(words[:table_start], 0, _WORD_LIMIT)  # the header and the counts
-        and _within(words[table_end:], -_WORD_LIMIT, _WORD_LIMIT),
+        _within(words[:table_start], 0, WORD_LIMIT)  # the header and the counts
+        and _within(words[table_end:], -WORD_LIMIT, WORD_LIMIT),
         "a number is out of range",
     )
     require(
-        words[_PHASE] < words[_INTERVAL] <= _INTERVAL_LIMIT
-        and words[_STEPS_LOW] < 1 << 24
-        and 0 < words[_RATE] <= _RATE_LIMIT
-        and words[_RATE_SHIFT] + words[_HALVINGS] <= 29
-        and words[_RESTART] <= words[_RATE_SHIFT] + words[_HALVINGS]
-        and max(words[_RECENT_MISS], words[_USUAL_MISS]) <= 1 << 24
-        and (words[_DAMPING] > 0 or not RULES[model.settings["rule"]].is_damped),
+        words[PHASE] < words[INTERVAL] <= INTERVAL_LIMIT
+        and words[STEPS_LOW] < 1 << 24
+        and 0 < words[RATE] <= RATE_LIMIT
+        and words[RATE_SHIFT] + words[HALVINGS] <= 29
+        and words[RESTART] <= words[RATE_SHIFT] + words[HALVINGS]
+        and max(words[RECENT_MISS], words[USUAL_MISS]) <= 1 << 24
+        and (words[DAMPING] > 0 or not RULES[model.settings["rule"]].is_damped),
         "bad schedule",
     )
 
 
-def _check_column(model: "Perceptron", column: int) -> None:
-    entry = model.span("table")[column * _SCALER_WORDS : (column + 1) * _SCALER_WORDS]
+def _check_column(model: Model, column: int) -> None:
+    entry = model.span("table")[column * SCALER_WORDS : (column + 1) * SCALER_WORDS]
     low, span, middle, multiplier, shift = entry
     require(0 <= shift < 30 and multiplier > 0 and 0 <= middle <= span < 1 << 30, "bad scaling")
     widest = min(scaled_limit(model.settings, column) << (shift + 1), (1 << 30) - 2)
     require(
-        -_READING_LIMIT <= low <= _READING_LIMIT - span
+        -READING_LIMIT <= low <= READING_LIMIT - span
         and max(middle, span - middle) * multiplier <= widest
-        and multiplier <= _WORD_LIMIT,
+        and multiplier <= WORD_LIMIT,
         "its scaling overflows",
     )
     if model.units:
         # Judged by their exponents, as a board's floats may not hold them. A unit is positive, and
         # within 2^500 of 1, and an origin is below 2^501: their ratio cannot overflow.
         tops = struct.unpack_from("<8H", model.units, 16 * column)
-        unit, origin = tops[3] >> 4, tops[7] >> 4 & 2047
+        unit, origin = tops[3] >> 4, (tops[7] >> 4) & 2047
         require(523 <= unit <= 1523 and origin <= 1523, "malformed unit")
 
 
-def _load_memory(model: "Perceptron", data: "Bytes") -> None:
+def _load_memory(model: Model, data: Bytes) -> None:
     """It must have the size, the counters and the labels that rehearsal.py describes."""
     classes, width = len(model.classes), len(model.features) + 1
     rows = (len(data) // 4 - 1 - classes) // (classes * width) if classes else 0
@@ -204,42 +204,43 @@ def _load_memory(model: "Perceptron", data: "Bytes") -> None:
     copy(memory, data)
     require(len(model.targets) == 1 and 0 <= memory[0] < classes * rows, fault)
     for y in range(classes):
-        require(0 <= memory[1 + y] <= _WORD_LIMIT, fault)
-        for slot in range(min(memory[1 + y], rows)):
+        require(0 <= memory[1 + y] <= WORD_LIMIT, fault)
+        memory[1 + y] = min(memory[1 + y], rows)  # format 1 went on counting once they were full
+        for slot in range(memory[1 + y]):
             end = classes + (y * rows + slot + 1) * width
-            require(memory[end] % (1 << _CLASS_BITS) == y, fault)
-            require(0 <= memory[end] >> _CLASS_BITS < _HEAVIEST, fault)
+            require(memory[end] % (1 << CLASS_BITS) == y, fault)
+            require(0 <= (memory[end] >> CLASS_BITS) < HEAVIEST, fault)
 
 
-def _load_profile(model: "Perceptron", data: "Bytes") -> None:
+def _load_profile(model: Model, data: Bytes) -> None:
     """Its numbers must be in the ranges within which no sum overflows."""
     columns, fault = len(model.features), "malformed profile"
-    first, size = _FLOORS + columns, _MEANS + 2 * columns
+    first, size = FLOORS + columns, MEANS + 2 * columns
     end = first + size * (len(model.classes) if len(model.targets) == 1 else 1)
     require(model.classes and len(data) == 4 * end, fault)
     words = memoryview(model.profile)
     copy(words, data)
     require(
-        _within(words[:_FLOORS], 0, 1 << 24) and _within(words[_FLOORS:first], 16, 1 << 28), fault
+        _within(words[:FLOORS], 0, 1 << 24) and _within(words[FLOORS:first], 16, 1 << 28), fault
     )
     for at in range(first, end, size):
-        means = at + _MEANS
+        means = at + MEANS
         require(
-            _within(words[at : at + _USUAL], 0, _MOST_COUNTED)
-            and words[at + _AGE] < _GROWN + 8
-            and _within(words[at + _USUAL : means], 0, 1 << 24)
-            and _within(words[means : means + columns], -_MEAN_LIMIT, _MEAN_LIMIT)
+            _within(words[at : at + USUAL], 0, MOST_COUNTED)
+            and words[at + AGE] < GROWN + SURVEY_EVERY
+            and _within(words[at + USUAL : means], 0, 1 << 24)
+            and _within(words[means : means + columns], -MEAN_LIMIT, MEAN_LIMIT)
             and _within(words[means + columns : at + size], 0, 1 << 28),
             fault,
         )
 
 
-def copy(words: "Any", data: "Bytes") -> None:
+def copy(words: Any, data: Bytes) -> None:
     at = 0
     for piece in pieces(data):
         words[at : at + len(piece) // 4] = array("i", piece)
         at += len(piece) // 4
 
 
-def _within(words: "Any", low: int, high: int) -> bool:
+def _within(words: Any, low: int, high: int) -> bool:
     return bool(low <= min(words) and max(words) <= high)

@@ -2,21 +2,20 @@
 
 import struct
 
+from qceptron_core.delay_line import DelayLine
 from qceptron_core.files.envelope import require, split
-from qceptron_core.runtime import const
+from qceptron_core.hints import (
+    Bytes,
+    Callable,
+)
+from qceptron_core.model import Model
+from qceptron_core.window import Window
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from qceptron_core.hints import Bytes
-    from qceptron_core.perceptron import Perceptron
-
-_SETTINGS = const("<3i")
-_MOST_FEATURES = const(1024)
+_SETTINGS = "<3i"
+_MOST_FEATURES = 1024
 
 
-def decode(model: "Perceptron", section: "Bytes", text: "Callable[[Bytes], str]") -> None:
+def decode(model: Model, section: Bytes, text: "Callable[[Bytes], str]") -> None:
     fault, parts = "malformed window", list(split(memoryview(section), 3 + _MOST_FEATURES))
     require(len(parts) > 3 and len(parts[0]) == struct.calcsize(_SETTINGS), fault)
     length, hop, bands = struct.unpack(_SETTINGS, parts[0])
@@ -25,15 +24,11 @@ def decode(model: "Perceptron", section: "Bytes", text: "Callable[[Bytes], str]"
     require(len(units) in (0, 8 * len(axes)) and (bands >= 0 or (bands, hop) == (-1, 1)), fault)
     require(len(scalings) == 8 * len(axes) * (bands >= 0), fault)
     # Judged by their exponents. Within 2^100 of 1, a unit fits any board's floats.
-    require(all(923 <= top >> 4 <= 1123 for top in _tops(units)), fault)
+    require(all(923 <= (top >> 4) <= 1123 for top in _tops(units)), fault)
     try:
         if bands < 0:
-            from qceptron_core.delay_line import DelayLine
-
             model.window = DelayLine(axes, length)
         else:
-            from qceptron_core.window import Window
-
             model.window = window = Window(axes, length, hop, bands)
             for axis in range(len(axes)):
                 window.set_scaling(axis, *struct.unpack_from("<2i", scalings, 8 * axis))

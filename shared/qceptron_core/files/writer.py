@@ -2,21 +2,18 @@
 
 import struct
 
-from qceptron_core.files.crc import crc24
+from qceptron_core.files.crc import CRC_START, crc24
 from qceptron_core.files.envelope import head_of
-from qceptron_core.runtime import const
+from qceptron_core.hints import (
+    Any,
+    Iterator,
+)
+from qceptron_core.model import Model
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from qceptron_core.perceptron import Perceptron
-
-_VERSION = const(2)
-_ITEMS_AT_ONCE = const(48)
+_VERSION = 2
+_ITEMS_AT_ONCE = 48
 # settings.SHAPE has them too, but a board need not keep that module to save a model.
-_SHAPE = const(
+_SHAPE = (
     "inputs outputs hidden independent bias input_bits input_frac weight_bits weight_frac "
     "error_frac"
 )
@@ -25,13 +22,13 @@ _SHAPE = const(
 class ModelFile:
     """Iterate over it for the file's pieces. The model must not change meanwhile."""
 
-    def __init__(self, model: "Perceptron") -> None:
+    def __init__(self, model: Model) -> None:
         self._model = model
         body = sum(map(len, _body(model)))
         self._head = head_of(_VERSION, body)
-        self._size, crc = len(self._head) + body + 4, crc24(self._head, len(self._head))
+        self._size, crc = len(self._head) + body + 4, crc24(CRC_START, self._head, len(self._head))
         for piece in _body(model):
-            crc = crc24(piece, len(piece), crc)
+            crc = crc24(crc, piece, len(piece))
         self.stamp = struct.pack("<I", crc)
 
     def __len__(self) -> int:
@@ -43,7 +40,11 @@ class ModelFile:
         yield self.stamp
 
 
-def encode(model: "Perceptron") -> bytes:
+def file_of(model: Model) -> ModelFile:
+    return ModelFile(model)
+
+
+def encode(model: Model) -> bytes:
     file = ModelFile(model)
     data, at = bytearray(len(file)), 0
     for piece in file:
@@ -52,7 +53,7 @@ def encode(model: "Perceptron") -> bytes:
     return bytes(data)
 
 
-def _body(model: "Perceptron") -> "Iterator[bytes]":
+def _body(model: Model) -> "Iterator[bytes]":
     for tag, content in _sections(model):
         size = sum(map(len, _pieces(content)))
         if size:
@@ -60,7 +61,7 @@ def _body(model: "Perceptron") -> "Iterator[bytes]":
             yield from _pieces(content)
 
 
-def _sections(model: "Perceptron") -> "Iterator[tuple[bytes, Any]]":
+def _sections(model: Model) -> "Iterator[tuple[bytes, Any]]":
     settings = model.settings
     yield b"rule", settings["rule"].encode()
     yield b"activation", settings["activation"].encode()
@@ -81,17 +82,17 @@ def _sections(model: "Perceptron") -> "Iterator[tuple[bytes, Any]]":
         yield b"window", _window_parts(model, model.window)
 
 
-def _window_parts(model: "Perceptron", window: "Any") -> "tuple[Any, ...]":
+def _window_parts(model: Model, window: Any) -> "tuple[Any, ...]":
     if len(window.names) != len(model.features):
         raise ValueError("the model's window does not give %d features" % len(model.features))
-    bands, scalings = getattr(window, "bands", -1), b""
+    bands, scalings = window.bands if hasattr(window, "rings") else -1, b""
     for axis in range(len(window.axes) * (bands >= 0)):
         scalings += struct.pack("<2i", *window.scaling_of(axis))
     settings = struct.pack("<3i", window.length, window.hop, bands)
     return (settings, window.units, scalings) + tuple(window.axes)
 
 
-def _pieces(content: "Any") -> "Iterator[bytes]":
+def _pieces(content: Any) -> "Iterator[bytes]":
     """Of a tuple of parts, or of a buffer."""
     if isinstance(content, (tuple, list)):
         for part in content:

@@ -1,1 +1,1 @@
-"""Learning rules. Each module's `find_errors` turns net inputs and targets into errors."""
+"""Learning rules, each a `find_errors` that table.py lists, and what follows an update."""

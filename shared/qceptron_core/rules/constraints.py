@@ -1,42 +1,29 @@
 """Holds weights to what the model allows, after each update: a mask, and a short word length."""
 
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Call, Spans, Words
-
-_WORD_LIMIT = const(536870911)
-_DITHER_STEP = const(331804471)
-_DITHER = const(4)
-_WIDTH = const(5)
-_WEIGHTS = const(7)
+from qceptron_core.integers import clamp
+from qceptron_core.layout import WORD_LIMIT
+from qceptron_core.network import Layer, Network
+from qceptron_core.rules.rounding import dither
 
 
-def calls(head: "Words", mask: bytes, spans: "Spans", spare: int) -> "list[Call]":
-    """`spare` is the number of low bits that a weight does not use."""
-    found: list[Call] = [(apply_mask, (head, mask))] if mask else []
-    if spare:
-        found.append((shorten, (spans["learned"][0], spans["weights"][1], spare)))
-    return found
+def apply_mask(network: Network) -> None:
+    output = network.output
+    inputs = output.terms - 1
+    for row in range(output.rows):
+        for column in range(inputs):
+            if not network.mask[row * inputs + column]:
+                output.weights[row * output.terms + 1 + column] = 0
 
 
-def apply_mask(arena: "Words", job: "tuple[Words, bytes]") -> None:
-    head, mask = job
-    start, inputs = head[_WEIGHTS], head[_WIDTH] - 1
-    for index in range(len(mask)):
-        if not mask[index]:
-            arena[start + index + index // inputs + 1] = 0
+def shorten_weights(network: Network) -> None:
+    if network.neurons:
+        shorten(network.hidden, network.spare_bits)
+    shorten(network.output, network.spare_bits)
 
 
-def shorten(arena: "Words", job: "tuple[int, int, int]") -> None:
+def shorten(layer: Layer, spare: int) -> None:
     """Rounding up or down at random keeps small updates alive on average."""
-    start, end, spare = job
-    dither, limit = arena[_DITHER], _WORD_LIMIT >> spare
-    for index in range(start, end):
-        dither = (dither + _DITHER_STEP) & _WORD_LIMIT
-        weight = (arena[index] + (dither >> (29 - spare))) >> spare
-        if weight > limit or weight < -limit:
-            weight = limit if weight > 0 else -limit
-        arena[index] = weight << spare
-    arena[_DITHER] = dither
+    weights, limit = layer.weights, WORD_LIMIT >> spare
+    for at in range(layer.rows * layer.terms):
+        noise = dither(layer.header, spare)
+        weights[at] = clamp((weights[at] + noise) >> spare, -limit, limit) << spare

@@ -1,37 +1,14 @@
-"""A regression whose output is a sigmoid or a tanh: its answers, and the delta rule's errors."""
+"""The delta rule through a sigmoid or a tanh: the error is (target - output) * the slope."""
 
-from qceptron_core.answers.values import unscale
-from qceptron_core.curves import sigmoid, tanh
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Words
-
-_UNITY = const(16384)
-_TANH = const(2)
-_ROWS = const(4)
-_NETS = const(12)
-_ERRORS = const(13)
-_TARGETS = const(22)
-_SCORE_FRAC = const(24)
-_ACTIVATION = const(30)
-_OUTPUT = const(31)
+from qceptron_core.answers.values import output_of
+from qceptron_core.layout import UNITY
+from qceptron_core.network import TANH, Network
 
 
-def answer(arena: "Words", head: "Words") -> int:
-    return unscale(arena, head, _output(arena, head, head[_OUTPUT]))
-
-
-def find_errors(arena: "Words", head: "Words") -> None:
-    """The miss times the curve's slope. That is at most 2, so it never saturates."""
-    for index in range(head[_ROWS]):
-        value = _output(arena, head, index)
-        slope = (_UNITY + value if head[_ACTIVATION] == _TANH else value) * (_UNITY - value)
-        error = (arena[head[_TARGETS] + index] - value) * ((slope + _UNITY // 2) >> 14)
-        arena[head[_ERRORS] + index] = (error + _UNITY // 2) >> 14
-
-
-def _output(arena: "Words", head: "Words", index: int) -> int:
-    curve = tanh if head[_ACTIVATION] == _TANH else sigmoid
-    return curve(arena[head[_NETS] + index], head[_SCORE_FRAC])
+def find_errors(network: Network) -> None:
+    """An error is at most 2, so it never saturates."""
+    for row in range(network.output.rows):
+        output = output_of(network, row)
+        slope = (UNITY + output if network.activation == TANH else output) * (UNITY - output)
+        error = (network.targets[row] - output) * ((slope + UNITY // 2) >> 14)
+        network.output.errors[row] = (error + UNITY // 2) >> 14

@@ -1,42 +1,25 @@
 """Logistic regression, and softmax for several classes: the error is target - probability."""
 
-from qceptron_core.rules.exponential import decay, sigmoid_from
-from qceptron_core.runtime import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import Words
-
-_UNITY = const(16384)
-_ROWS = const(4)
-_NETS = const(12)
-_ERRORS = const(13)
-_TARGETS = const(22)
-_INDEPENDENT = const(23)
-_SCORE_FRAC = const(24)
+from qceptron_core.layout import UNITY
+from qceptron_core.network import Network
+from qceptron_core.rules.exponential import decay, sigmoid
 
 
-def find_errors(arena: "Words", head: "Words") -> None:
-    rows = head[_ROWS]
-    nets = head[_NETS]
-    errors = head[_ERRORS]
-    top = 0  # a yes or no is a contest with a net input of 0
-    if not head[_INDEPENDENT]:
-        top = arena[nets]
-        for index in range(1, rows):
-            top = max(top, arena[nets + index])
+def find_errors(network: Network) -> None:
+    """Each error is target - probability, with 14 fraction bits."""
+    nets, errors, rows = network.output.nets, network.output.errors, network.output.rows
+    if network.independent:
+        for row in range(rows):
+            errors[row] = network.targets[row] * UNITY - sigmoid(nets[row], network.score_frac)
+        return
+    top = nets[0]
+    for row in range(1, rows):
+        top = max(top, nets[row])
     total = 0
-    frac = head[_SCORE_FRAC]
-    for index in range(rows):
-        share = decay(abs(top - arena[nets + index]), frac)
-        arena[errors + index] = share
+    for row in range(rows):
+        share = decay(top - nets[row], network.score_frac)
+        errors[row] = share
         total += share
-    if head[_INDEPENDENT]:
-        for index in range(rows):
-            chance = sigmoid_from(arena[errors + index], arena[nets + index])
-            arena[errors + index] = arena[head[_TARGETS] + index] * _UNITY - chance
-    else:
-        right = errors + arena[head[_TARGETS]]
-        for index in range(errors, errors + rows):
-            wanted = 0 if index - right else _UNITY
-            arena[index] = wanted - (arena[index] * _UNITY + (total >> 1)) // total
+    for row in range(rows):
+        errors[row] = -((errors[row] * UNITY + (total >> 1)) // total)
+    errors[network.targets[0]] += UNITY

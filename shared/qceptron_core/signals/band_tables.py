@@ -3,60 +3,47 @@ runtime gets the same ones."""
 
 from array import array
 
-from qceptron_core.runtime import const, fastest, make_room
+from qceptron_core.hints import Any, Iterator
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from qceptron_core.hints import BandLoops
-
-_SINES = const(4)
-_FRAC = const(60)
-
-
-class Bands:
-    def __init__(self, length: int, bands: int) -> None:
-        if not 1 <= bands <= most_bands(length):
-            raise ValueError("a window of %d has 0 to %d bands" % (length, most_bands(length)))
-        loops: BandLoops = fastest("bands_viper", "bands_portable")[1]
-        self.measure = loops.measure
-        make_room()
-        self.plan = plan_for(length, bands)
-        self.work = array("i", range((1 << _size_bits(length)) + 2))
+_FRAC = 60
 
 
 def most_bands(length: int) -> int:
     """One for each bin. The taper would leave only one reading of two."""
-    return 1 << _size_bits(length) - 1 if length > 2 else 0
+    return 1 << (_size_bits(length) - 1) if length > 2 else 0
 
 
 def _size_bits(length: int) -> int:
     """The FFT's size is the least power of two that holds a window."""
     bits = 0
-    while 1 << bits < length:
+    while (1 << bits) < length:
         bits += 1
     return bits
 
 
-def plan_for(length: int, bands: int) -> "array[int]":
+def tables_for(length: int, bands: int) -> "dict[str, Any]":
+    """The fields of a window that its bands need."""
+    if not 1 <= bands <= most_bands(length):
+        raise ValueError("a window of %d has 0 to %d bands" % (length, most_bands(length)))
     bits = _size_bits(length)
-    quarter = 1 << bits - 2
-    taper = _SINES + quarter + 1
-    plan = array("i", range(taper + length))
-    # A feature is log2(2^12 * 16 * energy / (3 * length * size)). The kernel's logarithm is of
+    quarter = 1 << (bits - 2)
+    sines, taper = array("i", range(quarter + 1)), array("i", range(length))
+    for turn, cosine in zip(range(quarter + 1), _cosines(1 << bits)):
+        sines[quarter - turn] = ((cosine >> (_FRAC - 16)) + 1) >> 1
+    place = 0
+    for age, cosine in zip(range(length), _cosines(length)):
+        hann = ((((1 << _FRAC) - cosine) >> (_FRAC - 15)) + 1) >> 1
+        taper[age] = (hann << 12) | place | (age & 1)
+        if age & 1:  # the next pair's place is one more, counting from the highest bit down
+            bit = 1 << (bits - 1)
+            while place & bit:
+                place, bit = place ^ bit, bit >> 1
+            place |= bit
+    # A feature is log2(2^12 * 16 * energy / (3 * length * size)). `log_energy` is the logarithm of
     # 2^-11 of the energy of half the signal.
-    offset = (12 + 4 + 11 + 2 - bits << 14) - _log2(3 * length)
-    plan[:_SINES] = array("i", (bits, bands, offset, taper))
-    for step, cosine in zip(range(quarter + 1), _cosines(1 << bits)):
-        plan[taper - 1 - step] = (cosine >> _FRAC - 16) + 1 >> 1
-    for step, cosine in zip(range(length), _cosines(length)):
-        place = step & 1
-        for bit in range(1, bits):
-            place |= (step >> bit & 1) << bits - bit
-        hann = ((1 << _FRAC) - cosine >> _FRAC - 15) + 1 >> 1
-        plan[taper + step] = hann << 12 | place
-    return plan
+    offset = ((12 + 4 + 11 + 2 - bits) << 14) - _log2(3 * length)
+    work = array("i", range((1 << bits) + 2))
+    return {"size_bits": bits, "log_offset": offset, "sines": sines, "taper": taper, "work": work}
 
 
 def _cosines(period: int) -> "Iterator[int]":
@@ -65,12 +52,12 @@ def _cosines(period: int) -> "Iterator[int]":
     angle = 6283185307179586477 * one // (period * 10**18)
     first = term = one
     for order in range(2, 34, 2):
-        term = -(term * angle * angle >> 2 * _FRAC) // (order * (order - 1))
+        term = -((term * angle * angle) >> (2 * _FRAC)) // (order * (order - 1))
         first += term
     before, cosine = first, one
     while True:
         yield cosine
-        before, cosine = cosine, (first * cosine >> _FRAC - 1) - before
+        before, cosine = cosine, ((first * cosine) >> (_FRAC - 1)) - before
 
 
 def _log2(value: int) -> int:
@@ -80,5 +67,5 @@ def _log2(value: int) -> int:
         logarithm <<= 1
         while value >> 33:
             logarithm, value = logarithm + 1, value >> 1
-        value = value * value >> 32
+        value = (value * value) >> 32
     return logarithm

@@ -1,169 +1,170 @@
 """Keeps glitches out of lessons. docs/design.md gives the rule.
 
-Distances between readings are halved here, so that they stay small ints.
+Distances between readings are halved here, so that they stay within 2^30.
 """
 
-from qceptron_core.rehearsal import in_use
-from qceptron_core.rehearsal import start_of as row_at
-from qceptron_core.runtime import const
-from qceptron_core.teaching.memory import drop
-from qceptron_core.teaching.memory import loops as memory_loops
-from qceptron_core.teaching.profile import loops, refill, start_of, work_of
+from qceptron_core.layout import (
+    AGE,
+    COUNT,
+    GROWN,
+    LONGEST_GLITCH,
+    LOW,
+    MEANS,
+    OWN_SCALING,
+    SCALER_WORDS,
+    SCALING_GIVEN,
+    SPAN,
+    WORD_LIMIT,
+)
+from qceptron_core.teaching import memory, profile, scaling
+from qceptron_core.teaching.memory import row_at
+from qceptron_core.teaching.state import Lesson
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-    from qceptron_core.perceptron import Perceptron
-
-_SPAN = const(1)
-_SCALER_WORDS = const(5)
-_WORD_LIMIT = const(536870911)
-_LEAST_COST = const(1)
-_PROBE = const(2)
-_COUNT = const(0)
-_AGE = const(1)
-_MEANS = const(5)
-_GROWN = const(2048)
-_LONGEST_GLITCH = const(8)
-
-_ON_TRIAL = const(32)
-_RECURRING = const(20)
-_ANY_DISTANCE = const(1073741823)
-_DEVIATION = const(16777216)  # as a mean
-_LEAST_GAP = const(8)
-_WIDE_COLUMNS = const(4)
+ON_TRIAL = 32  # a class of up to this many samples can still outvote some
+RECURRING = 20
+ANY_DISTANCE = (1 << 30) - 1
+ONE_DEVIATION = 1 << 24  # as a mean
+LEAST_GAP = 8
+WIDE_COLUMNS = 4
 
 
-def admit(model: "Perceptron", y: int, recover: "Any") -> bool:
-    """Whether to learn the sample in the model's row. It may show earlier ones to be glitches.
-
-    Then `recover`, if there is one, is called to mend each column's scaling.
-    """
-    profile, start = model.profile, start_of(model, y)
-    count, age, held = profile[start + _COUNT], profile[start + _AGE], model.held
-    if len(held) < 2 * len(model.classes):
-        held = model.held = bytearray(bytes(held) + bytes(2 * len(model.classes) - len(held)))
+def admit(lesson: Lesson) -> bool:
+    """Whether to learn the sample. It may show earlier ones to be glitches."""
+    y, held = lesson.row[lesson.inputs], lesson.held
+    count, age = (
+        lesson.parts[y * lesson.part_words + COUNT],
+        lesson.parts[y * lesson.part_words + AGE],
+    )
     run, tally = held[2 * y], held[2 * y + 1]
-    if count < 2 or not _is_far(model, y, start, count):
-        held[2 * y], held[2 * y + 1] = 0, tally - (tally > 0 and age & 3 == 0)
-    elif run < count and run < _LONGEST_GLITCH and tally < _RECURRING:
+    if count < 2 or not is_far(lesson, y, count):
+        held[2 * y], held[2 * y + 1] = 0, tally - (tally > 0 and age % 4 == 0)
+    elif run < count and run < LONGEST_GLITCH and tally < RECURRING:
         held[2 * y], held[2 * y + 1] = run + 1, tally + 1
         return False
     else:
-        held[2 * y] = _LONGEST_GLITCH  # a new level, for as long as it lasts
-    if count <= _ON_TRIAL and age < _GROWN:
-        _take_back(model, y, start, recover)
+        held[2 * y] = LONGEST_GLITCH  # a new level, for as long as it lasts
+    if count <= ON_TRIAL and age < GROWN and drop_outvoted(lesson, y):
+        start_again(lesson, y)
     return True
 
 
-def _is_far(model: "Perceptron", y: int, start: int, count: int) -> bool:
-    profile, work, row = model.profile, work_of(model), model._row
-    columns, is_outside = len(row) - 1, loops.set_probe(work, model._arena, row, 0)
-    # Few samples may well understate their class's deviation.
-    deviations = 16 + 3200 // count**3 if count < 32 else 8 + 256 // count
-    means = start + _MEANS
-    for column in range(columns):
-        gap = (work[_PROBE + column] << 2) - (profile[means + column] >> 14)
+def is_far(lesson: Lesson, y: int, count: int) -> bool:
+    parts, probe, inputs = lesson.parts, lesson.probe, lesson.inputs
+    is_outside = profile.set_probe(lesson, lesson.row, 0)
+    # Few samples may well understate their class's standard deviation.
+    deviations = 16 + 3200 // (count * count * count) if count < 32 else 8 + 256 // count
+    means = y * lesson.part_words + MEANS
+    for column in range(inputs):
+        gap = probe[column] * 4 - (parts[means + column] >> 14)
         gap = -gap if gap < 0 else gap
         if is_outside:
-            gap += _beyond(model, column)
+            gap += clipped_off(lesson, column)
         gap //= deviations
-        if gap > 16384 or gap * gap > profile[means + columns + column]:
-            nearest = _WORD_LIMIT
-            for slot in range(in_use(model, y)):
-                other = model.memory[row_at(model, y, slot) + column]
-                nearest = min(nearest, abs((other >> 1) - (row[column] >> 1)))
-            if _stands_out(model, y, column, nearest, _ANY_DISTANCE):
+        if gap > 16384 or gap * gap > parts[means + inputs + column]:
+            nearest = WORD_LIMIT
+            for slot in range(lesson.used[y]):
+                nearest = min(nearest, gap_to(lesson, row_at(lesson, y, slot), column))
+            if stands_out(lesson, y, column, nearest, ANY_DISTANCE):
                 return True
     return False
 
 
-def _beyond(model: "Perceptron", column: int) -> int:
-    """What the probe has clipped off the sample, in quarter steps."""
-    entry, words = model.spans["table"][0] + column * _SCALER_WORDS, model.words
-    above, span = (model._row[column] >> 1) - (words[entry] >> 1), words[entry + _SPAN] >> 1
-    return min(max(-above, above - span, 0) // (span // 16 + 1), 4096) << 10
+def gap_to(lesson: Lesson, start: int, column: int) -> int:
+    """From the sample to a remembered row, in one input."""
+    return abs((lesson.rows[start + column] >> 1) - (lesson.row[column] >> 1))
 
 
-def _stands_out(model: "Perceptron", y: int, column: int, gap: int, radius: int) -> bool:
+def clipped_off(lesson: Lesson, column: int) -> int:
+    """What the probe lacks of the sample, with 2 fraction bits."""
+    entry = column * SCALER_WORDS
+    above = (lesson.row[column] >> 1) - (lesson.table[entry + LOW] >> 1)
+    span = lesson.table[entry + SPAN] >> 1
+    return min(max(max(-above, above - span), 0) // (span // 16 + 1), 4096) << 10
+
+
+def stands_out(lesson: Lesson, y: int, column: int, gap: int, radius: int) -> bool:
     """Not if the gap is small for this input, or beside the spread of this class's other inputs."""
-    least = model.words[model.spans["table"][0] + column * _SCALER_WORDS + _SPAN] >> 6
-    if gap <= _LEAST_GAP or gap <= least >> _closeness(model, y):
+    least = lesson.table[column * SCALER_WORDS + SPAN] >> 6
+    if gap <= LEAST_GAP or gap <= (least >> closeness(lesson, y)):
         return False
-    wanted = _WIDE_COLUMNS
-    if _is_coarse(model, y, column):  # so its deviation says little
+    wanted = WIDE_COLUMNS
+    if is_coarse(lesson, y, column):  # so its standard deviation says little
         wanted = 1
-        if gap <= abs(model._row[column]) >> 6:
+        if gap <= (abs(lesson.row[column]) >> 6):
             return False
-    for other in range(len(model.features)):
-        wanted -= other != column and _spread(model, y, other, column, radius) >= gap >> 1
-        if not wanted:
-            return False
+    for other in range(lesson.inputs):
+        if other != column and spread(lesson, y, other, column, radius) >= (gap >> 1):
+            wanted -= 1
+            if not wanted:
+                return False
     return True
 
 
-def _closeness(model: "Perceptron", y: int) -> int:
-    """How often a deviation must be halved to be at most the gap to the nearest other class."""
-    profile, own, halvings = model.profile, start_of(model, y) + _MEANS, 0
-    for other in range(len(model.classes)):
-        start, gap = start_of(model, other), 1
-        if other != y and profile[start + _COUNT]:
-            for column in range(len(model.features)):
-                gap = max(gap, abs(profile[start + _MEANS + column] - profile[own + column]))
-            while gap < _DEVIATION >> halvings:
+def closeness(lesson: Lesson, y: int) -> int:
+    """How often a standard deviation must be halved to be at most the gap to the nearest class."""
+    parts, own = lesson.parts, y * lesson.part_words + MEANS
+    halvings = 0
+    for other in range(lesson.classes):
+        part = other * lesson.part_words
+        if other != y and parts[part + COUNT]:
+            gap = 1
+            for column in range(lesson.inputs):
+                gap = max(gap, abs(parts[part + MEANS + column] - parts[own + column]))
+            while gap < (ONE_DEVIATION >> halvings):
                 halvings += 1
     return halvings
 
 
-def _is_coarse(model: "Perceptron", y: int, column: int) -> bool:
+def is_coarse(lesson: Lesson, y: int, column: int) -> bool:
     """Whether most of the class's rows have the very same reading."""
-    memory, first, width = model.memory, row_at(model, y) + column, len(model._row)
-    used = in_use(model, y)
+    rows, used, width = lesson.rows, lesson.used[y], lesson.inputs + 1
+    first = row_at(lesson, y, 0) + column
     for slot in range(used):
         same = 0
         for other in range(used):
-            same += memory[first + slot * width] == memory[first + other * width]
+            same += rows[first + slot * width] == rows[first + other * width]
         if 2 * same > used:
             return True
     return False
 
 
-def _spread(model: "Perceptron", y: int, column: int, judged: int, radius: int) -> int:
+def spread(lesson: Lesson, y: int, column: int, judged: int, radius: int) -> int:
     """Over the rows that lie within `radius` of the sample in the `judged` input."""
-    memory, row, first = model.memory, model._row, row_at(model, y)
-    low, high = _WORD_LIMIT, -_WORD_LIMIT
-    for slot in range(in_use(model, y)):
-        at = first + slot * len(row)
-        if abs((memory[at + judged] >> 1) - (row[judged] >> 1)) <= radius:
-            low, high = min(low, memory[at + column] >> 1), max(high, memory[at + column] >> 1)
+    low, high = WORD_LIMIT, -WORD_LIMIT
+    for slot in range(lesson.used[y]):
+        start = row_at(lesson, y, slot)
+        if gap_to(lesson, start, judged) <= radius:
+            reading = lesson.rows[start + column] >> 1
+            low, high = min(low, reading), max(high, reading)
     return max(0, high - low)
 
 
-def _take_back(model: "Perceptron", y: int, start: int, recover: "Any") -> None:
+def drop_outvoted(lesson: Lesson, y: int) -> bool:
     """A young class learns what it cannot judge yet, and drops the rows that the rest outvote."""
-    memory, row, work = model.memory, model._row, work_of(model)
-    first = row_at(model, y)
-    column = dropped = 0
-    while column < len(row) - 1:
-        work[_LEAST_COST] = model.profile[start + _COUNT]
-        column = memory_loops.outvoted(work, memory, row, first, in_use(model, y), column)
-        gap = work[_LEAST_COST]
-        if column < len(row) - 1 and _stands_out(model, y, column, gap, gap >> 2):
-            slot = in_use(model, y)
+    has_dropped = False
+    column = memory.outvoted(lesson, y, 0)
+    while column < lesson.inputs:
+        gap = lesson.cost[0]
+        if stands_out(lesson, y, column, gap, gap >> 2):
+            slot = lesson.used[y]
             while slot:
                 slot -= 1
-                at = first + slot * len(row)
-                if abs((memory[at + column] >> 1) - (row[column] >> 1)) > gap >> 2:
-                    drop(model, y, at)
-            dropped = 1
+                if gap_to(lesson, row_at(lesson, y, slot), column) > (gap >> 2):
+                    memory.drop(lesson, y, row_at(lesson, y, slot))
+            has_dropped = True
         else:
             column += 1
-    if dropped:
-        for column in range(len(row) - 1):
-            if recover:
-                recover(model, column)
-            count = refill(model, y, column)
-        # The lesson then counts as a first one, which sets the weights afresh.
-        model.profile[start + _COUNT], model.profile[start + _AGE] = min(count, _ON_TRIAL), 0
-        model.held[2 * y] = 0
+        column = memory.outvoted(lesson, y, column)
+    return has_dropped
+
+
+def start_again(lesson: Lesson, y: int) -> None:
+    """Make the class's profile from its memory. The lesson then counts as its first."""
+    count = 0
+    for column in range(lesson.inputs):
+        if lesson.status[OWN_SCALING] != SCALING_GIVEN:
+            scaling.recover(lesson, column)
+        count = profile.refill(lesson, y, column)
+    part = y * lesson.part_words
+    lesson.parts[part + COUNT], lesson.parts[part + AGE] = min(count, ON_TRIAL), 0
+    lesson.held[2 * y] = 0

@@ -1,127 +1,139 @@
-"""A lesson: one call of `teach`. docs/design.md describes it."""
+"""A lesson: one call of `teach`. docs/design.md gives the reasons for its parts."""
 
-from qceptron_core.rehearsal import capacity, class_index, require_one_target
-from qceptron_core.runtime import const, load, run_once
-from qceptron_core.teaching import glitches
-from qceptron_core.teaching import memory as keeping
-from qceptron_core.teaching import profile as class_profiles
-from qceptron_core.teaching.weights import bits_of_terms, fitted
+from qceptron_core.layout import (
+    AGE,
+    APART,
+    COUNT,
+    GROWN,
+    HALVINGS,
+    NEW,
+    OWN_SCALING,
+    PHASE,
+    RATE_SHIFT,
+    RESTART,
+    SCALING_FOUND,
+    SCALING_GIVEN,
+    STEPS_LOW,
+    STEPS_MASK,
+    SURVEY_EVERY,
+    TAUGHT_STEPS,
+)
+from qceptron_core.teaching import glitches, memory, nearest_mean, profile, scaling
+from qceptron_core.teaching.state import Lesson
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-    from qceptron_core.hints import Readings
-    from qceptron_core.perceptron import Perceptron
-
-_PHASE = const(1)
-_RATE_SHIFT = const(3)
-_HALVINGS = const(6)
-_STEPS_LOW = const(7)
-_RESTART = const(12)
-_OWN_SCALING = const(0)
-_APART = const(2)
-_TAUGHT_STEPS = const(1)
-_AGE = const(1)
-_GROWN = const(2048)
-
-_FIRST_LESSONS = const(8)
-_SURVEY_EVERY = const(8)
-_MOST_REHEARSALS = const(32)
-_FEW_REHEARSALS = const(4)
-
-_loaded: "list[Any]" = []
+MOST_REHEARSALS = 32
+FEW_REHEARSALS = 4
+# After more steps of `learn` than this, lessons must not undo what it has built.
+MOST_OTHER_STEPS = 64
 
 
-def teach(model: "Perceptron", x: "Readings", y: "Any") -> bool:
-    if not screen(model, x, y):
+def teach(lesson: Lesson) -> bool:
+    """Learn the sample in the lesson's row. False if it is a glitch."""
+    if not screen(lesson):
         return False
-    age, y = absorb(model), model._wanted[0]
-    words, memory, classes = model.words, model.memory, len(model.classes)
-    rehearsals = boost = 0
-    for other in range(classes):
-        if memory[1 + other] and other != y:
-            rehearsals = min(
-                max(min(classes - 1, _FEW_REHEARSALS), _GROWN // age), _MOST_REHEARSALS
-            )
-    if model.profile[_OWN_SCALING] == _APART:  # the lowest rate there is leaves the weights alone
-        boost = words[_RATE_SHIFT] + words[_HALVINGS] - 29
-    elif rehearsals and age < _GROWN and model.settings["probabilistic"]:
-        boost = max(0, words[_RATE_SHIFT] - _young_rate_shift(model, age))
-    restart, steps = words[_RESTART], words[_STEPS_LOW] + words[_PHASE]
-    # A run of one class is no sign that the world has changed, so it must not restart the rate.
-    words[_RESTART], words[_RATE_SHIFT] = 0, words[_RATE_SHIFT] - boost
-    try:
-        keeping.loops.rehearse(
-            memory, model._row, classes, capacity(model), rehearsals, model._learning
-        )
-    finally:
-        words[_RESTART], words[_RATE_SHIFT] = restart, words[_RATE_SHIFT] + boost
-        steps = model.profile[_TAUGHT_STEPS] + words[_STEPS_LOW] + words[_PHASE] - steps
-        model.profile[_TAUGHT_STEPS] = steps & 0xFFFFFF
+    age = absorb(lesson)
+    practise(lesson, age)
     return True
 
 
-def screen(model: "Perceptron", x: "Readings", y: "Any") -> bool:
-    """Put the sample in the model's row, and drop what it shows to be stale. False for a glitch."""
-    require_one_target(model)
-    model._take(x)
-    model._wanted[0] = class_index(model, y)
-    y = model._wanted[0]
-    if not model.profile or not model.memory:
-        run_once("teaching.first_use", "ready_for_teaching", model)
-        return screen(model, x, y)  # that has used the model's row
-    is_own = model.profile[_OWN_SCALING]
-    if not glitches.admit(model, y, is_own and _self_taught().recover):
+def screen(lesson: Lesson) -> bool:
+    """False for a glitch. Any other sample may show that what was learned before is stale."""
+    if not glitches.admit(lesson):
         return False
-    if is_own == _APART:
-        _self_taught().follow_a_move(model, y)
+    if lesson.status[OWN_SCALING] == APART:
+        nearest_mean.follow_a_move(lesson)
     return True
 
 
-def absorb(model: "Perceptron") -> int:
-    """The rest of a lesson but its steps. Returns the age of the sample's class."""
-    profile, work, y = model.profile, class_profiles.work_of(model), model._wanted[0]
-    at = class_profiles.start_of(model, y) + _AGE
-    age = profile[at] = profile[at] + 1 if profile[at] + 1 < _GROWN + _SURVEY_EVERY else _GROWN
-    if age == 1:
-        _wake(model, y)
-    is_due = age <= _FIRST_LESSONS or age % _SURVEY_EVERY == 0
-    if profile[_OWN_SCALING]:
-        is_due = _self_taught().take_in(model, y, age, is_due)
-    else:
-        class_profiles.loops.set_probe(work, model._arena, model._row, 0)
-        class_profiles.take_in(model, y)
-        if is_due:
-            class_profiles.survey(model)
-    keeping.keep(model, work, capacity(model), age + model.memory[0])
+def absorb(lesson: Lesson) -> int:
+    """Take the sample into the profile, the scaling and the memory. Returns its class's age."""
+    y = lesson.row[lesson.inputs]
+    age = grow_older(lesson, y)
+    is_due = age <= NEW or age % SURVEY_EVERY == 0
+    has_own_scaling = lesson.status[OWN_SCALING] != SCALING_GIVEN
+    if has_own_scaling and make_room_for_sample(lesson, age):
+        is_due = True
+    profile.set_probe(lesson, lesson.row, 0)
+    profile.take_in(lesson, y)
+    if is_due and has_own_scaling:
+        refit(lesson, age)
+    elif is_due:
+        profile.survey(lesson)
+    memory.keep(lesson, y, age + lesson.turn[0])
     if is_due:
-        keeping.set_reach(model, work, capacity(model), y)
-    if age % _SURVEY_EVERY == 0:
-        keeping.drop_strays(model, work, capacity(model), y)
+        memory.set_reach(lesson, y)
+    if age % SURVEY_EVERY == 0:
+        memory.drop_strays(lesson, y)
     return age
 
 
-def _self_taught() -> "Any":
-    """A model that came with a scaling has no use for that code."""
-    if not _loaded:
-        _loaded.append(load("teaching.self_taught"))
-    return _loaded[0]
+def grow_older(lesson: Lesson, y: int) -> int:
+    at = y * lesson.part_words + AGE
+    age = lesson.parts[at] + 1
+    if age >= GROWN + SURVEY_EVERY:
+        age = GROWN
+    lesson.parts[at] = age
+    # A forgotten class has the lowest bias there is, from which it would take long to rise.
+    output = lesson.network.output
+    if age == 1 and output.rows > 1 and output.weights[y * output.terms] == lesson.forgotten_bias:
+        output.weights[y * output.terms] = lesson.woken_bias
+    return age
 
 
-def _wake(model: "Perceptron", y: int) -> None:
-    """A forgotten class has the lowest bias there is, from which it would take long to rise."""
-    outputs, (at, end) = model.settings["outputs"], model.spans["weights"]
-    if outputs > 1:
-        at += y * (end - at) // outputs
-        if model.words[at] == fitted(model, -1, 30):
-            model.words[at] = fitted(model, -1, model.settings["word_frac"])
+def make_room_for_sample(lesson: Lesson, age: int) -> bool:
+    """True if the scaling had to widen."""
+    known = 0
+    for y in range(lesson.classes):
+        known |= lesson.parts[y * lesson.part_words + COUNT]
+    if not known:
+        scaling.begin(lesson)
+    if not profile.set_probe(lesson, lesson.row, 0):
+        return False
+    scaling.widen(lesson, age > NEW)
+    # Whatever `learn` has built, it was on a range that was too narrow.
+    lesson.status[TAUGHT_STEPS] = steps_of(lesson) & STEPS_MASK
+    return True
 
 
-def _young_rate_shift(model: "Perceptron", age: int) -> int:
-    """For a rate near 1 / (2 sqrt(terms)), which halves at ages 16, 128 and 1,024."""
-    settings = model.settings
-    shift = 13 + (bits_of_terms(model) - 1 >> 1) + 2 * bool(settings["hidden"])
-    shift += (age >= 16) + (age >= 128) + (age >= 1024)
-    frac: int = settings["word_frac"] - settings["input_frac"] - settings["error_frac"]
-    return max(0, shift - frac)
+def refit(lesson: Lesson, age: int) -> None:
+    """Fit the scaling to the profile, and draw the weights towards the class means."""
+    lesson.status[OWN_SCALING] = SCALING_FOUND
+    if ((steps_of(lesson) - lesson.status[TAUGHT_STEPS]) & STEPS_MASK) > MOST_OTHER_STEPS:
+        profile.survey(lesson)
+        return
+    scaling.standardise(lesson, age > NEW)
+    if lesson.uses_means and nearest_mean.all_are_apart(lesson):
+        lesson.status[OWN_SCALING] = APART
+        nearest_mean.approach(lesson, 1, lesson.apart_gentleness)
+    elif lesson.uses_means and age < GROWN:
+        nearest_mean.approach(lesson, age, lesson.gentleness)
+
+
+def practise(lesson: Lesson, age: int) -> None:
+    """A step on the sample, and then rehearsals, at a learning rate that suits the class's age."""
+    header, y = lesson.network.header, lesson.row[lesson.inputs]
+    rehearsals = 0
+    for other in range(lesson.classes):
+        if lesson.used[other] and other != y:
+            few = min(lesson.classes - 1, FEW_REHEARSALS)
+            rehearsals = min(max(few, GROWN // age), MOST_REHEARSALS)
+    boost = 0
+    if lesson.status[OWN_SCALING] == APART:  # the lowest rate there is leaves the weights alone
+        boost = header[RATE_SHIFT] + header[HALVINGS] - 29
+    elif rehearsals and age < GROWN and lesson.network.restarts:
+        young_shift = lesson.young_shift + (age >= 16) + (age >= 128) + (age >= 1024)
+        boost = max(0, header[RATE_SHIFT] - max(0, young_shift))
+    restart, before = header[RESTART], steps_of(lesson)
+    # A run of one class is no sign that the world has changed, so it must not restart the rate.
+    header[RESTART], header[RATE_SHIFT] = 0, header[RATE_SHIFT] - boost
+    try:
+        memory.rehearse(lesson, rehearsals)
+    finally:
+        header[RESTART], header[RATE_SHIFT] = restart, header[RATE_SHIFT] + boost
+        taught = lesson.status[TAUGHT_STEPS] + steps_of(lesson) - before
+        lesson.status[TAUGHT_STEPS] = taught & STEPS_MASK
+
+
+def steps_of(lesson: Lesson) -> int:
+    """Only its low 24 bits count."""
+    return lesson.network.header[STEPS_LOW] + lesson.network.header[PHASE]

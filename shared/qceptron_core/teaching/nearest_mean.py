@@ -4,77 +4,109 @@ Those are the best guess from a sample or two, and they keep a few more from bei
 For classes that lie far apart they are simply right, where steps would lose the closest ones.
 """
 
-from qceptron_core.runtime import const, fastest
-from qceptron_core.teaching.profile import start_of, work_of
+from qceptron_core.hints import Words
+from qceptron_core.integers import clamp
+from qceptron_core.layout import AGE, CLASS_BITS, COUNT, MEANS, WORD_LIMIT
+from qceptron_core.teaching.state import Lesson
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from qceptron_core.hints import MeansLoop
-    from qceptron_core.perceptron import Perceptron
-
-_COUNT = const(0)
-_AGE = const(1)
-_MEANS = const(5)
-_CLASS_BITS = const(8)
-_MOVED_AGE = const(23)  # so that the next lesson fits the weights again
-_ONE = const(4096)
-
-_loop: "MeansLoop" = fastest("means_viper", "means_portable")[1]
+MOVED_AGE = 23  # so that the next lesson fits the weights again
+# Here weights and biases have 12 fraction bits.
+ONE = 1 << 12
+HEAVIEST_WEIGHT = 32 * ONE
+LEAST_FLOOR = 16384  # that of a variance of 1/4
 
 
-def are_apart(model: "Perceptron") -> bool:
+def all_are_apart(lesson: Lesson) -> bool:
     """Whether two or more classes are taught, and each lies far from every other."""
-    profile, columns, pairs = model.profile, len(model.features), 0
-    first, size = start_of(model, 0), _MEANS + 2 * columns
-    while first < len(profile):
-        second = first + size
-        while second < len(profile) and profile[first + _COUNT]:
-            if profile[second + _COUNT]:
-                if not _loop.are_apart(profile, columns, first, second):
+    parts, size = lesson.parts, lesson.part_words
+    pairs = 0
+    for y in range(lesson.classes):
+        for other in range(y + 1, lesson.classes if parts[y * size + COUNT] else 0):
+            if parts[other * size + COUNT]:
+                if not are_apart(lesson, y * size, other * size):
                     return False
                 pairs += 1
-            second += size
-        first += size
     return pairs > 0
 
 
-def follow_a_move(model: "Perceptron", y: int) -> None:
-    """Classes that lie apart are never mistaken unless they have moved, so the past counts less."""
-    profile, memory, width = model.profile, model.memory, len(model._row)
-    if profile[start_of(model, y) + _AGE] <= _MOVED_AGE or model.predict(model._sample) == y:
+def are_apart(lesson: Lesson, first: int, second: int) -> bool:
+    """Whether two parts' squared distance is over 16 times the sum of their variances."""
+    parts, inputs = lesson.parts, lesson.inputs
+    between, within = 0, 0
+    for mean in range(MEANS, MEANS + inputs):
+        gap = (parts[first + mean] - parts[second + mean]) >> 14
+        between = min(between + ((gap * gap) >> 4), WORD_LIMIT)
+        spread = parts[first + inputs + mean] + parts[second + inputs + mean]
+        within = min(within + spread, WORD_LIMIT)
+    return between > within
+
+
+def follow_a_move(lesson: Lesson) -> None:
+    """A wrong answer among classes that lie apart means a move, so the past then counts less."""
+    network, parts, y = lesson.network, lesson.parts, lesson.row[lesson.inputs]
+    if parts[y * lesson.part_words + AGE] <= MOVED_AGE:
         return
-    for other in range(len(model.classes)):
-        start = start_of(model, other)
-        if profile[start + _AGE] > _MOVED_AGE:
-            age = profile[start + _AGE] = max(profile[start + _AGE] >> 3, _MOVED_AGE)
-            profile[start + _COUNT] = min(profile[start + _COUNT], age)
-    at = len(model.classes) + width
-    while at < len(memory):
-        memory[at] -= (memory[at] >> _CLASS_BITS) - (memory[at] >> _CLASS_BITS + 3) << _CLASS_BITS
-        at += width
+    answer = network.predict(network)
+    if answer == y:
+        return
+    for other in range(lesson.classes):
+        part = other * lesson.part_words
+        if parts[part + AGE] > MOVED_AGE:
+            age = max(parts[part + AGE] >> 3, MOVED_AGE)
+            parts[part + COUNT], parts[part + AGE] = min(parts[part + COUNT], age), age
+    for row in range(lesson.classes * lesson.capacity):
+        tag = row * (lesson.inputs + 1) + lesson.inputs
+        samples = lesson.rows[tag] >> CLASS_BITS
+        lesson.rows[tag] -= (samples - (samples >> 3)) << CLASS_BITS
 
 
-def approach(model: "Perceptron", age: int, gentleness: int) -> None:
+def approach(lesson: Lesson, age: int, gentleness: int) -> None:
     """Move 1 / `age` of the way to those weights over 2^gentleness. Survey each column first."""
-    outputs, profile, lowest = model.settings["outputs"], model.profile, 0
-    if outputs == 1:
-        if len(model.classes) == 2:  # their one row is the second's less the first's
-            sign = (profile[start_of(model, 1)] > 0) - (profile[start_of(model, 0)] > 0)
-            _draw(model, 0, 1, age, gentleness, 0 if sign else 2, sign * _ONE)
+    output, parts, size = lesson.network.output, lesson.parts, lesson.part_words
+    if output.rows == 1:
+        if lesson.classes == 2:  # their one row is the second's less the first's
+            sign = (parts[size + COUNT] > 0) - (parts[COUNT] > 0)
+            draw(lesson, output.weights, 0, 1, age, gentleness, 0 if sign else 2, sign * ONE)
         return
-    for y in range(outputs):
-        if profile[start_of(model, y) + _COUNT]:
-            lowest = min(lowest, _draw(model, y, y, age, gentleness, 1, 0))
-    for y in range(outputs):
-        if not profile[start_of(model, y) + _COUNT]:
-            _draw(model, y, y, age, gentleness, 0, lowest - _ONE)
+    lowest = 0
+    for y in range(output.rows):
+        if parts[y * size + COUNT]:
+            bias = draw(lesson, output.weights, y * output.terms, y, age, gentleness, 1, 0)
+            lowest = min(lowest, bias)
+    for y in range(output.rows):
+        if not parts[y * size + COUNT]:
+            draw(lesson, output.weights, y * output.terms, y, age, gentleness, 0, lowest - ONE)
 
 
-def _draw(
-    model: "Perceptron", row: int, y: int, age: int, gentleness: int, classes: int, bias: int
+def draw(
+    lesson: Lesson,
+    weights: Words,
+    first: int,
+    y: int,
+    age: int,
+    gentleness: int,
+    classes: int,
+    bias: int,
 ) -> int:
-    row, means = model.spans["weights"][0] + row * len(model._row), start_of(model, y) + _MEANS
-    up = model.settings["word_frac"] - 12
-    return _loop.approach(
-        model._arena, work_of(model), model.profile, row, means, age, gentleness, up, classes, bias
-    )
+    """Draw a row towards class `y`. Returns `bias` plus that of the row that it is drawn to.
+
+    The row stands for 0, 1 or 2 `classes`, and the probe is the mean of all.
+    """
+    means = y * lesson.part_words + MEANS
+    for column in range(lesson.inputs):
+        gap = lesson.parts[means + column] - lesson.probe[column]
+        divisor = max(lesson.floors[column], LEAST_FLOOR) >> 4
+        eighths = gap // divisor * 8 + gap % divisor * 8 // divisor
+        weight = clamp((eighths >> (gentleness + 3)) * classes, -HEAVIEST_WEIGHT, HEAVIEST_WEIGHT)
+        # Two classes lie either side of the mean of all.
+        halfway = lesson.probe[column] + (gap >> 1) * (2 - classes)
+        bias -= (weight * (halfway >> 16) + ((weight * ((halfway >> 8) & 255)) >> 8)) >> 8
+        move_towards(lesson, weights, first + 1 + column, weight, age)
+    move_towards(lesson, weights, first, bias, age)
+    return bias
+
+
+def move_towards(lesson: Lesson, weights: Words, at: int, target: int, age: int) -> None:
+    up = lesson.word_frac - 12
+    limit = WORD_LIMIT >> up
+    weights[at] += ((clamp(target, -limit, limit) << up) - weights[at]) // age

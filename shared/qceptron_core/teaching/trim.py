@@ -1,26 +1,30 @@
-"""`trim` and `untrim`: a regression's offset and gain, set from reference levels. They allocate."""
+"""`trim` and `untrim`: a regression's offset and slope, from reference levels. They allocate."""
 
 from array import array
 
+from qceptron_core import curves
 from qceptron_core.answers.names import each
 from qceptron_core.building.settings import holds_one
-from qceptron_core.runtime import WHOLE, const, load
+from qceptron_core.hints import (
+    Any,
+    Callable,
+    Sequence,
+)
+from qceptron_core.layout import SCALER_WORDS, WORD_LIMIT
+from qceptron_core.model import Model
+from qceptron_core.real import unit_of
+from qceptron_core.runtime import WHOLE
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from qceptron_core.perceptron import Perceptron
-
-_WORD_LIMIT = const(536870911)
-_SCALER_WORDS = const(5)
-_FINER_BITS = const(16)
-_CURVE_LIMIT = const(16384)
+_FINER_BITS = 16
+_CURVE_LIMIT = 16384
 
 
 def trim(
-    model: "Perceptron", samples: "Sequence[Any]", levels: "Sequence[Any]", is_real: bool
+    model: Model,
+    samples: "Sequence[Any]",
+    levels: "Sequence[Any]",
+    predict: "Callable[[Any], object]",
+    is_real: bool,
 ) -> None:
     if model.classes or not holds_one(model.settings):
         raise ValueError("only a regression with room for a bias can be trimmed")
@@ -30,7 +34,7 @@ def trim(
         is_listed = False
     if not is_listed:
         raise ValueError("a trim takes a list of samples, and a list with the level of each")
-    nets = [_nets_for(model, sample, is_real) for sample in samples]
+    nets = [_nets_for(model, sample, predict) for sample in samples]
     weights = model.span("weights")
     trimmed, width = array("i", weights), len(weights) // len(model.targets)
     for output in range(len(model.targets)):
@@ -43,15 +47,15 @@ def trim(
     weights[WHOLE] = trimmed
 
 
-def untrim(model: "Perceptron") -> None:
+def untrim(model: Model) -> None:
     if model.untrimmed:
         model.span("weights")[WHOLE] = array("i", model.untrimmed)
         model.untrimmed = b""
 
 
-def _nets_for(model: "Perceptron", sample: "Any", is_real: bool) -> "list[int]":
+def _nets_for(model: Model, sample: Any, predict: "Callable[[Any], object]") -> "list[int]":
     clips = array("i", model.clips)
-    (model.predict_real if is_real else model.predict)(sample)
+    predict(sample)
     for column, count in enumerate(clips):
         if model.clips[column] != count:
             model.clips[WHOLE] = clips
@@ -62,28 +66,32 @@ def _nets_for(model: "Perceptron", sample: "Any", is_real: bool) -> "list[int]":
     return list(model.scores)
 
 
-def _net_at(model: "Perceptron", output: int, level: "Any", is_real: bool) -> int:
+def _net_at(model: Model, output: int, level: Any, is_real: bool) -> int:
     """The net input that would answer this level."""
     settings, column = model.settings, len(model.features) + output
-    low, span, middle, multiplier, shift = model.span("table")[column * _SCALER_WORDS :][
-        :_SCALER_WORDS
+    low, span, middle, multiplier, shift = model.span("table")[column * SCALER_WORDS :][
+        :SCALER_WORDS
     ]
-    unit, origin = load("real").unit_of(model, column) if is_real else (1, 0)
+    unit, origin = unit_of(model, column) if is_real else (1, 0)
     above = (level if (unit, origin) == (1, 0) else (level - origin) / unit) - low
     if not 0 <= above <= span:
         raise ValueError("the level %s is beyond what the model can answer" % level)
     scaled: int = round((above - middle) * (1 << _FINER_BITS)) * multiplier
-    scaled = (scaled >> shift + _FINER_BITS) + 1 >> 1
+    scaled = ((scaled >> (shift + _FINER_BITS)) + 1) >> 1
     if settings["activation"] == "linear":
         return scaled
     if not -_CURVE_LIMIT * (settings["activation"] == "tanh") < scaled < _CURVE_LIMIT:
         raise ValueError("the level %s is beyond what the model can answer" % level)
-    net: int = getattr(load("curves"), "inverse_" + settings["activation"])(scaled)
-    return net << int(settings["score_frac"]) >> 12
+    net = (
+        curves.inverse_tanh(scaled)
+        if settings["activation"] == "tanh"
+        else curves.inverse_sigmoid(scaled)
+    )
+    return (net << int(settings["score_frac"])) >> 12
 
 
 def _refitted(
-    model: "Perceptron", row: "array[int]", nets: "list[int]", wanted: "list[int]"
+    model: Model, row: "array[int]", nets: "list[int]", wanted: "list[int]"
 ) -> "array[int]":
     """An output's weights after the least-squares line from its net inputs to the wanted ones."""
     count, rise, run = len(nets), 1, 1
@@ -96,8 +104,8 @@ def _refitted(
     spare = 30 - settings["weight_bits"]
     words = [word * rise for word in row]
     offset = sum(wanted) * run - sum(nets) * rise
-    words[0] += (offset << settings["word_frac"] - settings["score_frac"]) // count
-    words = [(word // run + (1 << spare >> 1)) >> spare << spare for word in words]
-    if max(map(abs, words)) > _WORD_LIMIT:
+    words[0] += (offset << (settings["word_frac"] - settings["score_frac"])) // count
+    words = [((word // run + ((1 << spare) >> 1)) >> spare) << spare for word in words]
+    if max(map(abs, words)) > WORD_LIMIT:
         raise ValueError("this trim is too large for the model's weights: check the references")
     return array("i", words)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 _Instruction = Callable[..., None]
 
-adc: _Instruction
+offset: Callable[[object], int]
 add: _Instruction
 and_: _Instruction
 asr: _Instruction
@@ -48,25 +48,18 @@ lr: int
 
 # Labels
 clip: object
+clip_weight: object
 column: object
 count: object
-fetch: object
-fetched: object
+done: object
 inside: object
 next_row: object
-open_gate: object
 row: object
 saturate: object
-scaled: object
-term: object
-tick: object
-update: object
-updating: object
-error_row: object
-weight: object
-clip_weight: object
-store: object
 saturated: object
-done: object
-
-def nop() -> None: ...
+scaled: object
+store: object
+term: object
+weight: object
+within: object
+word: object

@@ -1,0 +1,69 @@
+"""The integer subset, in which everything that is done for a sample is written.
+
+Such code runs as it is, and the host translates it to viper and to C. CONTRIBUTING.md gives its
+rules. In short: a function works on ints and on the buffers of a record, and allocates nothing.
+"""
+
+from qceptron_core import runtime
+from qceptron_core.hints import Any, Number, Readings, Words
+from qceptron_core.layout import READING_LIMIT, WORD_LIMIT
+
+CHECKSUM_PRIME = 16777213  # 2^24 - 3
+
+
+class Record:
+    """Named buffers and numbers, which a subclass declares by annotations."""
+
+    def __init__(self, **fields: Any) -> None:
+        for name, value in fields.items():
+            setattr(self, name, value)
+        runtime.link(self)
+
+
+def whole(value: Number) -> int:
+    """A caller's number as an int, which is still beyond ±READING_LIMIT if the number was."""
+    if value < -READING_LIMIT:
+        return -READING_LIMIT - 1
+    if value > READING_LIMIT:
+        return READING_LIMIT + 1
+    return int(value | 0)  # `|` refuses a fraction
+
+
+def clamp(value: int, low: int, high: int) -> int:
+    return low if value < low else high if value > high else value
+
+
+def count(counters: Words, at: int) -> None:
+    """A counter stops at its limit."""
+    if counters[at] < WORD_LIMIT:
+        counters[at] += 1
+
+
+def copy(into: Words, source: Words, first: int, length: int) -> None:
+    for at in range(length):
+        into[at] = source[first + at]
+
+
+def copy_whole(into: Words, values: Readings, length: int, low: int, high: int) -> bool:
+    """False if there are not `length` values, or if one is out of range."""
+    if len(values) != length:
+        return False
+    for at in range(length):
+        value = whole(values[at])
+        if value < low or value > high:
+            return False
+        into[at] = value
+    return True
+
+
+def mix(total: int, word: int) -> int:
+    """Take a word into a hash of 24 bits, in which any one wrong bit shows."""
+    return (total * 31 + word % CHECKSUM_PRIME) % CHECKSUM_PRIME
+
+
+def checksum(words: Words, length: int) -> int:
+    total = 0
+    for at in range(length):
+        # This is `mix`, whose call would double the time.
+        total = (total * 31 + words[at] % CHECKSUM_PRIME) % CHECKSUM_PRIME
+    return total
