@@ -7,10 +7,10 @@ floats that are already scaled.
 import gc
 from array import array
 from math import exp
+from time import ticks_diff, ticks_us
 
-from qceptron_core import Perceptron, runtime
+from qceptron_core import Perceptron, verdicts  # type: ignore[attr-defined]
 from qceptron_device import bench
-from qceptron_device.clock import ticks_diff, ticks_us
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def load(data: bytes, kernel: str) -> Perceptron:
     model = Perceptron.from_bytes(data, kernel)
-    assert all(runtime.verdicts.values()), "a native module failed its self-test"
+    assert all(verdicts.values()), "a native module failed its self-test"
     return model
 
 

@@ -13,9 +13,10 @@ from sklearn.linear_model import Perceptron, SGDRegressor
 
 import qceptron
 import runtimes
-from qceptron.link.bundle import Target, write_bundle
+from qceptron.link.processes import target_of
 from qceptron.model.features import features_of
 from qceptron.model.framing import Axis, Framing
+from qceptron.translate.bundle import write_bundle
 from qceptron_device import bench
 
 _PARTIAL_FITS = 1500
@@ -24,12 +25,13 @@ _PARTIAL_FITS = 1500
 def unix_port() -> None:
     jobs = [bench.JOBS.index(name) for name in ("learn", "float_learn")]
     script = (
-        "from qceptron_device import bench\nfor n in (4, 16, 64, 256):\n"
-        " m = bench.Perceptron(n, 3, interval=64, halvings=1)\n"
+        "from qceptron_core import Perceptron\nfrom qceptron_device import bench\n"
+        "for n in (4, 16, 64, 256):\n"
+        " m = Perceptron(n, 3, interval=64, halvings=1)\n"
         f" print(n, *[min(bench.measure(m, j, 2048) for _ in range(9)) for j in {jobs}])"
     )
     with tempfile.TemporaryDirectory() as folder:
-        write_bundle(Path(folder), Target())
+        write_bundle(Path(folder), target_of(str(runtimes.unix_port())))
         said = subprocess.check_output([runtimes.unix_port(), "-c", script], cwd=folder, text=True)
     for size, ours, floats in (line.split() for line in said.splitlines()):
         print(f"unix port, N={size}: viper is {float(floats) / float(ours):.1f}x the float loop")

@@ -88,7 +88,7 @@ model.window = window
 """
 # The stored model that each needs, if any, and its calls.
 PROGRAMS = {
-    "flash": ("", "import qceptron_device.agent, qceptron_device.selfcheck as s\ns.run()"),
+    "flash": ("", "import qceptron_device.agent as a\na.self_test()"),
     "predict_only": ("room", _LOAD + "model.predict(model.new_sample())"),
     "buttons": ("", teaching("Learner(Perceptron(2, classes=['red', 'green']))", _READ)),
     "gas": (

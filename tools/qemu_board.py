@@ -14,8 +14,10 @@ from pathlib import Path
 
 import serial
 
-from qceptron.link.bundle import Target, compile_module, sources, write_bundle
 from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError
+from qceptron.translate.bundle import Target, compiled, write_bundle
+from qceptron.translate.merging import Merger
+from qceptron.translate.statements import THUMB
 
 QEMU = "qemu-system-arm"
 MICROBIT_FIRMWARE = Path("/usr/share/firmware-microbit-micropython/firmware.hex")
@@ -107,24 +109,25 @@ def microbit() -> Iterator[PasteRepl]:
     with _boot("-M", "microbit", "-device", f"loader,file={MICROBIT_FIRMWARE}") as port:
         repl = PasteRepl(port)
         repl.run("import gc, micropython\nfrom array import array", PATIENCE)
-        for definition in _thumb_functions("thumb") + _thumb_functions("state_thumb"):
+        repl.run("@micropython.asm_thumb\ndef address(r0):\n mov(r0, r0)\n", PATIENCE)
+        for definition in _thumb_functions():
             repl.run("gc.collect()", PATIENCE)
             repl.run(definition, PATIENCE)
         yield repl
 
 
-def _thumb_functions(module: str) -> list[str]:
+def _thumb_functions() -> list[str]:
     """Each function as its machine code: the micro:bit has too little RAM to assemble them.
 
     It cannot load a .mpy either, so the instructions are cut from mpy-cross's output, between
     the prologue and the epilogue that the board's own assembler adds again.
     """
-    source = sources()[f"qceptron_core/_kernels/{module}.py"]
-    with tempfile.TemporaryDirectory() as folder:
-        compile_module(source, "kernels", Path(folder, "thumb.mpy"), "armv6m")
-        compiled = Path(folder, "thumb.mpy").read_bytes()
-    bodies = re.findall(rb"\xf2\xb5((?:..)*?)\xf2\xbd", compiled, re.DOTALL)
-    functions = [n for n in ast.parse(source.read_text()).body if isinstance(n, ast.FunctionDef)]
+    found = [one.node for one in Merger().source.statements if one.module == THUMB]
+    functions = [node for node in found if isinstance(node, ast.FunctionDef)]
+    source = "\n".join(map(ast.unparse, functions))
+    bodies = re.findall(
+        rb"\xf2\xb5((?:..)*?)\xf2\xbd", compiled(source, "thumb", "armv6m"), re.DOTALL
+    )
     definitions = []
     for function, body in zip(functions, bodies, strict=True):
         words = [int.from_bytes(body[at : at + 2], "little") for at in range(0, len(body), 2)]

@@ -3,14 +3,16 @@
 import json
 from pathlib import Path
 
-from qceptron.link.bundle import sources
+from qceptron.translate.statements import sources
 from qceptron_core import __version__
 
 ROOT = Path(__file__).resolve().parents[1]
 
 
 def package_list() -> str:
-    urls = ([name, path.relative_to(ROOT).as_posix()] for name, path in sources().items())
+    """Without the Thumb kernel, which only a built copy uses."""
+    paths = {name: path for name, path in sources().items() if path.name != "thumb.py"}
+    urls = ([name, path.relative_to(ROOT).as_posix()] for name, path in paths.items())
     rows = ",\n".join(f"    {json.dumps(url)}" for url in urls)
     return f'{{\n  "version": "{__version__}",\n  "urls": [\n{rows}\n  ]\n}}\n'
 

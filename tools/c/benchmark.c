@@ -5,6 +5,7 @@
 #include "model.h"
 
 #define CALLS 64
+#define MODEL_TERMS (1 + MODEL_INPUTS)
 #define CALLED __attribute__((noinline, noclone))
 
 static model_t model;
@@ -41,14 +42,14 @@ static CALLED void fixed_learn(const int32_t *x, int32_t y) { model_learn(&model
 static void copy_model(void) {
     rate = (float)model.header[MODEL_RATE] / (float)((int32_t)4 << model.header[MODEL_RATE_SHIFT]);
     for (int at = 0; at < MODEL_INPUTS; at++) {
-        const int32_t *entry = model_scaling[at];
+        const int32_t *entry = &model_scaling[at * MODEL_SCALER_WORDS];
         centres[at] = (float)(model_read(entry + MODEL_LOW) + model_read(entry + MODEL_MIDDLE));
         factors[at] = (float)model_read(entry + MODEL_MULTIPLIER)
             / (float)((int32_t)512 << model_read(entry + MODEL_SHIFT));
     }
     for (int row = 0; row < MODEL_OUTPUTS; row++)
         for (int at = 0; at < MODEL_TERMS; at++)
-            weights[row][at] = (float)model.weights[row][at] / 16777216;
+            weights[row][at] = (float)model.weights[row * MODEL_TERMS + at] / 16777216;
 }
 
 #define TIMED(total, call) (start_clock(), (call), total += read_clock())
@@ -60,7 +61,7 @@ int main(void) {
     copy_model();
     for (int32_t call = 0; call < CALLS; call++) {
         for (int at = 0; at < MODEL_INPUTS; at++) { /* within two deviations */
-            int32_t quarter = model_read(model_scaling[at] + MODEL_SPAN) / 4;
+            int32_t quarter = model_read(&model_scaling[at * MODEL_SCALER_WORDS + MODEL_SPAN]) / 4;
             seed = seed * 1664525 + 1;
             x[at] = (int32_t)centres[at] + (int32_t)((seed >> 8) % (uint32_t)quarter) - quarter / 2;
         }

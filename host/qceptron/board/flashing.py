@@ -6,22 +6,20 @@ place. Every attempt starts from what the board holds, so one that is cut short 
 
 import math
 import re
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NoReturn
 
 from qceptron.board import transfer
 from qceptron.board.transfer import STAGING, Survey
 from qceptron.errors import DeviceError, InputError
-from qceptron.link.bundle import Target, can_compile, write_bundle
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron.link.device import Device
 from qceptron.link.processes import SIMULATORS
 from qceptron.link.repl import ReplSilentError, ScriptError
 from qceptron.model.files import load_model
 from qceptron.output_files import PathLike
+from qceptron.translate.bundle import Target, can_compile, files_for
 from qceptron_core import Perceptron
 from qceptron_device import selfcheck
 
@@ -31,8 +29,8 @@ _KEYSTONE = "qceptron_device/agent"
 _MOST_FRUITLESS_ATTEMPTS = 6
 # For the self-test, as docs/performance.md has it.
 _NEEDED_KB = 54
-# For the folders: littlefs gives each two blocks, and there are ten with those that are staged.
-_SPARE_BLOCKS = 22
+# For the folders: littlefs gives each two blocks, and there are six with those that are staged.
+_SPARE_BLOCKS = 14
 
 
 @dataclass(frozen=True)
@@ -194,8 +192,7 @@ class _Install:
             )
         architecture = survey.target.architecture
         target = Target(architecture=architecture) if self._as_source else survey.target
-        with tempfile.TemporaryDirectory() as folder:
-            return {n: Path(folder, n).read_bytes() for n in write_bundle(Path(folder), target)}
+        return files_for(target)
 
     def _check_room(self, survey: Survey, names: list[str]) -> None:
         # A model is stored twice, and the one that it replaces is kept.
@@ -218,7 +215,7 @@ class _Install:
     def _self_test(self, folder: str) -> tuple[str, int]:
         name = self._board.name
         code = f"import sys\nsys.path.insert(0,{folder!r})\n" * folder.endswith(STAGING)
-        code += "import qceptron_device.selfcheck as s\ns.main()"
+        code += "print('<<')\nimport qceptron_device.agent as a\na.self_test()"
         try:
             facts = list(transfer.told(transfer.run(self._board, code)))
         except ScriptError as error:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from importlib import resources
 from itertools import chain
 
-from qceptron.link.bundle import Target
 from qceptron.link.connection import Connection
 from qceptron.link.repl import ReplSilentError, guarded
+from qceptron.translate.bundle import Target
 
 PACKAGES = ("qceptron_core", "qceptron_device")
 # A new install is put together and tested here, beside the old one.

@@ -28,6 +28,7 @@ for command in (
     analysis.demo,
     boards.record,
     boards.flash,
+    boards.bundle,
     boards.pull,
     boards.devices,
     boards.bench,
@@ -55,13 +56,6 @@ def run(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
     try:
         return int(app(arguments, prog_name="qceptron", standalone_mode=False) or 0)
-    except AssertionError as error:
-        if "self-test" not in str(error):
-            raise
-        warn(f"FAIL: {error} on this computer")
-        if "--json" in arguments:
-            print_json({"passed": False, "failures": [str(error)]})
-        return 1
     except (QceptronError, typer.TyperException, MemoryError) as error:
         status, message = 2, str(error)
         if isinstance(error, QceptronError):

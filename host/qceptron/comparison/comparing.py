@@ -33,7 +33,7 @@ from qceptron.model.refining import reading_finely, refined
 from qceptron.model.scores import finite
 from qceptron.model.view import deciding_weights, rows_of, words_of
 from qceptron.reference.audit import Audit
-from qceptron.reference.blueprint import blueprint_of
+from qceptron.reference.blueprint import blueprint_of, sections_of
 from qceptron.reference.forward import Calls
 from qceptron.reference.real_terms import RealTerms, first_departure, terms_of
 from qceptron_core import Perceptron
@@ -89,7 +89,8 @@ def check_file(plan: Plan, device: Device) -> dict[str, Event]:
         return device.model_bytes()
 
     with suppress(NoMemoryError):
-        if data[4:6] == plan.model.to_bytes()[4:6] and device.persist(reopened) != data:
+        is_current = data[4:6] == plan.model.to_bytes()[4:6]
+        if is_current and sections_of(device.persist(reopened)) != sections_of(data):
             return {"the model's file": Event(1, None, "file", "saving it again changes it")}
     return {}
 
@@ -119,8 +120,7 @@ class _Run:
         wrappers, unchecked = (
             check_wrappers(device, lockstep.kernel) if isinstance(device, Device) else ({}, [])
         )
-        is_broken = any("self-test" in event.cause for event in wrappers.values())
-        if not (is_broken or (self._lessons and "teach" in wrappers)):
+        if not (self._lessons and "teach" in wrappers):
             with without(plan.model, *(() if self._lessons else ("memory", "profile"))):
                 with reading_finely(plan.model, self._fractional) as is_refined:
                     windows = check_features(plan, lockstep)

@@ -28,8 +28,9 @@ from qceptron.reference.memory import Memory, usual_rows
 from qceptron.reference.profile import Profile
 from qceptron.reference.screening import Screening
 from qceptron_core import Perceptron, layout, rehearsal
-from qceptron_core.teaching import first_use
+from qceptron_core.teaching import calls, first_use
 from qceptron_core.teaching import lesson as teach
+from qceptron_core.teaching.state import lesson_of
 
 _ROWS_FROM_NOTHING = 12
 # A level, its class and a count: glitches first and later, a class that moves, and a far new level.
@@ -127,7 +128,7 @@ class Lessons:
             self._lessons += 1
             return
         before = self._snapshot(label)
-        teach.absorb(twin)
+        teach.absorb(lesson_of(twin))
         after = self._snapshot()
         audit = lesson.LessonAudit(self._blueprint, before, after, sample)
         bits = self._blueprint.shape["input_bits"]
@@ -178,15 +179,15 @@ class Lessons:
             remembered = columns.origin + columns.unit * rows[:, :-1]
             values = np.where(opens[:, None], data.values, remembered)
             data = replace(data, values=values, targets=rows[:, -1:] * 1.0)
-            calls = Calls(data, rows, np.array(spell.states), self._model.spans, answers)
+            made = Calls(data, rows, np.array(spell.states), self._model.spans, answers)
             faults = {name: np.isin(range(len(rows)), at) for name, at in spell.faults.items()}
-            yield spell, of_lesson, calls, faults
+            yield spell, of_lesson, made, faults
 
     def _screen(self, sample: Ints) -> tuple[bool, bool]:
         """Whether the sample is to be learned, and whether the core has done as it should."""
         twin, label, before = self._twin, int(sample[-1]), self._snapshot()
         screening = Screening(self._blueprint, before, self._memory, sample)
-        admitted = teach.screen(twin, array("i", sample[:-1].tolist()), label)
+        admitted = teach.screen(calls.prepared(twin, sample[:-1].tolist(), label))
         after = self._snapshot()
         is_admitted = screening.admits(self._held, bool(twin.held[2 * label]))
         is_apart = is_admitted and before.profile.own_scaling == lesson.APART

@@ -5,6 +5,7 @@ blend of all its class's rows in random amounts, with noise that hides the rows 
 """
 
 import hashlib
+from array import array
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def fill_memory(plan: Plan) -> None:
     if not model.classes or len(model.targets) > 1:
         return
     if wanted == 0:
-        del model.memory[:]
+        model.memory = array("i")
         return
     labels = range(len(model.classes))
     remembered = [[list(row) for row, _ in rehearsal.rows_of(model, label)] for label in labels]

@@ -18,7 +18,7 @@ from qceptron.learning.scaling import ColumnScaling, Range
 from qceptron.learning.schedule import Course, Schedule
 from qceptron.learning.spread import Spread, standardised, survey
 from qceptron_core import Perceptron, configure
-from qceptron_core import settings as core_settings
+from qceptron_core.building import settings as core_settings
 from qceptron_core.rules.table import RULES, Rule, default_rule, rules_that
 
 OUTPUT_RANGES = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}

@@ -10,6 +10,8 @@ from qceptron.learning.plan import Plan
 from qceptron.model.novelty import Profile, distances, has_profile, probes_of
 from qceptron_core import layout
 from qceptron_core.teaching import profile as class_profiles
+from qceptron_core.teaching.first_use import part_of
+from qceptron_core.teaching.state import lesson_of
 
 _FOLDS = 8
 # Each class's figures come from at most this many of its rows, evenly spaced.
@@ -29,7 +31,7 @@ def fill_profile(plan: Plan) -> None:
     labels = data.targets[:, 0] * (len(model.targets) == 1)
     parts = len(model.classes) if len(model.targets) == 1 else 1
     if not model.profile and not (plan.saved and has_profile(model)):
-        model.profile = array("i", bytes(4 * class_profiles.start_of(model, parts)))
+        model.profile = array("i", bytes(4 * part_of(model, parts)))
     model.profile[layout.OWN_SCALING] = 0
     model.profile[layout.TAUGHT_STEPS] = model.steps % 2**24
     profile, members = Profile.of(model), {}
@@ -63,7 +65,7 @@ def blur_means(plan: Plan) -> None:
     The scaling holds the mean of all rows, so the large classes' exact means would give it away.
     """
     model, profile = plan.model, Profile.of(plan.model)
-    class_profiles.survey(model)
+    class_profiles.survey(lesson_of(model))
     counts = profile.heads[:, layout.COUNT, None]
     given = np.unique(plan.given_rows.columns[-1], return_counts=True)[1]
     if min(*counts[counts > 0], *given, SMALL_CLASS) < SMALL_CLASS:
@@ -71,7 +73,7 @@ def blur_means(plan: Plan) -> None:
         errors = np.sqrt(variances / np.maximum(counts, 1))
         noise = 2**16 * errors * secret_random(plan, 4).normal(size=errors.shape) * (counts > 0)
         profile.means[:] = np.clip(profile.means + noise, -layout.MEAN_LIMIT, layout.MEAN_LIMIT)
-        class_profiles.survey(model)
+        class_profiles.survey(lesson_of(model))
 
 
 def _reach(found: Ints) -> int:

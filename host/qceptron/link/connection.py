@@ -14,6 +14,7 @@ from qceptron.link.console import Console, tracebacks_in
 from qceptron.link.ports import close_port, open_port
 from qceptron.link.processes import C_DEVICE, SIMULATORS, Simulator, start_simulator
 from qceptron.link.repl import RawRepl, ReplSilentError, guarded, passed_the_guard
+from qceptron.translate.bundle import traced
 from qceptron_core import __version__
 from qceptron_device import protocol
 
@@ -117,7 +118,9 @@ class Connection:
     def lose_port(self, error: OSError) -> None:
         if self.simulator:
             said = self.simulator.last_words() or self.channel.noise.decode(errors="replace")
-            raise DeviceError(f"--device {self.name} stopped: {said.strip() or error}") from error
+            raise DeviceError(
+                f"--device {self.name} stopped: {traced(said.strip()) or error}"
+            ) from error
         # A write that times out means a board that is not reading, not a port that has gone.
         self._port_lost = not isinstance(error, serial.SerialTimeoutException)
 

@@ -10,6 +10,7 @@ import serial
 from qceptron.errors import DeviceError
 from qceptron.link import watchdog
 from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError, guarded, passed_the_guard
+from qceptron.translate.bundle import traced
 
 # A learner that was interrupted saves a whole step before anything can reset the board.
 _SAVE = """import sys,__main__ as g
@@ -155,4 +156,4 @@ def _ask(repl: RawRepl, code: str, timeout: float) -> tuple[Any, ...]:
 def tracebacks_in(noise: bytes) -> list[str]:
     """The board's tracebacks, but for those of Ctrl-C, which is no fault of the board's."""
     text = noise.decode(errors="replace").replace("\r", "").replace("\x04", "\n")
-    return [found for found in _TRACEBACK.findall(text) if "KeyboardInterrupt" not in found]
+    return [traced(found) for found in _TRACEBACK.findall(text) if "KeyboardInterrupt" not in found]

@@ -6,7 +6,8 @@ import numpy as np
 
 from qceptron.array_types import Words
 from qceptron.link.channel import WINDOW_BYTES, Request
-from qceptron_core.files.frames import OVERHEAD, PAYLOAD_SYMBOLS
+from qceptron_core.files.frames import PAYLOAD_SYMBOLS
+from qceptron_core.files.symbols import OVERHEAD
 from qceptron_device import protocol
 
 # Frames this short fit the window four at a time, so a lost one is nearly always followed by

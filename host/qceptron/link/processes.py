@@ -9,14 +9,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import serial
 
 from qceptron.errors import DeviceError
-from qceptron.link.bundle import Target, write_bundle
 from qceptron.link.ports import open_port
+from qceptron.translate.bundle import Target, write_bundle
 
 SIMULATORS = ("sim", "micropython")
 C_DEVICE = "c"
@@ -49,6 +50,7 @@ def start_simulator(name: str) -> Iterator[Simulator]:
 
         if name == "sim":
             command = [sys.executable, "-P", "-m", "qceptron.link.simulator", str(folder)]
+            write_bundle(folder, Target())
             output = spawn(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout
             url = output.readline().decode().strip() if output else ""
             if not url:
@@ -56,7 +58,7 @@ def start_simulator(name: str) -> Iterator[Simulator]:
             port = stack.enter_context(open_port(url))
         else:
             command = [micropython_program(), "-X", "heapsize=16M", "-c", _START_AGENT]
-            write_bundle(folder, Target())
+            write_bundle(folder, target_of(command[0]))
             with socket.create_server(("127.0.0.1", 0)) as server:
                 port = stack.enter_context(
                     open_port(f"socket://127.0.0.1:{server.getsockname()[1]}")
@@ -69,6 +71,17 @@ def start_simulator(name: str) -> Iterator[Simulator]:
                     except OSError as error:
                         raise DeviceError(f"cannot run {command[0]}: {error}") from error
         yield Simulator(port, log)
+
+
+@cache
+def target_of(program: str) -> Target:
+    """As source, for the architecture that this build of MicroPython has native code for."""
+    command = [program, "-c", "import sys; print(getattr(sys.implementation, '_mpy', 0))"]
+    try:
+        word = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL).stdout
+        return Target(architecture=Target.from_mpy_word(int(word)).architecture)
+    except (OSError, ValueError):
+        return Target()  # starting the agent will show what is wrong
 
 
 _START_AGENT = "from qceptron_device import agent; agent.main()"

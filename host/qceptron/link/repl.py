@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 
 import serial
 
+from qceptron.translate.bundle import traced
+
 _INTERRUPT = b"\x03"
 _ENTER_RAW, _LEAVE_RAW, _END = b"\x01", b"\x02", b"\x04"
 _ASK = b"\x06"
@@ -58,7 +60,7 @@ def _printed(said: bytes) -> str:
     printed, complaint, _ = said.decode(errors="replace").rsplit("\x04", 2)
     # A timer or a thread may print at any point.
     if re.search(r"Traceback|\w+Error", complaint):
-        raise ScriptError(complaint.strip())
+        raise ScriptError(traced(complaint.strip()))
     return printed.replace("\r\n", "\n")
 
 

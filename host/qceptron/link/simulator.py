@@ -5,8 +5,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-
-from qceptron_device.agent import Agent
+from pathlib import Path
 
 _CTRL_C = b"\x03"
 
@@ -25,7 +24,18 @@ class VirtualBoard:
         self.agent.receive(data, len(data))
 
     def _restart(self) -> None:
+        from qceptron_device.agent import Agent  # not before `use_flash`
+
         self.agent = Agent(lambda buffer, count: self.send(bytes(buffer[:count])))
+
+
+def use_flash(folder: str) -> None:
+    """From now on this process keeps its files there, and runs the built copy that it holds."""
+    os.chdir(folder)
+    sys.path.insert(0, folder)
+    Path("qceptron_device/__init__.py").touch()  # or CPython would prefer the installed package
+    for name in [name for name in sys.modules if name.startswith("qceptron_")]:
+        del sys.modules[name]
 
 
 def serve_tcp(announce: Callable[[str], None], once: bool = False) -> None:
@@ -64,5 +74,5 @@ def serve_pty(announce: Callable[[str], None]) -> None:
 
 
 if __name__ == "__main__":
-    os.chdir(sys.argv[1])
+    use_flash(sys.argv[1])
     serve_tcp(lambda url: print(url, flush=True), once=True)

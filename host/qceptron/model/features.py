@@ -4,20 +4,19 @@ Its loops never branch on a reading. So where a board has one word, they are giv
 with that word of every window, and numpy does each step for all of them.
 """
 
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from qceptron.array_types import Ints, Words
 from qceptron.model.framing import Framing
-from qceptron_core import layout
-from qceptron_core._kernels import bands_portable, window_portable
+from qceptron_core.signals import bands, ring
 from qceptron_core.window import Window
 
 _describe = FunctionType(
-    window_portable.describe.__code__,
-    vars(window_portable) | {"min": np.minimum, "max": np.maximum},
+    ring.describe.__code__,
+    vars(ring) | {"min": np.minimum, "max": np.maximum},
 )
 # Fewer columns would spend the time in Python, and more words would leave the cache.
 _FEWEST_COLUMNS, _BATCH_WORDS = 2048, 1 << 20
@@ -47,17 +46,16 @@ def clipped_readings(framing: Framing, readings: Words) -> dict[str, int]:
 
 
 def _entries(window: Window) -> Words:
-    entries = window.words[layout.WINDOW_WORDS : window.words[layout.RING]]
-    return np.array(entries, np.int32).reshape(-1, layout.AXIS_WORDS).T
+    return np.array(window.ranges, np.int32).reshape(len(window.axes), -1).T
 
 
 def _of_batch(window: Window, stored: Words, ends: Ints) -> Words:
     """Every axis passes for the first one, of an empty window that has just been filled."""
-    words: Any = list(window.words[: window.words[layout.RING]])
-    words += [stored[ends - age] for age in reversed(range(window.length))]
-    features: Any = [0] * words[layout.PER_AXIS]
-    _describe(words, 0, features)
-    if bands := window.spectrum:
-        work: Any = list(bands.work)
-        bands_portable.measure(words, 0, bands.plan, work, features)
-    return np.stack(features, axis=2, dtype=np.int32).reshape(len(ends), len(window.names))
+    columns: Any = SimpleNamespace(**vars(window))
+    columns.rings = [stored[ends - age] for age in reversed(range(window.length))]
+    columns.features = [0] * (len(window.names) // len(window.axes))
+    total = _describe(columns, 0)
+    if window.bands:
+        columns.work = list(window.work)
+        bands.measure(columns, 0, total)
+    return np.stack(columns.features, axis=2, dtype=np.int32).reshape(len(ends), len(window.names))

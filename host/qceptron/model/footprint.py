@@ -17,9 +17,10 @@ def peak_heap(model: Perceptron) -> int:
     if window:
         code, own = code + _WINDOW, 2 * len(window.features)
     if isinstance(window, Window):
-        own = len(window.words) + len(window.features)
-        if bands := window.spectrum:
-            code, own = code + _BANDS, own + len(bands.plan) + len(bands.work)
+        own = len(window.rings) + len(window.features)
+        if window.bands:
+            own += len(window.sines) + len(window.taper) + len(window.work)
+            code += _BANDS
     words = len(model.words) + len(model.memory) + len(model.profile)
     return round(1024 * code + _BYTES_A_WORD * words + 4 * own)
 

@@ -10,7 +10,6 @@ from qceptron.array_types import Floats, Words
 from qceptron_core import Perceptron
 from qceptron_core.delay_line import DelayLine
 from qceptron_core.layout import READING_LIMIT
-from qceptron_core.signals.intake import Intake
 from qceptron_core.window import Window
 
 _STATISTICS = 4
@@ -34,10 +33,10 @@ class Framing:
     # None for a delay line, whose length is its number of lags.
     bands: int | None
 
-    def build(self) -> Intake:
+    def build(self) -> Window | DelayLine:
         """The core's own object, as a board has it."""
         names, units = [axis.name for axis in self.axes], [axis.unit for axis in self.axes]
-        made: Intake
+        made: Window | DelayLine
         if self.bands is None:
             made = DelayLine(names, self.length)
         else:

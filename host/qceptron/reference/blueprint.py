@@ -69,7 +69,9 @@ def blueprint_of(plan: Plan) -> Blueprint:
 def framing_asked(plan: Plan) -> Framing:
     assert plan.signals
     return (
-        plan.signals.framing if plan.design else framing_in(_parts(_sections(plan.saved)["window"]))
+        plan.signals.framing
+        if plan.design
+        else framing_in(_parts(sections_of(plan.saved)["window"]))
     )
 
 
@@ -82,14 +84,22 @@ def _parts(data: bytes) -> list[bytes]:
     return parts
 
 
-def _sections(data: bytes) -> dict[str, bytes]:
+def sections_of(data: bytes) -> dict[str, bytes]:
+    """As today's release would write them."""
     parts = _parts(data[10:-4])
     tagged = zip(map(bytes.decode, parts[::2]), parts[1::2], strict=False)
-    return defaultdict(bytes, _from_format_1(parts) if data[4] == 1 else tagged)
+    sections = defaultdict(bytes, _from_format_1(parts) if data[4] == 1 else tagged)
+    if sections["memory"]:  # format 1 went on counting a class's rows once they were full
+        inputs, outputs = struct.unpack_from("<2h", sections["shape"])
+        words, classes = _words(sections["memory"]), max(2, outputs)
+        used = words[1 : 1 + classes]
+        used[:] = np.minimum(used, (len(words) - 1 - classes) // (classes * (inputs + 1)))
+        sections["memory"] = words.astype("<i4").tobytes()
+    return sections
 
 
 def _from_file(data: bytes) -> Blueprint:
-    sections = _sections(data)
+    sections = sections_of(data)
     values = [sections[name].decode() for name in _SHAPE[:2]]
     shape = dict[str, Any](
         zip(_SHAPE, [*values, *struct.unpack("<10h", sections["shape"])], strict=True)

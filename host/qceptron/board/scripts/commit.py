@@ -40,6 +40,9 @@ def commit(lib: str, staging: str, stale: "list[str]", last: str) -> None:
     try:
         for name in stale:
             discard(lib + "/" + name)
+            folder = lib + "/" + name.rpartition("/")[0]
+            if name.count("/") > 1 and exists(folder) and not os.listdir(folder):
+                os.rmdir(folder)  # an empty one takes 8 KB
         if exists(lib + "/" + staging):
             move(lib + "/" + staging, lib, "%s/%s/%s" % (lib, staging, last))
     finally:

@@ -1,0 +1,163 @@
+"""Which modules a board's copy has. A board loads only those that its program uses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from qceptron_core import integers, units
+from qceptron_core.files import crc, symbols
+from qceptron_core.native import self_tests
+from qceptron_core.signals import bands, lags, ring
+from qceptron_core.teaching import memory, nearest_mean, novelty, profile
+
+BASE = "qceptron_core"
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Functions that native ones replace, from the named module, if those pass the test."""
+
+    group: str
+    module: str
+    test: Callable[[], int]
+    functions: tuple[Callable[..., Any], ...]
+    # Helpers that are called, not written in line: they are long, or their loops need registers.
+    apart: tuple[Callable[..., Any], ...] = ()
+    # With less free heap than this, a board does without them, so that the program still fits.
+    room: int = 0
+
+
+@dataclass(frozen=True)
+class Part:
+    """A module of the built copy.
+
+    Whatever no part holds is copied into each part that uses it, so it must keep no state.
+    """
+
+    name: str
+    # Source modules, or single functions of them, with "core." or "device." for their package.
+    holds: str
+    # The names that programs import from it.
+    public: str = ""
+    # The parts that it imports at once. It loads any other when it first calls that.
+    needs: str = ""
+    # Functions of other parts that it has copies of, so that it need not load those parts.
+    copies: str = ""
+    # It is dropped again after each call.
+    is_passing: bool = False
+    twins: Twins | None = None
+
+
+PARTS = (
+    Part(
+        BASE,
+        "core. core.perceptron core.model core.runtime core.integers:Record core.files.crc "
+        "core.integers:copy_whole core.answers.classes:UNSURE",
+        "Perceptron UNSURE __version__ verdicts",
+        twins=Twins("basics", "extras", self_tests.of_basics, (crc.crc24, integers.copy_whole)),
+    ),
+    Part(
+        "qceptron_core.building",
+        "core.native.choosing core.native.self_tests:of_steps core.building.assembly "
+        "core.building.layers core.building.settings:resolve core.network",
+        is_passing=True,
+    ),
+    Part(
+        "qceptron_core.reading",
+        "core.files.reader core.files.format1 core.files.window_section *:find_errors",
+        is_passing=True,
+    ),
+    Part(
+        "qceptron_core.configure",
+        "core.configure core.building.seeding core.teaching.class_changes core.teaching.trim "
+        "core.files.writer:encode",
+        "set_rate set_reject set_scaling set_target_scaling set_weights",
+        copies="part_of capacity usual_capacity in_use start_of",
+        is_passing=True,
+    ),
+    # The step in plain Python, which only a board with no native code needs.
+    Part(
+        "qceptron_core.curves",
+        "core.curves core.step core.integers:checksum core.rules.logistic:find_errors "
+        "core.rules.exponential:sigmoid core.rules.exponential:tanh",
+        "sigmoid tanh inverse_sigmoid inverse_tanh",
+    ),
+    Part(
+        "qceptron_core.real",
+        "core.real core.answers.names:name_of core.runtime:change core.refusals "
+        "core.perceptron:_learn_several core.perceptron:_predict_several",
+        twins=Twins("units", "extras", self_tests.of_units, (units.take_real,)),
+    ),
+    Part(
+        "qceptron_core.rehearsal",
+        "core.rehearsal core.teaching.calls core.teaching.state core.teaching.lesson "
+        "core.teaching.profile core.teaching.memory core.teaching.glitches core.teaching.scaling "
+        "core.teaching.nearest_mean core.teaching.novelty core.teaching.first_use",
+        "reserve capacity remember rows_of",
+        twins=Twins(
+            "lessons",
+            "lessons",
+            self_tests.of_lessons,
+            (
+                profile.set_probe,
+                profile.take_in,
+                profile.distance,
+                profile.survey_column,
+                novelty.novelty_of,
+                memory.cheapest,
+                memory.merge,
+                memory.outvoted,
+                memory.rehearse,
+                nearest_mean.draw,
+                nearest_mean.are_apart,
+            ),
+            room=30 * 1024,
+        ),
+    ),
+    Part(
+        "qceptron_core.window",
+        "core.window",
+        "Window",
+        twins=Twins(
+            "windows",
+            "windows",
+            self_tests.of_windows,
+            (ring.push,),
+            (ring.describe, bands.taper, bands.transform, bands.untangle, bands.log_energy),
+        ),
+    ),
+    # An install has at most 20 files, so plain Python that few models need lodges here and in
+    # `reading`. That part is dropped after a call, so it takes only functions that a model keeps.
+    Part(
+        "qceptron_core.delay_line",
+        "core.delay_line core.step:find_neurons core.step:backpropagate core.rules.constraints "
+        "core.rules.averaging core.rules.delta:find_errors core.answers.values:value_of",
+        "DelayLine",
+        twins=Twins("lags", "extras", self_tests.of_lags, (lags.push,)),
+    ),
+    Part("qceptron_device.storage", "device.storage", "load_model save_model read replace"),
+    Part(
+        "qceptron_device.learner",
+        "device.learner device.wear core.files.writer:file_of",
+        "Learner checkpoint_all",
+        needs="qceptron_device.storage",
+    ),
+    Part(
+        "qceptron_device.agent",
+        "device.agent device.commands device.selfcheck:self_test",
+        "Agent main self_test",
+        twins=Twins(
+            "frames",
+            "extras",
+            self_tests.of_frames,
+            (symbols.collect, symbols.put_number, symbols.get_number, symbols.unpack),
+        ),
+    ),
+    Part(
+        "qceptron_device.bench",
+        "device.bench device.wrapper_checks device.field_checks device.selfcheck:verdicts "
+        "device.matching",
+        "measure sample_for target_for time_calls time_learning",
+        is_passing=True,
+    ),
+)
