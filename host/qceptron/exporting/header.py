@@ -1,4 +1,4 @@
-"""`export`: fills the templates in for a model."""
+"""`export`: writes a header from the templates and the translated core."""
 
 import hashlib
 import re
@@ -12,10 +12,12 @@ import jinja2
 
 from qceptron.errors import InputError
 from qceptron.exporting import self_test
-from qceptron.exporting.constants import PLACES, constants_of, facts_of
+from qceptron.exporting.facts import facts_of
+from qceptron.exporting.places import translated
 from qceptron.model.files import HEADER_SUFFIXES, load_model
 from qceptron.output_files import Kind, PathLike, check_outputs, replacing
-from qceptron_core import Perceptron
+from qceptron.translate.c import OPERATORS, Place
+from qceptron_core import Perceptron, layout
 
 _WIDTH = 100
 _SEAL = b"/* `qceptron export` replaces this file only while the lines above hash to %s. */\n"
@@ -70,33 +72,40 @@ def _is_unedited(file: IO[bytes]) -> bool:
 
 def header_text(source: Perceptron | PathLike, name: str) -> str:
     model = load_model(source)
-    try:
-        text = _environment().get_template("header.h").render(facts_of(model))
-    except jinja2.TemplateNotFound as error:
-        raise InputError(f"the {model.settings['rule']} rule has no C template yet") from error
-    values = constants_of(model) | self_test.CONSTANTS
-    used = {key: values[key] for key in re.findall(r"\bQC_(\w+)", text) if key in values}
+    variables = _variables_of(model)
+    program = variables["program"]
+    text = _environment().get_template("header.h").render(variables)
+    values = {name: value for name, value in vars(layout).items() if name.isupper()}
+    values |= {"COLUMNS": len(model.span("clips")), "BIAS_INPUT": model.span("inputs")[0]}
+    values |= program.constants | self_test.CONSTANTS
+    used = {key: values[key] for key in sorted(re.findall(r"\bQC_(\w+)", text)) if key in values}
     listed = _wrapped([f"QC_{key}" for key in used], 4)
-    used["RIGHT_HASH"] = self_test.right_hash(model, used.values())
-    return _named(text.replace("@DEFINES@", _defines(used)).replace("@CONSTANTS@", listed), name)
+    tables = [word for place in program.tables.values() for word in place.items]
+    used["RIGHT_HASH"] = self_test.right_hash(model, [*used.values(), *tables])
+    used.pop("UNSURE", None)  # names.h has it
+    defines = (f"#define QC_{key} {n if n >= 0 else f'({n})'}" for key, n in used.items())
+    return _named(
+        text.replace("@DEFINES@", "\n".join(defines)).replace("@CONSTANTS@", listed), name
+    )
 
 
 def agent_text(model: Perceptron, name: str, **more: Any) -> str:
     """The program through which `compare` runs a header."""
-    return _named(_environment().get_template("agent.c").render(facts_of(model) | more), name)
+    return _named(_environment().get_template("agent.c").render(_variables_of(model) | more), name)
 
 
-def _defines(values: dict[str, int]) -> str:
-    groups = {title: [key for key in keys if key in values] for title, keys in PLACES.items()}
-    places = {key for keys in groups.values() for key in keys}
-    title = "The number format and the arithmetic's constants. None is a setting to tune."
-    groups[title] = [key for key in values if key not in places]
-    return "\n\n".join(
-        "\n".join(
-            [f"/* {title} */", *(f"#define QC_{key} ((int32_t){values[key]})" for key in keys)]
-        )
-        for title, keys in groups.items()
-    )
+def _variables_of(model: Perceptron) -> dict[str, Any]:
+    program, roots = translated(model)
+    checked = [place for place in program.places if place.owner == "m" or place.name == "scaling"]
+    kept = ("header", "clips", "hidden_weights", "weights", "means")
+    return facts_of(model) | {
+        "operators": OPERATORS,
+        "program": program,
+        "roots": roots,
+        "call": lambda name, *numbers: program.call(roots[name], *numbers),
+        "checked": checked,
+        "stored": [place for place in checked if place.name in kept],
+    }
 
 
 def _named(text: str, name: str) -> str:
@@ -132,14 +141,13 @@ def _wrapped(items: Iterable[str], indent: int) -> str:
     return "\n".join(["{", *lines, " " * indent + "}"])
 
 
-def _table(words: Sequence[Any], indent: int = 0) -> str:
-    if not isinstance(words[0], list):
-        return _wrapped(map(str, words), indent)
-    margin = " " * (indent + 4)
-    rows = ("{" + ", ".join(map(str, row)) + "}," for row in words)
+def _table(place: Place, indent: int = 0) -> str:
+    """Each row starts a line."""
+    words, margin = [f"{word}," for word in place.items], " " * (indent + 4)
+    length = place.row_length or len(words)
+    rows = (" ".join(words[at : at + length]) for at in range(0, len(words), length))
     lines = (
-        textwrap.fill(row, _WIDTH, initial_indent=margin, subsequent_indent=margin + " ")
-        for row in rows
+        textwrap.fill(row, _WIDTH, initial_indent=margin, subsequent_indent=margin) for row in rows
     )
     return "\n".join(["{", *lines, " " * indent + "}"])
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from qceptron.exporting.constants import tables_of
 from qceptron.model.inference import listed
+from qceptron.model.novelty import has_profile
 from qceptron.model.view import table_of
-from qceptron_core import UNSURE, Perceptron, layout
+from qceptron_core import Perceptron, layout
+from qceptron_core.window import Window
 from qceptron_device.commands import fold
 
 CONSTANTS = {"TEST_STEPS": 24, "TEST_MULTIPLIER": 1664525}
@@ -31,27 +32,24 @@ class _Readings:
         return readings
 
 
-def right_hash(model: Perceptron, constants: Iterable[int]) -> int:
+def right_hash(model: Perceptron, constants: list[int]) -> int:
     """`model` is changed. The header's constants and tables count, so that none can be altered."""
-    tables = tables_of(model)
-    words = [*constants, *(word for table in tables.values() for word in np.ravel(table).tolist())]
     readings = _Readings()
-    words += _steps(model, readings, "profile" in tables)
+    words = [*constants, *_steps(model, readings, has_profile(model))]
     if window := model.window:
-        limit = layout.READING_LIMIT
-        ranges = tables.get("axes") or [(-limit, limit)] * len(window.axes)
+        ranges = [(-layout.READING_LIMIT, layout.READING_LIMIT)] * len(window.axes)
+        if isinstance(window, Window):
+            ranges = np.reshape(window.ranges, (len(window.axes), -1)).tolist()
         for _ in range(window.length + CONSTANTS["TEST_STEPS"]):
             if window.push(readings.around(ranges)):
                 words += window.features
-        words.append(window.clipped)  # type: ignore[attr-defined]
+        words.append(window.clipped)
     return fold(words)
 
 
 def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterator[int]:
     inputs, targets = len(model.features), len(model.targets)
     yield bare_checksum(model)
-    if model.classes:
-        yield UNSURE
     for step in range(CONSTANTS["TEST_STEPS"]):
         row = readings.around(table_of(model).tolist())
         if model.classes:

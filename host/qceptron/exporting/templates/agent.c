@@ -23,7 +23,7 @@ static void describe(void) {
     static const double stored[] = ${stored_units|listed};
     static const char *const inputs[] = QC_INPUT_NAMES, *const targets[] = QC_TARGET_NAMES;
     int wrong = 0;
-    for (int at = 0; at < QC_COLUMNS; at++)
+    for (int at = 0; at < ${units|length}; at++)
         wrong += units[at] != stored[2 * at] || origins[at] != stored[2 * at + 1];
     printf(" %d", wrong);
     for (int at = 0; at < QC_INPUTS; at++) print_text(inputs[at]);
@@ -70,7 +70,7 @@ int main(void) {
             print(y, QC_TARGETS);
             printf("%ld", (long)qc_checksum(&model));
             break;
-//% if profile
+//% if "novelty" in roots
         case ${protocol.NOVELTY}:
             printf("%ld %ld", (long)qc_novelty(row), (long)qc_checksum(&model));
             break;
@@ -90,18 +90,14 @@ int main(void) {
             break;
 //% endif
         case ${protocol.GET_WORDS}: /* in the order of the checksum */
-            print(model.header, QC_HEADER_WORDS);
-            print(model.clips, QC_COLUMNS);
-            for (int at = 0; at < QC_COLUMNS * QC_SCALER_WORDS; at++)
-                printf("%ld ", (long)qc_read(qc_scaling[at / QC_SCALER_WORDS] + at % QC_SCALER_WORDS));
-//% for name, rows, width in layers
-            for (int at = 0; at < ${rows}; at++) print(model.${name}[at], ${width});
-//% endfor
-            for (int at = 0; at <= QC_INPUTS; at++) printf("%d ", model.inputs[at]);
-//% if not classes
-            print(model.targets, QC_TARGETS);
+//% for place in checked
+            for (long at = 0; at < ${place.items|length}; at++)
+//% if place.owner
+                printf("%ld ", (long)model.${place.name}[at]);
+//% else
+                printf("%ld ", (long)qc_read(&qc_${place.name}[at]));
 //% endif
-            print(model.scores, QC_OUTPUTS);
+//% endfor
             break;
         case ${protocol.SELF_TESTS}:
             printf("%d", qc_self_test());

@@ -1,5 +1,5 @@
 //# These templates are C. A line that starts with //% chooses what a model needs, ${...} is one of
-//# its numbers, and qc_ becomes its name. constants.py gives the value of each QC_ constant.
+//# its facts, and qc_ becomes its name. They hold no logic of the model's: that is translated.
 /* A qceptron ${version} model in C99, which also compiles as C++. It computes bit for bit what it
  * does in Python, in integers alone and with no heap.
  *
@@ -11,7 +11,7 @@
  *     y = qc_predict(&model, x);      x is QC_INPUTS whole readings
 //% endif
  *     qc_learn(&model, x, y);         0, or -1 if y is out of range
-//% if profile
+//% if "novelty" in roots
  *     qc_novelty(x);                  over 100 is unlike anything that it was trained on
 //% endif
 //% if window
@@ -27,47 +27,17 @@
 
 //% include "names.h"
 
+/* The model's sizes and number format, and the constants of its code. None is a setting to tune. */
 @DEFINES@
 
+${operators}
 //% include "state.h"
 
-//% include "forward.h"
+/* The functions below are translated from qceptron_core. Each is named after its module there. */
 
-//% if uses_exponential
-//% include "exponential.h"
+${program.text}
+//% include "calls.h"
 
-//% endif
-//% if curved
-//% include "curves.h"
-
-//% endif
-//% include "predict.h"
-
-//% if rule.needs_energy
-//% include "energy.h"
-
-//% endif
-//% include "rules/" ~ rule.module ~ ".h"
-
-//% include "schedule.h"
-
-//% if rule.probabilistic
-//% include "drift.h"
-
-//% endif
-//% include "learn.h"
-
-//% if profile
-//% include "novelty.h"
-
-//% endif
-//% if window == "delay line"
-//% include "delay_line.h"
-
-//% elif window
-//% include "window.h"
-
-//% endif
 //% include "self_test.h"
 
 #endif

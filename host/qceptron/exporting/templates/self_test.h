@@ -11,64 +11,57 @@ static inline int32_t qc_test_reading(uint32_t *seed, int32_t low, int32_t span)
  * It needs room on the stack for a qc_t. */
 static inline int qc_self_test(void) {
     static const int32_t constants[] QC_IN_FLASH = @CONSTANTS@;
-    int32_t hash = qc_mix_table(0, constants, (int)(sizeof constants / sizeof *constants));
-//% for name, words in tables.items()
-//% if words[0] is iterable
-    for (int row = 0; row < ${words|length}; row++)
-        hash = qc_mix_table(hash, qc_${name}[row], ${words[0]|length});
-//% else
-    hash = qc_mix_table(hash, qc_${name}, ${words|length});
-//% endif
+    int32_t hash = qc_mix_table(0, constants, sizeof constants / sizeof *constants);
+//% for name, place in program.tables.items()
+    hash = qc_mix_table(hash, qc_${name}, ${place.items|length});
 //% endfor
 
     qc_t m;
     int32_t row[QC_INPUTS + QC_TARGETS], *y = row + QC_INPUTS;
     uint32_t seed = 1;
     qc_init(&m);
-    hash = qc_mix(hash, qc_checksum(&m));
-//% if classes
-    hash = qc_mix(hash, QC_UNSURE);
-//% endif
+    hash = qc_integers_mix(hash, qc_checksum(&m));
     for (int step = 0; step < QC_TEST_STEPS; step++) {
         for (int at = 0; at < QC_COLUMNS; at++)
-            row[at] = qc_test_reading(&seed, qc_read(qc_scaling[at] + QC_LOW),
-                qc_read(qc_scaling[at] + QC_SPAN));
+            row[at] = qc_test_reading(&seed, qc_read(&qc_scaling[at * QC_SCALER_WORDS + QC_LOW]),
+                qc_read(&qc_scaling[at * QC_SCALER_WORDS + QC_SPAN]));
 //% if classes
         for (int at = 0; at < QC_TARGETS; at++) y[at] = (step + at * step / 2) % QC_CLASSES;
 //% endif
-//% if rule.probabilistic
+//% if probabilistic
         if (step == QC_TEST_STEPS - 2) { /* as if the schedule had ended, and the world changed */
             m.header[QC_RATE_SHIFT] += m.header[QC_HALVINGS];
             m.header[QC_HALVINGS] = m.header[QC_USUAL_MISS] = 0;
             m.header[QC_RECENT_MISS] = (int32_t)1 << 24;
         }
 //% endif
-        hash = qc_mix(hash, qc_learn(&m, row, ${"y" if targets > 1 else "*y"}));
-        hash = qc_mix(hash, qc_checksum(&m));
+        hash = qc_integers_mix(hash, qc_learn(&m, row, ${"y" if targets > 1 else "*y"}));
+        hash = qc_integers_mix(hash, qc_checksum(&m));
 //% if targets > 1
         qc_predict(&m, row, y);
 //% else
         *y = qc_predict(&m, row);
 //% endif
         hash = qc_mix_words(hash, y, QC_TARGETS);
-//% if profile
-        hash = qc_mix(hash, qc_novelty(row));
+//% if "novelty" in roots
+        hash = qc_integers_mix(hash, qc_novelty(row));
 //% endif
     }
 //% if window
 
     static qc_window_t w; /* so that the linker, and not the stack, finds that it does not fit */
     qc_window_init(&w);
-    for (int step = 0; step < QC_LENGTH + QC_TEST_STEPS; step++) {
+    for (int step = 0; step < QC_WINDOW_LENGTH + QC_TEST_STEPS; step++) {
         for (int axis = 0; axis < QC_AXES; axis++)
-//% if window == "delay line"
-            row[axis] = qc_test_reading(&seed, -QC_READING_LIMIT, QC_READING_LIMIT);
+//% if "ranges" in program.tables
+            row[axis] = qc_test_reading(&seed, qc_read(&qc_ranges[axis * QC_RANGE_WORDS]),
+                qc_read(&qc_ranges[axis * QC_RANGE_WORDS + QC_RANGE_SPAN]));
 //% else
-            row[axis] = qc_test_reading(&seed, qc_read(qc_axes[axis]), qc_read(qc_axes[axis] + 1));
+            row[axis] = qc_test_reading(&seed, -QC_READING_LIMIT, QC_READING_LIMIT);
 //% endif
         if (qc_window_push(&w, row)) hash = qc_mix_words(hash, w.features, QC_INPUTS);
     }
-    hash = qc_mix(hash, w.clipped);
+    hash = qc_integers_mix(hash, w.clipped);
 //% endif
     return hash != QC_RIGHT_HASH;
 }

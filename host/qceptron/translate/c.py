@@ -1,0 +1,361 @@
+"""Writes functions of the integer subset as C99, for records and buffers that are all known.
+
+So a function takes no records, only its numbers and the owners of the buffers that it touches. The
+C is right where `int` has 16 bits, and needs operators.h.
+"""
+
+import ast
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qceptron.translate.ranges import Ranges, is_short
+from qceptron.translate.source import SubsetError, definition_of
+from qceptron.translate.tree import (
+    BOOL,
+    COMPARISONS,
+    INT,
+    NONE,
+    NUMBER,
+    Function,
+    Node,
+    const,
+    is_sure_to_set,
+    operation,
+    statements_of,
+)
+from qceptron_core.layout import READING_LIMIT
+
+OPERATORS = Path(__file__).with_name("operators.h").read_text("utf-8")
+# Less than a line holds, since a model's name is longer than the prefix that stands for it.
+_WIDTH = 92
+_RESULTS = {INT: "int32_t", BOOL: "int", NONE: "void"}
+_SCALARS = (INT, BOOL, NUMBER)
+_HELPERS = {
+    "<<": "shift_up",
+    "//": "divide",
+    "%": "modulo",
+    "abs": "abs",
+    "min": "min",
+    "max": "max",
+}
+_SPELLINGS = {"//": "/", "and": "&&", "or": "||", "not": "!", "neg": "-"}
+# Any other operator has brackets around it, and around its operands.
+_RANKS = {"*": 3, "/": 3, "%": 3, "+": 2, "-": 2} | dict.fromkeys(COMPARISONS, 1)
+_RESERVED = (
+    "auto", "bool", "case", "catch", "char", "const", "default", "delete", "do", "double", "enum",
+    "explicit", "export", "extern", "float", "friend", "goto", "inline", "int", "long", "new",
+    "operator", "private", "public", "register", "short", "signed", "sizeof", "static", "struct",
+    "switch", "template", "this", "throw", "typedef", "union", "unsigned", "using", "void",
+)  # fmt: skip
+_IN_ASCII = str.maketrans({"±": "+/-", "·": "."})
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Where C keeps a buffer."""
+
+    # The parameter that leads to it, which is the buffer itself if it has the same name. A table in
+    # flash has none.
+    owner: str
+    name: str
+    items: Any
+    about: str = ""
+    type: str = "int32_t"
+    is_scalar: bool = False
+    row_length: int = 0
+
+
+class _Text(NamedTuple):
+    text: str
+    # Its outermost operator, if that has several operands.
+    operator: str = ""
+    # Whether its type has 32 bits on every chip.
+    is_wide: bool = True
+
+    def under(self, operator: str, is_first: bool = False) -> str:
+        """As an operand."""
+        inner, outer = _RANKS.get(self.operator, 0), _RANKS.get(operator, 0)
+        is_chain = self.operator == operator and operator in ("&&", "||", "|", "&", "^")
+        is_plain = not self.operator or is_chain or inner > outer > 0
+        is_plain |= inner == outer > 1 and is_first
+        is_plain |= inner == 1 and operator in ("&&", "||", "?")
+        return self.text if is_plain else f"({self.text})"
+
+
+class Program:
+    """The functions that its roots need, each after those that it calls."""
+
+    def __init__(
+        self,
+        roots: Iterable[Function],
+        places: Iterable[Place],
+        owners: Mapping[str, str],
+        labels: Mapping[int, str],
+    ) -> None:
+        """`owners` has each owner's type, and `labels` is the reader's."""
+        self.places, self.owners, self._labels = list(places), owners, labels
+        self.constants: dict[str, int] = {}
+        self.tables: dict[str, Place] = {}
+        # For each function: the owners that it takes, and whether it writes to each.
+        self.takes: dict[Function, dict[str, bool]] = {}
+        for root in roots:
+            self._add(root)
+        self._copies = Counter(function.source for function in self.takes)
+        self.names: dict[Function, str] = {}
+        for function in self.takes:
+            self.names[function] = self._new_name(function)
+        self.text = "\n".join(_Writer(self, function).definition() for function in self.takes)
+
+    def _add(self, function: Function) -> dict[str, bool]:
+        if function not in self.takes:
+            uses: list[tuple[str, bool]] = []
+            for node in function.body.walk():
+                if node.kind == "call":
+                    uses += self._add(node.what).items()
+                elif node.kind == "item":
+                    uses.append((self.place_of(node.args[0])[0].owner, False))
+                elif node.kind == "assign" and node.args[0].kind == "item":
+                    uses.append((self.place_of(node.args[0].args[0])[0].owner, True))
+            self.takes[function] = {
+                owner: (owner, True) in uses for owner in self.owners if owner in dict(uses)
+            }
+        return self.takes[function]
+
+    def place_of(self, buffer: Node) -> tuple[Place, int]:
+        """With the index there of the buffer's first item, since it may be a view of a part."""
+        if buffer.kind == "table":
+            return Place("", buffer.what.lower(), buffer.known), 0
+        for place in self.places:
+            items = memoryview(place.items)
+            offset = _address_of(buffer.known) - _address_of(items)
+            if 0 <= offset < items.nbytes:
+                return place, offset // items.itemsize
+        raise SubsetError(f"C has no place for the buffer `{buffer.what}`")
+
+    def _new_name(self, function: Function) -> str:
+        """Its module and its name, and what it works on if it is written more than once."""
+        source = function.source
+        words = ["qc", source.__module__.rpartition(".")[2], source.__name__.lstrip("_")]
+        if self._copies[source] > 1:
+            words += [self._labels[id(p.known)] for p in function.parameters if p.known is not None]
+        name = "_".join(words)
+        choices = (name + f"_{number}" * (number > 1) for number in count(1))
+        return next(choice for choice in choices if choice not in self.names.values())
+
+    def call(self, function: Function, *numbers: str) -> str:
+        return f"{self.names[function]}({', '.join([*self.takes[function], *numbers])})"
+
+
+class _Writer:
+    def __init__(self, program: Program, function: Function) -> None:
+        self._program, self._function, self._ranges = program, function, Ranges(function)
+        self._types: dict[str, str] = {}
+        # The assignments that declare their locals.
+        self._declaring: set[int] = set()
+
+    def definition(self) -> str:
+        program, function, lines = self._program, self._function, []
+        parameters = [
+            f"{'const ' * (not writes)}{program.owners[owner]} *{owner}"
+            for owner, writes in program.takes[function].items()
+        ]
+        for name in (node.what for node in function.parameters if node.type in _SCALARS):
+            self._types[name] = "int32_t"
+            parameters.append(f"int32_t {self._local(name)}")
+            lines += [f"(void){self._local(name)};"] * (name not in function.body.names())
+        for name in dict.fromkeys(function.body.assigned()):
+            if name not in self._types:
+                bounds = self._ranges.of(Node("name", (), name, INT))
+                self._types[name] = "int" if is_short(bounds) else "int32_t"
+                found = _declarations(statements_of(function.body), name)
+                self._declaring.update(map(id, found or ()))
+                lines += [f"{self._types[name]} {self._local(name)} = 0;"] * (found is None)
+        about = ast.get_docstring(definition_of(function.source))
+        name, result = program.names[function], _RESULTS[function.returns]
+        head = f"static inline {result} {name}({', '.join(parameters) or 'void'})"
+        lines = _braced(head, lines + self._block(function.body))
+        return "".join(_wrapped(line) + "\n" for line in [_comment(about)] * bool(about) + lines)
+
+    def _local(self, name: str) -> str:
+        return name + "_" * (name in _RESERVED or name in self._program.takes[self._function])
+
+    def _block(self, body: Node) -> list[str]:
+        return [line for statement in statements_of(body) for line in self._statement(statement)]
+
+    def _statement(self, node: Node) -> list[str]:
+        match node:
+            case Node("assign", (target, value)):
+                declared = f"{self._types[target.what]} " if id(node) in self._declaring else ""
+                return [f"{declared}{self._assignment(target, value)};"]
+            case Node("if", (test, then, Node(args=()))):
+                return _headed(f"if ({self._value(test).text})", self._block(then))
+            case Node("if"):
+                return self._branches("if", node)
+            case Node("while", (test, body)):
+                return _headed(f"while ({self._value(test).text})", self._block(body))
+            case Node("for"):
+                return _headed(self._counting(node), self._block(node.args[-1]))
+            case Node("return", (value,)):
+                kind = _RESULTS[self._function.returns]
+                return [f"return {self._converted(value, kind)};"]
+            case Node("break" | "return" as kind):
+                return [f"{kind};"]
+            case Node("comment", what=text):
+                return [_comment(text)]
+        return [f"{self._value(node).text};"]
+
+    def _branches(self, opening: str, node: Node) -> list[str]:
+        test, then, otherwise = node.args
+        lines = _braced(f"{opening} ({self._value(test).text})", self._block(then))
+        match statements_of(otherwise):
+            case []:
+                return lines
+            case [Node("if") as only]:
+                return lines[:-1] + self._branches("} else if", only)
+        return lines[:-1] + _braced("} else", self._block(otherwise))
+
+    def _counting(self, loop: Node) -> str:
+        """Python works its bounds out once, so any that the body could change is kept."""
+        name, (start, *others, body) = self._local(loop.what), loop.args
+        kind = "int" if is_short(self._ranges.of_counter(loop)) else "int32_t"
+        first, bounds = [f"{kind} {name} = {self._converted(start, kind)}"], []
+        for bound, suffix in zip(others, ("end", "step"), strict=True):
+            text = self._converted(bound, kind, "<" if suffix == "end" else "")
+            if bound.has("item", "call") or {*bound.names()} & {*body.assigned()}:
+                first.append(f"{name}_{suffix} = {text}")
+                text = f"{name}_{suffix}"
+            bounds.append(text)
+        self._types[loop.what] = kind
+        step = f"{name}++" if bounds[1] == "1" else f"{name} += {bounds[1]}"
+        return f"for ({', '.join(first)}; {name} < {bounds[0]}; {step})"
+
+    def _assignment(self, target: Node, value: Node) -> str:
+        place = self._value(target).text
+        if target.kind == "name":
+            kind = self._types[target.what]
+        else:
+            kind = self._program.place_of(target.args[0])[0].type
+        operator = self._value(value).operator
+        if (
+            kind == "int32_t"
+            and operator == value.kind not in COMPARISONS
+            and value.args[0] == target
+        ):
+            return f"{place} {operator}= {self._value(value.args[1]).text}"
+        return f"{place} = {self._converted(value, kind)}"
+
+    def _converted(self, node: Node, kind: str, under: str = "") -> str:
+        found = self._value(node)
+        if kind != "int32_t" and (found.is_wide or kind != "int"):
+            return f"({kind}){found.under('cast')}"
+        return found.under(under) if under else found.text
+
+    def _value(self, node: Node) -> _Text:
+        match node:
+            case Node("const", what=name, number=int(number)):
+                if name and self._program.constants.setdefault(name, number) != number:
+                    raise SubsetError(
+                        f"C has one name for all constants, and {name} has two values"
+                    )
+                text = f"QC_{name}" if name else str(number)
+                return _Text(text, "-" * (text[0] == "-"), abs(number) >= 2**15)
+            case Node("name", what=name):
+                return _Text(self._local(name), is_wide=self._types[name] != "int")
+            case Node("item", (buffer, index)):
+                return self._item(buffer, index)
+            case Node("call", arguments, function):
+                numbers = (self._value(one).text for one in arguments if one.type in _SCALARS)
+                return _Text(self._program.call(function, *numbers), "", function.returns == INT)
+            case Node("whole", (value,)):
+                beyond = operation("+", const(READING_LIMIT, "READING_LIMIT"), const(1))
+                raised = Node("max", (value, operation("neg", beyond)), None, INT)
+                return self._value(Node("min", (raised, beyond), None, INT))
+            case Node("choice", arguments):
+                test, *results = map(self._value, arguments)
+                text = " : ".join(result.under("?", False) for result in results)
+                is_wide = any(result.is_wide for result in results)
+                return _Text(f"{test.under('?')} ? {text}", "?", is_wide)
+            case Node("callback" | "len" | "python"):
+                source = self._function.source.__code__
+                where = f"{source.co_filename}:{source.co_firstlineno}"
+                raise SubsetError(f"{where}: C cannot call back into Python")
+        return self._operation(node)
+
+    def _item(self, buffer: Node, index: Node) -> _Text:
+        place, offset = self._program.place_of(buffer)
+        at = self._value(operation("+", const(offset), index) if offset else index).text
+        if not place.owner:
+            self._program.tables[place.name] = place
+            return _Text(f"qc_read(&qc_{place.name}[{at}])")
+        text = place.name if place.name == place.owner else f"{place.owner}->{place.name}"
+        return _Text(text if place.is_scalar else f"{text}[{at}]", "", place.type == "int32_t")
+
+    def _operation(self, node: Node) -> _Text:
+        kind, operands = node.kind, [self._value(arg) for arg in node.args]
+        bounds = [self._ranges.of(arg) for arg in node.args]
+        # C's own operators agree with Python's only for numbers that are not negative.
+        is_natural = all(low >= 0 for low, _ in bounds[: 1 if kind == "<<" else 2])
+        if kind in _HELPERS and (kind.isalpha() or not is_natural):
+            return _Text(f"qc_{_HELPERS[kind]}({', '.join(one.text for one in operands)})")
+        is_shift, operator = kind in ("<<", ">>"), _SPELLINGS.get(kind, kind)
+        is_test = kind in (*COMPARISONS, "not", "and", "or")
+        is_wide = any(one.is_wide for one in operands[: 1 if is_shift else 2]) and not is_test
+        is_enough = is_short(self._ranges.of(node)) and not (is_shift and bounds[1][1] > 15)
+        if not (is_wide or is_test or is_enough):
+            operands[0], is_wide = _Text(f"(int32_t){operands[0].under('cast')}"), True
+        if len(operands) == 1:
+            text = operands[0].under("cast")
+            return _Text(operator + (f"({text})" if text[0] == operator else text), "", is_wide)
+        text = f"{operands[0].under(operator, True)} {operator} {operands[1].under(operator)}"
+        return _Text(text, operator, is_wide)
+
+
+def _address_of(buffer: Any) -> int:
+    return np.frombuffer(buffer, np.uint8).ctypes.data
+
+
+def _declarations(statements: tuple[Node, ...], name: str) -> list[Node] | None:
+    """The assignments that can each declare a local for their own block, if they cover its uses."""
+    using = tuple(statement for statement in statements if name in statement.names())
+    if using and is_sure_to_set(using, name):
+        return [using[0]]
+    found = []
+    for part in (part for statement in using for part in statement.args if name in part.names()):
+        inner = _declarations(statements_of(part), name) if part.kind == "block" else None
+        if inner is None:
+            return None
+        found += inner
+    return found
+
+
+def _braced(head: str, lines: list[str]) -> list[str]:
+    return [head + " {", *("    " + line for line in lines), "}"]
+
+
+def _headed(head: str, lines: list[str]) -> list[str]:
+    is_brief = len(lines) == 1 and len(head + lines[0]) < 80
+    is_simple = is_brief and not lines[0].startswith(("int", "if", "/*"))
+    return [f"{head} {lines[0]}"] if is_simple else _braced(head, lines)
+
+
+def _comment(text: str | None) -> str:
+    words = str(text).translate(_IN_ASCII).replace("*/", "* /").encode("ascii", "replace").split()
+    return f"/* {b' '.join(words).decode()} */"
+
+
+def _wrapped(line: str) -> str:
+    margin = line[: len(line) - len(line.lstrip())]
+    rest = margin + (" * " if line.lstrip().startswith("/*") else "    ")
+    glued = re.sub(r"\[.*?\]", lambda index: index[0].replace(" ", "\0"), line)
+    lines = textwrap.wrap(
+        glued, _WIDTH, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(lines).replace("\0", " ")
