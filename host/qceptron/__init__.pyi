@@ -6,6 +6,7 @@ from .analysis.separation import Separation as Separation
 from .analysis.separation import Witness as Witness
 from .analysis.sweeping import Sweep as Sweep
 from .analysis.sweeping import Trial as Trial
+from .board.bundling import bundle as bundle
 from .board.flashing import Installation as Installation
 from .board.flashing import flash as flash
 from .board.pulling import pull as pull

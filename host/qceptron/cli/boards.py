@@ -99,6 +99,29 @@ def flash(
     say(*table(rows, 2))
 
 
+def bundle(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write into.")],
+    arch: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Add native code for this architecture, such as armv6m."),
+    ] = None,
+    source: Annotated[bool, typer.Option("--source", help="Write .py files, not .mpy.")] = False,
+    json: Json = False,
+) -> None:
+    """Write the files that `flash` would send, to install with mip or to freeze."""
+    files = qceptron.bundle(folder, arch=arch, source=source)
+    if json:
+        print_json({"folder": str(folder), "files": files})
+        return
+    say(
+        f"Wrote {len(files)} files for a board's lib folder to {folder}.",
+        f"Install them with `mpremote mip install {folder / 'package.json'}`, or include "
+        f"{folder / 'manifest.py'} in a firmware.",
+    )
+    if not arch:
+        say("They have no native code, which is many times as fast. --arch adds it.")
+
+
 def pull(
     options: Keywords,
     output: Annotated[
@@ -189,6 +212,7 @@ def sim(
 ) -> None:
     """Run a virtual board until stopped. The first line printed is its port."""
     from qceptron.link import simulator
+    from qceptron.translate.bundle import Target, write_bundle
 
     has_pty = importlib.util.find_spec("termios") is not None
     serve = simulator.serve_pty if has_pty and not tcp else simulator.serve_tcp
@@ -199,4 +223,6 @@ def sim(
         contextlib.chdir(folder),
         contextlib.suppress(KeyboardInterrupt),
     ):
+        write_bundle(Path(folder), Target())
+        simulator.use_flash(folder)
         serve(say)
