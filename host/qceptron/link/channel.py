@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import serial
 
-from qceptron_core.files.frames import OVERHEAD, PAYLOAD_SYMBOLS, Frame, Receiver
+from qceptron_core.files.frames import PAYLOAD_SYMBOLS, Frame, Receiver
+from qceptron_core.files.symbols import OVERHEAD
 from qceptron_device import protocol
 
 # What the smallest console holds.
@@ -26,6 +27,10 @@ Request = tuple[int, bytes]
 
 class SessionLostError(Exception):
     """The agent has gone, or has started again and forgotten its model."""
+
+
+class NoAnswerError(SessionLostError):
+    """The agent fell silent, which trying again seldom mends."""
 
 
 @dataclass(frozen=True)
@@ -167,7 +172,7 @@ class Channel:
                 cursor = max(cursor, oldest)
                 last_progress = last_reply = time.monotonic()
             elif now - last_progress > patience:
-                raise SessionLostError(f"no answer for {patience:g} s")
+                raise NoAnswerError(f"no answer for {patience:g} s")
 
     def _wait(self, timeouts: int) -> float:
         usual = max(_LEAST_WAIT, 4 * self._slowest)

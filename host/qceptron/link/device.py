@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from qceptron.errors import DeviceError
-from qceptron.link.channel import Reply, Request, SessionLostError, symbols_of
+from qceptron.link.channel import NoAnswerError, Reply, Request, SessionLostError, symbols_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron_core import __version__
 from qceptron_device import protocol, storage
@@ -60,10 +60,10 @@ class Device:
             try:
                 result = job()
             except SessionLostError as error:
-                cause = str(error)
+                cause, is_silent = str(error), isinstance(error, NoAnswerError)
             except OSError as error:
                 connection.lose_port(error)
-                cause = "the port failed"
+                cause, is_silent = "the port failed", False
             else:
                 connection.report_tracebacks()
                 return result
@@ -73,7 +73,7 @@ class Device:
             fruitless += 1
             if len(crashes) > 1:
                 raise DeviceError(f"the agent on {connection.name} keeps failing:\n{crashes[-1]}")
-            if fruitless > (2 if "no answer" in cause else _MOST_FRUITLESS_RECOVERIES):
+            if fruitless > (2 if is_silent else _MOST_FRUITLESS_RECOVERIES):
                 raise DeviceError(
                     f"gave up on {connection.name} after {fruitless} tries ({cause}): check its "
                     "cable and power, or raise --timeout if it is only slow"
