@@ -155,16 +155,8 @@ def plan_for(
 
     Its last `gained` classes are new.
     """
-    if not options.scale:  # the values are to be used as they are
-        data = replace(data, far=())
-    if model is None and (doubt := doubt_text(data)):
-        raise InputError(doubt)
-    known, framing = (Sensing.of(model), framing_of(model)) if model else (Sensing({}, None), None)
-    sensing = known | sensing_of(data, selection, known)
-    split = split_rows(data, selection, options, sensing, framing)
+    split, sensing, notes = _vetted_split(data, selection, options, model)
     train, signals = split.train, split.signals
-    notes = [*data.notes, *glitch_notes(data), *rate_notes(data, selection, sensing.rate)]
-    notes += split.notes
     options = options_for(signals.train, options) if signals else options
     if model:
         train = train.joined(going_on.remembered_rows(model, train, gained))
@@ -175,8 +167,6 @@ def plan_for(
 
     spreads = None if model else spreads_of(train, options)
     course = schedule.course_for(train, spreads, options)
-    if not course.enough:
-        notes.append("Training is likely to end short of the best fit: more --epochs may help.")
     made = None
     rates: Schedule | None
     if model is None:
@@ -186,10 +176,7 @@ def plan_for(
     else:
         rates = _retune(model, course.epochs * len(train), options)
     sensing.give_to(model)
-    if split.held and options.test is not None:
-        notes += off_scale_notes(model, split.held, signals.held if signals else None)
-    if len(model.classes) != 1:
-        notes.append(_training_note(model, len(train), course.epochs, options))
+    notes += _closing_notes(model, split, len(train), course, options)
     return Plan(
         model,
         made,
@@ -208,6 +195,32 @@ def plan_for(
         drift=_drift_in(split, options),
         advise=None if signals else adviser_for(split.sound),
     )
+
+
+def _vetted_split(
+    data: Dataset, selection: Selection, options: Options, model: Perceptron | None
+) -> tuple[Split, Sensing, list[str]]:
+    """With what the rows say of their sensors, and the notes on them."""
+    if not options.scale:  # the values are to be used as they are
+        data = replace(data, far=())
+    if model is None and (doubt := doubt_text(data)):
+        raise InputError(doubt)
+    known, framing = (Sensing.of(model), framing_of(model)) if model else (Sensing({}, None), None)
+    sensing = known | sensing_of(data, selection, known)
+    split = split_rows(data, selection, options, sensing, framing)
+    rates = rate_notes(data, selection, sensing.rate)
+    return split, sensing, [*data.notes, *glitch_notes(data), *rates, *split.notes]
+
+
+def _closing_notes(
+    model: Perceptron, split: Split, rows: int, course: schedule.Course, options: Options
+) -> Iterator[str]:
+    if not course.enough:
+        yield "Training is likely to end short of the best fit: more --epochs may help."
+    if split.held and options.test is not None:
+        yield from off_scale_notes(model, split.held, split.signals.held if split.signals else None)
+    if len(model.classes) != 1:
+        yield _training_note(model, rows, course.epochs, options)
 
 
 def _drift_in(split: Split, options: Options) -> Floats:
