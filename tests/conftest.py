@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 import runtimes
-from qceptron.link import bundle, repl
+from qceptron.link import repl
 from support.commands import run_command
 from support.interpreters import install, needs
 from support.lines import Line, UnixBoard
@@ -56,23 +56,6 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
-@pytest.fixture(scope="session", autouse=True)
-def compile_once():
-    """Every `flash` compiles the whole bundle, and mpy-cross gives the same bytes each time."""
-    compile_module, compiled = bundle.compile_module, {}
-
-    def recall(source, package, destination, architecture):
-        key = source.name, source.read_bytes(), package, architecture
-        if key not in compiled:
-            compile_module(source, package, destination, architecture)
-            compiled[key] = destination.read_bytes()
-        destination.write_bytes(compiled[key])
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bundle, "compile_module", recall)
-        yield
-
-
 @pytest.fixture
 def micropython(monkeypatch):
     """The unix port, which `--device micropython` then finds."""
@@ -111,3 +94,9 @@ def board(bare_board):
     """The same, with qceptron on it."""
     install(bare_board.board.flash)
     return bare_board
+
+
+@pytest.fixture
+def chips():
+    tools = "gcc", "avr-gcc", "simavr", "arm-none-eabi-gcc", "qemu-system-arm"
+    needs(all(map(shutil.which, tools)), "the cross compilers and simulators: see .ci/run")

@@ -52,7 +52,7 @@ def test_an_install_runs_compare_outside_the_checkout(micropython, tmp_path, ori
         "--ignore-installed",
     ]
     subprocess.run([*pip, package], check=True, capture_output=True)
-    assert (site / "qceptron_core/_kernels/viper.py").exists()
+    assert (site / "qceptron/translate/operators.h").exists()
 
     results = []
     for device in ("sim", "micropython"):

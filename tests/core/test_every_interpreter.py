@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from qceptron.link import bundle
+from qceptron.translate.statements import sources
 from support.interpreters import MICROPYTHONS, ON_BOARD, UNIX, run_on
 
 CHECKS = [
     f"{module}.{node.name}"
-    for module in ("core_checks", "field_checks", "window_checks")
+    for module in ("core_checks", "field_checks", "window_checks", "inner_checks")
     for node in ast.parse((ON_BOARD / f"{module}.py").read_text()).body
     if isinstance(node, ast.FunctionDef) and node.name.startswith("check_")
 ]
@@ -18,7 +18,7 @@ CHECKS = [
 @functools.cache
 def result_of(check, interpreter):
     script = f"import json, {check.partition('.')[0]}; print(json.dumps({check}()))"
-    return json.loads(run_on(interpreter, script))
+    return json.loads(run_on(interpreter, script, built=not check.startswith("inner")))
 
 
 @pytest.mark.parametrize("interpreter", ["cpython", *MICROPYTHONS])
@@ -38,8 +38,8 @@ def test_the_fastest_kernel_that_loads_is_used(interpreter, kernel):
 
 @pytest.mark.parametrize("interpreter", UNIX)
 def test_every_module_compiles_from_source(interpreter):
-    """The checks above run from .mpy, but a board may be given source. Only Arm takes Thumb."""
-    names = [name for name in bundle.sources() if not name.endswith("thumb.py")]
+    """A board may be given the source as it is. Only a built copy has the Thumb kernel."""
+    names = [name for name in sources() if not name.endswith("thumb.py")]
     script = f"""
 import os
 for name in {names}:
@@ -47,4 +47,4 @@ for name in {names}:
         compile(file.read(), name, "exec")
     print(name)
 """
-    assert run_on(interpreter, script, from_source=True).split() == names
+    assert run_on(interpreter, script, built=False).split() == names

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from qceptron.link import bundle
+from qceptron.translate import bundle
 from qceptron_device import selfcheck
+from support.interpreters import unix_target
 
 # A module's native code is placed before its first line runs.
 NO_ROOM = "import sys\nif 'full' in sys.argv:\n    bytearray(1 << 40)\n"
@@ -14,9 +15,9 @@ START = "import sys\nsys.argv.append('full')\nfrom qceptron_core import Perceptr
 
 @pytest.fixture
 def run(micropython, tmp_path):
-    def run(pattern, script):
-        bundle.write_bundle(tmp_path, bundle.Target())
-        for path in (tmp_path / "qceptron_core/_kernels").glob(pattern):
+    def run(modules, script):
+        bundle.write_bundle(tmp_path, unix_target())
+        for path in (tmp_path / f"qceptron_core/{name}.py" for name in modules.split()):
             path.write_text(NO_ROOM + path.read_text())
         command = [micropython, "-c", START + script]
         return subprocess.check_output(command, cwd=tmp_path, text=True, timeout=60).split()
@@ -25,23 +26,24 @@ def run(micropython, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "kernel"), [("*viper.py", "portable"), ("*_viper.py", "viper")]
+    ("modules", "kernel"),
+    [("kernels extras lessons", "portable"), ("logistic", "portable"), ("extras lessons", "viper")],
 )
-def test_the_next_kernel_is_used_and_learns_the_same(run, pattern, kernel):
+def test_the_next_kernel_is_used_and_learns_the_same(run, modules, kernel):
     script = """
-from qceptron_device import agent, selfcheck
+from qceptron_device import agent
 Perceptron(2).teach([1, 2], 1)
-print(*selfcheck.run())
+agent.self_test()
 """
-    assert run(pattern, script) == [kernel, str(selfcheck.run()[1])]
+    assert run(modules, script)[1:3] == [f'<<["{kernel}",', f"{selfcheck.run()[1]},"]
 
 
 def test_a_kernel_is_tried_again_once_there_is_room(run):
     script = "print(Perceptron(2).kernel)\nsys.argv.pop()\nprint(Perceptron(2).kernel)"
-    assert run("*viper.py", script) == ["portable", "viper"]
+    assert run("kernels", script) == ["portable", "viper"]
 
 
-@pytest.mark.parametrize(("pattern", "kernel"), [("viper.py", "viper"), ("[vp]*.py", None)])
-def test_with_no_kernel_left_the_cause_is_still_memory(run, pattern, kernel):
+@pytest.mark.parametrize(("modules", "kernel"), [("kernels", "viper"), ("kernels curves", None)])
+def test_with_no_kernel_left_the_cause_is_still_memory(run, modules, kernel):
     script = f"try:\n Perceptron(2, kernel={kernel!r})\nexcept MemoryError:\n print('no room')"
-    assert run(pattern, script) == ["no", "room"]
+    assert run(modules, script) == ["no", "room"]

@@ -13,7 +13,7 @@ from support.interpreters import needs, run_on
 
 @pytest.mark.parametrize(
     ("inputs", "classes", "learn", "predict"),
-    [(4, 2, 2440, 1530), (12, 3, 3400, 2000), (16, 0, 2110, 1810)],
+    [(4, 2, 1730, 1180), (12, 3, 2580, 1600), (16, 0, 2110, 1460)],
 )
 def test_the_thumb_kernels_instructions(inputs, classes, learn, predict):
     needs(
@@ -28,29 +28,21 @@ def test_the_thumb_kernels_instructions(inputs, classes, learn, predict):
 
 
 @pytest.mark.parametrize(
-    ("settings", "learning", "reading"),
+    "settings",
     [
-        ({}, 2, 1),
-        ({"outputs": 3, "reject": 0.5}, 2, 1),
-        ({"outputs": 3, "hidden": 4}, 5, 2),
-        ({"rule": "lms"}, 1, 1),
-        ({"rule": "lms", "hidden": 4}, 6, 2),
+        {},
+        {"outputs": 3, "reject": 0.5},
+        {"outputs": 3, "hidden": 4},
+        {"rule": "lms"},
+        {"rule": "pa"},
     ],
 )
-def test_the_default_rules_take_few_stages_and_all_are_native(settings, learning, reading):
+def test_a_step_is_one_native_call(settings):
+    """A function in bytecode has a name, and a native one has none."""
     script = f"""
-from qceptron_core import Perceptron, runtime
-model = Perceptron(4, **{settings})
-native = [getattr(kernel, name) for kernel in runtime.verdicts.values() for name in dir(kernel)
-          if kernel and kernel.__name__.endswith("viper") and name != "end_period"]
-def stages_of(stage, _, argument):
-    assert stage in native
-    if not isinstance(argument, tuple):
-        return 1
-    if callable(argument[1]):  # a whole step, with its forward pass and its update
-        return stages_of(*argument[1:4]) + stages_of(*argument[4:7])
-    return sum(stages_of(each, 0, layer) for each, layer in argument)
-for call in (model._learning, model._reading, model._answering):
-    print(stages_of(*call))
+from qceptron_core import Perceptron
+for kernel in (None, "portable"):
+    model = Perceptron(4, kernel=kernel, **{settings})
+    print(*[hasattr(call, "__name__") for call in (model._learn, model._predict)])
 """
-    assert run_on("unix-1.29", script).split() == [str(learning), str(reading), "1"]
+    assert run_on("unix-1.29", script).split() == ["False", "False", "True", "True"]

@@ -7,7 +7,7 @@ import pytest
 from complete_vectors import complete
 from qceptron_core.building.settings import ACTIVATIONS
 from qceptron_core.rules.table import RULES
-from support.interpreters import MICROPYTHONS, UNIX, VECTORS, run_on
+from support.interpreters import MICROPYTHONS, UNIX, VECTORS, run_on, run_on_cortex_m3
 
 CASES = [json.loads(line) for line in VECTORS.read_text().splitlines()]
 
@@ -29,12 +29,23 @@ def by_name(results):
 
 
 @pytest.mark.parametrize(
-    ("interpreter", "kernel"),
-    [(name, "portable") for name in ("cpython", *MICROPYTHONS)]
-    + [(name, "viper") for name in UNIX],
+    ("interpreter", "kernel", "built"),
+    [(name, "portable", False) for name in ("cpython", *MICROPYTHONS)]
+    + [("wasm", "portable", True), *((name, "viper", True) for name in UNIX)],
 )
-def test_the_vectors_give_their_results(interpreter, kernel):
-    printed = run_on(interpreter, REPLAY.format(file=VECTORS.name, kernel=kernel), from_source=True)
+def test_the_vectors_give_their_results(interpreter, kernel, built):
+    printed = run_on(interpreter, REPLAY.format(file=VECTORS.name, kernel=kernel), built=built)
+    results = map(json.loads, printed.splitlines())
+    assert by_name(results) == by_name(case["expected"] for case in CASES)
+
+
+@pytest.mark.parametrize("kernel", ["thumb", "viper"])
+def test_the_vectors_give_their_results_on_a_cortex_m3(kernel):
+    """A file at a time, and with no expected values, since its heap is a board's."""
+    files = {case["name"]: json.dumps(case | {"expected": 0}).encode() for case in CASES}
+    line = "print(json.dumps(replay.replay(json.load(open({!r})), {!r})))"
+    scripts = (line.format(f"/ram/{name}", kernel) for name in files)
+    printed = run_on_cortex_m3("import json, replay", *scripts, files=files)
     results = map(json.loads, printed.splitlines())
     assert by_name(results) == by_name(case["expected"] for case in CASES)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core.teaching import class_changes
 from qceptron_core.teaching import lesson as teach
 from qceptron_core.window import Window
 from qceptron_device import clock, learner, storage
@@ -136,7 +137,7 @@ def interrupt_after(lines):
 
 @pytest.mark.parametrize(("call", "least"), [("teach", 200), ("learn", 50)])
 def test_an_interrupt_at_any_line_checkpoints_a_whole_step(monkeypatch, call, least):
-    monkeypatch.setattr(teach, "_MOST_REHEARSALS", 1)  # the others run the same lines again
+    monkeypatch.setattr(teach, "MOST_REHEARSALS", 1)  # the others run the same lines again
     start = Perceptron(2, 2, rate=0.5, interval=2, halvings=1)
     rehearsal.reserve(start, 2)
     start.teach([100, -200], 0)
@@ -188,7 +189,7 @@ def test_a_step_is_undone_after_the_model_has_grown(monkeypatch):
         learning.model.span("weights")[-1] = 5
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(learning.model, "_learning", (broken, 0, 0))
+    monkeypatch.setattr(learning.model, "_learn", broken)
     with pytest.raises(KeyboardInterrupt):
         learning.learn([1, 1], 2)
     assert learning.model.to_bytes() == before
@@ -300,7 +301,7 @@ def deepest(levels):
 most = deepest(0)
 for spare in range(4, 90, 2):
     deep(most - spare)
-from qceptron_core.runtime import verdicts
+from qceptron_core import verdicts
 print(said[0], said[-1], verdicts["viper"] and all(verdicts[n] for n in verdicts if "viper" in n))
 print(*sorted(set(said)))
 """
@@ -352,7 +353,7 @@ def test_a_class_is_added_without_room_for_a_larger_memory(monkeypatch):
             raise MemoryError
         return array("i", [0] * count)
 
-    monkeypatch.setattr(rehearsal, "zeros", small)
+    monkeypatch.setattr(class_changes, "zeros", small)
     model.teach([5000, 5, 5], model.add_class("new"))
     model = Perceptron.from_bytes(model.to_bytes())
     assert rehearsal.capacity(model) == 12 and model.predict([5000, 5, 5]) == 4

@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 import qceptron_core
-from qceptron.link import bundle
+from qceptron.translate import bundle
 from qceptron_core.window import Window
 from support.commands import ROOT
+from support.interpreters import unix_target
 from support.simulated_board import ESP32, ESP32_C3, PICO_2, PICO_W, set_scene, simulate
 
 # Ends the example's loop at its hundredth pause.
@@ -42,7 +43,7 @@ EXAMPLES = {
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lib")
-    bundle.write_bundle(folder, bundle.Target())
+    bundle.write_bundle(folder, unix_target())
     return folder
 
 

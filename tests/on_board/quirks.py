@@ -44,7 +44,7 @@ def _around_imports(change):
 
 def no_room_for_native_code():
     def refuse(plain, name, *more):
-        if name.endswith(("viper", "thumb")):
+        if name.endswith(("kernels", "extras", "lessons", "windows")):
             raise MemoryError("memory allocation failed, allocating 1600 bytes for native code")
         return plain(name, *more)
 

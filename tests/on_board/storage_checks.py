@@ -7,7 +7,8 @@ import vfs
 from power_cuts import BLOCK, BLOCKS, Flash
 
 from qceptron_core import Perceptron
-from qceptron_device import clock, storage
+from qceptron_device import learner as built  # its built copy has the clock too
+from qceptron_device import storage
 from qceptron_device.learner import Learner, checkpoint_all
 
 
@@ -51,7 +52,7 @@ def _free():
 
 
 def _set_clock(seconds):
-    clock.ticks_ms = lambda: 1000 * seconds
+    built.ticks_ms = lambda: 1000 * seconds
 
 
 def a_refused_step_costs_no_later_ones():

@@ -3,7 +3,6 @@
 import struct
 
 from qceptron_core import Perceptron
-from qceptron_core.files import crc, envelope
 
 LIMIT = 1 << 29
 
@@ -92,7 +91,19 @@ def sized(parts):
     return b"".join([struct.pack("<I", len(part)) + part for part in parts])
 
 
+def _remainder(byte):
+    crc = byte << 16
+    for _ in range(8):
+        crc = (crc << 1) ^ (0x1864CFB if crc >> 23 else 0)
+    return crc
+
+
+_REMAINDERS = [_remainder(byte) for byte in range(256)]
+
+
 def wrapped(version, body):
     """A model file that is whole, whatever its body holds."""
-    data = envelope.head_of(version, len(body)) + body
-    return data + struct.pack("<I", crc.crc24(data, len(data)))
+    data, crc = struct.pack("<4sHI", b"QCPT", version, 14 + len(body)) + body, 0xB704CE
+    for byte in data:
+        crc = ((crc & 0xFFFF) << 8) ^ _REMAINDERS[(crc >> 16) ^ byte]
+    return data + struct.pack("<I", crc)

@@ -5,7 +5,8 @@ import os
 import vfs
 
 from qceptron_core import Perceptron
-from qceptron_device import clock, storage
+from qceptron_device import learner as built  # its built copy has the clock too
+from qceptron_device import storage
 from qceptron_device.learner import Learner
 
 _SIZE = 128 * 1024
@@ -44,8 +45,8 @@ def run(name, block, sector, seconds=None, call="learn"):
     vfs.mount(filesystem(flash), "/flash")
     os.chdir("/flash")
     minute, saves, save = 0, [], storage.save_model
-    clock.ticks_ms = lambda: 60_000 * minute
-    storage.save_model = lambda *arguments: saves.append(minute) or save(*arguments)
+    built.ticks_ms = lambda: 60_000 * minute
+    built.save_model = lambda *arguments: saves.append(minute) or save(*arguments)
     learner = Learner(Perceptron(12, 3), checkpoint_seconds=seconds)
     for minute in range(0, 2 * 1440, _TICK_MINUTES):
         if minute == 1440:

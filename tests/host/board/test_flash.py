@@ -1,5 +1,4 @@
 import errno
-import json
 import os
 import subprocess
 import sys
@@ -12,8 +11,9 @@ from serial.tools.list_ports_common import ListPortInfo
 
 import qceptron
 from qceptron.board import flashing, transfer
-from qceptron.link import bundle, discovery
+from qceptron.link import discovery
 from qceptron.link.device import connect
+from qceptron.translate import bundle
 from qceptron_core import Perceptron, __version__
 from support.commands import MPREMOTE, ROOM, ROOT
 from support.lines import Cable
@@ -53,7 +53,7 @@ def test_the_journey(cli, bare_board):
         files["model.qcp"] == (flash.parent / "room.qcp").read_bytes()
         and files["notes.txt"] == b"mine"
     )
-    assert "lib/qceptron_core/_kernels/viper.mpy" in files
+    assert "lib/qceptron_core/kernels.mpy" in files
 
     assert cli("compare", ROOM, "--epochs 1", device).status == 0
     timing = cli("bench --inputs 4 --json", device).json
@@ -143,15 +143,15 @@ def test_an_interrupted_flash_leaves_the_old_install_and_is_resumed(cli, board, 
 
     def stage_some(connection, lib, files):
         sent.append(list(files))
-        stage(connection, lib, dict(list(files.items())[: 20 if len(sent) == 1 else None]))
+        stage(connection, lib, dict(list(files.items())[: 8 if len(sent) == 1 else None]))
         if len(sent) == 1:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(transfer, "stage", stage_some)
     assert cli("flash", device).status == 130 and files_of(board).items() > before.items()
     assert cli("pull -o m.qcp", device).err.count("no stored model")  # so its agent still runs
-    (core / "batch.mpy").write_bytes(b"torn")
-    assert cli("flash", device).status == 0 and sent[1] == sent[0][20:]
+    (core / "building.mpy").write_bytes(b"torn")
+    assert cli("flash", device).status == 0 and sent[1] == sent[0][8:]
     assert {path.name for path in core.rglob("*.*") if path.suffix != ".mpy"} == {"readme.txt"}
     assert not (core / "gone.mpy").exists() and len(list(core.parent.iterdir())) == 2
     assert cli("flash --json", device).json["written"] == 0
@@ -161,7 +161,7 @@ def test_an_interrupted_flash_leaves_the_old_install_and_is_resumed(cli, board, 
     ("content", "cause"), [(None, "keeps arriving damaged"), (b"1 // 0", "self-test failed")]
 )
 def test_a_bad_install_never_replaces_a_good_one(cli, board, monkeypatch, content, cause):
-    before, name = files_of(board), "qceptron_core/steps.mpy"
+    before, name = files_of(board), "qceptron_core/building.mpy"
 
     def stage(_, lib, files):
         for each, data in files.items():
@@ -170,14 +170,12 @@ def test_a_bad_install_never_replaces_a_good_one(cli, board, monkeypatch, conten
             data = Path(lib, each).read_bytes() if data is None else data
             path.write_bytes(data[:50] if each == name and not content else data)
 
-    def with_a_fault(folder, target):
-        names = bundle.write_bundle(folder, target)
-        (folder / "qceptron_core/steps.py").write_bytes(content)
-        return [*names, "qceptron_core/steps.py"]
+    def with_a_fault(target):
+        return bundle.files_for(target) | {"qceptron_core/building.py": content}
 
     monkeypatch.setattr(transfer, "stage", stage)
     if content:
-        monkeypatch.setattr(flashing, "write_bundle", with_a_fault)
+        monkeypatch.setattr(flashing, "files_for", with_a_fault)
     done = cli(f"flash --device {board.url}")
     assert done.status == 3 and cause in done.err and files_of(board).items() >= before.items()
 
@@ -188,19 +186,17 @@ def test_a_bad_install_never_replaces_a_good_one(cli, board, monkeypatch, conten
         (0x1306, ".mpy", ".mpy"),
         (0x1106, ".mpy", ".py"),
         (0x1305, ".py", ".py"),
-        (0, ".py", ".py"),
+        (0, ".py", None),
         (0x32F06, ".mpy", ".mpy"),
     ],
 )
 def test_files_match_the_boards_version_and_architecture(tmp_path, word, plain, native):
     names = bundle.write_bundle(tmp_path, bundle.Target.from_mpy_word(word))
-    assert {f"qceptron_core/model{plain}", f"qceptron_core/_kernels/viper{native}"} <= set(names)
+    suffixes = {Path(name).stem: Path(name).suffix for name in names}
+    assert (suffixes["building"], suffixes.get("kernels")) == (plain, native)
 
 
 def test_package_json_installs_with_mip(cli, bare_board):
-    package = json.loads((ROOT / "package.json").read_text())
-    assert {name: ROOT / path for name, path in package["urls"]} == bundle.sources()
-    assert package["version"] == __version__
     command = [*MPREMOTE, "connect", bare_board.url, "resume", "mip", "install", "package.json"]
     subprocess.run(
         [sys.executable, *command], cwd=ROOT, check=True, timeout=120, capture_output=True
@@ -227,18 +223,12 @@ def test_an_earlier_run_is_taken_over_and_the_repl_left_usable(cli, board):
     [
         (
             "qceptron_core/__init__.py",
-            (ROOT / "shared/qceptron_core/__init__.py")
-            .read_bytes()
-            .replace(__version__.encode(), b"0.0.1"),
+            bundle.built(None)["qceptron_core"].text.replace(__version__, "0.0.1").encode(),
             "has qceptron 0.0.1",
         ),
         ("qceptron_device/agent.mpy", b"M\x05\x00\x1f", "another MicroPython version"),
-        (
-            "qceptron_core/wiring.py",
-            b"1 // 0",
-            "ZeroDivisionError",
-        ),
-        ("qceptron_core/wiring.py", b"bytearray(1 << 28)", "too big for the free RAM"),
+        ("qceptron_core/building.py", b"1 // 0", "ZeroDivisionError"),
+        ("qceptron_core/building.py", b"bytearray(1 << 28)", "too big for the free RAM"),
     ],
     ids=["version", "mpy", "crash", "memory"],
 )

@@ -171,7 +171,7 @@ def test_doctor_prints_one_block_and_changes_no_file(cli, board):
     done = cli(f"doctor --device {board.url}")
     lines = {line[:11].strip(): line[11:] for line in done.out.splitlines()[1:-1]}
     assert done.status == 0 and lines["Result"] == "PASS" and "micropython 1.29" in lines["Board"]
-    assert "classes_viper" in lines["Native"] and lines["Not used"] == "thumb state_thumb"
+    assert "viper_logistic" in lines["Native"] and lines["Not used"] == "thumb"
     assert "steps right" in lines["Classes"] and "learn" in lines["Speed"]
     assert sorted(board.board.flash.rglob("*")) == files
 

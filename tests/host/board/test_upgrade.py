@@ -4,7 +4,8 @@ import shutil
 import zipfile
 
 import qceptron
-from qceptron.link import bundle
+from qceptron.translate.bundle import files_for
+from support.interpreters import unix_target
 from support.released import RECORDS, RELEASED
 
 ROWS = RECORDS["1-named.qcp"]["rows"]
@@ -50,8 +51,8 @@ def test_pull_and_flash_keep_the_model_learning(cli, bare_board):
 
     assert cli("flash", device).status == 0
     lib = board.flash / "lib"
-    modules = {path.relative_to(lib).with_suffix("").as_posix() for path in lib.rglob("*.*")}
-    assert modules <= {name.removesuffix(".py") for name in bundle.sources()}
+    left = {path.relative_to(lib).with_suffix("").as_posix() for path in lib.rglob("*")}
+    assert left == {"qceptron_core", "qceptron_device", *(n[:-3] for n in files_for(unix_target()))}
     flashed = qceptron.load_model(stored)
     assert flashed.steps > pulled.steps
     board.wait_for(b"%s learned" % qceptron.__version__.encode())

@@ -13,7 +13,8 @@ import pandas as pd
 import pytest
 
 import qceptron
-from qceptron.link import bundle, discovery
+from qceptron.link import discovery
+from qceptron.translate import bundle
 from support.commands import MPREMOTE, ROOT
 from support.manual import GUIDES, blocks, command_blocks
 from support.simulated_board import ESP32, PICO_W, set_scene, simulate

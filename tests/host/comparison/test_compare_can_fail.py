@@ -4,8 +4,8 @@ import pytest
 
 from qceptron.reference import rules
 from qceptron_core import Perceptron, configure, layout
-from qceptron_core._kernels import portable
-from qceptron_core.rules import schedule as steps
+from qceptron_core import step as core_step
+from qceptron_core.rules import schedule
 from qceptron_device import commands
 from support.commands import ROOM
 from support.lines import HostedBoard, Line
@@ -76,17 +76,17 @@ def rewrite(monkeypatch, module, function, right, wrong):
 
 
 SHARED_FAULTS = {
-    "flipped sign": (portable, "run", "arena[index] + gain *", "arena[index] - gain *"),
-    "rate off by 1/16": (portable, "run", "* arena[_RATE] +", "* (arena[_RATE] * 17 >> 4) +"),
+    "flipped sign": (core_step, "update", "term] + gain *", "term] - gain *"),
+    "rate off by 1/16": (core_step, "update", "* header[RATE] +", "* (header[RATE] * 17 >> 4) +"),
     "rate set off by 1/16": (configure, "set_rate", "int(gain + 0.5)", "int(gain * 15 / 16)"),
-    "one skipped update": (portable, "run", "if not gain:", "if not gain or arena[_PHASE] == 0:"),
-    "skipped bias": (
-        portable,
-        "run",
-        "arena[index] = weight",
-        "arena[index] = weight * (term > first)",
+    "one skipped update": (
+        core_step,
+        "update",
+        "if gain:",
+        f"if gain and layer.header[{layout.PHASE}]:",
     ),
-    "truncating scaler": (portable, "run", "+ _SHIFT]) + 1) >> 1", "+ _SHIFT])) >> 1"),
+    "skipped bias": (core_step, "update", "term] = weight", "term] = weight * (term > 0)"),
+    "truncating scaler": (core_step, "scale", "+ SHIFT]) + 1) >> 1", "+ SHIFT])) >> 1"),
     "wrong scale": (
         configure,
         "set_scaling",
@@ -108,10 +108,10 @@ def test_a_core_that_is_wrong_on_both_sides_is_unexplained(cli, monkeypatch, fau
 
 
 def test_a_schedule_that_never_halves_is_unexplained(cli, monkeypatch):
-    def end_period(arena):
-        arena[layout.PHASE] = 0
+    def end_period(header):
+        header[layout.PHASE] = 0
 
-    monkeypatch.setattr(steps, "end_period", end_period)
+    monkeypatch.setattr(schedule, "end_period", end_period)
     with Line(HostedBoard()) as line:
         done = cli("compare", ROOM, f"--device {line.url} --epochs 1 --json")
     assert done.status == 1 and "schedule" in done.json["first_unexplained"]["cause"]

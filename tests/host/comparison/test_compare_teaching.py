@@ -5,7 +5,6 @@ import pytest
 
 import qceptron
 from qceptron_core import Perceptron
-from qceptron_core._kernels import means_portable, memory_portable, profile_portable
 from qceptron_core.teaching import lesson as teach
 from qceptron_core.teaching import memory as keeping
 from qceptron_core.teaching import nearest_mean
@@ -56,17 +55,17 @@ def test_a_released_model_is_taught_as_the_manual_says():
 @pytest.mark.parametrize(
     ("module", "name", "value", "stage"),
     [
-        (teach, "_MOST_REHEARSALS", 31, "teach"),
-        (teach, "_SURVEY_EVERY", 4, "profile"),
-        (teach, "_FIRST_LESSONS", 4, "profile"),
-        (own_scaling, "_HALF", 2**17, "scaling"),
-        (own_scaling, "_QUARTER", 2**24, "scaling"),
-        (nearest_mean, "_ONE", 2048, "weights"),
-        (means_portable, "_LEAST_FLOOR", 2**17, "weights"),
-        (memory_portable, "_HEAVIEST", 2, "memory"),
-        (keeping, "_doubt_a_nearer_row", lambda *_: None, "memory"),
+        (teach, "MOST_REHEARSALS", 31, "teach"),
+        (teach, "SURVEY_EVERY", 4, "profile"),
+        (teach, "NEW", 4, "profile"),
+        (own_scaling, "LEAST_VARIANCE", 2**17, "scaling"),
+        (own_scaling, "MOST_MEAN", 2**24, "scaling"),
+        (nearest_mean, "ONE", 2048, "weights"),
+        (nearest_mean, "LEAST_FLOOR", 2**17, "weights"),
+        (keeping, "HEAVIEST", 2, "memory"),
+        (keeping, "doubt_a_nearer_row", lambda *_: None, "memory"),
         (class_profiles, "most_usual", lambda _: 512, "profile"),
-        (profile_portable, "_FARTHEST", 256, "profile"),
+        (class_profiles, "FARTHEST", 256, "profile"),
     ],
 )
 def test_a_lesson_that_strays_from_the_manual_is_caught(monkeypatch, module, name, value, stage):

@@ -1,12 +1,10 @@
-from array import array
-
 import numpy as np
 import pytest
 
 import qceptron
 from qceptron.model.framing import Framing
 from qceptron_core import Perceptron
-from qceptron_core.signals import band_tables as bands
+from qceptron_core import window as windows
 from qceptron_device import commands, protocol
 from support.lines import Cable, HostedBoard, Line
 from support.samples import tones
@@ -71,8 +69,8 @@ def test_the_stream_goes_on_after_a_lost_session(board):
 
 def test_one_wrong_feature_on_the_device_is_named(compare, monkeypatch):
     def spoil(window):
-        right = window.describe
-        window.describe = lambda: (right(), window.features.__setitem__(27, -1))
+        right = window.push
+        window.push = lambda reading: right(reading) and not window.features.__setitem__(27, -1)
 
     spoil_device(monkeypatch, spoil)
     result = compare()
@@ -82,26 +80,31 @@ def test_one_wrong_feature_on_the_device_is_named(compare, monkeypatch):
 
 
 def test_a_wrong_hop_or_reset_on_the_device_fails(compare, monkeypatch):
-    spoil_device(monkeypatch, lambda window: window.words.__setitem__(2, 15))
+    spoil_device(monkeypatch, lambda window: setattr(window, "hop", 15))
     assert "pushes to a window's end is 15 there, 16 here" in compare().failures[0]
     spoil_device(monkeypatch, lambda window: setattr(window, "reset", lambda: None))
     assert compare().first_mismatch.step == 18
 
 
 def test_a_push_that_raises_is_named(compare, monkeypatch):
-    spoil_device(monkeypatch, lambda window: setattr(window, "describe", lambda: 1 // 0))
+    spoil_device(
+        monkeypatch,
+        lambda window: setattr(
+            window, "rings", type("Broken", (), {"__setitem__": lambda *_: 1 // 0})()
+        ),
+    )
     assert "push raised ZeroDivisionError" in compare().failures[0]
 
 
 def test_a_fault_that_both_sides_share_is_found_by_numpy(compare, monkeypatch):
-    right = bands.plan_for
+    right = windows.tables_for
 
     def wrong(length, count):
-        plan = array("i", right(length, count))
-        plan[7] += 300 * (length == 32)  # one sine, by 1%
-        return plan
+        tables = right(length, count)
+        tables["sines"][length // 32 * 3] += 300 * (length == 32)  # one sine, by 1%
+        return tables
 
-    monkeypatch.setattr(bands, "plan_for", wrong)
+    monkeypatch.setattr(windows, "tables_for", wrong)
     result = compare()
     assert result.identical and not result.passed and result.first_unexplained.stage == "feature"
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import Perceptron, configure, layout, runtime
+from qceptron_core import Perceptron, configure, layout
 from qceptron_core.rules import constraints, exponential
 from qceptron_core.teaching import glitches
 from qceptron_core.teaching import scaling as own_scaling
@@ -222,10 +222,10 @@ def test_a_gain_that_is_not_rounded_at_random(compare, around, threshold, option
 
 @pytest.mark.parametrize("bits", [8, 14])
 def test_short_weights_that_are_floored(compare, around, bits):
-    def floored(shorten, arena, job):
-        weights = np.asarray(arena)[job[0] : job[1]]
+    def floored(shorten, layer, spare):
+        weights = np.asarray(layer.weights)
         weights &= -1 << (30 - bits)
-        shorten(arena, job)
+        shorten(layer, spare)
 
     around(constraints, "shorten", floored)
     assert stage_of(compare(f"--weight-bits {bits}")) == "weight rounding"
@@ -378,7 +378,7 @@ def test_faults_in_the_field_calls(compare, around, owner, name, change, stage):
 
 
 def test_weights_that_do_not_follow_a_late_rescaling(compare, around):
-    around(own_scaling, "widen", lambda widen, model, _: widen(model, False))
+    around(own_scaling, "widen", lambda widen, lesson, _: widen(lesson, False))
     assert stage_of(compare("--teach", write_csv("d.csv", *blobs(8)))) == "weights"
 
 
@@ -389,9 +389,3 @@ def test_the_users_own_file_must_come_back_whole(compare, around):
     assert compare("--model m.qcp", data := write_csv("d.csv", *plane(20))).status == 0
     around(Perceptron, "to_bytes", lambda save, one: one.unit_names.clear() or save(one))
     assert stage_of(compare("--model m.qcp", data)) == "file"
-
-
-def test_a_failed_self_test_is_a_fail(compare, monkeypatch):
-    monkeypatch.setitem(runtime.verdicts, "portable", None)
-    done = compare()
-    assert done.status == 1 and "self-test failed" in done.json["failures"][0]

@@ -95,11 +95,11 @@ def test_the_self_test_costs_nothing_unless_it_is_called(tmp_path, model, level)
 @pytest.mark.parametrize(
     "place",
     [
-        r"weights\[\w+\]\[\w+\] \w+ = \{\s+\{-?",
+        r"weights\[\w+\] \w+ = \{\s+-?",
         r"powers\[33\] \w+ = \{\s+32768, ",
-        r"profile\[3\].*= \{\s+\{-?",
+        r"profile\[\w+\].*= \{\s+",
         r"UNSURE \(-",
-        r"RESTART_INTERVAL \(\(int32_t\)",
+        "define \\w+_RESTART_INTERVAL ",
         r"\(miss - recent\) >> ",
     ],
 )
@@ -254,7 +254,7 @@ def test_the_benchmark_times_the_same_model_in_floats(chips, tmp_path, chip):
     [
         ("names[y]", "names[MODEL_CLASSES - 1 - y]", "names"),
         ("#define MODEL_UNITS ", "#define MODEL_UNITS MODEL_ORIGINS\n#define UNUSED ", "units"),
-        ("header[MODEL_RATE_SHIFT] -= header[MODEL_RESTART];", "", "self-test"),
+        ("m->header[MODEL_RATE_SHIFT] -= m->header[MODEL_RESTART];", "", "self-test"),
     ],
 )
 def test_compare_reads_the_names_the_units_and_a_restart(monkeypatch, right, wrong, stage):

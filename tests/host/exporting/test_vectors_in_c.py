@@ -36,8 +36,7 @@ for (int at = 0; at < {count}; at++) {{
 }}
 for (int at = 0; at < {N}_OUTPUTS; at++) say(m.scores[at]);
 }}"""
-FIELD = """for (unsigned row = 0; row < sizeof m.{0} / sizeof *m.{0}; row++)
-    for (unsigned at = 0; at < sizeof *m.{0} / 4; at++) say(m.{0}[row][at]);"""
+FIELD = """for (unsigned at = 0; at < sizeof m.{0} / 4; at++) say(m.{0}[at]);"""
 PUSHING = """{{
 static const int32_t rows[{count}][{width}] = {rows};
 {n}_window_reset(&w);

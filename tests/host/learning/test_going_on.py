@@ -93,7 +93,7 @@ def nearest(guesses, rows):
 
 def mean_in_profile(model, label):
     copy = qceptron.load_model(model)
-    del copy.memory[:]
+    copy.memory = copy.memory[:0]
     copy.teach(list(remembered(model)[0]), 0)  # which starts a memory from the profile's means
     return np.array([list(row) for row, _ in rehearsal.rows_of(copy, label)])
 

@@ -264,15 +264,15 @@ def test_a_filter_follows_a_system_that_changes():
 
 
 @pytest.mark.parametrize("options", [{"window": 256}, {"window": 64, "bands": 0}])
-def test_bands_load_only_if_used(options):
+def test_a_board_loads_only_the_kind_of_window_that_it_uses(options):
     model = qceptron.train(*tones(axes=3), epochs=1, **options).model
     printed = run_on(
         "wasm",
         f"import sys\nfrom qceptron_core import Perceptron\n"
         f"Perceptron.from_bytes(bytes.fromhex({model.to_bytes().hex()!r}))\n"
-        "print(any('bands' in name for name in sys.modules))",
+        "print('qceptron_core.window' in sys.modules)",
     ).split()
-    assert printed == [str(bool(model.window.bands))]
+    assert printed == [str("window" in options)]
 
 
 def test_the_ram_estimate_is_near_the_manuals_measurements():

@@ -1,0 +1,118 @@
+"""Random programs give the same results in Python, in viper and in C."""
+
+import importlib.util
+import sys
+
+import pytest
+
+import c_targets
+from qceptron.translate.c import OPERATORS, Place, Program
+from qceptron.translate.reader import Reader
+from qceptron.translate.source import slots_of
+from qceptron.translate.viper import PREAMBLE, Viper
+from support import random_programs
+from support.interpreters import UNIX, run_on, run_on_cortex_m3
+
+SEEDS = range(30)
+GIVEN = (-70001, 3, 1234)
+# Each result, and a sum that any wrong item changes.
+RESULTS = f"""
+def results(main, state):
+    found = [main(state, given) for given in {GIVEN}]
+    items = list(state.left) + list(state.right) + list(state.flags)
+    return found + [sum(item % 9973 * at for at, item in enumerate(items, 1))]
+"""
+
+
+@pytest.fixture(scope="module")
+def module(tmp_path_factory):
+    path = tmp_path_factory.mktemp("programs") / "random_module.py"
+    programs = "".join(map(random_programs.program, SEEDS))
+    path.write_text(random_programs.HEAD + programs + random_programs.MAKE + RESULTS)
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    loaded = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(loaded)
+    return loaded
+
+
+def main_of(module, seed):
+    return getattr(module, f"main_{seed}")
+
+
+def in_python(module, seeds=SEEDS):
+    return [n for seed in seeds for n in module.results(main_of(module, seed), module.make(seed))]
+
+
+def viper_scripts(module, is_wide, seeds=SEEDS):
+    yield PREAMBLE + "from qceptron_core import Record\n" + random_programs.MAKE + RESULTS
+    for record in (module.Inner, module.State):
+        yield f"class {record.__name__}(Record): FIELDS = {tuple(slots_of(record))}"
+    yield f"TABLE = {module.TABLE}"
+    for seed in seeds:
+        pure = getattr(module, f"pure_{seed}")
+        viper = Viper(is_wide, {pure: "pure"} if seed % 2 else {}, (0, 1, 4)[seed % 3])
+        yield viper.function(Reader().read(pure), "pure", is_inner=True)
+        yield viper.function(Reader().read(main_of(module, seed)), "main")
+        yield f"print(*results(main, make({seed})))"
+
+
+@pytest.mark.parametrize("interpreter", UNIX)
+def test_viper_on_a_64_bit_machine(module, interpreter):
+    printed = run_on(interpreter, *viper_scripts(module, is_wide=sys.maxsize > 2**32))
+    assert list(map(int, printed.split())) == in_python(module)
+
+
+def test_viper_on_a_cortex_m3(module):
+    printed = run_on_cortex_m3(*viper_scripts(module, is_wide=False))
+    assert list(map(int, printed.split())) == in_python(module)
+
+
+def c_of(module, seed):
+    """Its definitions, and the statements that say its results."""
+    reader, state = Reader(), module.make(seed)
+    kinds = {"left": "int32_t", "right": "int32_t", "flags": "uint8_t"}
+    places = [Place("s", name, getattr(state, name), type=kind) for name, kind in kinds.items()]
+    main = reader.read(main_of(module, seed), state)
+    program = Program([main], places, {"s": "state_t"}, reader.labels)
+    defines = "".join(f"#define QC_{name} ({n})\n" for name, n in program.constants.items())
+    undone = "".join(f"#undef QC_{name}\n" for name in program.constants)
+    calls = "".join(f"say({program.call(main, str(given))});" for given in GIVEN)
+    return defines + program.text + undone, f"begin({seed}); {calls} say(total());\n"
+
+
+C_HEAD = """#include <stdint.h>
+#include "chip.h"
+{operators}
+typedef struct {{ int32_t left[64], right[64]; uint8_t flags[48]; }} state_t;
+static state_t state, *s = &state;
+static const int32_t qc_table[] QC_IN_FLASH = {{{table}}};
+static void begin(int32_t seed) {{
+    for (int32_t at = 0; at < 64; at++) {{
+        s->left[at] = (at * at * 577 + seed) % 200001 - 100000;
+        s->right[at] = (at * at * 1291 + seed) % 200001 - 100000;
+        if (at < 48) s->flags[at] = (uint8_t)at;
+    }}
+}}
+static int32_t total(void) {{
+    int32_t sum = 0;
+    for (int at = 0; at < 176; at++) {{
+        int32_t item = at < 64 ? s->left[at] : at < 128 ? s->right[at - 64] : s->flags[at - 128];
+        sum += qc_modulo(item, 9973) * (at + 1);
+    }}
+    return sum;
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("target", "at_once"), [(c_targets.HOST, 30), (c_targets.AVR, 3)], ids=["sanitizers", "avr"]
+)
+def test_c(module, chips, tmp_path, target, at_once):
+    """Compilers warn of the nonsense in random code, so the real headers are the test of that."""
+    head = C_HEAD.format(operators=OPERATORS, table=", ".join(map(str, module.TABLE)))
+    for first in range(0, len(SEEDS), at_once):
+        seeds = SEEDS[first : first + at_once]
+        definitions, calls = map("".join, zip(*(c_of(module, s) for s in seeds), strict=True))
+        source = tmp_path / "random.c"
+        source.write_text(f"{head}{definitions}int main(void) {{\n{calls}return finish();\n}}\n")
+        assert target.run(source, "-w") == in_python(module, seeds), seeds
