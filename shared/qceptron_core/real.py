@@ -11,7 +11,6 @@ from qceptron_core.answers.names import each, index_of, name_of, one_or_all
 from qceptron_core.hints import (
     Any,
     Values,
-    Words,
 )
 from qceptron_core.layout import READING_LIMIT, SCALER_WORDS, WORD_LIMIT
 from qceptron_core.model import Model, take_numbers
@@ -27,7 +26,7 @@ def unit_of(model: Model, column: int) -> "tuple[float, ...]":
 
 
 class RealUnits:
-    """Keeps a model's `units` unpacked, and a buffer for its readings."""
+    """Keeps a model's `units` unpacked."""
 
     def __init__(self, model: Model) -> None:
         pairs = [unit_of(model, column) for column in range(len(model.features))]
@@ -35,13 +34,12 @@ class RealUnits:
             raise ValueError("a column's unit is too small for this board's floats")
         units = [None if pair == (1, 0) else pair[0] for pair in pairs]
         origins = [pair[1] for pair in pairs]
-        self.units = model.units
+        self.units, self._sample = model.units, model.sample
         self._each_unit, self._origins = units, origins if any(origins) else ()
 
     def sample_from(self, model: Model, values: Values) -> "array[int]":
-        sample = array("i", model.sample)
-        if self._take(sample, values):
-            return sample
+        if self._take(values):
+            return array("i", model.sample)
         return array("i", [round(reading) for reading in _readings(model, values)])
 
     def learn(self, model: Model, values: Values, target: Any) -> None:
@@ -53,14 +51,14 @@ class RealUnits:
             fine = [_reading(model, first + at, value) for at, value in enumerate(targets)]
             labels = [round(reading) for reading in fine]
         take_numbers(network.wanted, labels, network.lowest, network.highest)
-        if (not fine or fine == labels) and self._take(model.sample, values):
+        if (not fine or fine == labels) and self._take(values):
             network.learn(network, labels[0])
         else:
             _run(model, _readings(model, values) + fine, network.learn, labels[0])
 
     def predict(self, model: Model, values: Values) -> Any:
         network = model.network
-        if self._take(model.sample, values):
+        if self._take(values):
             answer = network.predict(network)
         else:
             answer = _run(model, _readings(model, values), network.predict)
@@ -70,9 +68,10 @@ class RealUnits:
             return None if answer < 0 else model.classes[answer]
         return name_of(model, network.answers, None)
 
-    def _take(self, into: Words, values: Values) -> bool:
+    def _take(self, values: Values) -> bool:
+        """One more local would make its frame a slow one, as perceptron.py explains."""
         try:
-            return take_real(into, values, self._each_unit, self._origins)
+            return take_real(self._sample, values, self._each_unit, self._origins)
         except Exception:  # the slow way says what is wrong
             return False
 

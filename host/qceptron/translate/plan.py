@@ -8,7 +8,7 @@ from qceptron_core import integers, units
 from qceptron_core.files import crc, symbols
 from qceptron_core.native import self_tests
 from qceptron_core.signals import bands, lags, ring
-from qceptron_core.teaching import memory, nearest_mean, novelty, profile
+from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
 
 BASE = "qceptron_core"
 
@@ -104,6 +104,7 @@ PARTS = (
                 profile.distance,
                 profile.survey_column,
                 novelty.novelty_of,
+                glitches.next_far_input,
                 memory.cheapest,
                 memory.merge,
                 memory.outvoted,

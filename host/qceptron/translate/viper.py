@@ -40,12 +40,11 @@ from qceptron.translate.tree import (
 from qceptron_core.layout import READING_LIMIT
 
 # What a module of such functions starts with. A global is found sooner than a built-in is.
-PREAMBLE = f"""import micropython
+PREAMBLE = """import micropython
 from array import array
-LIMITS = {-READING_LIMIT}, {READING_LIMIT}
 len, round = len, round
 """
-GLOBALS = ("LIMITS", "len", "round")
+GLOBALS = ("len", "round")
 _OBJECTS = (NUMBER, READINGS)
 # In a .mpy file, only the first two locals of a function are in registers.
 _REGISTERS = ("first", "second")
@@ -87,7 +86,9 @@ class Viper:
             free += [given] * (at < 2 and declared == ": int")
         opening[:0] = [f"{register} = 0" for register in _REGISTERS[len(parameters) :]]
         if LIMITS[0].what in body.names():
-            opening.append(f"{LIMITS[0].what}_, {LIMITS[1].what}_ = LIMITS")
+            opening.append(
+                f"{LIMITS[0].what}_, {LIMITS[1].what}_ = {-READING_LIMIT, READING_LIMIT}"
+            )
         tables = {node.what: node.known for node in body.walk() if node.kind == "table"}
         opening += [f"{table}_ = int(ptr32({table}))" for table in tables]
         self.tables |= tables

@@ -16,7 +16,7 @@ from qceptron_core.layout import RATE_SHIFT, SCALER_WORDS, WORD_LIMIT
 from qceptron_core.model import Model, zeros
 from qceptron_core.rules.table import CURVED, RULES
 from qceptron_core.signals import lags, ring
-from qceptron_core.teaching import memory, nearest_mean, novelty, profile
+from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
 from qceptron_core.teaching.state import Lesson
 from qceptron_core.units import take_real
 from qceptron_core.window import Window
@@ -146,6 +146,7 @@ def of_lessons() -> int:
         seen += [memory.cheapest(lesson, 0, 5, 1 + turn, 3), lesson.cost[0]]
         seen += [memory.outvoted(lesson, y, y), lesson.cost[0], profile.survey_column(lesson, y)]
         seen += [nearest_mean.draw(lesson, weights, 0, y, 1 + turn, turn - 3, turn % 3, -9)]
+        seen += [glitches.next_far_input(lesson, y, 1 + turn, turn & 2, 0)]
         seen += [nearest_mean.are_apart(lesson, 0, 9)]
         memory.rehearse(lesson, turn >> 1)
     return fold(fold(fold(fold(0, seen), lesson.parts), lesson.rows), weights)

@@ -40,7 +40,7 @@ def grow(model: Model, grown: Model) -> None:
     grown.words[:shared] = model.words[:shared]
     for span in _weight_spans(model):
         _set_rows(grown, span, _with_new_row(model, _rows_of(model, span)))
-    grown.profile, grown.lesson = profile, None
+    grown.profile, grown.lesson, grown.real = profile, None, None
     _become(model, grown, *_room_for_memory(model, grown))
 
 

@@ -49,24 +49,31 @@ def admit(lesson: Lesson) -> bool:
 
 
 def is_far(lesson: Lesson, y: int, count: int) -> bool:
-    parts, probe, inputs = lesson.parts, lesson.probe, lesson.inputs
-    is_outside = profile.set_probe(lesson, lesson.row, 0)
+    outside = profile.set_probe(lesson, lesson.row, 0)
     # Few samples may well understate their class's standard deviation.
     deviations = 16 + 3200 // (count * count * count) if count < 32 else 8 + 256 // count
+    column = next_far_input(lesson, y, deviations, outside, 0)
+    while column < lesson.inputs:
+        nearest = WORD_LIMIT
+        for slot in range(lesson.used[y]):
+            nearest = min(nearest, gap_to(lesson, row_at(lesson, y, slot), column))
+        if stands_out(lesson, y, column, nearest, ANY_DISTANCE):
+            return True
+        column = next_far_input(lesson, y, deviations, outside, column + 1)
+    return False
+
+
+def next_far_input(lesson: Lesson, y: int, deviations: int, outside: int, first: int) -> int:
+    """In which the sample lies so many deviations from its class, or else the number of inputs."""
     means = y * lesson.part_words + MEANS
-    for column in range(inputs):
-        gap = probe[column] * 4 - (parts[means + column] >> 14)
-        gap = -gap if gap < 0 else gap
-        if is_outside:
+    for column in range(first, lesson.inputs):
+        gap = abs(lesson.probe[column] * 4 - (lesson.parts[means + column] >> 14))
+        if outside:
             gap += clipped_off(lesson, column)
         gap //= deviations
-        if gap > 16384 or gap * gap > parts[means + inputs + column]:
-            nearest = WORD_LIMIT
-            for slot in range(lesson.used[y]):
-                nearest = min(nearest, gap_to(lesson, row_at(lesson, y, slot), column))
-            if stands_out(lesson, y, column, nearest, ANY_DISTANCE):
-                return True
-    return False
+        if gap > 16384 or gap * gap > lesson.parts[means + lesson.inputs + column]:
+            return column
+    return lesson.inputs
 
 
 def gap_to(lesson: Lesson, start: int, column: int) -> int:

@@ -210,3 +210,11 @@ def test_a_memory_of_the_usual_size_stays_within_24_kb_as_classes_are_added():
     for name in "bcd":
         model.add_class(name)
     assert 4 * len(model.memory) <= 24 * 1024 and model.memory[1] == 5
+
+
+def test_real_values_are_still_taken_after_a_class_is_added():
+    values, labels = blobs()
+    model = qceptron.train(values, labels, epochs=3).model
+    before = [model.predict_real(row) for row in values]
+    model.add_class("new")
+    assert [model.predict_real(row) for row in values] == before and len(set(before)) == 3
