@@ -31,6 +31,46 @@ def small_filesystem():
     sys.path[:] = ["", "/small/lib"]
 
 
+class _BlocksInAFile:
+    def __init__(self, file):
+        self.file = file
+
+    def readblocks(self, block, buffer, offset=0):
+        self.file.seek(4096 * block + offset)
+        self.file.readinto(buffer)
+
+    def writeblocks(self, block, buffer, offset=0):
+        self.file.seek(4096 * block + offset)
+        self.file.write(buffer)
+
+    def ioctl(self, operation, _):
+        return {4: 212, 5: 4096}.get(operation, 0)
+
+
+def _copy(source, target):
+    for name, kind, *_ in os.ilistdir(source):
+        if kind == 0x4000:
+            os.mkdir(target + "/" + name)
+            _copy(source + "/" + name, target + "/" + name)
+        else:
+            with open(source + "/" + name, "rb") as old, open(target + "/" + name, "wb") as new:
+                new.write(old.read())
+
+
+def pico_w_flash():
+    """Its 848 KB of littlefs, which at first get the files of the stand-in's own folder."""
+    is_new = "flash.img" not in os.listdir("..")
+    blocks = _BlocksInAFile(open("../flash.img", "w+b" if is_new else "r+b"))  # noqa: SIM115
+    if is_new:
+        blocks.file.write(bytes(212 * 4096))
+        vfs.VfsLfs2.mkfs(blocks, progsize=256)
+    vfs.mount(vfs.VfsLfs2(blocks, progsize=256), "/pico")
+    if is_new:
+        _copy(os.getcwd(), "/pico")
+    os.chdir("/pico")
+    sys.path[:] = ["", "/pico/lib"]
+
+
 def read_only_lib():
     """As with a ROMFS, which comes first on the path."""
     vfs.mount(vfs.VfsPosix(os.getcwd() + "/../rom"), "/rom", readonly=True)

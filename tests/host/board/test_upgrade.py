@@ -4,8 +4,11 @@ import shutil
 import zipfile
 
 import qceptron
-from qceptron.translate.bundle import files_for
+from qceptron.board import transfer
+from qceptron.link.connection import open_connection
+from qceptron.translate.bundle import compiled, files_for
 from support.interpreters import unix_target
+from support.lines import Line, UnixBoard
 from support.released import RECORDS, RELEASED
 
 ROWS = RECORDS["1-named.qcp"]["rows"]
@@ -61,3 +64,24 @@ def test_pull_and_flash_keep_the_model_learning(cli, bare_board):
     pulled = qceptron.load_model("pulled.qcp")
     assert pulled.steps > flashed.steps and is_unbroken(pulled)
     assert stored.read_bytes()[4] == 2 and (board.flash / "main.py").read_text() == MAIN
+
+
+def test_a_pico_w_has_room_for_the_upgrade_and_keeps_its_model(
+    micropython, roomy_console, tmp_path
+):
+    flash, stored = tmp_path / "flash", RELEASED / "2-classifier.qcp"
+    with zipfile.ZipFile(RELEASED / "0.2.0-board.zip") as archive:
+        archive.extractall(flash / "lib")
+    for path in list(flash.rglob("*.py")):  # as that release's `flash` left them
+        native = "armv6m" if "thumb" in path.name else unix_target().architecture
+        path.with_suffix(".mpy").write_bytes(compiled(path.read_text(), path.name, native))
+        path.unlink()
+    shutil.copy(stored, flash / "model.qcp")
+    (flash / "main.py").write_text("import qceptron_core\nprint('has', qceptron_core.__version__)")
+    with Line(UnixBoard(micropython, flash, ["pico_w_flash"])) as line:
+        line.board.wait_until(lambda: b"has 0.2.0" in line.board.printed)
+        result = qceptron.flash(line.url)
+        assert (result.folder, result.written, result.kernel) == ("/pico/lib", 20, "viper")
+        assert qceptron.pull(line.url).to_bytes() == qceptron.load_model(stored).to_bytes()
+        with open_connection(line.url, 8, print) as board:
+            assert transfer.survey(board).room[1] > (848 - 400) * 1024  # the old files are gone
