@@ -43,9 +43,11 @@ def test_the_vectors_give_their_results(interpreter, kernel, built):
 def test_the_vectors_give_their_results_on_a_cortex_m3(kernel):
     """A file at a time, and with no expected values, since its heap is a board's."""
     files = {case["name"]: json.dumps(case | {"expected": 0}).encode() for case in CASES}
-    line = "print(json.dumps(replay.replay(json.load(open({!r})), {!r})))"
+    line = (
+        "gc.collect(); json.dump(replay.replay(json.load(open({!r})), {!r}), sys.stdout); print()"
+    )
     scripts = (line.format(f"/ram/{name}", kernel) for name in files)
-    printed = run_on_cortex_m3("import json, replay", *scripts, files=files)
+    printed = run_on_cortex_m3("import gc, json, sys, replay", *scripts, files=files)
     results = map(json.loads, printed.splitlines())
     assert by_name(results) == by_name(case["expected"] for case in CASES)
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import c_targets
+from qceptron.translate.bundle import compiled
 from qceptron.translate.c import OPERATORS, Place, Program
 from qceptron.translate.reader import Reader
 from qceptron.translate.source import slots_of
@@ -43,27 +44,39 @@ def in_python(module, seeds=SEEDS):
     return [n for seed in seeds for n in module.results(main_of(module, seed), module.make(seed))]
 
 
-def viper_scripts(module, is_wide, seeds=SEEDS):
-    yield PREAMBLE + "from qceptron_core import Record\n" + random_programs.MAKE + RESULTS
+def records_in_viper(module):
+    lines = ["from array import array", "from qceptron_core import Record"]
     for record in (module.Inner, module.State):
-        yield f"class {record.__name__}(Record): FIELDS = {tuple(slots_of(record))}"
-    yield f"TABLE = {module.TABLE}"
-    for seed in seeds:
-        pure = getattr(module, f"pure_{seed}")
-        viper = Viper(is_wide, {pure: "pure"} if seed % 2 else {}, (0, 1, 4)[seed % 3])
-        yield viper.function(Reader().read(pure), "pure", is_inner=True)
-        yield viper.function(Reader().read(main_of(module, seed)), "main")
-        yield f"print(*results(main, make({seed})))"
+        lines.append(f"class {record.__name__}(Record): FIELDS = {tuple(slots_of(record))}")
+    return "\n".join([*lines, random_programs.MAKE, RESULTS])
+
+
+def viper_of(module, seed, is_wide):
+    """Some call a helper and some have it in line, and their loops are of each kind."""
+    pure = getattr(module, f"pure_{seed}")
+    viper = Viper(is_wide, {pure: "pure"} if seed % 2 else {}, (0, 1, 4)[seed % 3])
+    inner = viper.function(Reader().read(pure), "pure", is_inner=True)
+    main = viper.function(Reader().read(main_of(module, seed)), "main")
+    return f"{PREAMBLE}TABLE = {module.TABLE}\n{inner}{main}"
 
 
 @pytest.mark.parametrize("interpreter", UNIX)
-def test_viper_on_a_64_bit_machine(module, interpreter):
-    printed = run_on(interpreter, *viper_scripts(module, is_wide=sys.maxsize > 2**32))
+def test_viper_on_the_unix_port(module, interpreter):
+    runs = (
+        f"{viper_of(module, seed, sys.maxsize > 2**32)}print(*results(main, make({seed})))"
+        for seed in SEEDS
+    )
+    printed = run_on(interpreter, records_in_viper(module), *runs)
     assert list(map(int, printed.split())) == in_python(module)
 
 
-def test_viper_on_a_cortex_m3(module):
-    printed = run_on_cortex_m3(*viper_scripts(module, is_wide=False))
+@pytest.mark.parametrize("architecture", ["armv6m", "armv7m"])
+def test_viper_on_a_cortex_m3(module, architecture):
+    files = {
+        f"p{seed}.mpy": compiled(viper_of(module, seed, False), "p", architecture) for seed in SEEDS
+    }
+    line = "import p{0} as p; print(*results(p.main, make({0}))); del sys.modules['p{0}']"
+    printed = run_on_cortex_m3(records_in_viper(module), *map(line.format, SEEDS), files=files)
     assert list(map(int, printed.split())) == in_python(module)
 
 
