@@ -1,6 +1,7 @@
 """`bundle`: writes the files that `flash` would send, for other ways of installing."""
 
 import json
+import re
 from pathlib import Path
 
 from qceptron.errors import InputError
@@ -13,7 +14,6 @@ _MANIFEST = """\
 package("qceptron_core", base_path="to_freeze")
 package("qceptron_device", base_path="to_freeze")
 """
-_FOLDERS = ("qceptron_*", "to_freeze/qceptron_*")
 
 
 def bundle(folder: PathLike, *, arch: str | None = None, source: bool = False) -> list[str]:
@@ -58,14 +58,18 @@ def bundle(folder: PathLike, *, arch: str | None = None, source: bool = False) -
 
 
 def _replace(folder: Path, files: dict[str, bytes]) -> None:
-    earlier = [path for name in _FOLDERS for path in folder.glob(f"{name}/*") if path.is_file()]
-    earlier += [folder / name for name in files if (folder / name).exists()]
-    manifest = folder / "manifest.py"
-    if earlier and not (manifest.is_file() and manifest.read_bytes() == _MANIFEST.encode()):
-        raise InputError(f"{earlier[0]} is in the way of a bundle: name a new folder")
-    for path in earlier:
-        if path.suffix in (".py", ".mpy") and path != manifest:
-            path.unlink(missing_ok=True)
+    manifest, earlier = folder / "manifest.py", list[str]()
+    if manifest.is_file() and manifest.read_bytes() == _MANIFEST.encode():
+        listed = re.findall(rb'"(qceptron_\w+/\w+)\.m?py"', (folder / "package.json").read_bytes())
+        forms = ("{}.py", "{}.mpy", "to_freeze/{}.py")
+        earlier = [form.format(stem.decode()) for stem in listed for form in forms]
+        earlier += ["manifest.py", "package.json", "lines.txt"]
+    for name in files:
+        if name not in earlier and (folder / name).exists():
+            raise InputError(f"{folder / name} is not an earlier bundle's: name a new folder")
+    for name in earlier:
+        if name not in files:
+            (folder / name).unlink(missing_ok=True)
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)

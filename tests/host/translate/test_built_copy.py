@@ -61,7 +61,9 @@ def test_the_checkouts_package_list_is_current():
 
 def test_bundle_writes_what_flash_would_send(cli):
     assert cli("bundle out --arch xtensawin --source").status == 0
+    Path("out/qceptron_core/mine.py").write_text("mine")
     files = cli("bundle out --arch armv7m --json").json["files"]
+    Path("out/qceptron_core/mine.py").unlink()  # so it was left alone
     sent = {name: Path("out", name).read_bytes() for name in files}
     assert sent == files_for(Target(True, "armv7m", True))
     assert {path.relative_to("out").as_posix() for path in Path("out").glob("q*/*")} == {*files}
@@ -77,7 +79,7 @@ def test_bundle_writes_what_flash_would_send(cli):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(".", "in the way"), ("new --arch z80", "armv6m"), ("manifest.py", "cannot write")],
+    [(".", "manifest.py is not"), ("new --arch z80", "armv6m"), ("manifest.py", "cannot write")],
 )
 def test_bundle_refuses_and_replaces_nothing(cli, arguments, cause):
     Path("manifest.py").write_text("mine")
