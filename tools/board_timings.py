@@ -7,7 +7,7 @@ floats that are already scaled.
 import gc
 from array import array
 from math import exp
-from time import ticks_diff, ticks_us
+from time import ticks_diff, ticks_us  # type: ignore[attr-defined]
 
 from qceptron_core import Perceptron, verdicts  # type: ignore[attr-defined]
 from qceptron_device import bench

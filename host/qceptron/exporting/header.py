@@ -17,9 +17,15 @@ from qceptron.exporting.places import translated
 from qceptron.model.files import HEADER_SUFFIXES, load_model
 from qceptron.output_files import Kind, PathLike, check_outputs, replacing
 from qceptron.translate.c import OPERATORS, Place
-from qceptron_core import Perceptron, layout
+from qceptron_core import UNSURE, Perceptron, layout
 
 _WIDTH = 100
+_OWN = "This model's sizes and number format. None is a setting to tune."
+_COMMON = "The places of words in the header and the tables, and the arithmetic's constants."
+_OWN_PREFIXES = (
+    "BIAS_", "COLUMNS", "DECIDING_", "HIDDEN_", "LESSON_", "NETWORK_", "OUTPUT_", "RIGHT_",
+    "TARGET_SCALER_", "WINDOW_",
+)  # fmt: skip
 _SEAL = b"/* `qceptron export` replaces this file only while the lines above hash to %s. */\n"
 # NAME_t or NAME.h would clash with the C library's.
 _TAKEN_NAMES = re.compile(
@@ -75,18 +81,30 @@ def header_text(source: Perceptron | PathLike, name: str) -> str:
     variables = _variables_of(model)
     program = variables["program"]
     text = _environment().get_template("header.h").render(variables)
-    values = {name: value for name, value in vars(layout).items() if name.isupper()}
-    values |= {"COLUMNS": len(model.span("clips")), "BIAS_INPUT": model.span("inputs")[0]}
-    values |= program.constants | self_test.CONSTANTS
+    values = _constants_of(model) | program.constants
     used = {key: values[key] for key in sorted(re.findall(r"\bQC_(\w+)", text)) if key in values}
     listed = _wrapped([f"QC_{key}" for key in used], 4)
     tables = [word for place in program.tables.values() for word in place.items]
     used["RIGHT_HASH"] = self_test.right_hash(model, [*used.values(), *tables])
     used.pop("UNSURE", None)  # names.h has it
-    defines = (f"#define QC_{key} {n if n >= 0 else f'({n})'}" for key, n in used.items())
-    return _named(
-        text.replace("@DEFINES@", "\n".join(defines)).replace("@CONSTANTS@", listed), name
-    )
+    return _named(text.replace("@DEFINES@", _defines(used)).replace("@CONSTANTS@", listed), name)
+
+
+def _constants_of(model: Perceptron) -> dict[str, int]:
+    """Those that the templates use."""
+    values = {name: value for name, value in vars(layout).items() if name.isupper()}
+    values |= {"COLUMNS": len(model.span("clips")), "BIAS_INPUT": model.span("inputs")[0]}
+    return values | self_test.CONSTANTS | {"UNSURE": UNSURE}
+
+
+def _defines(values: dict[str, int]) -> str:
+    groups: dict[str, list[str]] = {_OWN: [], _COMMON: []}
+    for key, number in values.items():
+        text = str(number) if number >= 0 else f"({number})"
+        groups[_OWN if key.startswith(_OWN_PREFIXES) else _COMMON].append(
+            f"#define QC_{key} {text}"
+        )
+    return "\n\n".join("\n".join([f"/* {title} */", *lines]) for title, lines in groups.items())
 
 
 def agent_text(model: Perceptron, name: str, **more: Any) -> str:
@@ -95,7 +113,9 @@ def agent_text(model: Perceptron, name: str, **more: Any) -> str:
 
 
 def _variables_of(model: Perceptron) -> dict[str, Any]:
-    program, roots = translated(model)
+    macros = re.findall(r"#define QC_(\w+)", f"{_template('names.h')}{OPERATORS}")
+    taken = dict.fromkeys([*macros, "H_INCLUDED", "RIGHT_HASH"]) | _constants_of(model)
+    program, roots = translated(model, taken)
     checked = [place for place in program.places if place.owner == "m" or place.name == "scaling"]
     kept = ("header", "clips", "hidden_weights", "weights", "means")
     return facts_of(model) | {

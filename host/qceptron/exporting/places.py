@@ -1,6 +1,7 @@
 """Where a header keeps each of a model's buffers, and the core's functions that work on them."""
 
 from array import array
+from collections.abc import Mapping
 
 from qceptron.model.novelty import has_profile
 from qceptron.translate.c import Place, Program
@@ -24,7 +25,9 @@ _LEARNED = {
 _SCRATCH = ("errors", "energy", "hidden_nets", "blame", "hidden_errors")
 
 
-def translated(model: Perceptron) -> tuple[Program, dict[str, Function]]:
+def translated(
+    model: Perceptron, taken: Mapping[str, int | None]
+) -> tuple[Program, dict[str, Function]]:
     """The program, and the functions that the header's calls use, by name."""
     reader, network, places = Reader(), model.network, _places_of(model)
     roots = {
@@ -47,7 +50,7 @@ def translated(model: Perceptron) -> tuple[Program, dict[str, Function]]:
         reader.labels[id(window)], reading = "window", array("i", range(window.axis_count))
         places += [Place("reading", "reading", reading), *_places_in_window(model)]
         roots["push"] = reader.read(type(window).push, window, reading)
-    return Program(roots.values(), places, _OWNERS, reader.labels), roots
+    return Program(roots.values(), places, _OWNERS, reader.labels, taken), roots
 
 
 def _places_of(model: Perceptron) -> list[Place]:

@@ -5,7 +5,7 @@ from qceptron_core.window import Window
 
 # KB of code with native kernels, and of the gaps that loading it leaves. tools/program_heap.py
 # measures them.
-_LEARNER, _LESSONS, _WINDOW, _BANDS = 57, 9, 7, 5
+_LEARNER, _LESSONS, _WINDOW, _BANDS = 64, 3, 9, 5
 # A Learner copies part of the model's words, and its names take room too.
 _BYTES_A_WORD = 5.5
 

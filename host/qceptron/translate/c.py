@@ -99,8 +99,13 @@ class Program:
         places: Iterable[Place],
         owners: Mapping[str, str],
         labels: Mapping[int, str],
+        taken: Mapping[str, int | None],
     ) -> None:
-        """`owners` has each owner's type, and `labels` is the reader's."""
+        """`owners` has each owner's type, and `labels` is the reader's.
+
+        `taken` has the macros of the C around these functions, with any value that they stand for.
+        """
+        self._taken = taken
         self.places, self.owners, self._labels = list(places), owners, labels
         self.constants: dict[str, int] = {}
         self.tables: dict[str, Place] = {}
@@ -149,6 +154,13 @@ class Program:
         name = "_".join(words)
         choices = (name + f"_{number}" * (number > 1) for number in count(1))
         return next(choice for choice in choices if choice not in self.names.values())
+
+    def macro_for(self, name: str, number: int) -> str:
+        """Modules may each have a constant of one name, which C cannot."""
+        while self.constants.get(name, self._taken.get(name, number)) != number:
+            name += "_"
+        self.constants[name] = number
+        return f"QC_{name}"
 
     def call(self, function: Function, *numbers: str) -> str:
         return f"{self.names[function]}({', '.join([*self.takes[function], *numbers])})"
@@ -261,11 +273,7 @@ class _Writer:
     def _value(self, node: Node) -> _Text:
         match node:
             case Node("const", what=name, number=int(number)):
-                if name and self._program.constants.setdefault(name, number) != number:
-                    raise SubsetError(
-                        f"C has one name for all constants, and {name} has two values"
-                    )
-                text = f"QC_{name}" if name else str(number)
+                text = self._program.macro_for(name, number) if name else str(number)
                 return _Text(text, "-" * (text[0] == "-"), abs(number) >= 2**15)
             case Node("name", what=name):
                 return _Text(self._local(name), is_wide=self._types[name] != "int")
@@ -354,7 +362,7 @@ def _comment(text: str | None) -> str:
 def _wrapped(line: str) -> str:
     margin = line[: len(line) - len(line.lstrip())]
     rest = margin + (" * " if line.lstrip().startswith("/*") else "    ")
-    glued = re.sub(r"\[.*?\]", lambda index: index[0].replace(" ", "\0"), line)
+    glued = re.sub(r"\[.*?\]| \{$| \*/$", lambda index: index[0].replace(" ", "\0"), line)
     lines = textwrap.wrap(
         glued, _WIDTH, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Any
 
+from qceptron.errors import InputError
 from qceptron.translate.merging import Merger, key_of
 from qceptron.translate.plan import PARTS, Part, Twins
 from qceptron.translate.reader import Reader
@@ -90,7 +91,7 @@ def _kernels(architecture: str, merger: Merger) -> str:
     viper, reader = Viper("64" in architecture, items_a_turn=4), Reader()
     names = _LOOPS | {integers.checksum: "checksum"}
     texts = [viper.function(reader.read(f), name, f in _LOOPS) for f, name in names.items()]
-    offers, thumb = {"viper": (_by_name(names.values()), Names())}, {}
+    offers, thumb = {"viper": (_by_name(names.values()), Names())}, dict[str, str]()
     if architecture.startswith("arm"):
         for function, name in (names | _GENERAL).items():
             if found := merger.source.definitions.get((THUMB, function.__name__)):
@@ -104,7 +105,11 @@ def _kernels(architecture: str, merger: Merger) -> str:
 def _offer_of(rule: str, is_usual: bool, **more: str) -> str:
     """A network's functions, and the answer to their self-test."""
     names = {f.__name__: f.__name__ for f in _STEP_FUNCTIONS} | more
-    answer = self_tests.of_steps(choosing.portable(rule), rule, is_usual)
+    Reader().read(errors_of(rule))  # since a refusal says more than a failure below would
+    try:
+        answer = self_tests.of_steps(choosing.portable(rule), rule, is_usual)
+    except (ArithmeticError, ValueError) as error:
+        raise InputError(f"the {rule} rule fails in native/self_tests.py: {error}") from error
     return f"({_display(names)}, {answer})"
 
 

@@ -349,7 +349,9 @@ class _Body:
         if not inspect.isfunction(source) or source.__code__.co_argcount != len(given):
             raise self._refusal(node)
         kinds = [type_of(p.annotation, source.__globals__) for p in definition_of(source).args.args]
-        values = [self._as(kind or NONE, value) for kind, value in zip(kinds, given, strict=True)]
+        if not all(kinds):
+            self._reader.read(source)  # which says where a type is missing
+        values = [self._as(kind, value) for kind, value in zip(kinds, given, strict=True)]
         try:
             function = self._reader.read(source, *(value.known for value in values))
         except RecursionError:

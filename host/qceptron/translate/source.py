@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from qceptron.errors import InputError
 from qceptron.translate.tree import BOOL, BYTES, INT, NONE, NUMBER, READINGS, WORDS
 from qceptron_core.integers import Record
 
@@ -16,7 +17,7 @@ _TYPES = {name: name for name in (INT, BOOL, NONE, WORDS, BYTES, NUMBER, READING
 _TYPES["bytearray"] = BYTES
 
 
-class SubsetError(SyntaxError):
+class SubsetError(InputError):
     """Code that is not in the integer subset. Its message starts with the file and the line."""
 
 

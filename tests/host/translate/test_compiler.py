@@ -86,7 +86,7 @@ def c_of(module, seed):
     kinds = {"left": "int32_t", "right": "int32_t", "flags": "uint8_t"}
     places = [Place("s", name, getattr(state, name), type=kind) for name, kind in kinds.items()]
     main = reader.read(main_of(module, seed), state)
-    program = Program([main], places, {"s": "state_t"}, reader.labels)
+    program = Program([main], places, {"s": "state_t"}, reader.labels, {})
     defines = "".join(f"#define QC_{name} ({n})\n" for name, n in program.constants.items())
     undone = "".join(f"#undef QC_{name}\n" for name in program.constants)
     calls = "".join(f"say({program.call(main, str(given))});" for given in GIVEN)

@@ -71,6 +71,14 @@ def test_anything_else_is_refused_with_its_file_and_line(tmp_path, monkeypatch, 
     assert str(refusal.value).startswith(f"{path}:10: ") and cause in str(refusal.value)
 
 
+def test_a_missing_type_is_refused_where_it_is_missing(tmp_path, monkeypatch):
+    path = tmp_path / "untyped.py"
+    path.write_text("def inner(a) -> int:\n return a\ndef outer(b: int) -> int:\n return inner(b)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(SubsetError, match=r"untyped\.py:1: a needs"):
+        Reader().read(importlib.import_module("untyped").outer)
+
+
 def test_all_that_is_done_for_a_sample_is_in_the_subset():
     rules = [errors_of(rule) for rule in (*RULES, CURVED)]
     calls = step.learn, step.predict, lesson.teach, novelty.novelty_of, ring.push, lags.push

@@ -27,13 +27,13 @@
 
 //% include "names.h"
 
-/* The model's sizes and number format, and the constants of its code. None is a setting to tune. */
 @DEFINES@
 
 ${operators}
 //% include "state.h"
 
-/* The functions below are translated from qceptron_core. Each is named after its module there. */
+/* The functions below are translated from qceptron_core. Each is named after its module there,
+ * and keeps its comments, in which False is 0. The calls for your program follow them. */
 
 ${program.text}
 //% include "calls.h"
