@@ -60,7 +60,7 @@ class Model:
 
     def take(self, x: Readings) -> None:
         """Copy a sample in, so that native code only sees a buffer of the model's own."""
-        if type(x) is list:
+        if type(x) is list or type(x) is tuple:
             try:  # `take_numbers` would do, but its call costs as much as four readings
                 if copy_whole(self.sample, x, len(self.sample), -READING_LIMIT, READING_LIMIT):
                     return

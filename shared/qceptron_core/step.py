@@ -62,13 +62,13 @@ def predict(network: Network) -> int:
     """The first target's answer for the sample in the network's row."""
     if network.neurons:
         find_neurons(network)
-    forward(network.deciding)
+    forward(network.deciding)  # the output layer, or its running mean
     return answer(network)
 
 
 def forward(layer: Layer) -> None:
     """net = w · x, for each row. The shifts round down."""
-    scale(layer)
+    scale(layer)  # only a model's first layer has any columns
     weights, inputs = layer.weights, layer.inputs
     weight_shift, product_shift = layer.weight_shift, layer.product_shift
     for row in range(layer.rows):
@@ -162,5 +162,5 @@ def learn_rows(network: Network, rows: Words, length: int) -> None:
     """A step for each row among the first `length` words. Its labels have been checked."""
     for first in range(0, length, network.width):
         copy(network.row, rows, first, network.width)
-        wanted = clamp(network.wanted[0], network.lowest, network.highest)
-        network.learn(network, wanted)
+        wanted = clamp(network.wanted[0], network.lowest, network.highest)  # a value may be huge
+        network.learn(network, wanted)  # `learn`, or its native twin

@@ -311,3 +311,9 @@ def check_curves_keep_their_stated_error():
             assert abs(curves.sigmoid(net, frac) / 16384 - 1 / (1 + math.exp(-real))) < 0.000125
             assert abs(curves.tanh(net, frac) / 16384 - math.tanh(real)) < 0.0002
     assert (curves.sigmoid(-LIMIT, 0), curves.tanh(LIMIT, 0)) == (0, 16384)
+
+
+def check_a_tuple_is_a_sample_as_a_list_is():
+    model = Perceptron(2, rule="lms")
+    model.learn((300, -200), 90)
+    assert model.predict((300, -200)) == model.predict([300, -200]) > 0

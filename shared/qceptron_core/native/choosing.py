@@ -29,7 +29,7 @@ def build(model: Model, given: Settings) -> None:
             model.kernel = kernel
             assembly.assemble(model, settings, given, functions)
             return
-    tried = [is_sound for name, is_sound in runtime.verdicts.items() if name.startswith(wanted)]
+    tried = [is_sound for name, is_sound in runtime.verdicts.items() if name.startswith(kernel)]
     if runtime.IS_BUILT and all(tried):
         raise MemoryError("no room for the %s kernel" % wanted)
     raise ValueError("no working kernel among %s" % wanted)
