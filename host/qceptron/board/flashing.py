@@ -28,7 +28,7 @@ _OLDEST = (1, 20, 0)
 _KEYSTONE = "qceptron_device/agent"
 _MOST_FRUITLESS_ATTEMPTS = 6
 # For the self-test, as docs/performance.md has it.
-_NEEDED_KB = 54
+_NEEDED_KB = 58
 # For the folders: littlefs gives each two blocks, and there are six with those that are staged.
 _SPARE_BLOCKS = 14
 
