@@ -5,9 +5,7 @@ import sys
 from qceptron_core import __version__
 from qceptron_core.files.frames import PAYLOAD_SYMBOLS, Frame, Receiver
 from qceptron_core.files.symbols import OVERHEAD
-from qceptron_core.hints import (
-    Callable,
-)
+from qceptron_core.hints import Callable
 from qceptron_device import protocol
 from qceptron_device.commands import Commands
 

@@ -4,11 +4,7 @@ import gc
 
 from qceptron_core import Perceptron
 from qceptron_core.files.frames import Frame, RowReader
-from qceptron_core.hints import (
-    Any,
-    Bytes,
-    Words,
-)
+from qceptron_core.hints import Any, Bytes, Words
 from qceptron_core.integers import mix
 from qceptron_device import bench, protocol, pushing, selfcheck, storage, wrapper_checks
 

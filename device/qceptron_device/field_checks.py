@@ -3,10 +3,7 @@
 import struct
 
 from qceptron_core import Perceptron, configure, rehearsal
-from qceptron_core.hints import (
-    Pairs,
-    Sequence,
-)
+from qceptron_core.hints import Pairs, Sequence
 from qceptron_core.layout import DITHER
 from qceptron_device.learner import Learner
 

@@ -5,14 +5,7 @@ from array import array
 
 from qceptron_core import Perceptron
 from qceptron_core.files.writer import ModelFile
-from qceptron_core.hints import (
-    Any,
-    Callable,
-    Inlet,
-    Readings,
-    Sequence,
-    Values,
-)
+from qceptron_core.hints import Any, Callable, Inlet, Readings, Sequence, Values
 from qceptron_core.runtime import WHOLE, make_room
 from qceptron_device import clock, matching, storage, wear
 

@@ -1,9 +1,7 @@
 """Whether a stored model is the one that a program asks for."""
 
 from qceptron_core import Perceptron
-from qceptron_core.hints import (
-    Any,
-)
+from qceptron_core.hints import Any
 
 
 def require_match(path: str, stored: Perceptron, start: Perceptron) -> None:

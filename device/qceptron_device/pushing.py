@@ -1,9 +1,7 @@
 """Pushes a row of raw readings into a model's window, for the host to check what comes out."""
 
 from qceptron_core import Perceptron
-from qceptron_core.hints import (
-    Words,
-)
+from qceptron_core.hints import Words
 from qceptron_core.integers import mix
 
 

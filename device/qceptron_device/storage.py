@@ -11,12 +11,7 @@ import os
 from qceptron_core import Perceptron
 from qceptron_core.files import envelope
 from qceptron_core.files.writer import ModelFile, file_of
-from qceptron_core.hints import (
-    Any,
-    Bytes,
-    Callable,
-    Iterator,
-)
+from qceptron_core.hints import Any, Bytes, Callable, Iterator
 from qceptron_core.runtime import make_room
 
 PATH = "model.qcp"

@@ -3,9 +3,7 @@
 import errno
 import os
 
-from qceptron_core.hints import (
-    Any,
-)
+from qceptron_core.hints import Any
 from qceptron_device import clock
 
 # docs/design.md has the arithmetic for each.

@@ -8,10 +8,7 @@ import struct
 from array import array
 
 from qceptron_core import Perceptron, configure
-from qceptron_core.hints import (
-    Any,
-    Pairs,
-)
+from qceptron_core.hints import Any, Pairs
 from qceptron_core.window import Window
 from qceptron_device.field_checks import classes, lessons, trims
 from qceptron_device.learner import Learner

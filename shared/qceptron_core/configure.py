@@ -2,10 +2,7 @@
 
 from qceptron_core.building.seeding import seed_weights
 from qceptron_core.building.settings import FormatError, holds_one, scaled_limit, whole
-from qceptron_core.hints import (
-    Sequence,
-    Settings,
-)
+from qceptron_core.hints import Sequence, Settings
 from qceptron_core.layout import (
     DAMPING,
     HALVINGS,

@@ -6,9 +6,7 @@ activation of that is within 0.0003 of the output. An output at or past an asymp
 at most.
 """
 
-from qceptron_core.hints import (
-    Callable,
-)
+from qceptron_core.hints import Callable
 from qceptron_core.layout import UNITY
 from qceptron_core.rules.exponential import FAR
 from qceptron_core.rules.exponential import sigmoid as sigmoid

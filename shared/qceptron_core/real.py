@@ -8,10 +8,7 @@ from array import array
 
 from qceptron_core import curves, runtime
 from qceptron_core.answers.names import each, index_of, name_of, one_or_all
-from qceptron_core.hints import (
-    Any,
-    Values,
-)
+from qceptron_core.hints import Any, Values
 from qceptron_core.layout import READING_LIMIT, SCALER_WORDS, WORD_LIMIT
 from qceptron_core.model import Model, take_numbers
 from qceptron_core.network import LINEAR, TANH

@@ -3,10 +3,7 @@
 from array import array
 
 from qceptron_core.answers.names import require_one_target
-from qceptron_core.hints import (
-    Readings,
-    Words,
-)
+from qceptron_core.hints import Readings, Words
 from qceptron_core.layout import CLASS_BITS
 from qceptron_core.model import Model, zeros
 from qceptron_core.runtime import make_room

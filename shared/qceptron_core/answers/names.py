@@ -1,9 +1,7 @@
 """Between a class's index and its name."""
 
 from qceptron_core.answers.classes import UNSURE
-from qceptron_core.hints import (
-    Any,
-)
+from qceptron_core.hints import Any
 from qceptron_core.model import Model
 
 

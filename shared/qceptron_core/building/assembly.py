@@ -4,11 +4,7 @@ from array import array
 
 from qceptron_core.building.layers import network_of
 from qceptron_core.building.settings import holds_one
-from qceptron_core.hints import (
-    Any,
-    Settings,
-    Spans,
-)
+from qceptron_core.hints import Any, Settings, Spans
 from qceptron_core.layout import HEADER_WORDS, SCALER_WORDS
 from qceptron_core.model import Model, zeros
 from qceptron_core.rules.table import RULES

@@ -1,9 +1,6 @@
 """A model's settings: their defaults, and which combinations are accepted."""
 
-from qceptron_core.hints import (
-    Any,
-    Settings,
-)
+from qceptron_core.hints import Any, Settings
 from qceptron_core.layout import TARGET_LIMIT
 from qceptron_core.rules.table import RULES, rules_that
 
@@ -58,10 +55,8 @@ def resolve(given: Settings) -> Settings:
     if is_lone and not rule.probabilistic:
         raise ValueError("a single class needs the %s rule" % rules_that(lambda r: r.probabilistic))
     is_apart = regress or settings["independent"] or settings["outputs"] == 1
-    settings["independent"], settings["probabilistic"] = (
-        int(is_apart and not is_lone),
-        rule.probabilistic,
-    )
+    settings["independent"] = int(is_apart and not is_lone)
+    settings["probabilistic"] = rule.probabilistic
     settings["score_frac"] = score_frac(settings)
     # A weight of any length sits at the top of a 30-bit word.
     settings["word_frac"] = settings["weight_frac"] + 30 - settings["weight_bits"]

@@ -7,10 +7,7 @@ So a board need never hold a file beside its model.
 import struct
 
 from qceptron_core.files.crc import CRC_START, crc24
-from qceptron_core.hints import (
-    Any,
-    Iterator,
-)
+from qceptron_core.hints import Any, Iterator
 
 _MAGIC = b"QCPT"
 _HEAD = "<4sHI"

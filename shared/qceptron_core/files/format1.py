@@ -3,9 +3,7 @@
 import struct
 
 from qceptron_core.files.envelope import require, split
-from qceptron_core.hints import (
-    Bytes,
-)
+from qceptron_core.hints import Bytes
 
 # Format 1 numbers these, and has its sections in this order with no tags.
 _RULES = (b"perceptron", b"lms", b"margin", b"averaged", b"pa", b"logistic", b"nlms")

@@ -6,13 +6,7 @@ from array import array
 from qceptron_core.building.settings import ACTIVATIONS, SHAPE, scaled_limit
 from qceptron_core.files import format1, window_section
 from qceptron_core.files.envelope import pieces, read, require, split, verify
-from qceptron_core.hints import (
-    Any,
-    Bytes,
-    Container,
-    Contents,
-    Settings,
-)
+from qceptron_core.hints import Any, Bytes, Container, Contents, Settings
 from qceptron_core.layout import (
     AGE,
     CLASS_BITS,

@@ -4,10 +4,7 @@ import struct
 
 from qceptron_core.delay_line import DelayLine
 from qceptron_core.files.envelope import require, split
-from qceptron_core.hints import (
-    Bytes,
-    Callable,
-)
+from qceptron_core.hints import Bytes, Callable
 from qceptron_core.model import Model
 from qceptron_core.window import Window
 

@@ -4,10 +4,7 @@ import struct
 
 from qceptron_core.files.crc import CRC_START, crc24
 from qceptron_core.files.envelope import head_of
-from qceptron_core.hints import (
-    Any,
-    Iterator,
-)
+from qceptron_core.hints import Any, Iterator
 from qceptron_core.model import Model
 
 _VERSION = 2

@@ -23,11 +23,8 @@ class Rule:
     ) -> None:
         self.errors, self.regresses, self.is_delta = errors, regresses, is_delta
         self.mistake_driven, self.needs_energy = mistake_driven, needs_energy
-        self.allows_hidden, self.averages, self.probabilistic = (
-            allows_hidden,
-            averages,
-            probabilistic,
-        )
+        self.allows_hidden, self.averages = allows_hidden, averages
+        self.probabilistic = probabilistic
         self.margin, self.error_frac, self.rate = margin, error_frac, rate
         self.is_damped = regresses and needs_energy
 

@@ -31,10 +31,8 @@ WIDE_COLUMNS = 4
 def admit(lesson: Lesson) -> bool:
     """Whether to learn the sample. It may show earlier ones to be glitches."""
     y, held = lesson.row[lesson.inputs], lesson.held
-    count, age = (
-        lesson.parts[y * lesson.part_words + COUNT],
-        lesson.parts[y * lesson.part_words + AGE],
-    )
+    count = lesson.parts[y * lesson.part_words + COUNT]
+    age = lesson.parts[y * lesson.part_words + AGE]
     run, tally = held[2 * y], held[2 * y + 1]
     if count < 2 or not is_far(lesson, y, count):
         held[2 * y], held[2 * y + 1] = 0, tally - (tally > 0 and age % 4 == 0)

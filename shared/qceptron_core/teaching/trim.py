@@ -5,11 +5,7 @@ from array import array
 from qceptron_core import curves
 from qceptron_core.answers.names import each
 from qceptron_core.building.settings import holds_one
-from qceptron_core.hints import (
-    Any,
-    Callable,
-    Sequence,
-)
+from qceptron_core.hints import Any, Callable, Sequence
 from qceptron_core.layout import SCALER_WORDS, WORD_LIMIT
 from qceptron_core.model import Model
 from qceptron_core.real import unit_of
