@@ -2,7 +2,7 @@
 
 import struct
 
-from qceptron_core.hints import Any, Readings, Sequence, Values, Words
+from qceptron_core.hints import Any, Callable, Sequence, Values, Words
 from qceptron_core.integers import Record
 from qceptron_core.layout import READING_LIMIT
 from qceptron_core.model import zeros
@@ -19,6 +19,7 @@ class Intake(Record):
     wait: Words  # the readings until the next sample
     clipped_count: Words
     names: "tuple[str, ...]"
+    push: "Callable[..., bool]"  # each kind has its own
 
     def __init__(self, **fields: Any) -> None:
         """Its axes and its features have been named."""
@@ -51,9 +52,6 @@ class Intake(Record):
     @clipped.setter
     def clipped(self, count: int) -> None:
         self.clipped_count[0] = count
-
-    def push(self, reading: Readings) -> bool:
-        raise NotImplementedError
 
     def push_real(self, values: Values) -> bool:
         """`push` for `values` in the units of the training data."""
