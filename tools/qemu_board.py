@@ -3,9 +3,7 @@
 With `-icount shift=0`, a microsecond of the firmware's `ticks_us()` is 1,000 instructions.
 """
 
-import ast
 import os
-import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -15,12 +13,11 @@ from pathlib import Path
 import serial
 
 from qceptron.link.repl import RawRepl, ReplSilentError, ScriptError
-from qceptron.translate.bundle import Target, compiled, write_bundle
-from qceptron.translate.merging import Merger
-from qceptron.translate.statements import THUMB
+from qceptron.translate.bundle import Target, write_bundle
 
 QEMU = "qemu-system-arm"
 MICROBIT_FIRMWARE = Path("/usr/share/firmware-microbit-micropython/firmware.hex")
+MICROBIT_SPARE_RAM = 0x20004000
 INSTRUCTIONS_PER_TICK = 1000
 PATIENCE = 120
 
@@ -104,47 +101,26 @@ def _boot(*machine: str) -> Iterator[serial.Serial]:
 
 
 @contextmanager
-def microbit() -> Iterator[PasteRepl]:
-    """A micro:bit with the Thumb kernels' functions defined."""
-    with _boot("-M", "microbit", "-device", f"loader,file={MICROBIT_FIRMWARE}") as port:
-        repl = PasteRepl(port)
-        repl.run("import gc, micropython\nfrom array import array", PATIENCE)
-        repl.run("@micropython.asm_thumb\ndef address(r0):\n mov(r0, r0)\n", PATIENCE)
-        for definition in _thumb_functions():
-            repl.run("gc.collect()", PATIENCE)
-            repl.run(definition, PATIENCE)
-        yield repl
-
-
-def _thumb_functions() -> list[str]:
-    """Each function as its machine code: the micro:bit has too little RAM to assemble them.
-
-    It cannot load a .mpy either, so the instructions are cut from mpy-cross's output, between
-    the prologue and the epilogue that the board's own assembler adds again.
-    """
-    found = [one.node for one in Merger().source.statements if one.module == THUMB]
-    functions = [node for node in found if isinstance(node, ast.FunctionDef)]
-    source = "\n".join(map(ast.unparse, functions))
-    bodies = re.findall(
-        rb"\xf2\xb5((?:..)*?)\xf2\xbd", compiled(source, "thumb", "armv6m"), re.DOTALL
-    )
-    definitions = []
-    for function, body in zip(functions, bodies, strict=True):
-        words = [int.from_bytes(body[at : at + 2], "little") for at in range(0, len(body), 2)]
-        definitions.append(
-            f"@micropython.asm_thumb\ndef {function.name}({ast.unparse(function.args)}):\n"
-            f" data(2,{','.join(map(str, words))})\n"
-        )
-    return definitions
+def microbit(image: bytes) -> Iterator[PasteRepl]:
+    """A micro:bit with more RAM than its firmware knows of, which holds the image."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "image").write_bytes(image or b"\0")
+        loaders = (MICROBIT_FIRMWARE, f"{folder}/image,addr={MICROBIT_SPARE_RAM},force-raw=on")
+        devices = [word for file in loaders for word in ("-device", f"loader,file={file}")]
+        with _boot("-M", "microbit", "-global", "nrf51-soc.sram-size=262144", *devices) as port:
+            yield PasteRepl(port)
 
 
 @contextmanager
 def cortex_m3(
-    firmware: Path, modules: list[Path], data: dict[str, bytes] | None = None
+    firmware: Path, modules: list[Path], data: dict[str, bytes] | None = None, kernel: str = "thumb"
 ) -> Iterator[RawRepl]:
-    """An mps2-an385 on which qceptron and the modules can be imported, and `data` lies in files."""
+    """An mps2-an385 on which qceptron and the modules can be imported, and `data` lies in files.
+
+    With the viper kernel, it has only the native code that an ESP32 gets.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        names = write_bundle(Path(folder), Target(True, "armv7m", True))
+        names = write_bundle(Path(folder), Target(True, "armv7m", True, kernel == "thumb"))
         files = {name: Path(folder, name).read_bytes() for name in names}
         files |= {module.name: module.read_bytes() for module in modules} | (data or {})
         Path(folder, "image").write_bytes(b"".join(files.values()))

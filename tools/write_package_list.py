@@ -10,9 +10,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def package_list() -> str:
-    """Without the Thumb kernel, which only a built copy uses."""
-    paths = {name: path for name, path in sources().items() if path.name != "thumb.py"}
-    urls = ([name, path.relative_to(ROOT).as_posix()] for name, path in paths.items())
+    urls = ([name, path.relative_to(ROOT).as_posix()] for name, path in sources().items())
     rows = ",\n".join(f"    {json.dumps(url)}" for url in urls)
     return f'{{\n  "version": "{__version__}",\n  "urls": [\n{rows}\n  ]\n}}\n'
 

@@ -44,6 +44,14 @@ def target_for(model: Perceptron, step: int) -> Any:
     return targets if count > 1 else targets[0]
 
 
+def rows_for(model: Perceptron) -> "array[int]":
+    rows = array("i")
+    for step in range(BATCH_ROWS):
+        y = target_for(model, step)
+        rows.extend(sample_for(model) + (array("i", [y]) if isinstance(y, int) else y))
+    return rows
+
+
 def time_learning(
     learn: "Callable[[Any, Any], object]", x: Any, targets: "list[Any]", repeats: int
 ) -> int:
@@ -91,11 +99,7 @@ def measure(model: Perceptron, job: int, repeats: int) -> int:
     if name == "predict":
         return time_calls(model.predict, x, repeats)
     if name == "batch":
-        rows = array("i")
-        for step in range(BATCH_ROWS):
-            y = target_for(model, step)
-            rows.extend(x + (array("i", [y]) if isinstance(y, int) else y))
-        return time_calls(model.learn_rows, rows, repeats)
+        return time_calls(model.learn_rows, rows_for(model), repeats)
     return time_learning(model.teach if name == "teach" else model.learn, x, targets, repeats)
 
 

@@ -1,12 +1,14 @@
 """Learning with no host: loads the stored model, and checkpoints it at a rate that spares flash."""
 
 import os
+import sys
 from array import array
 
 from qceptron_core import Perceptron
 from qceptron_core.files.writer import ModelFile
 from qceptron_core.hints import Any, Callable, Inlet, Readings, Sequence, Values
-from qceptron_core.runtime import WHOLE, make_room
+from qceptron_core.native.hatch import GIVEN, RESULT, STEP, drop_lesson, keep_calls
+from qceptron_core.runtime import IS_BUILT, WHOLE, make_room
 from qceptron_device import clock, matching, storage, wear
 
 _LONGEST_SECONDS = 86400
@@ -36,6 +38,7 @@ class Learner:
     """
 
     _profile_before: "array[int]"
+    _profile: "array[int]"
 
     def __init__(
         self,
@@ -60,12 +63,16 @@ class Learner:
         self.model, self._path = model, path
         self._pace = wear.Pace(path, checkpoint_seconds)
         self._fit_undo()
+        # Nothing interrupts native code, but for the unix port's Ctrl-C.
+        self._is_whole = model.kernel != "portable" and sys.platform not in ("linux", "darwin")
         # Why the latest checkpoint failed, or None.
         self.save_error: Exception | None = None
         # Binding a method allocates, so it is done once.
         self._learn: Callable[[Any, Any], Any] = model.learn
         self._teach: Callable[[Any, Any], Any] = model.teach
         self._learn_real: Callable[[Any, Any], Any] = model.learn_real
+        if IS_BUILT:
+            keep_calls(self)
         if earlier:
             earlier._path = None
             earlier._learn = earlier._teach = earlier._learn_real = _refuse
@@ -80,25 +87,18 @@ class Learner:
 
     def learn(self, x: Readings, y: Any) -> None:
         """`Perceptron.learn`, with a checkpoint if one is due."""
-        # `_step`, spelled out: a call costs a tenth of a step, and one more local would push the
-        # frame past the 11 words that MicroPython keeps off the heap.
-        if self._pace.since is None:
-            self._pace.since = clock.ticks_ms()
-        if self._state is not self.model.state:
-            self._fit_undo()
-        self._before[WHOLE] = self._state
-        try:
+        if self._is_whole and self._pace.is_waiting:
             self._learn(x, y)
-        except:
-            self._undo()
-            raise
-        if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._pace.since) < self._pace.wait_ms:
-            self._checkpoint_if_due()
+            # This is `is_due`, whose call would cost a third of a step.
+            if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._pace.since) < self._pace.wait_ms:
+                self._checkpoint_if_due()
+        else:
+            self._step(self._learn, x, y, self._is_whole)
 
     def teach(self, x: Readings, y: "int | str") -> bool:
         """`Perceptron.teach`, with a checkpoint if one is due."""
         self._pace.note_lesson()
-        return bool(self._step(self._teach, x, y))
+        return self._step(self._teach, x, y, self.model.lesson and self.model.lesson.is_whole)  # type: ignore[no-any-return]
 
     def add_class(self, name: str) -> int:
         """`Perceptron.add_class`. The change is saved within 10 s."""
@@ -111,7 +111,7 @@ class Learner:
 
     def forget(self, y: "int | str") -> None:
         """`Perceptron.forget`. The change is saved within 10 s."""
-        self._step(lambda *_: self._change(self.model.forget, y), None, None)
+        self._step(lambda *_: self._change(self.model.forget, y), None, None, False)
 
     def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
         """`Perceptron.trim`. The change is saved within 10 s."""
@@ -127,23 +127,25 @@ class Learner:
 
     def learn_real(self, values: Values, target: Any) -> None:
         """`Perceptron.learn_real`, with a checkpoint if one is due."""
-        self._step(self._learn_real, values, target)
+        self._step(self._learn_real, values, target, self._is_whole)
 
     def predict(self, x: Readings) -> Any:
         """`Perceptron.predict`, with a checkpoint if one is due."""
-        if self._pace.since is not None:
+        if self._pace.is_waiting:
             self._checkpoint_if_due()
-        return self.model.predict(x)
+        hatch = self.model.hatch  # its shortcut is taken here, to save a call
+        hatch[GIVEN] = x
+        return hatch[RESULT] if hatch[STEP](STEP, hatch, 0) else self.model.predict(x)
 
     def predict_real(self, values: Values) -> Any:
         """`Perceptron.predict_real`, with a checkpoint if one is due."""
-        if self._pace.since is not None:
+        if self._pace.is_waiting:
             self._checkpoint_if_due()
         return self.model.predict_real(values)
 
     def novelty(self, x: Readings) -> int:
         """`Perceptron.novelty`, with a checkpoint if one is due."""
-        if self._pace.since is not None:
+        if self._pace.is_waiting:
             self._checkpoint_if_due()
         return self.model.novelty(x)
 
@@ -154,15 +156,16 @@ class Learner:
 
     def name_of(self, y: Any) -> Any:
         """`Perceptron.name_of`, with a checkpoint if one is due."""
-        if self._pace.since is not None:
+        if self._pace.is_waiting:
             self._checkpoint_if_due()
-        return self.model.name_of(y)
+        known = self.model.known_names
+        return (known and known.get(y)) or self.model.name_of(y)
 
     def checkpoint(self) -> None:
         """Save now, if anything has changed. Raises OSError or MemoryError if that fails."""
         try:
             # The pace alone would miss a program that changes `model` directly.
-            is_new = self._pace.since is not None
+            is_new = self._pace.is_waiting
             if self._path and (is_new or ModelFile(self.model).stamp != self._saved):
                 self._saved = storage.save_model(self.model, self._path)
         except (OSError, MemoryError) as error:
@@ -182,23 +185,22 @@ class Learner:
         if is_due:
             self.checkpoint()
 
-    def _step(self, call: "Callable[[Any, Any], Any]", x: Any, y: Any) -> Any:
-        if self._pace.since is None:
-            self._pace.since = clock.ticks_ms()
-        if self._state is not self.model.state:
-            self._fit_undo()
-        self._before[WHOLE] = self._state
-        # The profile is in terms of the scaling, so the two are undone together.
-        self._profile_before[WHOLE] = self.model.profile
+    def _step(self, call: "Callable[[Any, Any], Any]", x: Any, y: Any, is_whole: object) -> Any:
+        """A step that nothing can interrupt needs no undoing."""
+        self._pace.note_change()
+        result = call(x, y) if is_whole else self._with_undo(call, x, y)
+        self._checkpoint_if_due()
+        return result
+
+    def _with_undo(self, call: "Callable[[Any, Any], Any]", x: Any, y: Any) -> Any:
+        self._keep_for_undo()
         try:
             result = call(x, y)
         except:  # bare, as a board takes a second Ctrl-C at any branch, such as a test of the type
-            self.model.profile[WHOLE] = self._profile_before
             self._undo()
             raise
-        if len(self._profile_before) != len(self.model.profile):  # so that no later step allocates
-            self._profile_before = array("i", self.model.profile)
-        self._checkpoint_if_due()
+        if self._profile is not self.model.profile:  # so that no later step allocates
+            self._fit_undo()
         return result
 
     def _change(self, call: "Callable[..., Any]", *arguments: Any) -> Any:
@@ -210,7 +212,7 @@ class Learner:
 
     def _drop_undo(self) -> None:
         self._before = self._state = memoryview(b"")
-        self._profile_before = array("i")
+        self._profile_before = self._profile = array("i")
 
     def _fit_undo(self) -> None:
         """A model that gains a class gets a new state."""
@@ -218,19 +220,34 @@ class Learner:
         make_room()
         self._before = memoryview(array("i", range(len(self.model.state))))
         self._profile_before = self.model.profile[:]
-        self._state = self.model.state
+        self._state, self._profile = self.model.state, self.model.profile
+
+    def _keep_for_undo(self) -> None:
+        if self._state is not self.model.state or self._profile is not self.model.profile:
+            self._fit_undo()
+        self._before[WHOLE] = self._state
+        # The profile is in terms of the scaling, so the two are undone together.
+        self._profile_before[WHOLE] = self._profile
 
     def _undo(self) -> None:
         self._state[WHOLE] = self._before
+        if self._profile is self.model.profile:
+            self._profile[WHOLE] = self._profile_before
+        else:  # the step gave it one
+            drop_lesson(self.model)
+            self.model.profile = self._profile
 
     def _checkpoint_if_due(self) -> None:
         if self._pace.is_due():
-            self._pace.spend()
-            try:
-                self.checkpoint()
-            except (OSError, MemoryError) as error:
-                self._pace.restart(has_failed=True)
-                print("qceptron: could not save %s: %r" % (self._path, error))
+            self._save_due()  # apart, since its frame is too large for the stack
+
+    def _save_due(self) -> None:
+        self._pace.spend()
+        try:
+            self.checkpoint()
+        except (OSError, MemoryError) as error:
+            self._pace.restart(has_failed=True)
+            print("qceptron: could not save %s: %r" % (self._path, error))
 
 
 def _refuse(*_: object) -> None:

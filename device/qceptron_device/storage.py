@@ -7,6 +7,7 @@ would then destroy the only copy.
 
 import errno
 import os
+from array import array
 
 from qceptron_core import Perceptron
 from qceptron_core.files import envelope
@@ -17,10 +18,11 @@ from qceptron_core.runtime import make_room
 PATH = "model.qcp"
 _BACKUP = ".bak"
 _FAILURE = ".err"
+_WORDS_AT_ONCE = 64
 
 
 class _Stretch:
-    """Of an open file, or of bytes. See envelope.py."""
+    """Of an open file. See envelope.py."""
 
     def __init__(self, file: Any, start: int, size: int) -> None:
         self._place = file, start, size
@@ -33,16 +35,36 @@ class _Stretch:
         first, end = part.start or 0, size if part.stop is None else min(part.stop, size)
         return _Stretch(file, start + first, max(0, end - first))
 
-    def __iter__(self) -> "Iterator[bytes]":
-        return envelope.pieces(self)
+    def __iter__(self) -> "Iterator[Any]":
+        """One buffer serves, as a board takes longer to allocate one than to fill it."""
+        file, start, left = self._place
+        piece = bytearray(envelope.AT_ONCE)
+        file.seek(start)
+        while left:
+            if left < envelope.AT_ONCE:
+                piece = piece[:left]
+            file.readinto(piece)
+            left -= len(piece)
+            yield piece
 
     def read(self) -> bytes:
         file, start, size = self._place
-        if not hasattr(file, "seek"):
-            return bytes(file[start : start + size])
         file.seek(start)
         data: bytes = file.read(size)
         return data
+
+
+class _Whole:
+    """A file that is in RAM."""
+
+    def __init__(self, data: Bytes) -> None:
+        self._data = data
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __iter__(self) -> "Iterator[Any]":
+        return envelope.pieces(memoryview(self._data))
 
 
 def load_model(path: str = PATH) -> Perceptron:
@@ -66,6 +88,14 @@ def save_model(model: Perceptron, path: str = PATH) -> bytes:
 
     Flash wears, so do not save often. Returns the file's `stamp`, and raises OSError on failure.
     """
+    try:
+        return _save_anew(model, path)
+    except MemoryError:  # garbage may have split the room for an open file, which takes about 1 KB
+        make_room()
+    return _save_anew(model, path)
+
+
+def _save_anew(model: Perceptron, path: str) -> bytes:
     file = file_of(model)
     _save(file, path)
     return file.stamp
@@ -87,7 +117,7 @@ def read(path: str = PATH) -> "bytes | None":
 def replace(data: Bytes, path: str = PATH) -> str:
     """Store a model, and return the name of the copy kept of the one before it, if any."""
     Perceptron.from_bytes(data)
-    new = _Stretch(data, 0, len(data))
+    new = _Whole(data)
     if not _exists(path) or _holds(_sound_copy(path), new):
         _save(new, path)
         return ""
@@ -123,7 +153,7 @@ def failure(path: str = PATH) -> bytes:
     return _using(path + _FAILURE, envelope.read) or b"the flash is full"
 
 
-def _save(data: "ModelFile | _Stretch", path: str) -> None:
+def _save(data: "ModelFile | _Stretch | _Whole", path: str) -> None:
     order = (path + _BACKUP, path)
     if _exists(path) and not _is_whole(path):
         order = (path, path + _BACKUP)  # after a cut, the backup is the only good copy
@@ -144,12 +174,8 @@ def _sound_copy(path: str) -> str:
     return path + _BACKUP if not _is_whole(path) and _is_whole(path + _BACKUP) else path
 
 
-def _write(data: "ModelFile | _Stretch", path: str) -> None:
-    # Writing in place leaves FAT's allocation table alone.
-    with _open(path, "r+b" if _size(path) == len(data) else "wb") as file:
-        for piece in data:
-            file.write(piece)
-    file = None  # so that its block can be used again
+def _write(data: "ModelFile | _Stretch | _Whole", path: str) -> None:
+    _put(data, path)  # apart, so that nothing here keeps its file object alive
     # stm32 holds flash writes in RAM. Under CPython, which has fsync, this would flush every disk.
     if hasattr(os, "sync") and not hasattr(os, "fsync"):
         os.sync()
@@ -157,11 +183,30 @@ def _write(data: "ModelFile | _Stretch", path: str) -> None:
         raise OSError("%s could not be written: is the flash full?" % path)
 
 
-def _holds(path: str, data: "ModelFile | _Stretch") -> bool:
+def _put(data: "ModelFile | _Stretch | _Whole", path: str) -> None:
+    # Writing in place leaves FAT's allocation table alone.
+    with open(path, "r+b" if _size(path) == len(data) else "wb") as file:
+        for piece in data:
+            file.write(piece)
+
+
+def _holds(path: str, data: "ModelFile | _Stretch | _Whole") -> bool:
     if _size(path) != len(data):
         return False
-    with _open(path, "rb") as file:
-        return all(file.read(len(piece)) == piece for piece in data)
+    with open(path, "rb") as file:
+        words = memoryview(array("i", range(_WORDS_AT_ONCE)))
+        for part in data:
+            if type(part) is not memoryview:
+                if file.read(len(part)) != part:
+                    return False
+                continue
+            for at in range(0, len(part), _WORDS_AT_ONCE):
+                piece = part[at : at + _WORDS_AT_ONCE]
+                found = words[: len(piece)]
+                file.readinto(found)
+                if found != piece:
+                    return False
+    return True
 
 
 def _discard(path: str) -> None:
@@ -180,15 +225,10 @@ def _size(path: str) -> "int | None":
         return None
 
 
-def _open(path: str, mode: str) -> Any:
-    """An open file takes a block of about 1 KB, which garbage must not split."""
-    make_room()
-    return open(path, mode)
-
-
 def _using(path: str, job: "Callable[[Any], Any]") -> Any:
-    with _open(path, "rb") as file:
-        return job(_Stretch(file, 0, _size(path) or 0))
+    size = _size(path) or 0
+    with open(path, "rb") as file:
+        return job(_Stretch(file, 0, size))
 
 
 def _is_whole(path: str) -> bool:

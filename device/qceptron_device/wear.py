@@ -31,24 +31,29 @@ class Pace:
         saves = 64 if period == _LEVELLED_SECONDS else 32 if period < _INTERNAL_SECONDS else 16
         self._full = self._budget = saves * self._period
         self._refilled = clock.ticks_ms()
-        self.since: Any = None
+        self.since: Any = 0
+        self.is_waiting = False
         self._has_told = False
 
     def is_due(self) -> bool:
         # The tick counter wraps, so a very long wait can look negative.
         return not 0 <= clock.ticks_diff(clock.ticks_ms(), self.since) < self.wait_ms
 
+    def note_change(self) -> None:
+        if not self.is_waiting:
+            self.since, self.is_waiting = clock.ticks_ms(), True
+
     def note_lesson(self, quiet_ms: int = _QUIET_MS) -> None:
         """Save once no lesson has come for a while. A save that is due already stays so."""
-        now = clock.ticks_ms()
-        if self.since is None:
-            self.since = now
-        elif self.is_due():
+        self.note_change()
+        waited = clock.ticks_diff(clock.ticks_ms(), self.since)
+        if self.is_due():
             return
-        self._refill(now)
-        waited = clock.ticks_diff(now, self.since)
-        owed_ms = 1000 * (self._period - self._budget) if self._budget < self._period else 0
-        self.wait_ms = min(self._interval_ms, waited + max(quiet_ms, owed_ms))
+        if self._budget < self._period:
+            self._refill(clock.ticks_ms())
+            quiet_ms = max(quiet_ms, 1000 * (self._period - self._budget))
+        waited += quiet_ms
+        self.wait_ms = waited if waited < self._interval_ms else self._interval_ms
 
     def spend(self) -> None:
         """For a save that has fallen due."""
@@ -61,7 +66,7 @@ class Pace:
             self._interval_ms = min(2 * self._interval_ms, self._longest_ms)
 
     def restart(self, has_failed: bool = False) -> None:
-        self.since, self.wait_ms = None, self._interval_ms
+        self.is_waiting, self.wait_ms = False, self._interval_ms
         if has_failed:
             self.note_lesson(_RETRY_MS)
 

@@ -22,6 +22,7 @@ from qceptron_core.layout import (
     WORD_LIMIT,
 )
 from qceptron_core.model import Model
+from qceptron_core.native.hatch import drop_real
 from qceptron_core.rules.schedule import end_period
 from qceptron_core.rules.table import RULES, rules_that
 
@@ -129,6 +130,7 @@ def set_scaling(
     for value in (low, high - low, centre - low, multiplier, shift - 1):
         table[entry] = value
         entry += 1
+    drop_real(model)
     if model.profile:
         model.profile[OWN_SCALING] = SCALING_GIVEN
 

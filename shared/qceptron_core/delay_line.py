@@ -18,5 +18,5 @@ class DelayLine(lags.Lags):
         ValueError: a sample would have over 1,024 features.
     """
 
-    push = lags.push
+    advance = lags.push
     bands = 0

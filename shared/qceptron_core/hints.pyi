@@ -9,6 +9,7 @@ from collections.abc import Sequence as Sequence
 from typing import Any as Any
 from typing import Literal, Protocol, TypeAlias, TypedDict
 from typing import Unpack as Unpack
+from typing import cast as cast
 
 from qceptron_core.delay_line import DelayLine
 from qceptron_core.window import Window
@@ -16,15 +17,13 @@ from qceptron_core.window import Window
 # The types of the integer subset, besides `int`, `bool` and records. See integers.py.
 Words: TypeAlias = array[int] | memoryview
 Bytes: TypeAlias = bytes | bytearray | memoryview
-# What a caller has passed, and has yet to be checked: one number, and several.
-Number: TypeAlias = Any
 
 class Readings(Protocol):
-    """An array('i'), a list, a tuple or a row of a numpy array."""
+    """What a caller has passed: an array('i'), a list, a tuple or a row of a numpy array."""
 
     def __len__(self) -> int: ...
-    def __getitem__(self, index: int, /) -> Number: ...
-    def __iter__(self) -> Iterator[Number]: ...
+    def __getitem__(self, index: int, /) -> Any: ...
+    def __iter__(self) -> Iterator[Any]: ...
 
 # The same, of real numbers.
 Values: TypeAlias = Readings

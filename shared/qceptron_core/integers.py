@@ -5,8 +5,8 @@ rules. In short: a function works on ints and on the buffers of a record, and al
 """
 
 from qceptron_core import runtime
-from qceptron_core.hints import Any, Number, Readings, Words
-from qceptron_core.layout import READING_LIMIT, WORD_LIMIT
+from qceptron_core.hints import Any, Words
+from qceptron_core.layout import WORD_LIMIT
 
 CHECKSUM_PRIME = 16777213  # 2^24 - 3
 
@@ -18,15 +18,6 @@ class Record:
         for name, value in fields.items():
             setattr(self, name, value)
         runtime.link(self)
-
-
-def whole(value: Number) -> int:
-    """A caller's number as an int, which is still beyond ±READING_LIMIT if the number was."""
-    if value < -READING_LIMIT:
-        return -READING_LIMIT - 1
-    if value > READING_LIMIT:
-        return READING_LIMIT + 1
-    return int(value | 0)  # `|` refuses a fraction
 
 
 def clamp(value: int, low: int, high: int) -> int:
@@ -44,15 +35,12 @@ def copy(into: Words, source: Words, first: int, length: int) -> None:
         into[at] = source[first + at]
 
 
-def copy_whole(into: Words, values: Readings, length: int, low: int, high: int) -> bool:
-    """False if there are not `length` values, or if one is out of range."""
-    if len(values) != length:
-        return False
+def copy_within(into: Words, values: Words, length: int, low: int, high: int) -> bool:
+    """False if one is out of range."""
     for at in range(length):
-        value = whole(values[at])
-        if value < low or value > high:
+        if values[at] < low or values[at] > high:
             return False
-        into[at] = value
+        into[at] = values[at]
     return True
 
 

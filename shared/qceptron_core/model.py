@@ -4,7 +4,7 @@ from array import array
 
 from qceptron_core import refusals
 from qceptron_core.hints import Any, Inlet, Readings, Settings, Spans, Words
-from qceptron_core.integers import copy_whole
+from qceptron_core.integers import copy_within
 from qceptron_core.layout import PHASE, READING_LIMIT, STEPS_HIGH, STEPS_LOW
 from qceptron_core.network import Network
 from qceptron_core.runtime import WHOLE
@@ -29,7 +29,7 @@ class Model:
     checked: int  # how many of the words the checksum covers
     scores: memoryview
     clips: memoryview
-    sample: memoryview
+    sample: Words
     network: Network
     memory: "array[int]"
     profile: "array[int]"
@@ -44,8 +44,9 @@ class Model:
     # What teaching and real values need, once they have been used.
     lesson: Any = None
     real: Any = None
-    # The latest buffer that was found to hold 32-bit integers.
-    vetted: object
+    hatch: "list[Any]"
+    # The names that `name_of` has given, by their answers.
+    known_names: "dict[int, str]"
 
     @property
     def steps(self) -> int:
@@ -59,19 +60,12 @@ class Model:
         return self.words[start:end]
 
     def take(self, x: Readings) -> None:
-        """Copy a sample in, so that native code only sees a buffer of the model's own."""
-        if type(x) is list or type(x) is tuple:
-            try:  # `take_numbers` would do, but its call costs as much as four readings
-                if copy_whole(self.sample, x, len(self.sample), -READING_LIMIT, READING_LIMIT):
-                    return
-            except TypeError:
-                pass
-        else:
+        """Copy a sample in, where no shortcut has."""
+        if type(x) is not list and type(x) is not tuple:
             try:
                 # The copy refuses a wrong length or item size, and `|` refuses an array of floats.
                 self.sample[WHOLE] = x  # type: ignore[call-overload]
                 x[0] | 0
-                self.vetted = x
                 return
             except Exception:
                 pass
@@ -83,9 +77,9 @@ class Model:
 def take_numbers(into: Words, values: Readings, low: int, high: int) -> None:
     """Checks every number, since a board's arrays wrap without a word."""
     try:
-        if copy_whole(into, values, len(into), low, high):
+        if len(values) == len(into) and copy_within(into, values, len(into), low, high):  # type: ignore[arg-type]
             return
-    except TypeError:
+    except TypeError:  # an array of ints refuses a fraction
         pass
     raise refusals.of_numbers(len(into), values, low, high)
 

@@ -1,6 +1,6 @@
 """The buffers and numbers that a step works on. building/layers.py makes them for a model."""
 
-from qceptron_core.hints import Bytes, Callable, Number, Words
+from qceptron_core.hints import Bytes, Callable, Words
 from qceptron_core.integers import Record
 
 LINEAR, SIGMOID, TANH = 0, 1, 2
@@ -16,8 +16,8 @@ class Scaler(Record):
     scaled: Words
 
 
-class Layer(Scaler):
-    """Rows of weights over the same inputs. Only a model's first layer has columns to scale."""
+class Layer(Record):
+    """Rows of weights over the same inputs."""
 
     header: Words
     rows: int
@@ -33,8 +33,8 @@ class Layer(Scaler):
     gain_limit: int
 
 
-class Network(Record):
-    """A model's layers, and what its rule and its answers need to know."""
+class Network(Scaler):
+    """A model's scaling and layers, and what its rule and its answers need to know."""
 
     header: Words
     output: Layer
@@ -51,6 +51,7 @@ class Network(Record):
     target_scaler: Scaler
     answers: Words
 
+    rule: int  # its place in the list of rules/table.py
     regresses: int
     independent: int  # 1 if each output has a target of its own; 0 if they compete for one
     activation: int
@@ -80,8 +81,9 @@ class Network(Record):
 
     # The rule's function, and those of step.py or their native twins.
     find_errors: "Callable[[Network], None]"
-    learn: "Callable[[Network, Number], bool]"
-    learn_rows: "Callable[[Network, Words, int], None]"
+    learn: "Callable[[Network, int], bool]"
+    adapt: "Callable[[Network], None]"
     predict: "Callable[[Network], int]"
+    decide: "Callable[[Network], int]"
     answer: "Callable[[Network], int]"
     checksum: "Callable[[Words, int], int]"

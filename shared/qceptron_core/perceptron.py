@@ -1,22 +1,32 @@
 """The model as its users see it. step.py has its arithmetic.
 
-`learn` and `predict` have few locals, since a frame of more than 11 words takes a slow detour
-through MicroPython's allocator. Reading, building and configuring are separate calls, so that a
-board holds the code of only one at a time.
+The calls for a sample try a shortcut first, as native/hatch.py explains. They have few locals,
+since a frame of more than 11 words takes a slow detour through MicroPython's allocator. Reading,
+building and configuring are separate calls, so that a board holds the code of only one at a time.
 """
 
 from array import array
 
-from qceptron_core import configure, real, refusals
+from qceptron_core import configure, real, refusals, step
 from qceptron_core.answers import names
 from qceptron_core.answers.classes import UNSURE
 from qceptron_core.files import reader, writer
-from qceptron_core.hints import Any, Bytes, Keywords, Readings, Sequence, Unpack, Values
+from qceptron_core.hints import Any, Bytes, Callable, Keywords, Readings, Sequence, Unpack, Values
 from qceptron_core.layout import SATURATED
 from qceptron_core.model import Model, take_numbers
 from qceptron_core.native import choosing
+from qceptron_core.native.hatch import (
+    GIVEN,
+    LEARN_ROWS,
+    NOVELTY,
+    RESULT,
+    STEP,
+    TAKE_REAL,
+    TARGET,
+    TEACH,
+)
 from qceptron_core.network import Network
-from qceptron_core.runtime import WHOLE, is_short_of, unload
+from qceptron_core.runtime import is_short_of
 from qceptron_core.teaching import calls, class_changes, trim
 
 _ROOM_TO_GROW = 48 * 1024
@@ -59,9 +69,6 @@ class Perceptron(Model):
         choosing.build(self, given)
         if not given.get("_blank"):
             configure.start(self, given)
-        has_several = len(self.targets) > 1
-        self._learn = _learn_several if has_several else self.network.learn
-        self._predict = _predict_several if has_several else self.network.predict
 
     def new_sample(self) -> "array[int]":
         """A buffer for raw readings, to make once and fill before each call."""
@@ -73,47 +80,38 @@ class Perceptron(Model):
         `y` is a class index, a whole value, or a buffer with one for each target. Raises ValueError
         for a wrong length or an unknown class, and TypeError for a fraction.
         """
-        if x is self.vetted:
-            self.sample[WHOLE] = x  # type: ignore[call-overload]
-        else:
+        hatch = self.hatch
+        hatch[GIVEN], hatch[TARGET] = x, y
+        if not hatch[STEP](STEP, hatch, 1):
             self.take(x)
-        if not self._learn(self.network, y):
-            raise refusals.of_target(y, bool(self.classes))
+            self.network.learn(self.network, _take_targets(self.network, y))
 
     def predict(self, x: Readings) -> Any:
         """The answer for the sample `x`: a class index, UNSURE or a whole value.
 
         Several targets give a buffer, which the next call reuses. Raises as `learn` does.
         """
-        if x is self.vetted:
-            self.sample[WHOLE] = x  # type: ignore[call-overload]
-        else:
-            self.take(x)
-        return self._predict(self.network)
+        hatch = self.hatch
+        hatch[GIVEN] = x
+        if hatch[STEP](STEP, hatch, 0):
+            return hatch[RESULT]
+        self.take(x)
+        return self._answer(self.network.predict)
 
     def latest_answer(self) -> Any:
         """The answer for the latest sample; after `learn`, the one from before its update."""
-        network = self.network
-        first = network.answer(network)
-        return network.answers if network.target_count > 1 else first
+        return self._answer(self.network.answer)
 
     def learn_rows(self, rows: "array[int]") -> None:
         """Take a step on each row of `rows`, an array('i'): its readings, and then its targets.
 
         Raises ValueError for a partial row or an unknown class.
         """
-        network, end = self.network, len(rows)
-        if not end:
-            return
-        # MicroPython's arrays do not tell their type, so ask the first item for its size and kind.
-        is_whole = isinstance(rows, array) and isinstance(rows[0], int)
-        if not is_whole or len(bytes(memoryview(rows)[:1])) != 4 or end % network.width:
-            raise refusals.of_rows(network.width)
-        for column in range(len(self.features), network.width * bool(self.classes)):
-            for at in range(column, end, network.width):
-                if not 0 <= rows[at] <= network.highest:
-                    raise ValueError("row %d has no class %d" % (at // network.width, rows[at]))
-        network.learn_rows(network, rows, end)
+        hatch = self.hatch
+        hatch[GIVEN] = rows
+        is_done, hatch[GIVEN] = hatch[LEARN_ROWS](LEARN_ROWS, hatch, 0), 0  # they may be many
+        if not is_done and len(rows):
+            _learn_rows(self.network, rows)
 
     def teach(self, x: Readings, y: "int | str") -> bool:
         """Learn that the sample `x` is of class `y`, by index or name. A few samples are enough.
@@ -121,14 +119,20 @@ class Perceptron(Model):
         Returns False if the sample was taken for a glitch. Raises as `learn` does, and ValueError
         for a model that does not pick one class.
         """
-        return calls.teach(self, x, y)
+        hatch = self.hatch
+        hatch[GIVEN], hatch[TARGET] = x, y
+        if type(y) is str and y in self.classes:
+            hatch[TARGET] = self.classes.index(y)
+        return hatch[RESULT] if hatch[TEACH](TEACH, hatch, 0) else calls.teach(self, x, y)
 
     def novelty(self, x: Readings) -> int:
         """How far the sample `x` lies from all that was learned. Over 100 is an alarm.
 
         Raises ValueError if the model has neither a profile nor a rehearsal memory.
         """
-        return calls.novelty(self, x)
+        hatch = self.hatch
+        hatch[GIVEN] = x
+        return hatch[RESULT] if hatch[NOVELTY](NOVELTY, hatch, 0) else calls.novelty(self, x)
 
     def add_class(self, name: str) -> int:
         """Add a class called `name`, unless there is one, and return its index.
@@ -137,8 +141,8 @@ class Perceptron(Model):
         """
         name = str(name)
         if name not in self.classes or len(self.targets) > 1:
-            if is_short_of(_ROOM_TO_GROW):
-                unload("qceptron_core.rehearsal")  # the next lesson loads it again
+            if self.lesson and is_short_of(_ROOM_TO_GROW):
+                calls.make_way(self)
             class_changes.grow(self, type(self)(**class_changes.settings_with(self, name)))
         return self.classes.index(name)
 
@@ -170,11 +174,13 @@ class Perceptron(Model):
 
         Raises ValueError for a wrong length, or for a value that is not finite.
         """
-        return self._real_units().sample_from(self, values)
+        self._real_calls().units.take(values, 0)
+        return array("i", self.sample)
 
     def learn_real(self, values: Values, target: Any) -> None:
         """`learn` from `values` as `sample_from` takes them. `target` is a class name or value."""
-        self._real_units().learn(self, values, target)
+        self._real_calls().take_row(self.network, values, target)
+        self.network.adapt(self.network)
 
     def predict_real(self, values: Values) -> Any:
         """`predict` from `values` as `sample_from` takes them.
@@ -182,16 +188,23 @@ class Perceptron(Model):
         Returns a class name, None if unsure, or a value in the target's units. Several targets give
         a list.
         """
-        return self._real_units().predict(self, values)
+        hatch, network = self.hatch, self.network
+        hatch[GIVEN] = values
+        if not hatch[TAKE_REAL](TAKE_REAL, hatch, network.columns):
+            self._real_calls().units.take(values, network.columns)
+        answer, known = network.decide(network), self.real
+        if known.names:
+            return known.names[answer]
+        line = known.line
+        return line[0] * (line[2] + line[3] * self.scores[0]) if line else known.answer(network)
 
     def name_of(self, y: Any) -> Any:
         """The name of the class `y` that `predict` answered, or "unsure".
 
         Several targets give a list. Raises ValueError for a regression, or for an unknown class.
         """
-        if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
-            return "unsure" if y == UNSURE else self.classes[y]
-        return names.name_of(self, y)
+        known = self.known_names
+        return (known and known.get(y)) or self._find_name(y)
 
     @property
     def clipped(self) -> int:
@@ -229,18 +242,43 @@ class Perceptron(Model):
         reader.fill(model, contents)
         return model
 
-    def _real_units(self) -> "real.RealUnits":
-        known: real.RealUnits = self.real
-        if not known or known.units is not self.units:
-            known = self.real = real.RealUnits(self)
+    def _answer(self, find: "Callable[[Network], int]") -> Any:
+        first = find(self.network)
+        return self.network.answers if self.network.target_count > 1 else first
+
+    def _find_name(self, y: Any) -> Any:
+        if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):
+            name = self.known_names[y] = "unsure" if y == UNSURE else self.classes[y]
+            return name
+        return names.name_of(self, y)
+
+    def _real_calls(self) -> "real.RealCalls":
+        known: real.RealCalls = self.real
+        if not known or known.made_from is not self.units:
+            known = self.real = real.RealCalls(self)
         return known
 
 
-def _learn_several(network: Network, y: Any) -> bool:
-    take_numbers(network.wanted, (y,) if isinstance(y, int) else y, network.lowest, network.highest)
-    return network.learn(network, network.wanted[0])
+def _take_targets(network: Network, y: Any) -> int:
+    """Returns the first."""
+    if network.target_count > 1:
+        take_numbers(
+            network.wanted, (y,) if isinstance(y, int) else y, network.lowest, network.highest
+        )
+        return network.wanted[0]
+    try:
+        if network.lowest <= y <= network.highest:
+            return int(y | 0)  # `|` refuses a fraction
+    except TypeError:
+        pass
+    raise refusals.of_target(y, not network.regresses)
 
 
-def _predict_several(network: Network) -> Any:
-    network.predict(network)
-    return network.answers
+def _learn_rows(network: Network, rows: "array[int]") -> None:
+    # MicroPython's arrays do not tell their type, so ask the first item for its size and kind.
+    is_whole = isinstance(rows, (array, memoryview)) and isinstance(rows[0], int)
+    if not is_whole or len(bytes(memoryview(rows)[:1])) != 4 or len(rows) % network.width:
+        raise refusals.of_rows(network.width)
+    wrong = step.learn_rows(network, rows, len(rows))
+    if wrong >= 0:
+        raise ValueError("row %d has no class %d" % (wrong // network.width, rows[wrong]))

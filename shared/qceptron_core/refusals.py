@@ -17,9 +17,19 @@ def of_sample(length: int) -> Exception:
 
 
 def of_target(y: Any, is_class: bool) -> Exception:
+    try:
+        y |= 0
+    except TypeError:
+        return TypeError("the target %r is not whole: learn_real takes names and fractions" % (y,))
     fault = "the model has no class %s" if is_class else "the target %s is not within 2^29"
     return ValueError(fault % y)
 
 
 def of_rows(width: int) -> Exception:
     return ValueError("rows are an array('i') of %d numbers each: readings, then targets" % width)
+
+
+def of_novelty(classes: "tuple[str, ...]") -> Exception:
+    if classes:
+        return ValueError("the model has no profile of its data: use teach, or `qceptron train`")
+    return ValueError("novelty goes with classes, not with regression")

@@ -6,6 +6,7 @@ from qceptron_core.answers.names import require_one_target
 from qceptron_core.hints import Readings, Words
 from qceptron_core.layout import CLASS_BITS
 from qceptron_core.model import Model, zeros
+from qceptron_core.native.hatch import drop_lesson
 from qceptron_core.runtime import make_room
 
 _MOST_ROWS = 16
@@ -24,7 +25,8 @@ def reserve(model: Model, rows_per_class: "int | None" = None) -> None:
     require_one_target(model)
     rows = usual_capacity(model) if rows_per_class is None else rows_per_class
     if not 1 <= rows <= 256:
-        raise ValueError("a memory holds from 1 to 256 rows a class")
+        raise ValueError("a memory holds 1 to 256 rows a class")
+    drop_lesson(model)
     make_room()
     model.memory = zeros(1 + len(model.classes) * (1 + rows * model.network.width))
 

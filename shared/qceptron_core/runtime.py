@@ -16,7 +16,7 @@ WHOLE: slice = type("Slicer", (), {"__getitem__": lambda _, key: key})()[:]
 
 # Whether each piece of native code that has been tried passed its self-test.
 verdicts: "dict[str, bool]" = {}
-# The native functions of each kernel, and of each kind of step, that has been loaded.
+# The native functions that have been loaded, by the name of their verdict.
 functions: "dict[str, Any]" = {}
 # The native function that gives a buffer's address, once any native code is loaded.
 _address: "list[Callable[[object], int]]" = []
@@ -49,12 +49,6 @@ def link(record: Any) -> None:
             )
         # Without its two low bits, which are 0, any address is a small int.
         record.address = _address[0](table) >> 2
-
-
-def change(record: Any, field: str, number: int) -> None:
-    setattr(record, field, number)
-    if IS_BUILT and hasattr(record, "slots"):
-        record.slots[record.FIELDS.index(field)] = number
 
 
 # The build writes the calls of the functions below.
@@ -100,28 +94,32 @@ def try_native(name: str, test: "Callable[[], bool]") -> bool:
     return verdicts[name]
 
 
-def take_native(name: str, key: str, loops: Any = ()) -> Any:
+def take_native(name: str, key: str) -> Any:
     """One of the things that a native module offers. The rest of its code is dropped."""
     module = load("qceptron_core." + name)
-    if not _address:  # the kernels and the twins have it, and come before any step
+    if not _address:
         _address.append(module.address)
-    name = module.__name__
-    offer = module.take(key, loops)
-    unload(name)
+    offer = module.take(key)
+    unload("qceptron_core." + name)
     return offer
 
 
 def adopt(
     names: "dict[str, Any]", group: str, module: str, test: Any, answer: int, room: int
 ) -> None:
-    """Put native twins in place of a module's functions, unless they fail the group's self-test."""
+    """Put native twins in place of a module's functions, unless they fail the group's self-test.
+
+    The rest of what the group offers, such as its shortcuts, goes into `functions`.
+    """
     plain = {}
 
     def swap_and_test() -> bool:
-        for name, twin in take_native(module, group).items():
-            plain[name], names[name] = names[name], twin
+        offer = functions[group] = take_native(module, group)
+        for name in [name for name in offer if name in names]:
+            plain[name], names[name] = names[name], offer.pop(name)
         return bool(test() == answer)
 
     verdicts.pop(group, None)  # the module may have been loaded before
-    if not (room and is_short_of(room)) and not try_native(group, swap_and_test):
+    if (room and is_short_of(room)) or not try_native(group, swap_and_test):
         names.update(plain)
+        functions.pop(group, None)

@@ -8,8 +8,8 @@ No value leaves ±2^30. docs/design.md gives each one's fraction bits.
 """
 
 from qceptron_core.answers import classes, values
-from qceptron_core.hints import Number, Words
-from qceptron_core.integers import clamp, copy, count, whole
+from qceptron_core.hints import Words
+from qceptron_core.integers import clamp, copy, count
 from qceptron_core.layout import (
     ERROR_LIMIT,
     LOW,
@@ -27,15 +27,20 @@ from qceptron_core.rules import averaging, constraints, drift, schedule
 from qceptron_core.rules.rounding import dither, saturated
 
 
-def learn(network: Network, y: Number) -> bool:
+def learn(network: Network, y: int) -> bool:
     """One step on the sample in the network's row. False if the target `y` is out of range."""
-    target = whole(y)
-    if target < network.lowest or target > network.highest:
+    if y < network.lowest or y > network.highest:
         return False
-    network.wanted[0] = target
+    network.wanted[0] = y
+    scale(network)
     if network.regresses:
-        scale(network.target_scaler)
+        scale_targets(network)
+    adapt(network)
+    return True
 
+
+def adapt(network: Network) -> None:
+    """One step on a row that has been scaled."""
     if network.neurons:
         find_neurons(network)
     forward(network.output)
@@ -55,11 +60,16 @@ def learn(network: Network, y: Number) -> bool:
         constraints.shorten_weights(network)
     if network.averages:
         averaging.average(network)
-    return True
 
 
 def predict(network: Network) -> int:
     """The first target's answer for the sample in the network's row."""
+    scale(network)
+    return decide(network)
+
+
+def decide(network: Network) -> int:
+    """The first target's answer for a sample that has been scaled."""
     if network.neurons:
         find_neurons(network)
     forward(network.deciding)  # the output layer, or its running mean
@@ -68,7 +78,6 @@ def predict(network: Network) -> int:
 
 def forward(layer: Layer) -> None:
     """net = w · x, for each row. The shifts round down."""
-    scale(layer)  # only a model's first layer has any columns
     weights, inputs = layer.weights, layer.inputs
     weight_shift, product_shift = layer.weight_shift, layer.product_shift
     for row in range(layer.rows):
@@ -119,6 +128,10 @@ def scale(scaler: Scaler) -> None:
         scaled[column] = ((product >> table[entry + SHIFT]) + 1) >> 1
 
 
+def scale_targets(network: Network) -> None:
+    scale(network.target_scaler)
+
+
 def answer(network: Network) -> int:
     """Turn the net inputs into an answer for each target, and return the first."""
     for target in range(network.target_count):
@@ -158,9 +171,17 @@ def backpropagate(network: Network) -> None:
             network.hidden.errors[neuron] = 0
 
 
-def learn_rows(network: Network, rows: Words, length: int) -> None:
-    """A step for each row among the first `length` words. Its labels have been checked."""
+def learn_rows(network: Network, rows: Words, length: int) -> int:
+    """A step for each row among the first `length` words, and then -1.
+
+    If a label is out of range there is no step, and this returns where that label is.
+    """
+    for column in range(network.columns, 0 if network.regresses else network.width):
+        for at in range(column, length, network.width):
+            if rows[at] < 0 or rows[at] > network.highest:
+                return at
     for first in range(0, length, network.width):
         copy(network.row, rows, first, network.width)
         wanted = clamp(network.wanted[0], network.lowest, network.highest)  # a value may be huge
         network.learn(network, wanted)  # `learn`, or its native twin
+    return -1

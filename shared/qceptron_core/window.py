@@ -31,7 +31,7 @@ class Window(Rings):
         ValueError: a size is out of range.
     """
 
-    push = ring.push  # not a method around it, which would cost half as much again
+    advance = ring.push
 
     def __init__(
         self, axes: "int | Sequence[str]", length: int, hop: "int | None" = None, bands: int = 0
@@ -47,6 +47,7 @@ class Window(Rings):
         if count * length > 256:
             make_room()
         super().__init__(
+            "windows",
             length=length,
             hop=hop,
             limit=(1 << 28) // length,  # so that a sum of `length` differences is within 2^30

@@ -38,8 +38,8 @@ def test_the_fastest_kernel_that_loads_is_used(interpreter, kernel):
 
 @pytest.mark.parametrize("interpreter", UNIX)
 def test_every_module_compiles_from_source(interpreter):
-    """A board may be given the source as it is. Only a built copy has the Thumb kernel."""
-    names = [name for name in sources() if not name.endswith("thumb.py")]
+    """A board may be given the source as it is."""
+    names = list(sources())
     script = f"""
 import os
 for name in {names}:

@@ -27,7 +27,7 @@ def run(micropython, tmp_path):
 
 @pytest.mark.parametrize(
     ("modules", "kernel"),
-    [("kernels extras lessons", "portable"), ("logistic", "portable"), ("extras lessons", "viper")],
+    [("kernels extras lessons", "portable"), ("extras lessons", "viper")],
 )
 def test_the_next_kernel_is_used_and_learns_the_same(run, modules, kernel):
     script = """

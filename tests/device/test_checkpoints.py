@@ -189,7 +189,7 @@ def test_a_step_is_undone_after_the_model_has_grown(monkeypatch):
         learning.model.span("weights")[-1] = 5
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(learning.model, "_learn", broken)
+    monkeypatch.setattr(learning.model.network, "learn", broken)
     with pytest.raises(KeyboardInterrupt):
         learning.learn([1, 1], 2)
     assert learning.model.to_bytes() == before

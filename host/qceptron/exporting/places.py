@@ -9,8 +9,8 @@ from qceptron.translate.reader import Reader
 from qceptron.translate.tree import Function
 from qceptron_core import Perceptron, integers, layout, step
 from qceptron_core.signals.state import RANGE_WORDS
+from qceptron_core.teaching.first_use import lesson_of
 from qceptron_core.teaching.novelty import novelty_of
-from qceptron_core.teaching.state import lesson_of
 from qceptron_core.window import Window
 
 _OWNERS = {
@@ -36,7 +36,7 @@ def translated(
     }
     if network.target_count > 1:
         places.append(Place("y", "y", given := array("i", network.wanted)))
-        roots["take_targets"] = reader.read(integers.copy_whole, network.wanted, given)
+        roots["take_targets"] = reader.read(integers.copy_within, network.wanted, given)
     if has_profile(model):
         lesson = lesson_of(model)
         about = "For each class: five words of status, then each input's mean and its variance."
@@ -49,7 +49,7 @@ def translated(
     if window := model.window:
         reader.labels[id(window)], reading = "window", array("i", range(window.axis_count))
         places += [Place("reading", "reading", reading), *_places_in_window(model)]
-        roots["push"] = reader.read(type(window).push, window, reading)
+        roots["push"] = reader.read(type(window).advance, window, reading)
     return Program(roots.values(), places, _OWNERS, reader.labels, taken), roots
 
 
@@ -92,7 +92,7 @@ def _places_in_window(model: Perceptron) -> list[Place]:
         Place("window", "clipped", window.clipped_count, "readings out of range", is_scalar=True),
     ]
     if not isinstance(window, Window):
-        return [*places, Place("window", "incoming", window.incoming)]
+        return places
     ranges = "For each axis: its lowest reading, the span up to its highest, and a right shift."
     places += [
         Place("window", "oldest", window.oldest, "the next place in each ring", is_scalar=True),

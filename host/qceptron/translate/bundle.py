@@ -37,6 +37,8 @@ class Target:
     bytecode: bool = False
     architecture: str | None = None
     native_matches: bool = False
+    # Without it, an Arm board gets all of its native code in viper, as other boards do.
+    takes_thumb: bool = True
 
     @classmethod
     def from_mpy_word(cls, word: int) -> "Target":
@@ -57,16 +59,19 @@ def files_for(target: Target) -> dict[str, bytes]:
     files, architecture = dict[str, bytes](), target.architecture
     for name, module in built(None).items():
         files |= _file(name, module.text, target.bytecode, None)
-    for name, module in built(_family_of(architecture)).items() if architecture else ():
+    for name, module in built(_family_of(target)).items() if architecture else ():
         is_guarded = not target.native_matches and str(architecture).startswith("xtensa")
         text = _XTENSA_GUARD * is_guarded + module.text
         files |= _file(name, text, target.native_matches, architecture)
     return files
 
 
-def _family_of(architecture: str) -> str:
-    """One whose native modules have the same text."""
-    return "armv6m" if architecture.startswith("arm") else "x64" if "64" in architecture else "x86"
+def _family_of(target: Target) -> str:
+    """An architecture whose native modules have the same text."""
+    architecture, can_thumb = str(target.architecture), importlib.util.find_spec("llvmlite")
+    if architecture.startswith(("armv6m", "armv7")) and target.takes_thumb and can_thumb:
+        return architecture[:6].replace("armv7e", "armv7m")
+    return "x64" if "64" in architecture else "x86"
 
 
 def _file(name: str, text: str, compiles: bool, architecture: str | None) -> dict[str, bytes]:

@@ -23,7 +23,6 @@ from qceptron.translate.tree import (
     COMPARISONS,
     INT,
     NONE,
-    NUMBER,
     Function,
     Node,
     const,
@@ -31,13 +30,12 @@ from qceptron.translate.tree import (
     operation,
     statements_of,
 )
-from qceptron_core.layout import READING_LIMIT
 
 OPERATORS = Path(__file__).with_name("operators.h").read_text("utf-8")
 # Less than a line holds, since a model's name is longer than the prefix that stands for it.
 _WIDTH = 92
 _RESULTS = {INT: "int32_t", BOOL: "int", NONE: "void"}
-_SCALARS = (INT, BOOL, NUMBER)
+_SCALARS = (INT, BOOL)
 _HELPERS = {
     "<<": "shift_up",
     "//": "divide",
@@ -282,16 +280,12 @@ class _Writer:
             case Node("call", arguments, function):
                 numbers = (self._value(one).text for one in arguments if one.type in _SCALARS)
                 return _Text(self._program.call(function, *numbers), "", function.returns == INT)
-            case Node("whole", (value,)):
-                beyond = operation("+", const(READING_LIMIT, "READING_LIMIT"), const(1))
-                raised = Node("max", (value, operation("neg", beyond)), None, INT)
-                return self._value(Node("min", (raised, beyond), None, INT))
             case Node("choice", arguments):
                 test, *results = map(self._value, arguments)
                 text = " : ".join(result.under("?", False) for result in results)
                 is_wide = any(result.is_wide for result in results)
                 return _Text(f"{test.under('?')} ? {text}", "?", is_wide)
-            case Node("callback" | "len" | "python"):
+            case Node("callback"):
                 source = self._function.source.__code__
                 where = f"{source.co_filename}:{source.co_firstlineno}"
                 raise SubsetError(f"{where}: C cannot call back into Python")

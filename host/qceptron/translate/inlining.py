@@ -12,7 +12,6 @@ from qceptron.translate.tree import (
     BOOL,
     INT,
     NONE,
-    NUMBER,
     Function,
     Node,
     assign,
@@ -22,10 +21,6 @@ from qceptron.translate.tree import (
     operation,
     statements_of,
 )
-from qceptron_core.layout import READING_LIMIT
-
-# The limits of `whole` as Python objects, which the renderer provides.
-LIMITS = local("lowest_reading", NUMBER), local("highest_reading", NUMBER)
 
 
 class Inliner:
@@ -76,7 +71,9 @@ class Inliner:
         found = self._value(node, out)
         if found.number is not None or found.kind in ("field", "table"):
             return found
-        if found.kind == "name" and not is_frozen:
+        if (found.kind == "name" and not is_frozen) or (
+            found.kind == "cast" and found.args[0].kind == "name" and not is_frozen
+        ):
             return found
         out.append(assign(kept := self._new("kept", found.type), found))
         return kept
@@ -92,19 +89,22 @@ class Inliner:
                 if not before:
                     return replace(node, args=(left, right))
                 result = self._new("holds", BOOL)
-                rest = block(*before, assign(result, operation("!=", right, const(0))))
+                rest = block(
+                    *before,
+                    assign(
+                        result, right if right.type == BOOL else operation("!=", right, const(0))
+                    ),
+                )
                 settled = block(assign(result, const(kind == "or")))
                 out.append(
                     Node("if", (left, *((rest, settled) if kind == "and" else (settled, rest))))
                 )
                 return result
-            case Node("whole", (value,)) if value.type != NUMBER:
-                return self._value(value, out)
             case Node("call") if node.what.source in self._apart:
                 pass
             case Node("call") if expression := self._expression_of(node, out):
                 return self._value(expression, out)
-            case Node("call" | "choice" | "min" | "max" | "abs" | "whole" as kind):
+            case Node("call" | "choice" | "min" | "max" | "abs" as kind):
                 self._store(result := self._new(kind), node, out)
                 return result
         return replace(node, args=tuple(self._value(arg, out) for arg in node.args))
@@ -123,13 +123,6 @@ class Inliner:
                 self._store(target, value, out)
                 negated = block(assign(target, operation("neg", target)))
                 out.append(Node("if", (operation("<", target, const(0)), negated, block())))
-            case Node("whole", (value,)) if value.type == NUMBER:
-                given = self._simple(value, out)  # a cast would cut a large int short
-                found = block(assign(target, Node("unboxed", (given,), None, INT)))
-                for order, limit, sign in (("<", LIMITS[0], -1), (">", LIMITS[1], 1)):
-                    beyond = block(assign(target, const(sign * (READING_LIMIT + 1))))
-                    found = block(Node("if", (operation(order, given, limit), beyond, found)))
-                out.append(found)
             case Node("call") if node.what.source not in self._apart:
                 self._call(node, target, out)
             case _ if (value := self._value(node, out)) != target:
@@ -162,7 +155,7 @@ class Inliner:
         if block(*lines).has("return") or _.kind != "return":
             return None
         *lines, last = statements_of(self._bound(call, out))
-        out.append(self._block(block(*lines)))
+        out += statements_of(self._block(block(*lines)))
         return last.args[0]
 
     def _call(self, call: Node, target: Node, out: list[Node]) -> None:

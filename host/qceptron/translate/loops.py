@@ -9,7 +9,6 @@ from functools import partial
 from itertools import count
 
 from qceptron.translate.tree import (
-    BYTES,
     INT,
     WORDS,
     Node,
@@ -23,7 +22,7 @@ from qceptron.translate.tree import (
 )
 
 HOT = "hot"
-_STEADY = ("const", "name", "field", "table", "+", "-", "*", "<<", ">>", "neg")
+_STEADY = ("const", "name", "field", "table", "cast", "+", "-", "*", "<<", ">>", "neg")
 _FARTHEST_OFFSET = 31
 
 
@@ -42,6 +41,7 @@ def with_fields_kept(body: Node) -> Node:
         while lines:
             often = [part for part in _always_run(lines[0]) if part.kind == "field"]
             often = [field for field in often if uses[field] > 2]
+            often = [field for field in often if not {*field.names()} & {*lines[0].assigned()}]
             if often:
                 kept = local(f"{often[-1].what}__kept{next(numbers)}", often[-1].type)
                 done.append(assign(kept, often[-1]))
@@ -132,7 +132,7 @@ class _Innermost:
             if (
                 slope
                 and slope.number != 0
-                and buffer.type in (WORDS, BYTES)
+                and self._is_steady(buffer)
                 and (buffer, index) not in cursors
             ):
                 first = address_of(buffer, index.renamed({counter.what: start}))

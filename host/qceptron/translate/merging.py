@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from qceptron.translate.plan import BASE, PARTS, Part
+from qceptron.translate.plan import BASE, METHODS, PARTS, Part
 from qceptron.translate.statements import Key, Source, Statement, Use
 
 _IMPORTED = {BASE, *(name for part in PARTS for name in part.needs.split())}
 _RUNTIME = "qceptron_core.runtime"
-_LOAD, _RUN_ONCE, _ADOPT, _VERDICTS = (
-    (_RUNTIME, name) for name in ("load", "run_once", "adopt", "verdicts")
+_LOAD, _RUN_ONCE, _ADOPT, _VERDICTS, _FUNCTIONS = (
+    (_RUNTIME, name) for name in ("load", "run_once", "adopt", "verdicts", "functions")
 )
 
 
@@ -45,7 +45,7 @@ class Merger:
             for key, home in self._homes.items()
             if key[1] in home.public.split() and self._is_face(key)
         ]
-        for key in (*public, _LOAD, _RUN_ONCE):
+        for key in (*public, _LOAD, _RUN_ONCE, _FUNCTIONS):
             self._offer(key)
         for part in PARTS:
             if part.twins:
@@ -77,6 +77,15 @@ class Merger:
     def name_of(self, key: Key, part: Part) -> str:
         return self._names[part.name, key]
 
+    def method(self, name: str, new_name: str) -> str:
+        """The text of a method that uses no global, as a function."""
+        kind, _, own = name.partition(".")
+        [statement] = [s for s in self.source.statements if kind in s.defines]
+        [found] = [
+            n for n in ast.walk(statement.node) if isinstance(n, ast.FunctionDef) and n.name == own
+        ]
+        return ast.unparse(found).replace(own, new_name, 1)
+
     def _offer(self, key: Key) -> None:
         self._offered.add(key)
         self._include(key, self._homes[key])
@@ -106,7 +115,11 @@ class Merger:
         linker = _Linker(self, part)
         body = [linker.visit(copy.deepcopy(statement.node)) for statement in statements]
         if part.twins:
-            body += ast.parse(self._adoption(part, linker, body)).body
+            body += ast.parse(self._adoption(part, linker)).body
+        for kind in (node.name for node in list(body) if isinstance(node, ast.ClassDef)):
+            for method in (name for name in METHODS if name.startswith(f"{kind}.")):
+                twins = f"{linker.reach(_FUNCTIONS)}.get('basics', {{}})"
+                body += ast.parse(f"{method} = {twins}.get({method!r}, {method})").body
         imports = sorted({line for statement in statements for line in statement.imports})
         imports += [
             f"from {home} import {', '.join(sorted(names))}"
@@ -114,7 +127,7 @@ class Merger:
         ]
         return _printed(ast.Module([*ast.parse("\n".join(imports)).body, *body], []))
 
-    def _adoption(self, part: Part, linker: "_Linker", body: list[ast.stmt]) -> str:
+    def _adoption(self, part: Part, linker: "_Linker") -> str:
         """The lines that put the native twins in place, and then drop what only they replace."""
         assert part.twins
         group, test = part.twins.group, key_of(part.twins.test)
@@ -124,13 +137,6 @@ class Merger:
         lines = [
             f"{linker.reach(_ADOPT)}(globals(), {given}, {part.twins.test()}, {part.twins.room})"
         ]
-        for kind in (node for node in body if isinstance(node, ast.ClassDef)):
-            methods = (line for line in kind.body if isinstance(line, ast.Assign))
-            lines += [
-                f"{kind.name}.{ast.unparse(line)}"
-                for line in methods
-                if ast.unparse(line.value) in names
-            ]
         always, without_twins = self._reached(part, []), self._reached(part, twins)
         for test_line, idle in (
             ("True", self._held[part.name] - always),

@@ -4,13 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from qceptron_core import integers, units
 from qceptron_core.files import crc, symbols
-from qceptron_core.native import self_tests
-from qceptron_core.signals import bands, lags, ring
+from qceptron_core.native import hatch, self_tests, shortcuts
+from qceptron_core.signals import bands, ring
 from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
 
 BASE = "qceptron_core"
+# These are compiled as they stand, with the basics, to save the 450 instructions of a frame.
+METHODS = (
+    "Perceptron.predict",
+    "Perceptron.name_of",
+    "Perceptron.predict_real",
+    "Learner.predict",
+    "Learner.name_of",
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,10 @@ class Twins:
     group: str
     module: str
     test: Callable[[], int]
-    functions: tuple[Callable[..., Any], ...]
+    functions: tuple[Callable[..., Any], ...] = ()
+    # By their places in the hatch. They are Thumb code where that can be had, if the group has
+    # no `functions`.
+    shortcuts: tuple[tuple[int, Callable[..., Any]], ...] = ()
     # Helpers that are called, not written in line: they are long, or their loops need registers.
     apart: tuple[Callable[..., Any], ...] = ()
     # With less free heap than this, a board does without them, so that the program still fits.
@@ -52,14 +62,16 @@ PARTS = (
     Part(
         BASE,
         "core. core.perceptron core.model core.runtime core.integers:Record core.files.crc "
-        "core.integers:copy_whole core.answers.classes:UNSURE",
+        "core.integers:copy_within core.native.hatch:declined core.native.hatch:open_hatch "
+        "core.answers.classes:UNSURE",
         "Perceptron UNSURE __version__ verdicts",
-        twins=Twins("basics", "extras", self_tests.of_basics, (crc.crc24, integers.copy_whole)),
+        twins=Twins("basics", "extras", self_tests.of_basics, (crc.crc24,)),
     ),
     Part(
         "qceptron_core.building",
-        "core.native.choosing core.native.self_tests:of_steps core.building.assembly "
-        "core.building.layers core.building.settings:resolve core.network",
+        "core.native.choosing core.native.self_tests:of_steps "
+        "core.native.self_tests:of_teaching core.building.assembly "
+        "core.building.layers core.building.settings:resolve core.network core.refusals",
         is_passing=True,
     ),
     Part(
@@ -84,16 +96,26 @@ PARTS = (
     ),
     Part(
         "qceptron_core.real",
-        "core.real core.answers.names:name_of core.runtime:change core.refusals "
-        "core.perceptron:_learn_several core.perceptron:_predict_several",
-        twins=Twins("units", "extras", self_tests.of_units, (units.take_real,)),
+        "core.real core.units core.answers.names:name_of",
+        twins=Twins(
+            "units",
+            "extras",
+            self_tests.of_units,
+            shortcuts=((hatch.TAKE_REAL, shortcuts.take_real),),
+            apart=(shortcuts.take_values,),
+        ),
     ),
     Part(
         "qceptron_core.rehearsal",
-        "core.rehearsal core.teaching.calls core.teaching.state core.teaching.lesson "
-        "core.teaching.profile core.teaching.memory core.teaching.glitches core.teaching.scaling "
-        "core.teaching.nearest_mean core.teaching.novelty core.teaching.first_use",
+        "core.rehearsal core.teaching.calls core.teaching.state core.teaching.preparing "
+        "core.teaching.first_use",
         "reserve capacity remember rows_of",
+    ),
+    # A lesson in plain Python, with its loops in viper. A board with Thumb code needs neither.
+    Part(
+        "qceptron_core.lesson",
+        "core.teaching.lesson core.teaching.profile core.teaching.memory core.teaching.glitches "
+        "core.teaching.scaling core.teaching.nearest_mean core.teaching.novelty",
         twins=Twins(
             "lessons",
             "lessons",
@@ -112,6 +134,8 @@ PARTS = (
                 nearest_mean.draw,
                 nearest_mean.are_apart,
             ),
+            ((hatch.NOVELTY, shortcuts.novelty),),
+            apart=(profile.set_probe, profile.distance, novelty.novelty_of),
             room=30 * 1024,
         ),
     ),
@@ -123,20 +147,29 @@ PARTS = (
             "windows",
             "windows",
             self_tests.of_windows,
-            (ring.push,),
-            (ring.describe, bands.taper, bands.transform, bands.untangle, bands.log_energy),
+            shortcuts=((hatch.PUSH, shortcuts.push_to_window),),
+            apart=(ring.describe, bands.taper, bands.transform, bands.untangle, bands.log_energy),
         ),
     ),
-    # An install has at most 20 files, so plain Python that few models need lodges here and in
-    # `reading`. That part is dropped after a call, so it takes only functions that a model keeps.
+    # An install has at most 20 files, so plain Python that few models need lodges here, in
+    # `storage` and in `reading`. That one is dropped after a call, so it takes only functions
+    # that a model keeps.
     Part(
         "qceptron_core.delay_line",
         "core.delay_line core.step:find_neurons core.step:backpropagate core.rules.constraints "
         "core.rules.averaging core.rules.delta:find_errors core.answers.values:value_of",
         "DelayLine",
-        twins=Twins("lags", "extras", self_tests.of_lags, (lags.push,)),
+        twins=Twins(
+            "lags", "windows", self_tests.of_lags, shortcuts=((hatch.PUSH, shortcuts.push_to_line),)
+        ),
     ),
-    Part("qceptron_device.storage", "device.storage", "load_model save_model read replace"),
+    Part(
+        "qceptron_device.storage",
+        "device.storage core.perceptron:_learn_rows core.step:learn_rows "
+        "core.teaching.first_use:_mean_of core.teaching.first_use:_remember_means "
+        "core.teaching.first_use:ready_for_novelty",
+        "load_model save_model read replace",
+    ),
     Part(
         "qceptron_device.learner",
         "device.learner device.wear core.files.writer:file_of",
@@ -158,7 +191,7 @@ PARTS = (
         "qceptron_device.bench",
         "device.bench device.wrapper_checks device.field_checks device.selfcheck:verdicts "
         "device.matching",
-        "measure sample_for target_for time_calls time_learning",
+        "measure sample_for target_for rows_for",
         is_passing=True,
     ),
 )

@@ -6,8 +6,9 @@ What is known of its records is folded in, and the branches that then cannot run
 import ast
 import inspect
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from qceptron.translate.source import SubsetError, comments_in, definition_of, fields_of, type_of
@@ -16,8 +17,6 @@ from qceptron.translate.tree import (
     BYTES,
     INT,
     NONE,
-    NUMBER,
-    READINGS,
     TEST,
     WORDS,
     Function,
@@ -30,22 +29,22 @@ from qceptron.translate.tree import (
     statements_of,
     without_unused,
 )
-from qceptron_core.integers import whole
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.LShift: "<<",
     ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.Lt: "<", ast.LtE: "<=",
     ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=",
 }  # fmt: skip
-_ON_NUMBERS: dict[type, str] = {ast.Sub: "{} - {}", ast.Div: "{} / {}", ast.NotEq: "{} != {}"}
-_NUMBERS, _BUFFERS = (INT, BOOL), (WORDS, BYTES, READINGS)
+_NUMBERS, _BUFFERS = (INT, BOOL), (WORDS, BYTES)
 _LARGEST = 2**30 - 1
 
 
 class Reader:
     """Reads each function once for each set of known arguments."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Mapping[str, Any] | None = None) -> None:
+        """`known` may have other values for constants, and for all records of a type, by name."""
+        self.known = known or {}
         self._functions: dict[tuple[object, ...], Function | None] = {}
         # The name under which each known record was first met. Its constants are named after it.
         self.labels: dict[int, str] = {}
@@ -90,6 +89,7 @@ class _Body:
             kind = type_of(parameter.annotation, self._source.__globals__)
             if kind in (None, NONE) or isinstance(kind, tuple):
                 raise self._refusal(parameter, f"{parameter.arg} needs one of the subset's types")
+            known = self._known_of(kind) if known is None else known
             self._locals[parameter.arg] = replace(local(parameter.arg, kind), known=known)
             self._reader.labels.setdefault(id(known), parameter.arg)
         parameters = tuple(self._locals.values())
@@ -99,6 +99,9 @@ class _Body:
         return Function(
             self._source, parameters, self._returns, without_unused(body), body.writes()
         )
+
+    def _known_of(self, kind: Any) -> Any:
+        return self._reader.known.get(kind.__name__) if inspect.isclass(kind) else None
 
     def _refusal(self, node: Any, why: str = "") -> SubsetError:
         why = why or f"`{ast.unparse(node).splitlines()[0]}` is not in the integer subset"
@@ -186,7 +189,7 @@ class _Body:
     def _assign(self, target: ast.expr, value: Node) -> Node:
         if isinstance(target, ast.Subscript):
             place = self._expression(target)
-            if place.type != INT or place.args[0].kind == "table" or value.type not in _NUMBERS:
+            if place.args[0].kind == "table" or value.type not in _NUMBERS:
                 raise self._refusal(
                     target, "only a number can be stored, and only in Words or Bytes"
                 )
@@ -202,7 +205,9 @@ class _Body:
         if is_new and (value.number is not None or value.kind in ("field", "table")):
             self._locals[name] = value  # another name for what never changes
             return block()
-        if value.type not in (*_NUMBERS, NUMBER) or name in self._counters:
+        if is_new and value.kind == "cast":
+            self._locals[name] = replace(local(name, value.type), known=value.known)
+        elif value.type not in _NUMBERS or name in self._counters:
             raise self._refusal(target, f"{name} cannot be set to this")
         variable = self._locals.setdefault(name, local(name, value.type))
         if variable.type != value.type and (variable.type, value.type) != (INT, BOOL):
@@ -211,7 +216,7 @@ class _Body:
 
     def _as(self, wanted: Any, node: ast.expr, may_write: bool = False) -> Node:
         found = self._expression(node, may_write)
-        accepted = {INT: _NUMBERS, NUMBER: (*_NUMBERS, NUMBER), TEST: (*_NUMBERS, TEST, NUMBER)}
+        accepted = {INT: _NUMBERS, TEST: (*_NUMBERS, TEST)}
         is_record = inspect.isclass(wanted) and inspect.isclass(found.type)
         if not (
             issubclass(found.type, wanted)
@@ -243,18 +248,13 @@ class _Body:
             case ast.Attribute(record, name):
                 found = self._field(node, self._expression(record), name)
             case ast.Subscript(buffer, index) if (of := self._expression(buffer)).type in _BUFFERS:
+                found = Node("item", (of, self._number(index)), None, INT)
+            case ast.Call(ast.Name("cast"), [named, value], []):
+                wanted = type_of(named, self._source.__globals__)
                 found = Node(
-                    "item", (of, self._number(index)), None, NUMBER if of.type == READINGS else INT
+                    "cast", (self._expression(value),), None, wanted, self._known_of(wanted)
                 )
-            case ast.BinOp(left, kind, right) | ast.Compare(left, [kind], [right]) if type(
-                kind
-            ) in _ON_NUMBERS and self._is_callers(left):
-                both = self._as(NUMBER, left), self._expression(right)
-                if both[1].type != NUMBER:
-                    raise self._refusal(node, "a caller's number needs `whole` to meet an int")
-                found = Node("python", both, _ON_NUMBERS[type(kind)], NUMBER)
-            case ast.Call(ast.Name("round"), [real], []) if self._is_callers(real):
-                found = Node("python", (self._expression(real),), "round({})", NUMBER)
+                self._reader.labels.setdefault(id(found.known), "record")
             case ast.BinOp(left, kind, right) | ast.Compare(left, [kind], [right]) if (
                 type(kind) in _OPERATORS
             ):
@@ -284,12 +284,6 @@ class _Body:
             raise self._refusal(node, f"{found.number} is beyond ±2^30")
         return found
 
-    def _is_callers(self, node: ast.expr) -> bool:
-        """Whether it is a Number, which stays a Python object until `whole` takes it."""
-        if isinstance(node, ast.BinOp):
-            return self._is_callers(node.left)
-        return isinstance(node, ast.Name | ast.Subscript) and self._expression(node).type == NUMBER
-
     def _logic(self, kind: str, operands: list[ast.expr], may_write: bool) -> Node:
         left = self._test(operands[0], may_write)
         if len(operands) == 1 or (left.number is not None and bool(left.number) == (kind == "or")):
@@ -309,7 +303,7 @@ class _Body:
 
     def _constant(self, node: ast.expr, name: str, value: Any) -> Node:
         if isinstance(value, int) and name.isupper():
-            return const(value, name)
+            return const(self._reader.known.get(name, value), name)
         if isinstance(value, array) and value.typecode == "i" and name.isupper():
             return Node("table", (), name, WORDS, value)
         raise self._refusal(node, f"{name} is neither a constant int nor a constant array('i')")
@@ -319,6 +313,7 @@ class _Body:
         if not kind:
             raise self._refusal(node, f"`{ast.unparse(node)}` is not a declared field of a record")
         known, labels = getattr(record.known, name, None), self._reader.labels
+        known = self._known_of(kind) if known is None else known
         if kind in _NUMBERS and known is not None:
             return const(int(known), f"{labels[id(record.known)]}_{name}".upper())
         labels.setdefault(id(known), name)
@@ -331,21 +326,28 @@ class _Body:
                 not source
             ):
                 return operation(kind, *map(self._number, given))
-            case ast.Name("len"), [readings] if not source:
-                found = self._as(READINGS, readings)
-                return (
-                    Node("len", (found,), None, INT)
-                    if found.known is None
-                    else const(len(found.known))
-                )
-            case _, [value] if source is whole:
-                return Node("whole", (self._as(NUMBER, value),), None, INT)
             case ast.Attribute(), _ if not source:
                 holder = self._expression(callee)
+                if isinstance(holder.known, tuple):
+                    return self._one_of(node, holder, given)
                 if isinstance(holder.type, tuple) and not inspect.isfunction(holder.known):
                     arguments = (holder.args[0], *map(self._expression, given))
                     return Node("callback", arguments, holder.what, holder.type[0])
                 source = holder.known
+        return self._call_of(node, source, given)
+
+    def _one_of(self, node: ast.expr, holder: Node, given: list[ast.expr]) -> Node:
+        """A callback that is known as a field's name, and a function for each of its values."""
+        name, sources = holder.known
+        chooser, found = self._field(node, holder.args[0], name), block()
+        for source in dict.fromkeys(sources.values()):
+            tests = [operation("==", chooser, const(n)) for n in sources if sources[n] is source]
+            test = reduce(lambda left, right: Node("or", (left, right), None, BOOL), tests)
+            call = block(self._call_of(node, source, given))
+            found = block(Node("if", (test, call, found))) if found.args else call
+        return found
+
+    def _call_of(self, node: ast.expr, source: Any, given: list[ast.expr]) -> Node:
         if not inspect.isfunction(source) or source.__code__.co_argcount != len(given):
             raise self._refusal(node)
         kinds = [type_of(p.annotation, source.__globals__) for p in definition_of(source).args.args]

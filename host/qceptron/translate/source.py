@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from qceptron.errors import InputError
-from qceptron.translate.tree import BOOL, BYTES, INT, NONE, NUMBER, READINGS, WORDS
+from qceptron.translate.tree import BOOL, BYTES, INT, NONE, WORDS
 from qceptron_core.integers import Record
 
-_TYPES = {name: name for name in (INT, BOOL, NONE, WORDS, BYTES, NUMBER, READINGS)}
+_TYPES = {name: name for name in (INT, BOOL, NONE, WORDS, BYTES)}
 _TYPES["bytearray"] = BYTES
 
 
@@ -74,8 +74,6 @@ def fields_of(record: type) -> dict[str, Any]:
             match line:
                 case ast.AnnAssign(ast.Name(name), annotation) if type_of(annotation, module):
                     fields[name] = type_of(annotation, module)
-                case ast.FunctionDef(name, ast.arguments(args=[_])) if not line.decorator_list:
-                    fields[name] = (NONE,)  # a method with no arguments can be called back
     return fields
 
 

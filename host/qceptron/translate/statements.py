@@ -13,7 +13,6 @@ from qceptron.translate.source import slots_of
 from qceptron_core.integers import Record
 
 _PACKAGES = (qceptron_core, qceptron_device)
-THUMB = "qceptron_core.native.thumb"
 # A module's name, and a name in it.
 Key = tuple[str, str]
 
@@ -89,8 +88,7 @@ class Source:
                 node.key = module, getattr(node, "name", "")  # type: ignore[attr-defined]
                 names |= {name: (module, name) for name in own[-1].defines}
         for statement in own:
-            if module != THUMB or isinstance(statement.node, ast.FunctionDef):
-                statement.node = _Resolver(self, statement).visit(statement.node)
+            statement.node = _Resolver(self, statement).visit(statement.node)
         self.statements += own
         return names
 
@@ -98,13 +96,6 @@ class Source:
         """Its value, if it is written in line."""
         if key in self.overrides:
             return self.overrides[key]
-        if key[0] == THUMB:  # CPython cannot import that
-            [value] = [
-                s.value
-                for s in ast.parse(self.files[THUMB][1].read_text("utf-8")).body
-                if isinstance(s, ast.Assign) and _names_set_by(s) == [key[1]]
-            ]
-            return ast.literal_eval(value)
         found = getattr(importlib.import_module(key[0]), key[1], None) if key[1].isupper() else None
         return found if isinstance(found, int) else None
 
@@ -166,17 +157,6 @@ class _Resolver(ast.NodeTransformer):
 
     def _lines(self, lines: list[ast.stmt]) -> Any:
         return self.generic_visit(ast.Module(lines, [])).body  # type: ignore[attr-defined]
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        match node:
-            case ast.Call(ast.Name("offset"), [ast.Attribute(ast.Name(record), name)]) if (
-                self._statement.module == THUMB
-            ):
-                module, _ = self._source.meaning(THUMB, record)
-                return ast.Constant(
-                    4 * slots_of(getattr(importlib.import_module(module), record)).index(name)
-                )
-        return self.generic_visit(node)
 
     def _meaning(self, node: ast.expr) -> Any:
         match node:

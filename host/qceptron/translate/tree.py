@@ -7,7 +7,7 @@ from typing import Any
 
 # A node's type is one of these, or a record's class. TEST can only be tested, as `count and age`.
 INT, BOOL, TEST, NONE = "int", "bool", "test", "None"
-WORDS, BYTES, NUMBER, READINGS = "Words", "Bytes", "Number", "Readings"
+WORDS, BYTES = "Words", "Bytes"
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 FOLDS: dict[str, Callable[..., int]] = {
@@ -29,8 +29,8 @@ class Node:
     table                                       the name of a module's array
     field           record                      the field's name
     item            buffer, index
-    an operator     its operands                as in `FOLDS`; and, or, choice, len or whole
-    python          callers' numbers            the operation's text, with {} for each of them
+    an operator     its operands                as in `FOLDS`; and, or, or choice
+    cast            an address or a buffer
     call            arguments                   a Function
     callback        record, arguments           the name of the field that holds the function
     assign          name or item, value

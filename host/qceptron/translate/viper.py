@@ -6,11 +6,11 @@ what some releases miscompile: `-x`, and a pointer that is indexed by a variable
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from qceptron.translate.inlining import LIMITS, Inliner
+from qceptron.translate.inlining import Inliner
 from qceptron.translate.loops import (
     HOT,
     address_of,
@@ -26,8 +26,6 @@ from qceptron.translate.tree import (
     COMPARISONS,
     INT,
     NONE,
-    NUMBER,
-    READINGS,
     WORDS,
     Function,
     Node,
@@ -37,15 +35,8 @@ from qceptron.translate.tree import (
     statements_of,
     without_unused,
 )
-from qceptron_core.layout import READING_LIMIT
+from qceptron_core.native.hatch import ITSELF
 
-# What a module of such functions starts with. A global is found sooner than a built-in is.
-PREAMBLE = """import micropython
-from array import array
-len, round = len, round
-"""
-GLOBALS = ("len", "round")
-_OBJECTS = (NUMBER, READINGS)
 # In a .mpy file, only the first two locals of a function are in registers.
 _REGISTERS = ("first", "second")
 
@@ -54,10 +45,10 @@ class Viper:
     def __init__(
         self,
         is_wide: bool,
-        apart: Mapping[Callable[..., Any], str] | None = None,
+        apart: Mapping[Any, str] | None = None,
         items_a_turn: int = 1,
     ) -> None:
-        """A wide machine has 64-bit words. The functions in `apart` are called by those names.
+        """A wide machine has 64-bit words. The functions and callbacks in `apart` have those names.
 
         An innermost loop walks addresses and takes up to `items_a_turn`, or for 0 it only counts.
         More is quicker over many items, but longer and slower to start.
@@ -68,27 +59,28 @@ class Viper:
         self.tables: dict[str, Any] = {}
         self._objects: dict[str, str] = {}
 
-    def function(self, function: Function, name: str, is_inner: bool = False) -> str:
-        """Python can call it as it would the source.
+    def function(self, function: Function, name: str, kind: str = "outer") -> str:
+        """Python calls an "outer" one as it would the source, and a "shortcut" as the hatch has it.
 
-        Only native code calls an inner one, and passes a quarter of each address, which is a small
-        int and so allocates nothing.
+        Only native code calls an "inner" one, and passes a quarter of each address, which is a
+        small int and so allocates nothing.
         """
         flat = Inliner(self._apart).flattened(function)
         body = _without_idle_counters(with_while_loops(with_fields_kept(flat), self._items_a_turn))
-        self._objects, parameters, opening = {}, [], []
-        free = list(_REGISTERS[len(function.parameters) :])
-        for at, parameter in enumerate(function.parameters):
+        self._objects, opening = {}, []
+        parameters = [f"{_REGISTERS[0]}: int"] * (kind == "shortcut")
+        free = [
+            *_REGISTERS[: len(parameters)],
+            *_REGISTERS[len(parameters) + len(function.parameters) :],
+        ]
+        for at, parameter in enumerate(function.parameters, len(parameters)):
             given = _REGISTERS[at] if at < 2 else f"given{at}"
-            declared, value = self._received(parameter, given, is_inner)
+            declared, value = self._received(parameter, given, kind)
+            if parameter.what in body.names():
+                opening.append(f"{parameter.what}_ = {value}")
             parameters.append(given + declared)
-            opening += [f"{parameter.what}_ = {value}"] * (parameter.what in body.names())
             free += [given] * (at < 2 and declared == ": int")
         opening[:0] = [f"{register} = 0" for register in _REGISTERS[len(parameters) :]]
-        if LIMITS[0].what in body.names():
-            opening.append(
-                f"{LIMITS[0].what}_, {LIMITS[1].what}_ = {-READING_LIMIT, READING_LIMIT}"
-            )
         tables = {node.what: node.known for node in body.walk() if node.kind == "table"}
         opening += [f"{table}_ = int(ptr32({table}))" for table in tables]
         self.tables |= tables
@@ -98,13 +90,33 @@ class Viper:
         head = f"@micropython.viper\ndef {name}({', '.join(parameters)}){result}:"
         return "\n".join([head, *_indented(lines)]) + "\n"
 
-    def _received(self, parameter: Node, given: str, is_inner: bool) -> tuple[str, str]:
+    def caller(self, function: Function, name: str, inner: str, entry: int | None = None) -> str:
+        """An outer function that only calls an inner one, or that entry of some Thumb code."""
+        parameters, arguments = [], []
+        for given, parameter in zip((*_REGISTERS, "given2"), function.parameters, strict=False):
+            declared, value = self._received(parameter, given, "outer")
+            is_number = parameter.type in (INT, BOOL)
+            parameters.append(given + declared * (not is_number))
+            is_record = inspect.isclass(parameter.type)
+            arguments.append(
+                given if is_number else f"{given}.address" if is_record else f"uint({value}) >> 2"
+            )
+        if entry is not None:
+            arguments = [str(entry), *arguments, "0"][:3]
+        call = f"{inner}({', '.join(arguments)})"
+        result, value = (
+            (" -> bool", f"int({call}) != 0") if function.returns == BOOL else ("", call)
+        )
+        head = f"@micropython.viper\ndef {name}({', '.join(parameters)}){result}:"
+        return f"{head}\n    return {value}\n"
+
+    def _received(self, parameter: Node, given: str, kind: str) -> tuple[str, str]:
         """A parameter's annotation, and its value as the body wants it."""
         if parameter.type in (INT, BOOL):
             return ": int", given
-        if parameter.type in _OBJECTS:
-            return "", given
-        if is_inner:
+        if kind == "shortcut":  # the fourth word of a list is the address of its items
+            return "", self._slot(f"int({given}[{ITSELF}]) << 2", 3, WORDS)
+        if kind == "inner":
             return ": int", f"{given} << 2"
         if parameter.type in (WORDS, BYTES):
             return ": ptr8", f"int({given})"
@@ -121,13 +133,10 @@ class Viper:
             parts, inside = statements_of(node), Counter(node.names())
             opened = (part.args[1] if part.kind == "while" else part for part in parts)
             lines, loop = statements_of(block(*opened)), parts[-1]
-            numbers = {part.what for part in loop.walk() if part.type not in _OBJECTS}
             own = [
                 name
                 for name, _ in Counter(loop.names()).most_common()
-                if inside[name] == everywhere[name]
-                and name in numbers
-                and is_sure_to_set(lines, name)
+                if inside[name] == everywhere[name] and is_sure_to_set(lines, name)
             ]
             chosen = dict(zip(own, self._registers, strict=False))
             return node.mapped(
@@ -214,12 +223,8 @@ class Viper:
                     if node.args[0].type == WORDS
                     else self._place(node)
                 )
-            case Node("len", (values,)):
-                return f"int(len({self._value(values)}))"
-            case Node("python", operands, form):
-                return f"({form.format(*map(self._value, operands))})"
-            case Node("unboxed", (value,)):
-                return f"int({self._value(value)})"
+            case Node("cast", (value,)):
+                return self._value(value)
             case Node("call" | "callback"):
                 return f"int({self._call(node)})"
             case Node("neg", (value,)):
@@ -252,22 +257,22 @@ class Viper:
 
     def _place(self, item: Node) -> str:
         buffer, index = item.args
-        if buffer.type == READINGS:
-            return f"{self._value(buffer)}[{self._value(index)}]"
         index, offset = split_offset(index)
         pointer = "ptr32" if buffer.type == WORDS else "ptr8"
         return f"{pointer}({self._value(address_of(buffer, index))})[{offset}]"
 
     def _call(self, node: Node) -> str:
-        if node.kind == "callback":
-            record, *given = node.args
+        given = node.args[node.kind == "callback" :]
+        callee = node.what if node.kind == "callback" else node.what.source
+        if callee not in self._apart:
+            record = node.args[0]
             texts = [self._object(a) if inspect.isclass(a.type) else self._value(a) for a in given]
             return f"{self._object(record)}.{node.what}({', '.join(texts)})"
         texts = [
             self._value(value) if value.type in (INT, BOOL) else f"uint({self._value(value)}) >> 2"
-            for value in node.args
+            for value in given
         ]
-        return f"{self._apart[node.what.source]}({', '.join(texts)})"
+        return f"{self._apart[callee]}({', '.join(texts)})"
 
     def _object(self, record: Node) -> str:
         """The record as Python has it."""

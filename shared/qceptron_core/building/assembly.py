@@ -7,13 +7,14 @@ from qceptron_core.building.settings import holds_one
 from qceptron_core.hints import Any, Settings, Spans
 from qceptron_core.layout import HEADER_WORDS, SCALER_WORDS
 from qceptron_core.model import Model, zeros
+from qceptron_core.native.hatch import ANSWERS, new_hatch
 from qceptron_core.rules.table import RULES
 
 _WEIGHT_COUNT_LIMIT = 131072
 
 
 def assemble(
-    model: Model, settings: Settings, given: Settings, functions: "dict[str, Any]"
+    model: Model, settings: Settings, given: Settings, functions: "dict[Any, Any]"
 ) -> None:
     """Its words are all 0, but for the bias inputs."""
     model.settings = settings
@@ -28,8 +29,10 @@ def assemble(
     inputs, model.checked = settings["inputs"], model.spans["checked"][1]
     model.state, model.scores = model.span("state"), model.span("nets")
     model.clips = model.span("clips")[:inputs]
-    model.vetted = model.sample = model.span("row")[:inputs]
     model.network = network_of(model, functions)
+    model.sample, model.known_names = model.network.readings, {}
+    model.hatch = new_hatch(model.network, functions)
+    model.hatch[ANSWERS] = model.network.answers
 
 
 def lay_out(settings: Settings) -> Spans:

@@ -7,9 +7,10 @@ from qceptron_core.hints import Any, Settings
 from qceptron_core.layout import READING_LIMIT, SCALER_WORDS, WORD_LIMIT
 from qceptron_core.model import Model
 from qceptron_core.network import Layer, Network, Scaler
+from qceptron_core.rules.table import rule_names, rule_of
 
 
-def network_of(model: Model, functions: "dict[str, Any]") -> Network:
+def network_of(model: Model, functions: "dict[Any, Any]") -> Network:
     settings, row, inputs = model.settings, model.span("row"), len(model.features)
     regresses, wanted = settings["regress"], row[inputs:]
     highest = len(model.classes) // len(wanted) - 1
@@ -23,7 +24,8 @@ def network_of(model: Model, functions: "dict[str, Any]") -> Network:
         fields.update(energy_shift=2 * settings["input_frac"] - frac)
     if regresses:
         fields.update(target_scaler=Scaler(**_scaler_fields(model, inputs, len(row))))
-    fields.update(functions)
+    fields.update(_scaler_fields(model, 0, inputs))
+    fields.update({name: call for name, call in functions.items() if isinstance(name, str)})
     return Network(
         header=model.state,
         output=output,
@@ -36,6 +38,7 @@ def network_of(model: Model, functions: "dict[str, Any]") -> Network:
         wanted=wanted,
         targets=fields["target_scaler"].scaled if regresses else wanted,
         answers=array("i", range(len(wanted))),
+        rule=rule_names().index(rule_of(settings)),
         regresses=regresses,
         independent=settings["independent"],
         activation=ACTIVATIONS.index(settings["activation"]),
@@ -86,7 +89,6 @@ def _layer(model: Model, inputs: str, weights: str, prefix: str, bits: int, fixe
         product_shift=bits_to_count(terms),
         fixed_terms=fixed,
         gain_limit=1 << (30 - bits),
-        **_scaler_fields(model, 0, len(model.features) if inputs == "inputs" else 0),
     )
 
 

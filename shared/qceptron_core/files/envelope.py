@@ -1,7 +1,7 @@
 """What no version of the model file changes: magic, version, size, CRC, and sized parts.
 
-A file may be a memoryview, or anything that can be sliced like one and has a `read` for its bytes.
-So a board need never hold a file beside its model.
+A file may be a memoryview, or anything that can be sliced like one, has a `read` for its bytes, and
+yields them in pieces. So a board need never hold a file beside its model.
 """
 
 import struct
@@ -12,7 +12,7 @@ from qceptron_core.hints import Any, Iterator
 _MAGIC = b"QCPT"
 _HEAD = "<4sHI"
 _HEAD_BYTES = 10
-_AT_ONCE = 256
+AT_ONCE = 256
 
 
 def head_of(version: int, size: int) -> bytes:
@@ -40,9 +40,11 @@ def read(data: Any) -> bytes:
     return whole
 
 
-def pieces(data: Any) -> "Iterator[bytes]":
-    for start in range(0, len(data), _AT_ONCE):
-        yield read(data[start : start + _AT_ONCE])
+def pieces(data: Any) -> "Iterator[Any]":
+    """Each must be used before the next is taken."""
+    if hasattr(data, "read"):
+        return iter(data)  # type: ignore[no-any-return]
+    return (bytes(data[start : start + AT_ONCE]) for start in range(0, len(data), AT_ONCE))
 
 
 def split(data: Any, count: int) -> "Iterator[Any]":

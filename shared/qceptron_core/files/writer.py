@@ -1,4 +1,4 @@
-"""Writes a model's file, a little at a time. docs/reference/formats.md gives the layout."""
+"""Writes a model's file, without copying its words. docs/reference/formats.md gives the layout."""
 
 import struct
 
@@ -6,9 +6,10 @@ from qceptron_core.files.crc import CRC_START, crc24
 from qceptron_core.files.envelope import head_of
 from qceptron_core.hints import Any, Iterator
 from qceptron_core.model import Model
+from qceptron_core.runtime import verdicts
 
 _VERSION = 2
-_ITEMS_AT_ONCE = 48
+_AT_ONCE = 64
 # settings.SHAPE has them too, but a board need not keep that module to save a model.
 _SHAPE = (
     "inputs outputs hidden independent bias input_bits input_frac weight_bits weight_frac "
@@ -17,24 +18,43 @@ _SHAPE = (
 
 
 class ModelFile:
-    """Iterate over it for the file's pieces. The model must not change meanwhile."""
+    """Iterate over it for the file's parts: bytes, or views of the model's words.
+
+    The model must not change meanwhile.
+    """
 
     def __init__(self, model: Model) -> None:
-        self._model = model
-        body = sum(map(len, _body(model)))
-        self._head = head_of(_VERSION, body)
-        self._size, crc = len(self._head) + body + 4, crc24(CRC_START, self._head, len(self._head))
-        for piece in _body(model):
-            crc = crc24(crc, piece, len(piece))
+        parts, body = [b""], 0
+        for tag, content in _sections(model):
+            own = _joined(content) if type(content) is tuple else [content]
+            size = sum(map(_size_of, own))
+            if size:
+                parts += [struct.pack("<I", len(tag)) + tag + struct.pack("<I", size)] + own
+                body += 8 + len(tag) + size
+        parts[0], crc = head_of(_VERSION, body), CRC_START
+        for part in parts:
+            crc = _crc_of(crc, part)
         self.stamp = struct.pack("<I", crc)
+        self._parts, self._size = parts + [self.stamp], len(parts[0]) + body + 4
 
     def __len__(self) -> int:
         return self._size
 
-    def __iter__(self) -> "Iterator[bytes]":
-        yield self._head
-        yield from _body(self._model)
-        yield self.stamp
+    def __iter__(self) -> "Iterator[Any]":
+        return iter(self._parts)
+
+
+def _size_of(part: Any) -> int:
+    return 4 * len(part) if type(part) is memoryview else len(part)
+
+
+def _crc_of(crc: int, part: Any) -> int:
+    if verdicts.get("basics"):  # native code sees any buffer as bytes
+        return crc24(crc, part, _size_of(part))
+    for at in range(0, len(part), _AT_ONCE):
+        piece = bytes(part[at : at + _AT_ONCE])
+        crc = crc24(crc, piece, len(piece))
+    return crc
 
 
 def file_of(model: Model) -> ModelFile:
@@ -42,20 +62,7 @@ def file_of(model: Model) -> ModelFile:
 
 
 def encode(model: Model) -> bytes:
-    file = ModelFile(model)
-    data, at = bytearray(len(file)), 0
-    for piece in file:
-        data[at : at + len(piece)] = piece
-        at += len(piece)
-    return bytes(data)
-
-
-def _body(model: Model) -> "Iterator[bytes]":
-    for tag, content in _sections(model):
-        size = sum(map(len, _pieces(content)))
-        if size:
-            yield struct.pack("<I", len(tag)) + tag + struct.pack("<I", size)
-            yield from _pieces(content)
+    return b"".join([bytes(part) for part in ModelFile(model)])
 
 
 def _sections(model: Model) -> "Iterator[tuple[bytes, Any]]":
@@ -69,9 +76,9 @@ def _sections(model: Model) -> "Iterator[tuple[bytes, Any]]":
     yield b"mask", model.mask
     yield b"units", model.units
     yield b"state", model.state
-    yield b"memory", model.memory
-    yield b"profile", model.profile
-    yield b"held", model.held if any(model.held) else b""
+    yield b"memory", memoryview(model.memory)
+    yield b"profile", memoryview(model.profile)
+    yield b"held", bytes(model.held) if any(model.held) else b""
     yield b"untrimmed", model.untrimmed
     yield b"unit_names", tuple([text for pair in sorted(model.unit_names.items()) for text in pair])
     yield b"sample_rate", struct.pack("<f", model.sample_rate) if model.sample_rate else b""
@@ -89,12 +96,14 @@ def _window_parts(model: Model, window: Any) -> "tuple[Any, ...]":
     return (settings, window.units, scalings) + tuple(window.axes)
 
 
-def _pieces(content: Any) -> "Iterator[bytes]":
-    """Of a tuple of parts, or of a buffer."""
-    if isinstance(content, (tuple, list)):
-        for part in content:
-            data = part.encode() if isinstance(part, str) else part
-            yield struct.pack("<I", len(data)) + data
-    else:
-        for at in range(0, len(content), _ITEMS_AT_ONCE):
-            yield bytes(content[at : at + _ITEMS_AT_ONCE])
+def _joined(parts: "tuple[Any, ...]") -> "list[bytes]":
+    """Each with its size in front, in a few pieces."""
+    pieces, piece = [], bytearray()
+    for part in parts:
+        data = part.encode() if type(part) is str else part
+        piece += struct.pack("<I", len(data))
+        piece += data
+        if len(piece) >= 4 * _AT_ONCE:
+            pieces.append(bytes(piece))
+            piece = bytearray()
+    return pieces + [bytes(piece)]

@@ -7,7 +7,8 @@ from qceptron_core.hints import Any, Settings
 from qceptron_core.integers import checksum
 from qceptron_core.model import Model
 from qceptron_core.native import self_tests
-from qceptron_core.rules.table import CURVED, default_rule, errors_of
+from qceptron_core.native.hatch import keep_calls
+from qceptron_core.rules.table import default_rule, errors_of, rule_of
 
 KERNELS = ("thumb", "viper", "portable")
 
@@ -19,8 +20,8 @@ def build(model: Model, given: Settings) -> None:
     settings, wanted = resolve(given), given.get("kernel")
     if wanted and wanted not in KERNELS:
         raise ValueError("kernel must be one of %s" % ", ".join(KERNELS))
-    rule = settings["rule"] if settings["activation"] == "linear" else CURVED
-    is_plain = not (settings["hidden"] or settings["weight_bits"] < 30 or "mask" in given)
+    rule = rule_of(settings)
+    is_plain = _is_plain(settings, "mask" in given)
     for kernel in (wanted,) if wanted else KERNELS:
         functions = portable(rule) if kernel == "portable" else native(kernel, rule, is_plain)
         if runtime.IS_BUILT and kernel == "portable" and not (is_plain and rule == "logistic"):
@@ -28,6 +29,8 @@ def build(model: Model, given: Settings) -> None:
         if functions:
             model.kernel = kernel
             assembly.assemble(model, settings, given, functions)
+            if kernel != "portable":
+                keep_calls(model)
             return
     tried = [is_sound for name, is_sound in runtime.verdicts.items() if name.startswith(kernel)]
     if runtime.IS_BUILT and all(tried):
@@ -35,36 +38,58 @@ def build(model: Model, given: Settings) -> None:
     raise ValueError("no working kernel among %s" % wanted)
 
 
+def thumb_code(model: Model) -> int:
+    """The address of a Thumb kernel that suits the model, or 0 if there is none."""
+    functions = native("thumb", rule_of(model.settings), _is_plain(model.settings, model.mask))
+    return functions["code"] if functions else 0
+
+
+def _is_plain(settings: Settings, mask: object) -> bool:
+    return not (settings["hidden"] or settings["weight_bits"] < 30 or mask)
+
+
 def portable(rule: str) -> "dict[str, Any]":
     """A network's functions, by their fields."""
     return {
         "learn": step.learn,
-        "learn_rows": step.learn_rows,
+        "adapt": step.adapt,
         "predict": step.predict,
+        "decide": step.decide,
         "answer": step.answer,
         "checksum": checksum,
         "find_errors": errors_of(rule),
     }
 
 
-def native(kernel: str, rule: str, is_plain: bool) -> "dict[str, Any] | None":
-    """Their twins, if there are sound ones.
+def native(kernel: str, rule: str, is_plain: bool) -> "dict[Any, Any] | None":
+    """Their twins and the shortcuts, if there are sound ones.
 
-    A default rule with no hidden layer, mask or short weights has a step of its own, which is
+    The default rules with no hidden layer, mask or short weights have a step of their own, which is
     smaller and quicker than the general one.
     """
     is_usual = is_plain and rule in (default_rule(False), default_rule(True))
-    name, loaded = "%s_%s%s" % (kernel, "general_" * (not is_usual), rule), runtime.functions
+    kind, loaded = "usual" if is_usual else "general", runtime.functions
+    place = kernel + kind
 
-    def load_loops() -> bool:
-        loaded[kernel] = runtime.take_native("kernels", kernel)
+    def load() -> bool:
+        if place in loaded:
+            return True
+        offer = runtime.take_native(kernel if kernel == "thumb" else "kernels", kind)
+        if not offer[1]:  # in viper it has two modules, and each calls functions of the other
+            answers, others = runtime.take_native(kind, kind)
+            offer[2].update(others)
+            others.update(offer[2])
+            offer = offer[0], answers
+        loaded[place] = offer
         return True
 
-    def load_and_test() -> bool:
-        loops = loaded[kernel]
-        functions, answer = runtime.take_native(rule if is_usual else "general", rule, loops)
-        functions["checksum"], loaded[name] = loops["checksum"], functions
-        return bool(self_tests.of_steps(functions, rule, is_usual) == answer)
+    def test() -> bool:
+        return (
+            load()
+            and self_tests.of_steps(loaded[place][0], rule, is_usual) == loaded[place][1][rule]
+        )
 
-    is_there = runtime.IS_BUILT and runtime.try_native(kernel, load_loops)
-    return loaded[name] if is_there and runtime.try_native(name, load_and_test) else None
+    name = "%s_%s%s" % (kernel, "general_" * (not is_usual), rule)
+    if runtime.IS_BUILT and runtime.try_native(kernel, load) and runtime.try_native(name, test):
+        return loaded[place][0]  # type: ignore[no-any-return]
+    return None

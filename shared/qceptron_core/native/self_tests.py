@@ -8,17 +8,27 @@ from array import array
 
 from qceptron_core.building.assembly import assemble
 from qceptron_core.building.settings import resolve
+from qceptron_core.delay_line import DelayLine
 from qceptron_core.files import symbols
 from qceptron_core.files.crc import CRC_START, crc24
 from qceptron_core.hints import Any, Iterable
-from qceptron_core.integers import copy_whole, mix
-from qceptron_core.layout import RATE_SHIFT, SCALER_WORDS, WORD_LIMIT
+from qceptron_core.integers import mix
+from qceptron_core.layout import (
+    OWN_SCALING,
+    RATE_SHIFT,
+    READING_LIMIT,
+    SCALER_WORDS,
+    SCALING_FOUND,
+    WORD_LIMIT,
+)
 from qceptron_core.model import Model, zeros
+from qceptron_core.native.hatch import GIVEN, LEARN_ROWS, STEP, TARGET, TEACH, new_hatch
 from qceptron_core.rules.table import CURVED, RULES
-from qceptron_core.signals import lags, ring
+from qceptron_core.runtime import WHOLE
 from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
+from qceptron_core.teaching.preparing import new_lesson
 from qceptron_core.teaching.state import Lesson
-from qceptron_core.units import take_real
+from qceptron_core.units import Units
 from qceptron_core.window import Window
 
 
@@ -28,7 +38,7 @@ def fold(digest: int, values: "Iterable[int]") -> int:
     return digest
 
 
-def of_steps(functions: "dict[str, Any]", rule: str, is_plain: bool) -> int:
+def of_steps(functions: "dict[Any, Any]", rule: str, is_plain: bool) -> int:
     """Readings clip, gains and weights saturate, answers are unsure, and the rate restarts."""
     common: dict[str, Any] = {"inputs": 2, "outputs": 3, "rule": "lms" if rule == CURVED else rule}
     shapes: list[dict[str, Any]] = [{}, {"independent": 1, "bias": 0, "weight_frac": 16}]
@@ -46,10 +56,14 @@ def of_steps(functions: "dict[str, Any]", rule: str, is_plain: bool) -> int:
     return digest
 
 
+def _start(model: Model) -> None:
+    header = (2, 0, 3001, 14, 12345, 0, 1, 0, 0, 900, 9000, 9, 2, 1 << 23, 1 << 20, 0)
+    model.words[: len(header)] = array("i", header)
+
+
 def _run(model: Model, target_multiplier: int) -> int:
     words, network, table = model.words, model.network, model.span("table")
-    header = (2, 0, 3001, 0, 12345, 0, 1, 0, 0, 900, 9000, 9, 2, 1 << 23, 1 << 20, 0)
-    words[: len(header)] = array("i", header)
+    _start(model)
     for at in range(0, len(table), SCALER_WORDS):
         scale = (4093, 10) if at < 2 * SCALER_WORDS else (target_multiplier, 0)
         table[at : at + SCALER_WORDS] = array("i", (-800, 1500, 800) + scale)
@@ -63,24 +77,63 @@ def _run(model: Model, target_multiplier: int) -> int:
         for at in range(len(rows)):
             value = (turn * 577 + at * 1291) % 2201 - 1100
             rows[at] = value if at < 2 or network.regresses else value % (network.highest + 1)
-        network.learn_rows(network, rows, len(rows))
-        network.learn(network, (rows[2], network.highest + 1)[turn & 1])
-        digest = fold(digest, (network.answer(network), network.predict(network)))
+        x, y = (rows[:2], list(rows[:2]), tuple(rows[:2]))[turn % 3], rows[2]
+        for shortcut, given in ((LEARN_ROWS, memoryview(rows)), (STEP, x)):
+            if not _is_done(model, shortcut, given, y if len(rows) == 3 else rows[2:], 1):
+                network.row[WHOLE] = rows
+                network.learn(network, y)
+        network.adapt(network)
+        said = network.answer(network), network.decide(network), network.learn(network, 1 << 29 | 1)
+        if not _is_done(model, STEP, x, 0, 0):
+            network.predict(network)
+        digest = fold(mix(fold(digest, said), network.predict(network)), network.answers)
         digest = mix(digest, network.checksum(words, len(words)))
     return digest
 
 
+def _is_done(model: Model, shortcut: int, given: Any, target: Any, number: int) -> Any:
+    hatch = model.hatch
+    hatch[GIVEN], hatch[TARGET] = given, target
+    return hatch[shortcut](shortcut, hatch, number)
+
+
+def of_teaching(functions: "dict[Any, Any]", code: int, steps: Any = None) -> int:
+    """Three classes from nothing, with a full memory, a glitch and a wrong label.
+
+    The steps are those of the Thumb code at that address, or else these functions.
+    """
+    given, model = {"inputs": 2, "outputs": 3, "rule": "logistic"}, Model()
+    assemble(model, resolve(given), given, steps or {"learn": 0, "predict": 0})
+    _start(model)
+    model.memory, model.profile = zeros(31), zeros(31)
+    model.profile[OWN_SCALING] = SCALING_FOUND
+    lesson, digest = new_lesson(model, functions, code), 0
+    for turn in range(24):
+        x = [turn % 3 * 900 + turn * 577 % 401, turn * 1291 % 1001 * (9999 if turn == 19 else 50)]
+        model.take(x)
+        digest = mix(digest, lesson.novelty_of(lesson, model.sample))
+        lesson.row[2] = y = turn % 3 * (turn != 22)
+        if not _is_done(model, TEACH, x, y, 0):
+            lesson.teach(lesson)
+    lesson.recall(lesson)
+    return fold(fold(fold(digest, model.state), model.memory), model.profile)
+
+
 def of_basics() -> int:
-    row, digest = zeros(2), crc24(CRC_START, b"\x80qceptron\xff", 10)
-    for values in ((-99, 3), (4, 100), (-1 << 32, 0), (1,)):
-        digest = fold(digest, (copy_whole(row, values, 2, -99, 99), row[0], row[1]))
-    return digest
+    return crc24(CRC_START, b"\x80qceptron\xff", 10)
 
 
 def of_units() -> int:
-    row, digest = zeros(2), 0
-    for values in ((7.0, -3), (1, 2.5), (1e9, 0), (1,)):
-        digest = fold(digest, (take_real(row, values, (0.5, None), (2, 0)), row[0], row[1]))
+    """Its numbers are exact in any board's floats."""
+    table, row, digest = array("i", (-800, 1500, 800, 4093, 2) * 2), zeros(2), 0
+    fields = {"readings": row, "table": table, "clips": zeros(2), "scaled": zeros(2)}
+    for pair in ((1, 0), (0.75, -2.5)):
+        units = Units(new_hatch(None, ()), [(1, 0), pair], ("", ""), "", READING_LIMIT, **fields)
+        for values in ((7, -3), [-2.5, 301.125], array("f", (700.25, -0.625)), (1e9, 0)):
+            units.take(values, 2)
+            digest = fold(fold(digest, units.scaled), units.clips)
+            units.take(values, 0)
+            digest = fold(digest, row)
     return digest
 
 
@@ -95,9 +148,9 @@ def of_frames() -> int:
 
 
 def of_lags() -> int:
-    line, digest = lags.Lags(2, 2), 0
+    line, digest = DelayLine(2, 2), 0
     for turn in range(4):
-        is_full = lags.push(line, (turn * 577 - 999, (turn - 2) << 29))
+        is_full = line.push((turn * 577 - 999, (turn - 2) << 29))
         digest = fold(mix(digest, is_full), line.features)
     return mix(digest, line.clipped_count[0])
 
@@ -106,7 +159,7 @@ def of_windows() -> int:
     """A padded window with a loud axis that clips, and a quiet one."""
     window, digest = Window(2, 7, 2, 2), 0
     for turn in range(9):
-        is_ready = ring.push(window, ((turn * turn * 577 % 1001 - 500) * 99999, turn * 1291 % 11))
+        is_ready = window.push([(turn * turn * 577 % 1001 - 500) * 99999, turn * 1291 % 11])
         digest = mix(digest, is_ready)
     return fold(mix(digest, window.clipped), window.features)
 
@@ -115,10 +168,9 @@ def of_lessons() -> int:
     """Two inputs of very different sizes, and two classes of three rows."""
     table = array("i", (-900, 1900, 950, 17, 2, -536870912, 536870912, 268435456, 3, 18))
     row, weights, seen = zeros(3), zeros(3), []
-    network: Any = Model()  # any object can stand for it
-    network.learn = lambda _, y: seen.append(row[0] + y)
     lesson = Lesson(
-        network=network,
+        network=None,
+        learn=lambda _, y: seen.append(row[0] + y),
         table=table,
         row=row,
         inputs=2,

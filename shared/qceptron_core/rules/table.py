@@ -1,6 +1,6 @@
 """What each learning rule is. The core and the host's planner ask here, and never test a name."""
 
-from qceptron_core.hints import Callable
+from qceptron_core.hints import Callable, Settings
 from qceptron_core.network import Network
 from qceptron_core.rules import curved, delta, logistic, nlms, pa, perceptron
 
@@ -61,6 +61,15 @@ RULES = {
 }
 # What stands for a delta rule whose activation is not linear.
 CURVED = "curved"
+
+
+def rule_names() -> "list[str]":
+    """One for each `find_errors`, in an order that every runtime agrees on."""
+    return sorted(RULES) + [CURVED]
+
+
+def rule_of(settings: Settings) -> str:
+    return str(settings["rule"]) if settings["activation"] == "linear" else CURVED
 
 
 def errors_of(name: str) -> "Callable[[Network], None]":

@@ -2,10 +2,15 @@
 
 import struct
 
-from qceptron_core.hints import Any, Callable, Sequence, Values, Words
-from qceptron_core.integers import Record
+from qceptron_core import runtime, units
+from qceptron_core.hints import Any, Callable, Readings, Sequence, Values, Words
+from qceptron_core.integers import Record, clamp
 from qceptron_core.layout import READING_LIMIT
 from qceptron_core.model import zeros
+from qceptron_core.native.hatch import GIVEN, PUSH, RESULT, drop_real, new_hatch
+
+_BEYOND = READING_LIMIT + 1
+_TAKES = "a reading has %d axes: "
 
 
 class Intake(Record):
@@ -18,14 +23,15 @@ class Intake(Record):
     features: Words
     wait: Words  # the readings until the next sample
     clipped_count: Words
+    incoming: Words  # the reading that is being pushed
     names: "tuple[str, ...]"
-    push: "Callable[..., bool]"  # each kind has its own
+    advance: "Callable[[Words], bool]"  # each kind has its own
 
-    def __init__(self, **fields: Any) -> None:
-        """Its axes and its features have been named."""
-        super().__init__(
-            features=zeros(len(self.names)), wait=zeros(1), clipped_count=zeros(1), **fields
-        )
+    def __init__(self, kind: str, **fields: Any) -> None:
+        """Its axes and its features have been named. `kind` is that of its native code."""
+        fields.update(features=zeros(len(self.names)), incoming=zeros(self.axis_count))
+        super().__init__(wait=zeros(1), clipped_count=zeros(1), **fields)
+        self.hatch = new_hatch(self, runtime.functions.get(kind, ()))
         self.reset()
 
     def name_axes(self, axes: "int | Sequence[str]") -> None:
@@ -40,9 +46,9 @@ class Intake(Record):
         return self._units
 
     @units.setter
-    def units(self, units: bytes) -> None:
-        self._units = units
-        self._each_unit = struct.unpack("<%dd" % len(self.axes), units) if units else None
+    def units(self, packed: bytes) -> None:
+        self._units = packed
+        self.real: Any = None
 
     @property
     def clipped(self) -> int:
@@ -53,27 +59,47 @@ class Intake(Record):
     def clipped(self, count: int) -> None:
         self.clipped_count[0] = count
 
+    def push(self, reading: Readings) -> bool:
+        """Take a whole reading for each axis. True means that `features` now holds a new sample."""
+        hatch = self.hatch
+        hatch[GIVEN] = reading
+        return hatch[RESULT] if hatch[PUSH](PUSH, hatch, 0) else self._push_plainly(reading)
+
     def push_real(self, values: Values) -> bool:
         """`push` for `values` in the units of the training data."""
-        if len(values) != len(self.axes):
-            self.refuse()
-        reading = []
-        for axis, value in enumerate(values):
-            if value - value != 0:
-                raise ValueError("%s is not a finite number" % value)
-            # No division by 1, as a board's floats hold only 24 bits.
-            if self._each_unit and self._each_unit[axis] != 1:
-                value /= self._each_unit[axis]
-            reading.append(round(max(-2 * READING_LIMIT, min(2 * READING_LIMIT, value))))
-        return self.push(reading)
+        (self.real or self._find_units()).take(values, 0)
+        return self._push_incoming()
+
+    def _push_plainly(self, reading: Readings) -> bool:
+        if len(reading) != self.axis_count:
+            raise ValueError(_TAKES % len(self.axes) + ", ".join(self.axes))
+        for axis in range(self.axis_count):
+            self.incoming[axis] = clamp(
+                reading[axis] | 0, -_BEYOND, _BEYOND
+            )  # `|` refuses a fraction
+        return self._push_incoming()
+
+    def _push_incoming(self) -> bool:
+        hatch = self.hatch
+        return hatch[RESULT] if hatch[PUSH](PUSH, hatch, 1) else self.advance(self.incoming)
+
+    def _find_units(self) -> Any:
+        count = self.axis_count
+        each = struct.unpack("<%dd" % count, self._units) if self._units else (1,) * count
+        drop_real(self)
+        self.real = units.Units(
+            self.hatch,
+            [(unit, 0) for unit in each],
+            self.axes,
+            _TAKES,
+            _BEYOND,
+            readings=self.incoming,
+        )
+        return self.real
 
     def reset(self) -> None:
         """Forget the readings so far, as after a gap in the stream."""
         self.wait[0] = self.length
-
-    def refuse(self) -> None:
-        """Raise the ValueError for a reading with the wrong number of axes."""
-        raise ValueError("a reading has %d axes: %s" % (len(self.axes), ", ".join(self.axes)))
 
 
 def count_a_clip(intake: Intake) -> None:

@@ -3,8 +3,7 @@
 `describe` never branches on a reading, so the host can run it on whole columns of windows at once.
 """
 
-from qceptron_core.hints import Readings
-from qceptron_core.integers import whole
+from qceptron_core.hints import Words
 from qceptron_core.signals.bands import measure
 from qceptron_core.signals.intake import count_a_clip
 from qceptron_core.signals.state import (
@@ -21,28 +20,28 @@ from qceptron_core.signals.state import (
 )
 
 
-def push(self: Rings, reading: Readings) -> bool:
+def push(window: Rings, reading: Words) -> bool:
     """Take a whole reading for each axis. True means that `features` now holds a new sample."""
-    if len(reading) != self.axis_count:
-        self.refuse()
-    place = self.oldest[0]
-    for axis in range(self.axis_count):
+    place = window.oldest[0]
+    for axis in range(window.axis_count):
         entry = axis * RANGE_WORDS
-        value, low = whole(reading[axis]), self.ranges[entry + RANGE_LOW]
-        high = low + self.ranges[entry + RANGE_SPAN]
+        value, low = reading[axis], window.ranges[entry + RANGE_LOW]
+        high = low + window.ranges[entry + RANGE_SPAN]
         if value < low or value > high:
             value = low if value < low else high
-            count_a_clip(self)
-        self.rings[axis * self.length + place] = (value - low) >> self.ranges[entry + RANGE_SHIFT]
-    self.oldest[0] = place + 1 if place + 1 < self.length else 0
-    if self.wait[0] > 1:
-        self.wait[0] -= 1
+            count_a_clip(window)
+        window.rings[axis * window.length + place] = (value - low) >> window.ranges[
+            entry + RANGE_SHIFT
+        ]
+    window.oldest[0] = place + 1 if place + 1 < window.length else 0
+    if window.wait[0] > 1:
+        window.wait[0] -= 1
         return False
-    self.wait[0] = self.hop
-    for axis in range(self.axis_count):
-        total = describe(self, axis)
-        if self.bands:
-            measure(self, axis, total)
+    window.wait[0] = window.hop
+    for axis in range(window.axis_count):
+        total = describe(window, axis)
+        if window.bands:
+            measure(window, axis, total)
     return True
 
 

@@ -1,15 +1,18 @@
-"""`teach` and `novelty`: checks their arguments, and hands them to the integer code."""
+"""`teach` and `novelty`, where no shortcut has done them: a first call, or an unusual one."""
 
+from qceptron_core import runtime
 from qceptron_core.answers.names import class_index
 from qceptron_core.hints import Any, Readings
 from qceptron_core.model import Model
-from qceptron_core.teaching import first_use, lesson
-from qceptron_core.teaching.novelty import novelty_of
-from qceptron_core.teaching.state import Lesson, lesson_of
+from qceptron_core.native.hatch import drop_lesson
+from qceptron_core.teaching import first_use
+from qceptron_core.teaching.first_use import lesson_of
+from qceptron_core.teaching.state import Lesson
 
 
 def teach(model: Model, x: Readings, y: Any) -> bool:
-    return lesson.teach(prepared(model, x, y))
+    lesson = prepared(model, x, y)
+    return lesson.teach(lesson)
 
 
 def prepared(model: Model, x: Readings, y: Any) -> Lesson:
@@ -27,4 +30,14 @@ def novelty(model: Model, x: Readings) -> int:
     if not model.profile:
         first_use.ready_for_novelty(model)
     model.take(x)
-    return novelty_of(lesson_of(model), model.sample)
+    lesson = lesson_of(model)
+    return lesson.novelty_of(lesson, model.sample)
+
+
+def make_way(model: Model) -> None:
+    """Drop the code of lessons, for want of room. The next lesson loads it again."""
+    drop_lesson(model)
+    runtime.unload("qceptron_core.lesson")
+    runtime.unload("qceptron_core.rehearsal")
+    for known in (runtime.functions, runtime.verdicts):
+        known.pop("teaching", None)

@@ -8,11 +8,10 @@ from qceptron_core.building.settings import SHAPE
 from qceptron_core.hints import Any, Settings
 from qceptron_core.layout import AGE, MEANS, STEPS_MASK, TAUGHT_STEPS
 from qceptron_core.model import Model, zeros
+from qceptron_core.native.hatch import drop_lesson
 from qceptron_core.runtime import make_room
-from qceptron_core.teaching.first_use import give_profile, part_of
-from qceptron_core.teaching.profile import survey
+from qceptron_core.teaching.first_use import give_profile, lesson_of, part_of
 from qceptron_core.teaching.shifts import as_weight
-from qceptron_core.teaching.state import lesson_of
 
 
 def settings_with(model: Model, name: str) -> Settings:
@@ -63,7 +62,8 @@ def forget(model: Model, y: "int | str") -> None:
         _set_rows(model, span, _silenced(model, _rows_of(model, span), kept))
     for index in range(part_of(model, y), part_of(model, y + 1)):
         profile[index] = 0
-    survey(lesson_of(model))
+    lesson = lesson_of(model)
+    lesson.survey(lesson)
 
 
 def _require_changeable(model: Model) -> None:
@@ -139,7 +139,7 @@ def _room_for_memory(model: Model, grown: Model) -> "tuple[list[Any], int]":
     if not rows:
         return [], 0
     kept = rehearsal.usual_capacity(grown) if rows == rehearsal.usual_capacity(model) else rows
-    model.lesson = None  # its views would keep the memory from being resized
+    drop_lesson(model)  # its views would keep the memory from being resized
     make_room()
     try:
         grown.memory = zeros(max(len(memory), 1 + (classes + 1) * (1 + kept * width)))
@@ -170,7 +170,8 @@ def _become(model: Model, grown: Model, edits: "list[Any]", size: int) -> None:
         while len(grown.memory) < size:  # within the block that it has
             grown.memory.append(0)
         for name, value in grown.__dict__.items():
-            setattr(model, name, value)
+            if not callable(value):  # which would be a method of `grown`
+                setattr(model, name, value)
     except KeyboardInterrupt:
         _become(model, grown, edits, size)
         raise

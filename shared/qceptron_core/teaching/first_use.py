@@ -1,6 +1,6 @@
-"""Gives a model the profile or the memory that it lacks, each from what the other can tell."""
+"""Readies a model for lessons: their code, and the profile or the memory that it lacks."""
 
-from qceptron_core import rehearsal
+from qceptron_core import refusals, rehearsal, runtime
 from qceptron_core.layout import (
     AGE,
     BLEND_WEIGHT,
@@ -16,27 +16,54 @@ from qceptron_core.layout import (
     TAUGHT_STEPS,
 )
 from qceptron_core.model import Model, zeros
+from qceptron_core.native import choosing, self_tests
 from qceptron_core.runtime import make_room
-from qceptron_core.teaching import profile
-from qceptron_core.teaching.memory import row_at
-from qceptron_core.teaching.state import lesson_of
+from qceptron_core.teaching import lesson as lessons
+from qceptron_core.teaching.preparing import new_lesson
+from qceptron_core.teaching.state import Lesson
+
+
+def lesson_of(model: Model) -> Lesson:
+    """It is made again if the model has been given another memory or profile."""
+    lesson: Lesson = model.lesson
+    if lesson and lesson.made_from[0] is model.memory and lesson.made_from[1] is model.profile:
+        return lesson
+    return _with_code(model)
+
+
+def _with_code(model: Model) -> Lesson:
+    """Lessons in Thumb code take their steps with the Thumb kernel, whichever the model has."""
+    if runtime.IS_BUILT and runtime.verdicts.get("thumb", True):
+        code = getattr(model.network, "code", 0) or choosing.thumb_code(model)
+        if code and runtime.try_native("teaching", lambda: _load_thumb(code)):
+            return new_lesson(model, runtime.functions["teaching"], code)
+    return new_lesson(model, lessons.functions())
+
+
+def _load_thumb(code: int) -> bool:
+    functions, answer = runtime.take_native("teaching", "thumb")
+    runtime.functions["teaching"] = functions
+    return bool(self_tests.of_teaching(functions, code) == answer)
 
 
 def ready_for_novelty(model: Model) -> None:
-    if not model.classes:
-        raise ValueError("novelty goes with classes, not with regression")
-    if not model.memory and (len(model.targets) > 1 or not _is_blank(model)):
-        raise ValueError("the model has no profile of its data: use teach, or `qceptron train`")
+    if not model.classes or (not model.memory and (len(model.targets) > 1 or not _is_blank(model))):
+        raise refusals.of_novelty(model.classes)
     give_profile(model)
 
 
 def ready_for_teaching(model: Model) -> None:
-    give_profile(model)
-    if not model.memory:
+    if not model.memory:  # first, as loading the code of lessons splits a board's heap up
         rehearsal.reserve(model)
-        for other in range(len(model.classes)):
-            if model.profile[part_of(model, other) + COUNT]:
-                rehearsal.remember(model, _mean_of(model, other), other, BLEND_WEIGHT)
+        if model.profile:
+            _remember_means(model)
+    give_profile(model)
+
+
+def _remember_means(model: Model) -> None:
+    for y in range(len(model.classes)):
+        if model.profile[part_of(model, y) + COUNT]:
+            rehearsal.remember(model, _mean_of(model, y), y, BLEND_WEIGHT)
 
 
 def part_of(model: Model, y: int) -> int:
@@ -60,14 +87,7 @@ def give_profile(model: Model) -> None:
         words[part_of(model, y) + AGE] = 0 if is_blank else GROWN
     model.profile = words
     lesson = lesson_of(model)
-    profile.survey(lesson)
-    for slot in range(lesson.capacity):
-        for y in range(classes):
-            if slot < lesson.used[y]:
-                profile.set_probe(lesson, lesson.rows, row_at(lesson, y, slot))
-                profile.take_in(lesson, y)
-                words[OWN_SCALING] = SCALING_GIVEN
-        profile.survey(lesson)
+    lesson.recall(lesson)
 
 
 def _is_blank(model: Model) -> bool:

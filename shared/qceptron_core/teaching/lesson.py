@@ -1,5 +1,7 @@
 """A lesson: one call of `teach`. docs/design.md gives the reasons for its parts."""
 
+from qceptron_core import runtime
+from qceptron_core.hints import Any
 from qceptron_core.layout import (
     AGE,
     APART,
@@ -18,7 +20,7 @@ from qceptron_core.layout import (
     SURVEY_EVERY,
     TAUGHT_STEPS,
 )
-from qceptron_core.teaching import glitches, memory, nearest_mean, profile, scaling
+from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile, scaling
 from qceptron_core.teaching.state import Lesson
 
 MOST_REHEARSALS = 32
@@ -137,3 +139,12 @@ def practise(lesson: Lesson, age: int) -> None:
 def steps_of(lesson: Lesson) -> int:
     """Only its low 24 bits count."""
     return lesson.network.header[STEPS_LOW] + lesson.network.header[PHASE]
+
+
+def functions() -> "dict[Any, Any]":
+    """Those that a Lesson holds, and any shortcut among their native twins."""
+    found = dict(runtime.functions.get("lessons", ()))
+    found.update(
+        teach=teach, novelty_of=novelty.novelty_of, survey=profile.survey, recall=memory.recall
+    )
+    return found

@@ -15,7 +15,7 @@ from qceptron_core.layout import (
     STATE_WIDTH,
     WORD_LIMIT,
 )
-from qceptron_core.teaching.profile import distance, probed, set_probe
+from qceptron_core.teaching.profile import distance, probed, set_probe, survey, take_in
 from qceptron_core.teaching.state import Lesson
 
 NO_ROW = -1
@@ -119,7 +119,7 @@ def rehearse(lesson: Lesson, rehearsals: int) -> None:
     """Learn the sample, and then this many remembered rows, from each class in turn."""
     network, classes = lesson.network, lesson.classes
     y = lesson.row[lesson.inputs]
-    network.learn(network, y)
+    lesson.learn(network, y)
     turns = 0
     while rehearsals:
         turn = (lesson.turn[0] + 1) % (classes * lesson.capacity)
@@ -130,8 +130,20 @@ def rehearse(lesson: Lesson, rehearsals: int) -> None:
         if lesson.used[other] and (other != y or turns > classes):
             start = row_at(lesson, other, turn // classes % lesson.used[other])
             copy(lesson.row, lesson.rows, start, lesson.inputs)
-            network.learn(network, other)
+            lesson.learn(network, other)
             rehearsals -= 1
+
+
+def recall(lesson: Lesson) -> None:
+    """Fill an empty profile from the memory."""
+    survey(lesson)
+    for slot in range(lesson.capacity):
+        for y in range(lesson.classes):
+            if slot < lesson.used[y]:
+                set_probe(lesson, lesson.rows, row_at(lesson, y, slot))
+                take_in(lesson, y)
+                lesson.status[OWN_SCALING] = SCALING_GIVEN
+        survey(lesson)
 
 
 def set_reach(lesson: Lesson, y: int) -> None:

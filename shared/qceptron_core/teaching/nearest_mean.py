@@ -46,7 +46,7 @@ def follow_a_move(lesson: Lesson) -> None:
     network, parts, y = lesson.network, lesson.parts, lesson.row[lesson.inputs]
     if parts[y * lesson.part_words + AGE] <= MOVED_AGE:
         return
-    answer = network.predict(network)
+    answer = lesson.predict(network)
     if answer == y:
         return
     for other in range(lesson.classes):

@@ -26,12 +26,16 @@ from qceptron_core.teaching.state import Lesson
 
 def probed(lesson: Lesson, column: int, reading: int) -> int:
     """One reading as a probe has it."""
-    table, entry = lesson.table, column * SCALER_WORDS
+    scaled = scaled_reading(lesson.table, column * SCALER_WORDS, reading)
+    return (scaled * 16384) >> (lesson.input_bits + 2)
+
+
+def scaled_reading(table: Words, entry: int, reading: int) -> int:
+    """As a step scales it, but with no clip counted."""
     low = table[entry + LOW]
     above = clamp(reading, low, low + table[entry + SPAN]) - low
     product = (above - table[entry + MIDDLE]) * table[entry + MULTIPLIER]
-    scaled = ((product >> table[entry + SHIFT]) + 1) >> 1
-    return (scaled * 16384) >> (lesson.input_bits + 2)
+    return ((product >> table[entry + SHIFT]) + 1) >> 1
 
 
 def set_probe(lesson: Lesson, source: Words, first: int) -> int:

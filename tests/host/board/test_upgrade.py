@@ -81,7 +81,7 @@ def test_a_pico_w_has_room_for_the_upgrade_and_keeps_its_model(
     with Line(UnixBoard(micropython, flash, ["pico_w_flash"])) as line:
         line.board.wait_until(lambda: b"has 0.2.0" in line.board.printed)
         result = qceptron.flash(line.url)
-        assert (result.folder, result.written, result.kernel) == ("/pico/lib", 20, "viper")
+        assert (result.folder, result.written, result.kernel) == ("/pico/lib", 19, "viper")
         assert qceptron.pull(line.url).to_bytes() == qceptron.load_model(stored).to_bytes()
         with open_connection(line.url, 8, print) as board:
             assert transfer.survey(board).room[1] > (848 - 400) * 1024  # the old files are gone

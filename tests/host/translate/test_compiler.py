@@ -1,7 +1,8 @@
-"""Random programs give the same results in Python, in viper and in C."""
+"""Random programs give the same results in Python, in viper, in Thumb code and in C."""
 
 import importlib.util
 import sys
+from array import array
 
 import pytest
 
@@ -10,9 +11,11 @@ from qceptron.translate.bundle import compiled
 from qceptron.translate.c import OPERATORS, Place, Program
 from qceptron.translate.reader import Reader
 from qceptron.translate.source import slots_of
-from qceptron.translate.viper import PREAMBLE, Viper
+from qceptron.translate.thumb import Thumb
+from qceptron.translate.viper import Viper
 from support import random_programs
 from support.interpreters import UNIX, run_on, run_on_cortex_m3
+from support.microbit import Mirror
 
 SEEDS = range(30)
 GIVEN = (-70001, 3, 1234)
@@ -55,9 +58,9 @@ def viper_of(module, seed, is_wide):
     """Some call a helper and some have it in line, and their loops are of each kind."""
     pure = getattr(module, f"pure_{seed}")
     viper = Viper(is_wide, {pure: "pure"} if seed % 2 else {}, (0, 1, 4)[seed % 3])
-    inner = viper.function(Reader().read(pure), "pure", is_inner=True)
+    inner = viper.function(Reader().read(pure), "pure", "inner")
     main = viper.function(Reader().read(main_of(module, seed)), "main")
-    return f"{PREAMBLE}TABLE = {module.TABLE}\n{inner}{main}"
+    return f"import micropython\nfrom array import array\nTABLE = {module.TABLE}\n{inner}{main}"
 
 
 @pytest.mark.parametrize("interpreter", UNIX)
@@ -78,6 +81,32 @@ def test_viper_on_a_cortex_m3(module, architecture):
     line = "import p{0} as p; print(*results(p.main, make({0}))); del sys.modules['p{0}']"
     printed = run_on_cortex_m3(records_in_viper(module), *map(line.format, SEEDS), files=files)
     assert list(map(int, printed.split())) == in_python(module)
+
+
+def thumb_of(module, architecture):
+    mains = {seed: main_of(module, seed) for seed in SEEDS}
+    return Thumb(architecture, Reader()).assembly("run", mains, by_quarters=SEEDS)
+
+
+def test_thumb_on_a_cortex_m0(module):
+    mirror, states, found = Mirror(), [module.make(seed) for seed in SEEDS], []
+    code, places = mirror.code(thumb_of(module, "armv6m")), list(map(mirror.address, states))
+    with mirror.booted() as board:
+        for seed, state, place in zip(SEEDS, states, places, strict=True):
+            said = board.run(f"for n in {GIVEN}: print(run({seed}, {place >> 2}, n, {code}))")
+            for words in (state.left, state.right):
+                words[:] = array("i", board.words(words))
+            state.flags[:] = array("i", board.words(memoryview(state.flags).cast("i"))).tobytes()
+            results = map(int, said.split())
+            found += module.results(lambda *_, results=results: next(results), state)
+    assert found == in_python(module)
+
+
+def test_thumb_on_a_cortex_m3(module):
+    files = {"p.mpy": compiled(thumb_of(module, "armv7m"), "p", "armv7m")}
+    line = "print(*results(lambda state, n: p.run({0}, state.address, n), make({0})))"
+    scripts = ("import p", records_in_viper(module), *map(line.format, SEEDS))
+    assert list(map(int, run_on_cortex_m3(*scripts, files=files).split())) == in_python(module)
 
 
 def c_of(module, seed):

@@ -15,14 +15,14 @@ from qceptron_core.rules.table import CURVED, RULES, errors_of
 from qceptron_core.signals import lags, ring
 from qceptron_core.teaching import lesson, novelty
 
-HEAD = """from qceptron_core.hints import Readings, Words
+HEAD = """from qceptron_core.hints import Words
 from qceptron_core.integers import count
 from qceptron_core.network import Layer
 NAMES = [1]
 def takes(words: Words) -> int:
     count(words, 0)
     return 1
-def tried(layer: Layer, words: Words, given: Readings, a: int) -> int:
+def tried(layer: Layer, words: Words, a: int) -> int:
     b = a + 1
 """
 
@@ -38,18 +38,17 @@ def tried(layer: Layer, words: Words, given: Readings, a: int) -> int:
         ("a = words[1:]", "not in the integer subset"),
         ("a = 0 < a < b", "not in the integer subset"),
         ("a = a or b", "cannot be set to this"),
-        ("a = len(words)", "is not of the type"),
-        ("a = given[0] + 1", "is not of the type"),
-        ("a = given[0] - 1", "needs `whole`"),
+        ("a = len(words)", "not in the integer subset"),
+        ("a = words + 1", "is not of the type"),
         ("a = 1 << 30", "beyond ±2^30"),
         ("a = NAMES[0]", "neither a constant int"),
         ("a = layer.colour", "not a declared field"),
-        ("a = tried(layer, words, given, a)", "may not call itself"),
+        ("a = tried(layer, words, a)", "may not call itself"),
         ("a = 1 + takes(words)", "must stand by itself"),
         ("words[words[0]] = takes(words)", "could change the index"),
         ("a, b = b, a", "use two lines"),
         ("layer.rows = 3", "only a local or an item"),
-        ("given[0] = 3", "only in Words or Bytes"),
+        ("words[0] = layer", "only in Words or Bytes"),
         ("for word in words: a += word", "not in the integer subset"),
         ("for at in range(9, 0, -1): a += at", "counts upwards"),
         ("for at in range(9): at += 1", "cannot be set to this"),
