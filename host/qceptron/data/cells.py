@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 # A row's number in its file, and its cells.
 Record = tuple[int, list[str]]
@@ -60,6 +61,7 @@ def parse_number(cell: str, decimal: str = ".") -> float | None:
     return number if math.isfinite(number) else math.nan
 
 
+@lru_cache(maxsize=1 << 16)  # the head of a file is gone over several times
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
     text = _plain_signs(cell)

@@ -40,6 +40,9 @@ class ColumnBuilder:
             numbers = self._mixed_cells(cells)
         self._numbers.frombytes(numbers.tobytes())
 
+    def extend_by_numbers(self, numbers: Floats) -> None:
+        self._numbers.frombytes(np.where(np.isinf(numbers), np.nan, numbers).tobytes())
+
     def column(self) -> Column:
         """Shares the builder's memory, which cannot grow while the column is in use."""
         numbers = np.frombuffer(self._numbers, np.float64)

@@ -3,6 +3,7 @@
 import os
 import re
 from array import array
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
@@ -17,6 +18,7 @@ from qceptron.data.reading.column_builder import ColumnBuilder
 from qceptron.data.reading.decimals import decimal_marks
 from qceptron.data.reading.garbled import without_garbled
 from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
+from qceptron.data.reading.stretches import Stretches
 from qceptron.data.reading.table_shape import Layout, find_layout
 from qceptron.data.selection import Selection
 from qceptron.data.table import NoRowsError, Table, unique_names
@@ -44,20 +46,48 @@ def read_file(
         )
     body = Body(sheet, layout)
     builders: list[ColumnBuilder] = []
-    file_rows = array("q")
+    file_rows, stretches = array("q"), Stretches(sheet, layout)
     for count, batch in enumerate(body.batches(chain(head, sheet.records))):
         if count == 0:
             builders = _builders(sheet, layout, batch)
-        elif count == 1 and preview:
-            preview(_table(sheet, layout, body, builders, file_rows))
-        rows, cells = zip(*batch, strict=True)
-        file_rows.extend(rows)
-        for builder, column in zip(builders, zip(*cells, strict=True), strict=True):
-            builder.extend(column)
+        elif count == 1:
+            if preview:
+                preview(_table(sheet, layout, body, builders, file_rows))
+            has_points = all(builder.decimal != "," for builder in builders)
+            if sheet.lines and sheet.is_plain and stretches.is_usable and has_points:
+                sheet.lines.take_stretch = stretches.take
+        _add(batch, stretches, builders, file_rows)
+    _add([], stretches, builders, file_rows, is_last=True)
     body.refuse_if_mostly_unreadable(file_rows)
     if not file_rows:
         raise NoRowsError(f"{sheet.source} has no whole row of data below its header.")
     return without_garbled(_table(sheet, layout, body, builders, file_rows), sheet.is_log)
+
+
+def _add(
+    batch: list[Record],
+    stretches: Stretches,
+    builders: list[ColumnBuilder],
+    rows: "array[int]",
+    is_last: bool = False,
+) -> None:
+    """A batch's rows, and in their places among them any stretches that were taken whole."""
+    waiting = stretches.waiting
+    while batch or (is_last and waiting):
+        before = bisect(batch, (waiting[0].rows.start,)) if waiting else len(batch)
+        if before:
+            numbers, cells = zip(*batch[:before], strict=True)
+            rows.extend(numbers)
+            for builder, column in zip(builders, zip(*cells, strict=True), strict=True):
+                builder.extend(column)
+            batch = batch[before:]
+        else:
+            rows.extend((stretch := waiting.popleft()).rows)
+            for builder, found in zip(builders, stretch.columns, strict=True):
+                if found.dtype == object:
+                    builder.extend(found.tolist())
+                else:
+                    builder.extend_by_numbers(found)
 
 
 def _builders(sheet: Sheet, layout: Layout, batch: list[Record]) -> list[ColumnBuilder]:

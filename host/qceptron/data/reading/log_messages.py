@@ -54,7 +54,7 @@ class LogLines:
         samples = (_usual_lines(lines) if any(line.prefix for _, line in lines) else []) or lines
         self._first_row, self._usual = samples[0] if samples else (0, SplitLine("", ""))
         self._shape = _shape(self._usual.body)
-        self._terminator = _usual_terminator([line.body for _, line in samples])
+        self.terminator = _usual_terminator([line.body for _, line in samples])
         self.has_prefix = self._is_prefix([line for _, line in samples], lines)
         self._refuse_numbered_labels(samples)
         self._tag = self._usual.tag if self.has_prefix else ()
@@ -70,14 +70,18 @@ class LogLines:
                 text = self._body(row, text)
             else:
                 self._own += 1  # the common case, settled without a closer look
-            if self._terminator:
-                text = text.rstrip().removesuffix(self._terminator)
+            if self.terminator:
+                text = text.rstrip().removesuffix(self.terminator)
             yield row, text
         # A status line, or a boot log, comes now and then. Lines like the samples are more suspect.
         bursts = {rival.samples_before for rival in self._rivals if not rival.is_alike}
         suspicion = len(bursts) + 2 * sum(rival.is_alike for rival in self._rivals)
         if suspicion > max(2, self._own / 2) or len(self._rivals) > max(_BOOT_LINES, self._own):
             self._refuse_rivals(self._rivals[0].row, self._rivals[0].prefix)
+
+    def count_samples(self, count: int) -> None:
+        """Those that are read without passing through here."""
+        self._own += count
 
     def notes(self) -> list[str]:
         notes = []

@@ -66,6 +66,8 @@ class Sheet:
     # Set when each line names its own cells.
     names: list[str] | None = None
     notes: list[str] = field(default_factory=list)
+    # Whether its lines are split just as they stand.
+    is_plain: bool = False
 
     @cached_property
     def is_log(self) -> bool:
@@ -113,7 +115,7 @@ def read_sheet(
 def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str | None) -> Sheet:
     if _is_json(lines.text):
         raise InputError(f"{source} is a JSON document. Save its table as CSV or .xlsx.")
-    remaining = iter(lines)
+    remaining = lines.but_for_stretches()
     head = take_head(remaining)
     _refuse_other_formats(head, source)
     if head and (declared := _EXCEL_SEPARATOR.fullmatch(head[0][1])):
@@ -136,12 +138,15 @@ def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str |
         names = pair_names(sample, source)
         return sheet(pair_records(bare, names), names=names)
     arrows = sum(bool(_NUMBERS_AND_ARROW.match(text)) for text in sample)
-    if separator is None and 2 * arrows > len(sample):
+    if has_arrows := separator is None and 2 * arrows > len(sample):
         gap = find_separator([ARROW.split(text)[0] for text in sample])
         sample = [ARROW.sub(gap, text) for text in sample]
         bare = ((row, ARROW.sub(gap, text)) for row, text in bare)
     separator = find_separator(sample) if separator is None else named_separator(separator)
-    return sheet(split_lines(bare, separator, source), separator=separator)
+    is_plain = separator.isascii() and not (
+        has_commas or has_arrows or log.has_prefix or log.terminator
+    )
+    return sheet(split_lines(bare, separator, source), separator=separator, is_plain=is_plain)
 
 
 def _is_json(text: str) -> bool:

@@ -80,7 +80,11 @@ def find_layout(sheet: Sheet, head: Sequence[Record], selection: Selection) -> L
 def _without_units(rows: Sequence[Record]) -> list[Record]:
     """With 2.05 for 2.05lbs in a column of such cells. A name like 410nm above numbers stays."""
     columns = zip_longest(*(cells for _, cells in rows), fillvalue="")
-    has_unit = [column_unit([cell for cell in cells if is_quantity(cell)]) for cells in columns]
+    has_unit = [
+        not all(map(is_number, cells))
+        and column_unit([cell for cell in cells if is_quantity(cell)])
+        for cells in columns
+    ]
     return [
         (row, [split_unit(cell)[0] if has_unit[at] else cell for at, cell in enumerate(cells)])
         for row, cells in rows
