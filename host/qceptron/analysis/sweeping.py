@@ -12,9 +12,9 @@ from qceptron.errors import InputError
 from qceptron.learning.new_model import design
 from qceptron.learning.options import flag, sort_keywords
 from qceptron.learning.plan import Plan, plan_for
+from qceptron.learning.stepping import Stepping, speed_notes
 from qceptron.learning.training import Progress, score_trained
 from qceptron.learning.vetting import training_rows
-from qceptron.model import inference
 from qceptron.model.scores import Score
 from qceptron.model.view import rows_of, words_of
 from qceptron.reference.audit import Audit
@@ -144,6 +144,7 @@ def sweep_source(
         _lengths(weight_bits, WEIGHT_BITS[::stride]),
     )
     formats = [replace(plan.options, input_bits=each[0], weight_bits=each[1]) for each in lengths]
+    plan = replace(plan, notes=plan.notes + speed_notes(plan.model, len(formats) * plan.steps))
     baseline = _float_score(plan)
     if baseline.value is None:
         raise InputError(
@@ -152,7 +153,7 @@ def sweep_source(
         )
     trials, scores = [], {}
     for each in formats:
-        trial, found = _trial(replace(plan, options=each), baseline, tolerance)
+        trial, found = _trial(replace(plan, options=each), baseline, tolerance, len(formats))
         if found:
             scores[trial] = found
         trials.append(trial)
@@ -179,7 +180,9 @@ def _float_score(plan: Plan) -> Score:
     return plan.score(model.predict(plan.scored))
 
 
-def _trial(plan: Plan, baseline: Score, tolerance: float) -> tuple[Trial, Score | None]:
+def _trial(
+    plan: Plan, baseline: Score, tolerance: float, formats: int
+) -> tuple[Trial, Score | None]:
     options = plan.options
     assert plan.design and options.input_bits and options.weight_bits
     trial = Trial(options.input_bits, options.weight_bits)
@@ -189,7 +192,7 @@ def _trial(plan: Plan, baseline: Score, tolerance: float) -> tuple[Trial, Score 
         return replace(trial, refusal=str(error)), None
     model = made.model
     lost = _train_counting_lost_updates(
-        replace(plan, model=model, design=made, schedule=made.schedule)
+        replace(plan, model=model, design=made, schedule=made.schedule), formats
     )
     result = score_trained(replace(plan, model=model))
     # Accuracy counts only sure answers, so a format could keep it by being unsure more often.
@@ -209,16 +212,12 @@ def _trial(plan: Plan, baseline: Score, tolerance: float) -> tuple[Trial, Score 
     return trial, result
 
 
-def _train_counting_lost_updates(plan: Plan) -> int:
+def _train_counting_lost_updates(plan: Plan, formats: int) -> int:
     model, lost = plan.model, 0
     terms, words, rows = terms_of(blueprint_of(plan)), words_of(model), rows_of(model, plan.train)
+    stepping = Stepping(model, rows, formats * plan.steps)
     for batch in plan.batches(max(8, _BATCH_WORDS // len(words))):
-        states, outputs = np.empty((len(batch) + 1, len(words)), dtype=np.int32), []
-        states[0] = words
-        for done, row in enumerate(rows[batch], 1):
-            inference.learn_rows(model, row)
-            states[done] = words
-            outputs.append(inference.listed(model.latest_answer()))
-        calls = Calls(plan.train.take(batch), rows[batch], states, model.spans, np.array(outputs))
+        states, answers = stepping.learn_watching(batch)
+        calls = Calls(plan.train.take(batch), rows[batch], states, model.spans, answers)
         lost += int(Audit(terms, calls).lost.sum())
     return lost

@@ -19,6 +19,7 @@ from qceptron.comparison.result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.errors import DeviceError
 from qceptron.learning.plan import Plan
+from qceptron.learning.stepping import compiled_calls
 from qceptron.learning.training import Progress, equip, score_trained
 from qceptron.link.compiled import CompiledModel
 from qceptron.link.device import Device, NoMemoryError
@@ -122,7 +123,10 @@ class _Run:
         )
         if not (self._lessons and "teach" in wrappers):
             with without(plan.model, *(() if self._lessons else ("memory", "profile"))):
-                with reading_finely(plan.model, self._fractional) as is_refined:
+                with (
+                    reading_finely(plan.model, self._fractional) as is_refined,
+                    compiled_calls(plan.model, plan.steps),
+                ):
                     windows = check_features(plan, lockstep)
                     mismatch = (windows and windows.mismatch) or self._learn(lockstep, observers)
                 if not mismatch:

@@ -30,7 +30,7 @@ from qceptron.reference.screening import Screening
 from qceptron_core import Perceptron, layout, rehearsal
 from qceptron_core.teaching import calls, first_use
 from qceptron_core.teaching import lesson as teach
-from qceptron_core.teaching.state import lesson_of
+from qceptron_core.teaching.first_use import lesson_of
 
 _ROWS_FROM_NOTHING = 12
 # A level, its class and a count: glitches first and later, a class that moves, and a far new level.

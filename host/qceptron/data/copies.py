@@ -21,6 +21,8 @@ def originals(*parts: Dataset) -> Ints:
         column = np.concatenate(pieces) + 0.0  # so that -0.0 is 0.0
         hashed = hash_array(hash_array(column) + np.uint64(at))
         keys = keys + hashed
+        if at.bit_count() == 1 and (np.diff(np.sort(keys)) != 0).all():
+            return own  # the columns so far tell all rows apart
         if at < len(parts[0].schema.features):
             _, levels, counts = np.unique(column, return_inverse=True, return_counts=True)
             log_chance += np.log(counts[levels] / len(own))

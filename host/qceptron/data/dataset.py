@@ -9,6 +9,7 @@ import numpy as np
 
 from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.places import Files, Place
+from qceptron.output_files import csv_text
 
 Task = Literal["classify", "regress"]
 
@@ -141,6 +142,12 @@ class Dataset:
         """The row and the file of each of these samples."""
         numbers = self.file_numbers
         return self.files.places(self.file_rows[rows], None if numbers is None else numbers[rows])
+
+    def place_cells(self) -> list[list[Any]]:
+        """The columns of a CSV file that `files.place_columns` names."""
+        rows, names = self.file_rows.tolist(), list(map(csv_text, self.files.names))
+        numbers = self.file_numbers
+        return [rows] if numbers is None else [[names[at] for at in numbers.tolist()], rows]
 
     def place(self, position: int) -> Place:
         """The row and the file of one sample."""

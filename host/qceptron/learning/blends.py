@@ -6,6 +6,7 @@ blend of all its class's rows in random amounts, with noise that hides the rows 
 
 import hashlib
 from array import array
+from collections import Counter
 
 import numpy as np
 
@@ -67,6 +68,8 @@ def _blends(model: Perceptron, members: Words, count: int, random: np.random.Gen
     blends = mean + share * random.normal(size=(count, len(rows))) @ (rows - mean)
     blends = np.rint(np.clip(blends + noise[0] + noise[1:], columns.low, columns.high))
     # Readings that many rows share, as those of switches do, are nobody's own.
-    distinct, repeats = np.unique(rows, axis=0, return_counts=True)
-    own = set(map(tuple, distinct[(repeats < FEWEST_ROWS) | (len(rows) < SMALL_CLASS)].tolist()))
-    return np.asarray(blends[[tuple(one) not in own for one in blends.tolist()]], dtype=np.int32)
+    repeats = Counter(map(bytes, rows + 0.0))  # so that -0.0 is 0.0
+    most = FEWEST_ROWS if len(rows) >= SMALL_CLASS else np.inf
+    return np.asarray(
+        blends[[not 0 < repeats[bytes(one)] < most for one in blends + 0.0]], np.int32
+    )

@@ -5,6 +5,7 @@ Near its best weights the loss is a bowl. Along a direction of curvature c, a st
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from qceptron.array_types import Floats
 # Loss that may be left on top of the best model's, in nats a row. Accuracy is within about a
 # tenth of a point by then. Few rows leave far more error anyway, and a tenth of that is allowed.
 _TOLERANCE, _SHARE_OF_SAMPLING_ERROR = 1e-3, 0.1
+# A fit ends once a turn gains less than this. Smaller exponentials only slow the floats down.
+_SETTLED, _NEGLIGIBLE = 1e-6, -40
 
 
 @dataclass(frozen=True)
@@ -50,25 +53,35 @@ def logistic_weights(
 ) -> Floats:
     """Logistic regression with a penalty per input. `wanted` is 0 or 1 per output."""
     from scipy.optimize import minimize
-    from scipy.special import log_expit, log_softmax
 
-    shape, penalty = (inputs.shape[1], wanted.shape[1]), penalties[:, None]
+    # Single floats, with a column for each row of data, are several times as quick.
+    samples, marks = (np.ascontiguousarray(part.T, np.float32) for part in (inputs, wanted))
+    shape = len(marks), len(samples)
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(shape)
-        nets = inputs @ weights
-        fit = log_expit(nets * (2 * wanted - 1)) if independent else wanted * log_softmax(nets, 1)
-        slope = inputs.T @ (_shares(nets, independent) - wanted) / len(inputs) + penalty * weights
-        return float(np.sum(penalty * weights**2) / 2 - fit.sum() / len(inputs)), slope.ravel()
+        nets = weights.astype(np.float32) @ samples
+        shares, log_totals = _shares(nets, independent)
+        misfit = (log_totals.sum(axis=0) - (marks * nets).sum(axis=0)).mean(dtype=np.float64)
+        slope = (shares - marks) @ samples.T / len(inputs) + penalties * weights
+        return float(np.sum(penalties * weights**2) / 2 + misfit), slope.ravel()
 
-    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B")
-    return np.asarray(best.x.reshape(shape))
+    best = minimize(
+        loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"ftol": _SETTLED}
+    )
+    return np.asarray(best.x.reshape(shape).T)
 
 
-def _shares(nets: Floats, independent: bool) -> Floats:
-    from scipy.special import expit, softmax
-
-    return np.asarray(expit(nets) if independent else softmax(nets, axis=1))
+def _shares(nets: Any, independent: bool) -> tuple[Any, Any]:
+    """For a row of net inputs for each output: the probabilities, and the log of their divisors."""
+    top = np.maximum(nets, 0) if independent else nets.max(axis=0, keepdims=True)
+    sizes = np.exp(np.maximum(nets - top, _NEGLIGIBLE))
+    totals = (
+        sizes + np.exp(np.maximum(-top, _NEGLIGIBLE))
+        if independent
+        else sizes.sum(axis=0, keepdims=True)
+    )
+    return sizes / totals, top + np.log(totals)
 
 
 def penalties_for(inputs: Floats, rows: int, as_scaled: bool) -> Floats:
@@ -81,17 +94,20 @@ def for_classes(
     inputs: Floats, wanted: Floats, independent: bool, rows: int, as_scaled: bool
 ) -> Forecast:
     weights = logistic_weights(inputs, wanted, independent, penalties_for(inputs, rows, as_scaled))
-    shares = _shares(inputs @ weights, independent)
+    shares = _shares(weights.T @ inputs.T, independent)[0]
     doubts = np.sqrt(shares * (1 - shares))
-    bowls = [_bowl(inputs * doubt[:, None]) for doubt in doubts.T]
+    bowls = [_bowl(inputs * doubt[:, None]) for doubt in doubts]
     distance = [(bowl[1] @ own) ** 2 for bowl, own in zip(bowls, weights.T, strict=True)]
     curvature = np.concatenate([bowl[0] for bowl in bowls])
     return Forecast(curvature, np.concatenate(distance), 1.0, _tolerance(weights.size, rows))
 
 
 def _bowl(inputs: Floats) -> tuple[Floats, Floats]:
-    _, sizes, directions = np.linalg.svd(inputs, full_matrices=False)
-    return sizes**2 / len(inputs), directions
+    if len(inputs) < inputs.shape[1]:
+        _, sizes, directions = np.linalg.svd(inputs, full_matrices=False)
+        return sizes**2 / len(inputs), directions
+    squares, columns = np.linalg.eigh(inputs.T @ inputs)
+    return np.maximum(squares, 0) / len(inputs), columns.T
 
 
 def _tolerance(freedom: float, rows: int) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +25,9 @@ from qceptron.model import inference
 from qceptron.model.view import schema_of
 from qceptron_core import Perceptron
 from qceptron_core.rules.table import RULES, default_rule
+
+# Opening a model takes longer than predicting a thousand rows.
+_opened = lru_cache(maxsize=16)(Perceptron.from_bytes)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -66,12 +70,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         run_plan(plan)
         self.model_bytes_, self.n_iter_ = plan.model.to_bytes(), plan.epochs
 
-    def _apply(self, X: ArrayLike) -> tuple[Floats, Floats]:
-        model = self.model_
+    def _apply(self, X: ArrayLike, needs_nets: bool = False) -> tuple[Floats, Floats]:
+        check_is_fitted(self)
+        model = _opened(self.model_bytes_)
         values = validate_data(self, X, dtype=np.float64, reset=False)
         beats = np.arange(len(values))
         data = Dataset("X", schema_of(model), values, None, beats + 1, beats)
-        return inference.predict_data(model, data)
+        return inference.predict_data(model, data, needs_nets)
 
 
 class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -100,7 +105,7 @@ class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The net inputs for each row of `X`: one for two classes, or else one for each."""
-        nets = self._apply(X)[1]
+        nets = self._apply(X, needs_nets=True)[1]
         # Here a net input of 0 gives the second class, but scikit-learn reads only > 0 that way.
         return nets if nets.shape[1] > 1 else np.where(nets[:, 0] == 0, 1e-12, nets[:, 0])
 

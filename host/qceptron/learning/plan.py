@@ -1,7 +1,8 @@
 """Everything that is settled before the first step: rows, their order, and the starting model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -65,8 +66,8 @@ class Plan:
     # How many rows at the end of `train` come from a saved model's memory.
     remembered: int = 0
     unscored: Unscored = field(default_factory=Unscored)
-    # For each input, how far it would move if the log went on as long again.
-    drift: Floats = field(default_factory=lambda: np.zeros(0))
+    # Finds, for each input, how far it would move if the log went on as long again.
+    drift: Callable[[], Floats] = field(default=lambda: np.zeros(0))
     # None if the model has a window already.
     advise: Adviser | None = None
 
@@ -192,7 +193,7 @@ def plan_for(
         signals=signals,
         remembered=len(train) - len(split.train),
         unscored=split.unscored,
-        drift=_drift_in(split, options),
+        drift=cache(partial(_drift_in, split, options)),
         advise=None if signals else adviser_for(split.sound),
     )
 

@@ -97,14 +97,13 @@ class Prediction:
         targets = self.model.targets * (len(self.model.classes) != 1)
         names = [*map(csv_text, targets), *["novelty"] * self.writes_novelty]
         writer.writerow([*self.data.files.place_columns, *names])
-        for at, (place, answer) in enumerate(
-            zip(self.data.places(), self.predictions, strict=False)
-        ):
-            cells = (answer if isinstance(answer, list) else [answer])[: len(targets)]
-            if self.writes_novelty and self.novelty is not None:
-                cells.append(self.novelty[at])
-            texts = ("unsure" if cell is None else csv_text(str(cell)) for cell in cells)
-            writer.writerow([*place.cells(), *texts])
+        columns: list[Any] = list(self.values.T[: len(targets)].tolist())
+        for at, classes in enumerate(schema_of(self.model).classes[: len(targets)]):
+            texts = dict(enumerate(map(csv_text, classes))) | {UNSURE: "unsure"}
+            columns[at] = [texts[answer] for answer in columns[at]]
+        if self.writes_novelty and self.novelty is not None:
+            columns.append(self.novelty.tolist())
+        writer.writerows(zip(*self.data.place_cells(), *columns, strict=False))
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints, as a dictionary."""

@@ -10,8 +10,7 @@ from qceptron.learning.plan import Plan
 from qceptron.model.novelty import Profile, distances, has_profile, probes_of
 from qceptron_core import layout
 from qceptron_core.teaching import profile as class_profiles
-from qceptron_core.teaching.first_use import part_of
-from qceptron_core.teaching.state import lesson_of
+from qceptron_core.teaching.first_use import lesson_of, part_of
 
 _FOLDS = 8
 # Each class's figures come from at most this many of its rows, evenly spaced.
@@ -109,9 +108,13 @@ def _unseen_distances(probes: Ints, groups: Ints | None, floors: Ints) -> Ints:
     if groups is not None and np.ptp(groups):
         folds = np.unique(groups, return_inverse=True)[1] % _FOLDS
     found = np.empty(len(probes), np.int64)
-    for fold in np.unique(folds):
-        mean, variance = (
-            np.rint(part).astype(np.int64) for part in _moments(probes[folds != fold])
-        )
-        found[folds == fold] = distances(probes[folds == fold], mean, np.maximum(variance, floors))
+    inside = folds == np.unique(folds)[:, None]
+    # Sums of whole numbers are exact, so those of the other folds come from one product.
+    values, counts = probes.astype(np.float64), (~inside).sum(axis=1, keepdims=True)
+    means, squares = (~inside @ part / counts for part in (values, values**2))
+    variances = np.maximum(np.rint((squares - means**2) * 2**4).astype(np.int32), floors)
+    for own, mean, variance in zip(
+        inside, np.rint(means * 2**16).astype(np.int32), variances, strict=True
+    ):
+        found[own] = distances(probes[own], mean, variance)
     return found

@@ -26,7 +26,7 @@ class ColumnScaling:
 
 
 def is_whole(column: Floats) -> bool:
-    return bool(np.all(column == np.rint(column)))
+    return all(np.all(part == np.rint(part)) for part in (column[:64], column))
 
 
 def standardising(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.array_types import Floats
+from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset
 from qceptron.learning import convergence
 from qceptron.learning.options import Options
@@ -111,7 +111,9 @@ def _forecast(
 
 def extreme_rows(data: Dataset) -> Floats:
     """The rows that hold each input's least and greatest value, which a sample might miss."""
-    return data.values[np.r_[data.values.argmin(axis=0), data.values.argmax(axis=0)]]
+    columns = map(np.ascontiguousarray, data.values.T)
+    rows: Ints = np.transpose([(one.argmin(), one.argmax()) for one in columns]).ravel()
+    return data.values[rows]
 
 
 def spanning(rate: float, halvings: int, steps: int, options: Options) -> Schedule:

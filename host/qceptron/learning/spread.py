@@ -9,6 +9,7 @@ import numpy as np
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.gaps import separation
+from qceptron.data.quantiles import lower_quantile
 
 # A classifier's scale is set by the values within this many times the usual distance.
 _ORDINARY_DISTANCE = 12
@@ -33,8 +34,13 @@ def survey(data: Dataset, centred: bool) -> tuple[Spread, ...]:
     """For each input, and then each regression target. Uncentred, a centre is zero."""
     assert data.targets is not None
     if not data.schema.classes:
-        return tuple(spread_of(column, centred) for column in data.columns)
-    surveyed = [_for_classes(column, data.targets, centred) for column in data.values.T]
+        return tuple(
+            spread_of(column, centred) for column in map(np.ascontiguousarray, data.columns)
+        )
+    surveyed = [
+        _for_classes(column, data.targets, centred)
+        for column in map(np.ascontiguousarray, data.values.T)
+    ]
     # A few rows of a far level could be told apart by chance in any column, which is quicker to
     # learn than the large bias that the level needs. So the other columns are scaled down.
     shrink = _BESIDE_LEVELS if any(has_levels for _, has_levels in surveyed) else 1
@@ -46,12 +52,8 @@ def survey(data: Dataset, centred: bool) -> tuple[Spread, ...]:
 
 def standardised(values: Floats, spreads: Sequence[Spread]) -> Floats:
     """Roughly the columns as a scaling model will see them."""
-    return np.column_stack(
-        [
-            (np.clip(column, spread.low, spread.high) - spread.centre) / (spread.deviation or 1.0)
-            for column, spread in zip(values.T, spreads, strict=True)
-        ]
-    )
+    centre, deviation, low, high = np.array([[*vars(spread).values()] for spread in spreads]).T
+    return np.asarray((np.clip(values, low, high) - centre) / np.where(deviation, deviation, 1.0))
 
 
 def spread_of(values: Floats, centred: bool = True, least: float = 0.0) -> Spread:
@@ -65,17 +67,18 @@ def spread_of(values: Floats, centred: bool = True, least: float = 0.0) -> Sprea
 
 def _for_classes(column: Floats, labels: Floats, centred: bool) -> tuple[Spread, bool]:
     """Far values clip, which keeps their side, unless classes lie at levels among them."""
-    distance = np.abs(column - np.quantile(column, 0.5, method="lower"))
+    distance = np.abs(column - lower_quantile(column, 0.5))
     # Most of a sparse column sits on its median, so only the rest can say what is usual. Its rare
     # values are its signal, and must not scale past the clip.
     apart = distance[distance > 0]
-    usual = float(np.quantile(apart, 0.9, method="lower")) if len(apart) else 0.0
+    usual = lower_quantile(apart, 0.9) if len(apart) else 0.0
     spread = spread_of(column[distance <= _ORDINARY_DISTANCE * usual], centred, usual / 4)
 
     beyond = (column - spread.centre) / (_CLIP_DEVIATIONS * spread.deviation or np.inf)
     needed = [
         level
         for far in (beyond > 1, beyond < -1)
+        if np.count_nonzero(far) > 3  # two classes of two rows
         for of in labels.T
         for level in _levels(distance[far], of[far])
     ]

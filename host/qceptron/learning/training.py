@@ -16,6 +16,7 @@ from qceptron.learning.keywords import Data, TrainKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
 from qceptron.learning.profiling import blur_means, fill_profile
+from qceptron.learning.stepping import Stepping, speed_notes
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, load_model, save_model
 from qceptron.model.gates import Gates
@@ -57,7 +58,7 @@ class Training:
     @property
     def notes(self) -> tuple[str, ...]:
         """The choices that were made, such as the target and the rows to hold out."""
-        return self.plan.notes
+        return self.plan.notes + speed_notes(self.model, self.plan.steps)
 
     @property
     def scored_clipped(self) -> dict[str, int]:
@@ -124,9 +125,9 @@ def run_plan(plan: Plan, progress: Progress | None = None) -> None:
     """Train the plan's model in place."""
     model, done = plan.model, 0
     with reading_finely(model, plan.train):
-        rows = rows_of(model, plan.train)
+        stepping = Stepping(model, rows_of(model, plan.train), plan.steps)
         for batch in plan.batches(_BATCH_STEPS):
-            inference.learn_rows(model, rows[batch])
+            stepping.learn(batch)
             done += len(batch)
             if progress:
                 progress(done, plan.steps)
@@ -156,7 +157,7 @@ def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
         if predicted is None:
             predicted = inference.predict_data(model, plan.scored)[0]
         result = plan.score(predicted, inference.whole_answers(model, plan.scored))
-    result = with_drift(result, model, plan.scored, plan.drift)
+    result = with_drift(result, model, plan.scored, plan.drift())
     if plan.saved:
         result = with_kept(result, Perceptron.from_bytes(plan.saved), model, plan.given_rows)
     if _has_diverged(plan):

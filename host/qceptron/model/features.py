@@ -4,20 +4,18 @@ Its loops never branch on a reading. So where a board has one word, they are giv
 with that word of every window, and numpy does each step for all of them.
 """
 
-from types import FunctionType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from qceptron.array_types import Ints, Words
 from qceptron.model.framing import Framing
+from qceptron.model.on_arrays import on_arrays
 from qceptron_core.signals import bands, ring
 from qceptron_core.window import Window
 
-_describe = FunctionType(
-    ring.describe.__code__,
-    vars(ring) | {"min": np.minimum, "max": np.maximum},
-)
+_describe = on_arrays(ring.describe)
 # Fewer columns would spend the time in Python, and more words would leave the cache.
 _FEWEST_COLUMNS, _BATCH_WORDS = 2048, 1 << 20
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
+from qceptron.model.many_rows import scaled
 from qceptron.model.refining import reading_finely
 from qceptron.model.view import rows_of, table_of
 from qceptron_core import Perceptron, layout
 from qceptron_core.teaching import first_use
 
 ALARM_LEVEL = 100
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 4000
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,7 @@ def _readings_of(model: Perceptron, data: Dataset) -> tuple[Words, Ints]:
 
 
 def _probes(model: Perceptron, readings: Words, table: Ints) -> Ints:
-    low, span, middle, multiplier, shift = table.T
-    scaled = ((np.clip(readings - low, 0, span) - middle) * multiplier >> shift) + 1 >> 1
-    return np.asarray(scaled << 14 >> model.settings["input_bits"] + 2)
+    return np.asarray(scaled(table, readings).T << 14 >> model.settings["input_bits"] + 2)
 
 
 def likely_rows(model: Perceptron, count: int) -> Words:
@@ -73,17 +72,18 @@ def likely_rows(model: Perceptron, count: int) -> Words:
     means, deviations = profile.means[labels] / 2**16, np.sqrt(profile.variances[labels]) / 4
     probes = np.random.default_rng(0).normal(means, deviations)
     low, span, middle, multiplier, shift = table_of(model)[:columns].T.astype(np.int64)
-    scaled = probes * 2.0 ** (model.settings["input_bits"] - 12)
-    offsets = middle + scaled * 2.0 ** (shift + 1) / np.maximum(multiplier, 1)
+    inputs = probes * 2.0 ** (model.settings["input_bits"] - 12)
+    offsets = middle + inputs * 2.0 ** (shift + 1) / np.maximum(multiplier, 1)
     return np.asarray(np.c_[low + np.clip(np.rint(offsets), 0, span), labels], np.int32)
 
 
 def distances(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Ints:
     """From one class, whose variances are already floored."""
     squares = ((probes << 2) - (means >> 14)) ** 2
-    far = squares // np.maximum(variances >> 8, 1)
-    each = np.where(squares >> 22, far, (squares << 8) // variances)
-    return np.asarray(np.minimum(each, layout.FARTHEST).sum(axis=1) // probes.shape[1])
+    # Floats divide far sooner, and at these sizes round down to the same.
+    each = squares / np.where(squares >> 22, np.maximum(variances >> 8, 1), variances / 256)
+    each = np.floor(np.minimum(each, layout.FARTHEST, out=each), out=each)
+    return np.asarray(each.sum(axis=1).astype(np.int64) // probes.shape[1])
 
 
 def novelty_of(model: Perceptron, data: Dataset) -> Ints:

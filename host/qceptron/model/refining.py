@@ -16,15 +16,20 @@ def refined(table: Ints, units: Floats, data: Dataset, answers: bool) -> tuple[I
 
     With `answers`, whole targets get one too. The scaled values keep their meaning.
     """
-    table, units = table.copy(), units.copy()
-    for at, (low, span, middle, multiplier, shift) in enumerate(table.tolist()):
+    table, units, inputs = table.copy(), units.copy(), len(data.schema.features)
+    has_fractions = np.zeros(len(table), np.bool_)
+    is_whole = (units == (1, 0)).all(axis=1)
+    for first, part in ((0, data.values), (inputs, data.targets)):
+        if part is not None and is_whole[first : first + part.shape[1]].any():
+            cells = np.floor(part) < part
+            has_fractions[first : first + part.shape[1]] = cells.any() and cells.any(axis=0)
+    has_fractions[inputs:] |= answers
+    for at in np.flatnonzero(is_whole & has_fractions):
+        low, span, middle, multiplier, shift = table[at].tolist()
         # Down to a quarter of a scaled step, as far as the multiplier and the span allow.
         size = multiplier.bit_length()
         bits = min(size - shift + 1, size - 1, 29 - span.bit_length())
-        if bits <= 0 or tuple(units[at]) != (1, 0):
-            continue
-        has_fractions = at < len(data.columns) and (data.columns[at] % 1 > 0).any()
-        if (answers and at >= len(data.schema.features)) or has_fractions:
+        if bits > 0:
             units[at] = 2.0**-bits, low + middle
             table[at] = -middle << bits, span << bits, middle << bits, multiplier >> bits, shift
     return table, units

@@ -16,6 +16,8 @@ from qceptron_core import UNSURE
 _NORMAL_95 = 1.96
 _NOTHING = Unscored()
 _SPELLS = 12
+# Chance can give this much for any number of rows, so less is not worth loading scipy for.
+_LEAST_LASTING = 2.8
 
 
 def score(
@@ -70,8 +72,6 @@ def _score(data: Dataset, predicted: Floats, unseen: bool | None) -> Score:
 
 def _memory_of_errors(data: Dataset, predicted: Floats) -> int:
     """For how many rows an error lasts. In a log, those rows are right or wrong together too."""
-    from scipy.special import fdtri
-
     assert data.targets is not None
     size = len(data) // _SPELLS
     if size < 2:
@@ -84,7 +84,11 @@ def _memory_of_errors(data: Dataset, predicted: Floats) -> int:
         # Means of independent errors would vary `size` times less than the errors do.
         means = errors[: size * _SPELLS].reshape(_SPELLS, size).mean(axis=1)
         length = size * means.var(ddof=1) / errors.var()
-    return round(length) if fdtri(_SPELLS - 1, len(data), 0.999) < length < np.inf else 1
+    if not _LEAST_LASTING < length < np.inf:
+        return 1
+    from scipy.special import fdtri
+
+    return round(length) if length > fdtri(_SPELLS - 1, len(data), 0.999) else 1
 
 
 def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:

@@ -7,7 +7,9 @@ import numpy as np
 from qceptron.array_types import Flags, Floats, Ints, Words
 from qceptron.data.dataset import Dataset, Schema
 from qceptron_core import Perceptron, layout
-from qceptron_core.real import unit_of
+
+# Few enough to stay in the processor's cache, and to need no second copy of a large file.
+_WORDS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class Columns:
     def readings(self, values: Floats) -> Floats:
         """Unrounded, and held just inside what a board takes."""
         with np.errstate(over="ignore"):
-            exact = (values - self.origin) / self.unit
-        return np.clip(exact, -layout.WORD_LIMIT, layout.WORD_LIMIT)
+            exact = (values - self.origin if self.origin.any() else values) / self.unit
+        return np.asarray(exact.clip(-layout.WORD_LIMIT, layout.WORD_LIMIT, out=exact))
 
     def scale(self, readings: Floats | Words) -> Floats:
         return np.asarray((np.clip(readings, self.low, self.high) - self.centre) * self.factor)
@@ -62,7 +64,9 @@ def table_of(model: Perceptron) -> Words:
 
 
 def units_of(model: Perceptron) -> Floats:
-    return np.array([unit_of(model, at) for at in range(len(table_of(model)))], dtype=np.float64)
+    if not model.units:
+        return np.tile([1.0, 0.0], (len(table_of(model)), 1))
+    return np.frombuffer(model.units, "<f8").reshape(-1, 2)
 
 
 def columns_of(model: Perceptron) -> Columns:
@@ -106,8 +110,10 @@ def rows_of(model: Perceptron, data: Dataset, labelled: bool = True) -> Words:
     """A row of whole numbers per sample, as a board takes it: the readings, then the targets."""
     columns, inputs = columns_of(model), len(model.features)
     rows = np.zeros((len(data), inputs + len(model.targets)), dtype=np.int32)
-    for at in range(inputs):  # a column at a time, to need no second copy of a large file
-        rows[:, at] = np.rint(columns[at : at + 1].readings(data.values[:, at]))
+    own, size = columns[:inputs], max(1, _WORDS_AT_ONCE // inputs)
+    for start in range(0, len(data), size):
+        part = own.readings(data.values[start : start + size])
+        rows[start : start + size, :inputs] = np.rint(part, out=part)
     if labelled and data.targets is not None:
         regress = not model.classes
         rows[:, inputs:] = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qceptron.array_types import Floats, Ints
+from qceptron.data.quantiles import lower_quantile
 
 # A tail thins out step by step. A far value is this many times as far out as all that is nearer.
 _GAP = 4
@@ -32,11 +33,14 @@ class FarValues:
 
 
 def far_values(column: Floats) -> list[FarValues]:
+    column = np.ascontiguousarray(column)
     values, counts = np.unique(column, return_counts=True)
     if len(values) < 3:  # a switch
         return []
     gaps = dict(_alone(values, counts))
     gaps |= {-value: gap for value, gap in _alone(-values[::-1], counts[::-1])}
+    if not gaps:
+        return _beyond_gaps(column, np.arange(len(column)))
     least, most = np.quantile(column[~np.isin(column, list(gaps))], [0.01, 0.99])
     quarter = -(-(len(values) - 1) // 4)
     middle_half = values[-1 - quarter] - values[quarter]
@@ -62,8 +66,8 @@ def separation(rows: Floats, others: Floats) -> tuple[float, float]:
 
 def _alone(values: Floats, counts: Ints) -> Iterator[tuple[float, float]]:
     """The repeated values that open an ordered list and have no close neighbour, with their gap."""
-    steps = np.diff(values)[:_STEPS_AT_AN_END]
-    needed = _STEPS_APART * np.quantile(steps, 0.25, method="lower")
+    steps = np.diff(values[: _STEPS_AT_AN_END + 1])
+    needed = _STEPS_APART * lower_quantile(steps, 0.25)
     for at in range(-(-len(steps) // 4)):
         gap = float(steps[max(0, at - 1) : at + 1].min())
         if counts[at] > 1 and gap >= needed:
@@ -71,9 +75,11 @@ def _alone(values: Floats, counts: Ints) -> Iterator[tuple[float, float]]:
 
 
 def _beyond_gaps(column: Floats, rows: Ints) -> list[FarValues]:
-    offsets = column[rows] - np.quantile(column[rows], 0.5, method="lower")
+    offsets = column[rows] - lower_quantile(column[rows], 0.5)
     outer = np.sort(np.abs(offsets))[len(rows) // 2 :]
     edges = outer[:-1][(outer[1:] > _GAP * outer[:-1]) & (outer[:-1] > 0)]
+    if not len(edges):
+        return []
     bands = np.searchsorted(edges, np.abs(offsets)) * np.sign(offsets)
     groups = (rows[bands == band] for band in np.unique(bands[bands != 0]))
     return [FarValues(at, float(column[at].min()), float(column[at].max())) for at in groups]
