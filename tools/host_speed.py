@@ -1,78 +1,116 @@
-"""Times the unix port's kernel, `compare` and `--help`, each beside its rival in one run."""
+"""Times the host's calls and commands beside scikit-learn and pandas, in CPU seconds."""
 
-import statistics
+import os
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sklearn import datasets
-from sklearn.linear_model import Perceptron, SGDRegressor
+import pandas as pd
+from sklearn.datasets import load_digits
+from sklearn.linear_model import SGDClassifier, SGDRegressor
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
-import qceptron
-import runtimes
-from qceptron.link.processes import target_of
-from qceptron.model.features import features_of
-from qceptron.model.framing import Axis, Framing
-from qceptron.translate.bundle import write_bundle
-from qceptron_device import bench
+from qceptron import PerceptronClassifier, PerceptronRegressor
+from qceptron.array_types import Floats, Ints
 
-_PARTIAL_FITS = 1500
-
-
-def unix_port() -> None:
-    jobs = [bench.JOBS.index(name) for name in ("learn", "float_learn")]
-    script = (
-        "from qceptron_core import Perceptron\nfrom qceptron_device import bench\n"
-        "for n in (4, 16, 64, 256):\n"
-        " m = Perceptron(n, 3, interval=64, halvings=1)\n"
-        f" print(n, *[min(bench.measure(m, j, 2048) for _ in range(9)) for j in {jobs}])"
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        write_bundle(Path(folder), target_of(str(runtimes.unix_port())))
-        said = subprocess.check_output([runtimes.unix_port(), "-c", script], cwd=folder, text=True)
-    for size, ours, floats in (line.split() for line in said.splitlines()):
-        print(f"unix port, N={size}: viper is {float(floats) / float(ours):.1f}x the float loop")
+_READ = "import pickle, pandas\ntable = pandas.read_csv('data.csv')\nx = table.iloc[:, :-1]\n"
+_PEER_TRAIN = f"""{_READ}
+from sklearn.linear_model import SGDClassifier
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+x, held, y, wanted = train_test_split(x, table.iloc[:, -1])
+model = make_pipeline(StandardScaler(), SGDClassifier()).fit(x, y)
+print(model.score(held, wanted))
+pickle.dump(model, open('peer.pickle', 'wb'))"""
+_PEER_PREDICT = _READ + (
+    "pandas.Series(pickle.load(open('peer.pickle', 'rb')).predict(x)).to_csv('peer.csv')"
+)
+_QCEPTRON = ("-m", "qceptron")
 
 
-def whole_compare() -> None:
-    for name in ("iris", "breast_cancer", "digits", "diabetes"):
-        values, target = getattr(datasets, f"load_{name}")(return_X_y=True)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "data.csv")
-            np.savetxt(path, np.column_stack([values, target]), "%.6g", ",")
-            steps = qceptron.train(path).plan.steps
-            ours = steps / _seconds("compare", str(path))
-        rival = SGDRegressor() if name == "diabetes" else Perceptron()
-        rival.partial_fit(
-            values[:1], target[:1], *([] if name == "diabetes" else [np.unique(target)])
+def _least_seconds(call: Callable[[], object], turns: int) -> float:
+    """With those of child processes. The first turn may compile, and a quick call gets more."""
+    found: list[float] = []
+    while len(found) < turns or sum(found) < 0.5:
+        start = time.process_time() + sum(os.times()[2:4])
+        call()
+        found.append(time.process_time() + sum(os.times()[2:4]) - start)
+    return min(found)
+
+
+def _cell(ours: Callable[[], object], peer: Callable[[], object] | None = None) -> str:
+    own = _least_seconds(ours, 3 if peer else 1)
+    if not peer:
+        return f"{own:.2g}"
+    other = _least_seconds(peer, 3)
+    return f"{own:.2g} / {other:.2g} = **{other / own:.2g}**"
+
+
+def _estimators(x: Floats, y: Ints) -> dict[str, str]:
+    """The peers get standardised inputs, and are not charged for that."""
+    cells, scaled = {}, StandardScaler().fit_transform(x)
+    values = scaled @ np.arange(x.shape[1]) / x.shape[1] + y
+    pairs: dict[str, tuple[Any, Any, Any]] = {
+        "SGDClassifier": (PerceptronClassifier(), SGDClassifier(random_state=0), y),
+        "SGDRegressor": (PerceptronRegressor(), SGDRegressor(random_state=0), values),
+        "MLPClassifier": (PerceptronClassifier(hidden=16), MLPClassifier(16, random_state=0), y),
+    }
+    for name, (ours, peer, wanted) in pairs.items():
+        cells[f"`fit`, beside {name}"] = _cell(
+            partial(ours.fit, x, wanted), partial(peer.fit, scaled, wanted)
         )
-        start = time.perf_counter()
-        for row in np.arange(_PARTIAL_FITS) % len(values):
-            rival.partial_fit(values[row : row + 1], target[row : row + 1])
-        theirs = _PARTIAL_FITS / (time.perf_counter() - start)
-        print(f"{name}: {ours / theirs:.1f}x the samples a second of partial_fit")
+        cells[f"`predict`, beside {name}"] = _cell(
+            partial(ours.predict, x), partial(peer.predict, scaled)
+        )
+    return cells
 
 
-def windowing() -> None:
-    framing = Framing(tuple(map(Axis, "xyz")), 128, 64, 16)
-    for millions in (1, 4):
-        readings = np.random.default_rng(0).integers(0, 4096, (millions * 10**6, 3), np.int32)
-        start = time.perf_counter()
-        features_of(framing, readings, np.arange(127, len(readings), 64))
-        print(f"{millions} million readings of 3 axes: {time.perf_counter() - start:.2f} s")
+def _commands(x: Floats, y: Ints) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        table = pd.DataFrame(x).add_prefix("input").assign(label=[f"class{n}" for n in y])
+        table.to_csv(Path(folder, "data.csv"), index=False)
+
+        def python(*words: str) -> Callable[[], object]:
+            command = [sys.executable, *words]
+            return partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
+
+        return {
+            "`qceptron train`, beside a script": _cell(
+                python(*_QCEPTRON, "train", "data.csv", "-o", "m.qcp"), python("-c", _PEER_TRAIN)
+            ),
+            "`qceptron predict`, beside a script": _cell(
+                python(*_QCEPTRON, "predict", "m.qcp", "data.csv", "-o", "ours.csv"),
+                python("-c", _PEER_PREDICT),
+            ),
+        } | {
+            f"`qceptron {name}`": _cell(python(*_QCEPTRON, name, "data.csv"))
+            for name in ("compare", "sweep", "check")
+        }
 
 
-def _seconds(*arguments: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "qceptron", *arguments], check=True, capture_output=True)
-    return time.perf_counter() - start
+def _drawn(rows: int, inputs: int, classes: int) -> tuple[Floats, Ints]:
+    random = np.random.default_rng(rows)
+    x = random.normal(size=(rows, inputs)).round(4)
+    nets = x @ random.normal(size=(inputs, classes)) + random.normal(size=(rows, classes))
+    return x, nets.argmax(axis=1)
 
 
-if __name__ == "__main__":
-    unix_port()
-    whole_compare()
-    windowing()
-    print(f"--help: {statistics.median(_seconds('--help') for _ in range(9)):.2f} s")
+def tables(size: tuple[int, int, int]) -> Iterator[tuple[str, dict[str, dict[str, str]]]]:
+    """`size` is the rows, inputs and classes of one more data set."""
+    sets = {"optdigits": load_digits(return_X_y=True)}
+    for rows, inputs, classes in ((100_000, 32, 3), size):
+        sets[f"{rows:,} x {inputs}, {classes} classes"] = _drawn(rows, inputs, classes)
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        columns = {name: _estimators(*data) | _commands(*data) for name, data in sets.items()}
+    yield "Rows x inputs", columns
