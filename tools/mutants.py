@@ -26,7 +26,10 @@ import scipy.optimize  # noqa: F401
 ROOT = Path(__file__).resolve().parents[1]
 CORE = ROOT / "shared/qceptron_core"
 # CPython runs no native kernel, and a fault in the link's codec is no result of the model.
-_LEFT_OUT = ("thumb", "self_tests", "runtime", "symbols", "frames", "layout", "__init__")
+_LEFT_OUT = (
+    "shortcuts", "objects", "singles", "hatch", "self_tests", "runtime", "symbols", "frames",
+    "layout", "__init__",
+)  # fmt: skip
 _SWAPS: dict[type, type] = {
     ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.FloorDiv: ast.Mult,
     ast.Div: ast.Mult, ast.Mod: ast.FloorDiv, ast.LShift: ast.RShift, ast.RShift: ast.LShift,

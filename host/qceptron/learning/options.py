@@ -226,7 +226,7 @@ class Options(Checked):
 class _DeviceOptions(Checked):
     kernel: str | None = _device(
         "NAME",
-        "The version of the inner loops to run. Default: the fastest.",
+        "The version of a step's code to run. Default: the fastest.",
         choices=("thumb", "viper", "portable"),
     )
     timeout: float | None = _device(

@@ -33,7 +33,7 @@ def lesson_of(model: Model) -> Lesson:
 
 def _with_code(model: Model) -> Lesson:
     """Lessons in Thumb code take their steps with the Thumb kernel, whichever the model has."""
-    if runtime.IS_BUILT and runtime.verdicts.get("thumb", True):
+    if hasattr(model.network, "address") and runtime.verdicts.get("thumb", True):
         code = getattr(model.network, "code", 0) or choosing.thumb_code(model)
         if code and runtime.try_native("teaching", lambda: _load_thumb(code)):
             return new_lesson(model, runtime.functions["teaching"], code)
