@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import select
 import socket
 import subprocess
@@ -133,7 +134,7 @@ class UnixBoard:
             load = f"import sys\nsys.path.append({str(_QUIRKS.parent)!r})\n"
             load += "import quirks\nsys.path.pop()\n"
             main = load + "".join(f"quirks.{name}()\n" for name in calls) + main
-        self.boots += 1
+        self.boots, self._up_by = self.boots + 1, time.monotonic() + 0.5
         self._process = subprocess.Popen(
             ["setsid", "--ctty", self._program, "-i", "-c", main],
             stdin=self._terminal,
@@ -153,7 +154,18 @@ class UnixBoard:
 
     def receive(self, data):
         if time.monotonic() > self._deaf_until:
+            self._let_it_boot()
             os.write(self._line, data)
+
+    def _let_it_boot(self):
+        """The unix port raises Ctrl-C from a signal handler. Inside its compiler, that hangs it."""
+        status = Path(f"/proc/{self._process.pid}/status")
+        with suppress(OSError):
+            while time.monotonic() < self._up_by and re.search(
+                r"State:\s+[RD]", status.read_text()
+            ):
+                time.sleep(0.002)
+        self._up_by = 0
 
     def _enforce_watchdog(self):
         fed = self.flash.parent / "fed"
