@@ -55,3 +55,13 @@ def test_each_odd_line_among_plain_ones(tmp_path, monkeypatch, separator, end):
         )
         assert read(path) == wanted, odd
     assert sum(taken) > 2 * len(ODD_LINES) and not all(taken)
+
+
+def test_numbers_that_turn_into_true_and_false(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "_STRETCH_CHARS", 3000)
+    path = tmp_path / "long.csv"
+    rows = (f"{n / 7},{n % 3},{n % 2 if n < 30_000 else n % 2 > 0}" for n in range(60_000))
+    path.write_text("\n".join(["a,b,label", *rows, ""]))
+    found = read(path)
+    monkeypatch.setattr(stretches.Stretches, "take", lambda *_: False)
+    assert found == read(path)

@@ -4,6 +4,7 @@ A stretch is plain if Body would take each of its lines as a sample without a cl
 """
 
 import io
+import re
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
@@ -65,6 +66,10 @@ class Stretches:
             return False
         columns = [column.to_numpy() for _, column in table.items()]
         ends_empty = columns[-1].dtype == object and not all(map(str.strip, set(columns[-1])))
+        # pandas takes a column of nothing but True and False for ones and zeros.
+        has_bits = any(c.dtype == float and ((c == 0) | (c == 1)).all() for c in columns)
+        if has_bits and re.search(rb"true|false", data.lower()):
+            return False
         if ends_empty or not np.isfinite(columns[self._probe]).all():
             return False
         self.waiting.append(Stretch(range(first_row, first_row + len(ends)), columns))
