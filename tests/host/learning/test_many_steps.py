@@ -93,7 +93,7 @@ def test_a_short_run_does_not_load_numba():
 def test_a_long_run_without_numba_mentions_it(monkeypatch):
     monkeypatch.setattr(stepping, "_compiled_rules", set())
     monkeypatch.setitem(sys.modules, "numba", None)
-    monkeypatch.setattr(stepping, "_STEP_SECONDS", 0.01)
+    monkeypatch.setattr(stepping, "_STEP_SECONDS", 0.02)
     for epochs, is_mentioned in ((1, False), (20, True)):
         notes = qceptron.train(*blobs(20), epochs=epochs).notes
         assert any("qceptron[fast]" in note for note in notes) == is_mentioned
