@@ -7,7 +7,7 @@ from array import array
 from qceptron_core import Perceptron
 from qceptron_core.files.writer import ModelFile
 from qceptron_core.hints import Any, Callable, Inlet, Readings, Sequence, Values
-from qceptron_core.native.hatch import GIVEN, RESULT, STEP, drop_lesson, keep_calls
+from qceptron_core.native.hatch import GIVEN, RESULT, STEP, drop_lesson, keep_calls, new_hatch
 from qceptron_core.runtime import IS_BUILT, WHOLE, make_room
 from qceptron_device import clock, matching, storage, wear
 
@@ -15,6 +15,10 @@ _LONGEST_SECONDS = 86400
 
 # Every Learner since the last reset, by its full path. The latest on a path is the one that counts.
 _open: "dict[str, Learner]" = {}
+
+
+class _NoShortcuts:
+    hatch, known_names = new_hatch(None, ()), None
 
 
 class Learner:
@@ -61,6 +65,8 @@ class Learner:
                 matching.require_match(path, stored, model)
             model = stored
         self.model, self._path = model, path
+        # Whose shortcuts to take, which saves a call. A subclass may have calls of its own.
+        self._direct = model if type(model) is Perceptron else _NoShortcuts
         self._pace = wear.Pace(path, checkpoint_seconds)
         self._fit_undo()
         # Nothing interrupts native code, but for the unix port's Ctrl-C.
@@ -133,7 +139,7 @@ class Learner:
         """`Perceptron.predict`, with a checkpoint if one is due."""
         if self._pace.is_waiting:
             self._checkpoint_if_due()
-        hatch = self.model.hatch  # its shortcut is taken here, to save a call
+        hatch = self._direct.hatch
         hatch[GIVEN] = x
         return hatch[RESULT] if hatch[STEP](STEP, hatch, 0) else self.model.predict(x)
 
@@ -158,7 +164,7 @@ class Learner:
         """`Perceptron.name_of`, with a checkpoint if one is due."""
         if self._pace.is_waiting:
             self._checkpoint_if_due()
-        known = self.model.known_names
+        known = self._direct.known_names
         return (known and known.get(y)) or self.model.name_of(y)
 
     def checkpoint(self) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from qceptron_core import Perceptron, configure, rehearsal
+from qceptron_core.native import hatch
 from qceptron_core.teaching import class_changes
 from qceptron_core.teaching import lesson as teach
 from qceptron_core.window import Window
@@ -360,3 +361,13 @@ def test_a_class_is_added_without_room_for_a_larger_memory(monkeypatch):
     for y in range(4):
         kept = {(*row, weight) for row, weight in rehearsal.rows_of(model, y)}
         assert len(kept) == 12 and kept <= rows[y]
+
+
+def test_a_learner_keeps_the_calls_of_a_subclass():
+    class Contrary(Perceptron):
+        def predict(self, x):
+            return 1 - super().predict(x)
+
+    model = Contrary(2)
+    model.hatch[hatch.STEP] = lambda *_: True  # as on a board, where it would answer 0
+    assert Learner(model, path=None).predict([1, 2]) == 1
