@@ -47,7 +47,7 @@ class Perceptron(Model):
         settings: such as `classes`, `rate` and `hidden`. docs/reference/board-api.md lists them.
 
     Attributes:
-        features, targets, classes: their names.
+        features, targets, classes: their names, which are only to be read.
         scores: the latest net inputs, with `settings["score_frac"]` fraction bits.
         clips: how many readings were clipped, for each input.
         window: what makes samples from raw readings, or None.

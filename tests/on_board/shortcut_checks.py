@@ -35,14 +35,15 @@ def _calls(kernel):
         rows = x + (array("i", [y]) if isinstance(y, int) else array("i", y))
         model.take = model.real.units._take_plainly = model.network.learn = _refuse
         yield "learn_rows", model.learn_rows, rows
-        yield "whole_values", model.predict_real, list(x)
         yield "floats", model.predict_real, [1.5, -2, 3e5]
         for given in _forms(x):
+            yield "whole_values", model.predict_real, given
             yield "predict", model.predict, given
             yield "learn", model.learn, given, y
             if can_teach:
                 yield "novelty", model.novelty, given
                 yield "teach", model.teach, given, model.classes[y]
+                yield "learn", model.learn, given, y > 0
     for window in (Window(2, 4, 1, 2), DelayLine(2, 3)):
         window._push_plainly = _refuse
         for given in _forms(array("i", [5, -6])) + (array("h", [5, -6]), array("H", [5, 60000])):

@@ -6,7 +6,7 @@ py/objarray.h, and the self-tests refuse a firmware that has others.
 """
 
 from qceptron_core.hints import Words, cast
-from qceptron_core.native.hatch import ARRAY, LIST, NO, RESULT, TUPLE, VIEW
+from qceptron_core.native.hatch import ARRAY, LIST, NO, RESULT, TARGET, TUPLE, VIEW, YES
 
 CELL_WORDS = 1  # the translator makes it 2 for a 64-bit machine
 # Type codes of arrays.
@@ -40,6 +40,14 @@ def give_number(hatch: Words, number: int) -> None:
 
 def give_truth(hatch: Words, truth: bool) -> None:
     give(hatch, item_of(hatch, NO + truth))
+
+
+def label_in(hatch: Words) -> int:
+    """The target, with False and True as the small ints 0 and 1."""
+    item = item_of(hatch, TARGET)
+    if item & 1:
+        return item
+    return 3 if item == item_of(hatch, YES) else item == item_of(hatch, NO)
 
 
 def cells_of(hatch: Words, given: int, length: int) -> int:

@@ -5,7 +5,7 @@ Each takes its hatch's cells, and a number that few need.
 
 from qceptron_core import step
 from qceptron_core.hints import Words, cast
-from qceptron_core.integers import copy_within
+from qceptron_core.integers import clamp, copy_within
 from qceptron_core.layout import READING_LIMIT
 from qceptron_core.native import singles
 from qceptron_core.native.hatch import (
@@ -28,6 +28,7 @@ from qceptron_core.native.objects import (
     give_truth,
     item_of,
     items_of,
+    label_in,
     length_of,
     peek,
     record_in,
@@ -68,9 +69,10 @@ def take_a_step(hatch: Words, learns: int) -> bool:
 def take_targets(network: Network, hatch: Words) -> bool:
     if network.target_count > 1:
         return take_several_targets(network, hatch)
-    y = item_of(hatch, TARGET) >> 1
+    label = label_in(hatch)
+    y = label >> 1
     network.wanted[0] = y
-    return item_of(hatch, TARGET) & 1 == 1 and y >= network.lowest and y <= network.highest
+    return label & 1 == 1 and y >= network.lowest and y <= network.highest
 
 
 def take_several_targets(network: Network, hatch: Words) -> bool:
@@ -89,7 +91,7 @@ def learn_rows(hatch: Words, _: int) -> bool:
 
 
 def teach(hatch: Words, _: int) -> bool:
-    lesson, y = cast(Lesson, record_in(hatch, LESSON)), item_of(hatch, TARGET)
+    lesson, y = cast(Lesson, record_in(hatch, LESSON)), label_in(hatch)
     if not y & 1 or y < 0 or (y >> 1) >= lesson.classes or not lesson.capacity:
         return False
     if not take_whole(lesson.row, hatch, GIVEN, lesson.inputs):
@@ -148,7 +150,8 @@ def take_real(hatch: Words, scaled: int) -> bool:
 def take_values(hatch: Words, place: int, first: int, count: int, scaled: int) -> bool:
     """For so many columns from `first` on."""
     units, given = cast(Units, record_in(hatch, UNITS)), item_of(hatch, place)
-    is_bare = code_of(hatch, given) == SINGLES and length_of(given) == count
+    are_whole = code_of(hatch, given) == INTS
+    is_bare = (are_whole or code_of(hatch, given) == SINGLES) and length_of(given) == count
     items = items_of(hatch, given, 4) if is_bare else cells_of(hatch, given, count)
     if place == TARGET and count == 1:
         items, is_bare = cast(int, hatch) + 4 * CELL_WORDS * TARGET, False
@@ -159,12 +162,14 @@ def take_values(hatch: Words, place: int, first: int, count: int, scaled: int) -
         item = 0
         if is_bare:
             bits = cast(Words, items)[column - first]
+            if are_whole:
+                item, bits = (clamp(bits, -singles.BEYOND, singles.BEYOND) << 1) | 1, -1
         else:
             item, bits = peek(items, column - first), -1  # which is not a number
             if not item & 3 and peek(item, 0) == item_of(hatch, SINGLE):
                 bits = cast(Words, item)[CELL_WORDS]
-            elif item & 1 and unit and abs(item >> 1) <= READING_LIMIT:
-                bits = singles.single(item >> 1, singles.BIAS)
+        if item & 1 and unit and abs(item >> 1) <= READING_LIMIT:
+            bits = singles.single(item >> 1, singles.BIAS)
         if item & 1 and not unit:
             reading, units.fractions[column] = item >> 1, 0
         elif singles.exponent_of(bits) >= singles.HUGE:

@@ -73,10 +73,11 @@ class Intake(Record):
     def _push_plainly(self, reading: Readings) -> bool:
         if len(reading) != self.axis_count:
             raise ValueError(_TAKES % len(self.axes) + ", ".join(self.axes))
-        for axis in range(self.axis_count):
-            self.incoming[axis] = clamp(
-                reading[axis] | 0, -_BEYOND, _BEYOND
-            )  # `|` refuses a fraction
+        try:
+            for axis in range(self.axis_count):
+                self.incoming[axis] = clamp(reading[axis] | 0, -_BEYOND, _BEYOND)
+        except TypeError:  # `|` refuses a fraction
+            raise TypeError("readings are whole: push_real takes other numbers")
         return self._push_incoming()
 
     def _push_incoming(self) -> bool:
