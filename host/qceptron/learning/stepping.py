@@ -16,8 +16,8 @@ from qceptron_core.network import Network
 
 # Roughly what plain Python takes for a step, and for each weight in it.
 _STEP_SECONDS, _WEIGHT_SECONDS = 8e-6, 0.16e-6
-# A run that would take less never waits for numba, whose first compilation takes twice as long.
-_LONG_SECONDS = 3
+# A run that would take less never waits for numba, to load or to compile.
+_LONG_SECONDS = 1.4
 _ONLY_ROW = np.zeros(1, np.int64)
 _compiled_rules: set[object] = set()
 
@@ -89,7 +89,7 @@ def compiled_calls(model: Perceptron, steps: int) -> Iterator[None]:
 
 
 def speed_notes(model: Perceptron, steps: int) -> tuple[str, ...]:
-    if _seconds(model, steps) <= _LONG_SECONDS or _has_numba():
+    if _seconds(model, steps) <= 2 * _LONG_SECONDS or _has_numba():
         return ()
     return ('Training is far quicker, with the same result, after pip install "qceptron[fast]".',)
 
