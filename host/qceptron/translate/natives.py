@@ -41,7 +41,7 @@ _COLD = [module.__name__ for module in (glitches, lesson, nearest_mean, scaling,
 _OF_A_RULE = (step.adapt, step.decide, step.answer)
 # What several of the kernels' functions call.
 _SHARED = (
-    step.scale, objects.take_whole, step.scale_targets, shortcuts.take_several_targets, step.learn,
+    step.scale, objects.take_whole, step.scale_targets, shortcuts.take_targets, step.learn,
 )  # fmt: skip
 # What a general step calls and does not write in line: loops over weights, and what several use.
 _RARE = (
@@ -70,6 +70,8 @@ class _Module:
     tables: dict[str, Any] = field(default_factory=dict)
     # The globals that every offer needs.
     kept: dict[str, str] = field(default_factory=dict)
+    # The functions that offers share, with their names.
+    inner: dict[Source, str] = field(default_factory=dict)
     first_name: int = 0
 
     def text(self) -> str:
@@ -108,7 +110,9 @@ class _Module:
         """Their names here, and the globals that they need."""
         inner: dict[Source, str] = {}
         for source in apart:
-            inner[source] = self.add(self.viper(inner), self.read(source), "inner")
+            if source not in self.inner:
+                self.inner[source] = self.add(self.viper(inner), self.read(source), "inner")
+            inner[source] = self.inner[source]
         names = {key: self.offered(key, self.read(f), inner) for key, f in functions.items()}
         return names, {name: name for name in inner.values()}
 
@@ -226,7 +230,7 @@ def _viper_steps(kernels: _Module, general: _Module) -> None:
         function = kernels.read(source, Network=known)
         own[source.__name__] = kernels.add(kernels.viper(loops, 0), function, "inner")
     # Each call on the way of `predict` would cost a small model a tenth more.
-    apart = {f: inner[f] for f in (step.adapt, step.scale_targets, shortcuts.take_several_targets)}
+    apart = {f: inner[f] for f in (step.adapt, step.scale_targets, shortcuts.take_targets)}
     whole = kernels.read(shortcuts.take_a_step, Network=known)
     names[hatch.STEP] = kernels.offered(hatch.STEP, whole, apart, 4)
     kernels.offer("usual", f"({_display(names)}, {_answers(_USUAL, True)}, 0)", own)

@@ -5,6 +5,7 @@ what some releases miscompile: `-x`, and a pointer that is indexed by a variable
 """
 
 import inspect
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -39,6 +40,7 @@ from qceptron_core.native.hatch import ITSELF
 
 # In a .mpy file, only the first two locals of a function are in registers.
 _REGISTERS = ("first", "second")
+_LOCAL = re.compile(r"\b\w+_\b")
 
 
 class Viper:
@@ -85,7 +87,7 @@ class Viper:
         opening += [f"{table}_ = int(ptr32({table}))" for table in tables]
         self.tables |= tables
         self._returns, self._registers = function.returns, free
-        lines = opening + self._block(self._in_registers(body))
+        lines = _with_slots_shared(opening + self._block(self._in_registers(body)))
         result = f" -> {function.returns}" * (function.returns != NONE)
         head = f"@micropython.viper\ndef {name}({', '.join(parameters)}){result}:"
         return "\n".join([head, *_indented(lines)]) + "\n"
@@ -279,6 +281,19 @@ class Viper:
         if record.kind == "field":
             return f"{self._object(record.args[0])}.{record.what}"
         return self._objects[record.what]
+
+
+def _with_slots_shared(lines: list[str]) -> list[str]:
+    """A local takes the name of one that no later statement uses. Near slots have shorter code."""
+    statements = re.split(r"\n(?! |else)", "\n".join(lines))
+    last = {name: at for at, text in enumerate(statements) for name in _LOCAL.findall(text)}
+    slots, holders = dict[str, str](), dict[str, str]()
+    for at, text in enumerate(statements):
+        for name in _LOCAL.findall(text):
+            if name not in slots:
+                slots[name] = next((slot for slot in holders if last[holders[slot]] < at), name)
+                holders[slots[name]] = name
+    return [_LOCAL.sub(lambda found: slots[found[0]], line) for line in lines]
 
 
 def _indented(lines: list[str]) -> list[str]:
