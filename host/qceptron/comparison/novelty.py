@@ -39,7 +39,7 @@ def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
     readings = rows[:, :inputs].astype(np.int64)
     probes = probes_of(readings, table, model.settings["input_bits"])
     profile = Profile.of(np.array(model.profile), inputs)
-    is_off_scale = are_off_scale(readings, table, profile)
+    is_off_scale = are_off_scale(readings, table, profile, model.settings["input_bits"])
     least, most = np.where(is_off_scale, 100 * FARTHEST, profile.novelty(probes))
     reported = novelty_of(model, data)
     for at in np.flatnonzero((answers < least) | (answers > most) | (answers != reported)).tolist():

@@ -45,14 +45,15 @@ def probes_of(model: Perceptron, data: Dataset) -> Ints:
     return _probes(model, *_readings_of(model, data))
 
 
-def sound_ranges(table: Ints, profile: Profile) -> tuple[Ints, Ints]:
+def sound_ranges(model: Perceptron, table: Ints, profile: Profile) -> tuple[Ints, Ints]:
     """For each input, the readings beyond which a sample is as novel as can be."""
     low, span = table.T[:2]
     margin = np.maximum(span, np.sum(span // len(span))) >> 2
-    room = (layout.MEAN_LIMIT - np.abs(profile.means) >> 14) // 5
+    ends = _probes(model, np.array([low, low + span], np.int32), table)
+    room = np.abs(4 * ends[:, None] - (profile.means >> 14)) // 5
     widest = np.maximum(margin, np.minimum(margin, 1 << 20) << 8)
-    margin = np.where((room**2 <= profile.variances).any(axis=0), widest, margin)
-    return low - margin, low + span + margin
+    below, above = np.where((room**2 <= profile.variances).any(axis=1), widest, margin)
+    return low - below, low + span + above
 
 
 def _readings_of(model: Perceptron, data: Dataset) -> tuple[Words, Ints]:
@@ -92,7 +93,7 @@ def novelty_of(model: Perceptron, data: Dataset) -> Ints:
     for start in range(0, len(data), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
         readings, table = _readings_of(model, data.take(rows))
-        low, high = sound_ranges(table, profile)
+        low, high = sound_ranges(model, table, profile)
         is_sound = ((low <= readings) & (readings <= high)).all(axis=1)
         rows, probes = rows[is_sound], _probes(model, readings[is_sound], table)
         for label in np.flatnonzero(profile.heads[:, layout.COUNT]):

@@ -81,11 +81,13 @@ def probes_of(readings: Ints, table: Ints, input_bits: int) -> Floats:
     return np.asarray(np.floor(np.floor(scaled + 0.5) * 2.0 ** (12 - input_bits)))
 
 
-def are_off_scale(readings: Ints, table: Ints, profile: Profile) -> Flags:
+def are_off_scale(readings: Ints, table: Ints, profile: Profile, input_bits: int) -> Flags:
     """Whether a row has a reading beyond its range by a quarter of that, or of the mean range."""
     low, span = table.T[:2]
     margins = np.floor(np.maximum(span, np.floor(span / len(span)).sum()) / 4)
-    room = np.floor(4 * (2048 - np.abs(profile.means)) / 5) / 4
-    is_reached = (room**2 <= profile.variances).any(axis=0)
+    ends = probes_of(np.array([low, low + span]), table, input_bits)[:, None]
+    room = np.floor(np.abs(4 * ends - np.floor(4 * profile.means)) / 5) / 4
+    below, above = (room**2 <= profile.variances).any(axis=1)
+    is_reached = np.where(readings < low, below, above)
     margins = np.maximum(margins, is_reached * np.minimum(256 * margins, 2**28))
     return np.asarray((np.abs(readings - (low + span / 2)) > span / 2 + margins).any(axis=1))

@@ -5,7 +5,6 @@ from qceptron_core.layout import (
     COUNT,
     FARTHEST,
     LOW,
-    MEAN_LIMIT,
     MEANS,
     REACH,
     SCALER_WORDS,
@@ -40,7 +39,10 @@ def novelty_of(lesson: Lesson, sample: Words) -> int:
 
 
 def is_off_scale(lesson: Lesson, sample: Words) -> bool:
-    """Among many inputs, a single one that is clipped would hardly show in a distance."""
+    """Among many inputs, a single one that is clipped would hardly show in a distance.
+
+    The probe of such an input is the end of its range.
+    """
     table, inputs = lesson.table, lesson.inputs
     usual = 0
     for column in range(inputs):
@@ -51,7 +53,7 @@ def is_off_scale(lesson: Lesson, sample: Words) -> bool:
         widest = max(margin, min(margin, 1 << 20) << 8)
         for y in range(lesson.classes):  # a class may well have lain beyond the range
             mean = y * lesson.part_words + MEANS + column
-            room = ((MEAN_LIMIT - abs(lesson.parts[mean])) >> 14) // 5
+            room = abs(4 * lesson.probe[column] - (lesson.parts[mean] >> 14)) // 5
             if room * room <= lesson.parts[mean + inputs]:
                 margin = widest
         if sample[column] < low - margin or sample[column] > low + span + margin:

@@ -218,3 +218,15 @@ def test_real_values_are_still_taken_after_a_class_is_added():
     before = [model.predict_real(row) for row in values]
     model.add_class("new")
     assert [model.predict_real(row) for row in values] == before and len(set(before)) == 3
+
+
+def test_a_class_taught_far_beyond_the_range_is_not_novel():
+    """With any scaling, whose range need not end where the probe does."""
+    random = np.random.default_rng(0)
+    for spread in (3, 50, 777):
+        values = random.normal(1000, spread, (200, 3)).round()
+        model = qceptron.train(values, values[:, 0] > 1000, ranges={"x2": (0, 30_000)}).model
+        label, far = model.add_class("far"), [1000, -90_000, 1000 + 4000 * spread // 50]
+        assert all(model.teach(far, label) for _ in range(3))
+        assert model.novelty(far) <= 100 == qceptron.predict(model, [far]).novelty[0] + 100
+        assert model.novelty([1000, 400_000, 1000]) == 25_600
