@@ -7,7 +7,7 @@ from itertools import chain
 from qceptron.data.cells import name_key, parse_number, trimmed
 from qceptron.data.reading.body import Body
 from qceptron.data.reading.decimals import decimal_marks
-from qceptron.data.reading.sheets import read_sheet, take_head
+from qceptron.data.reading.sheets import read_content, read_sheet, take_head
 from qceptron.data.reading.table_shape import find_layout
 from qceptron.data.selection import RECORDING_COLUMN, Selection
 from qceptron.data.table import unique_names
@@ -27,7 +27,7 @@ class Heading:
 
 def read_heading(path: str | os.PathLike[str]) -> Heading | None:
     """None for a blank file. Reads past the head only to find the last recording."""
-    sheet = read_sheet(path, None)
+    sheet = read_sheet(*read_content(path), None, None)
     head = take_head(sheet.records)
     if sheet.lines is None or sheet.separator is None:
         raise InputError(f"{sheet.source} is not a CSV file. Record into a new one.")

@@ -117,6 +117,10 @@ class Dataset:
     files: Files = field(default_factory=Files)
     # Each row's index into `files`, if there are several.
     file_numbers: Ints | None = None
+    # A take is recorded in one go. It ends with its file or its group, at a blank line, or where
+    # the clock jumps. Each row has its take's number, and the rows that were read of that take.
+    takes: Ints | None = None
+    take_sizes: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.values)

@@ -11,6 +11,8 @@ from typing import Any
 from qceptron.errors import InputError
 
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".data", ".xlsx")
+# Files with these are read in place of the tables beside them, if they outnumber those.
+SIGNAL_SUFFIXES = (".wav", ".json", ".zip")
 
 # Hidden files, an open workbook's lock, and what systems leave behind. Nobody needs telling.
 _CLUTTER = re.compile(
@@ -20,7 +22,7 @@ _CLUTTER = re.compile(
 # Prose may hold numbers. Not notes.csv, which may be a class beside coins.csv.
 _PROSE = re.compile(r"(?i)(?:read_?me[^.]*|licen[cs]e|copying|changelog|notes?)(?:\.(?:txt|md))?")
 # A file that is named is read whatever its suffix, but for what a shell's * brings along.
-_NEVER_DATA = re.compile(r"\.(?:qcp|html|md|json|py|pdf|png|jpe?g|db|ini)")
+_NEVER_DATA = re.compile(r"\.(?:qcp|html|md|py|pdf|png|jpe?g|db|ini)")
 
 
 def paths_in(source: object) -> tuple[str, ...]:
@@ -42,16 +44,21 @@ def list_files(given: Sequence[str]) -> tuple[list[str], list[str]]:
     named = [path for pattern in given for path in _matches(pattern)]
     if len(named) == 1 and not Path(named[0]).is_dir():
         return named, []
-    found, others = [], []
+    found, signals, others = list[str](), list[str](), list[str]()
     for path in named:
         is_folder = Path(path).is_dir()
         for file in _walk(Path(path), ()) if is_folder else [Path(path)]:
             suffix = file.suffix.lower()
             is_table = suffix in DATA_SUFFIXES if is_folder else not _NEVER_DATA.fullmatch(suffix)
-            if is_table and not _PROSE.fullmatch(file.name):
-                found.append(str(file))
+            if suffix in SIGNAL_SUFFIXES:
+                signals.append(str(file))
             else:
-                others.append(str(file))
+                (found if is_table and not _PROSE.fullmatch(file.name) else others).append(
+                    str(file)
+                )
+    if len(signals) > len(found):
+        found, signals = signals, found
+    others += signals
     once: dict[object, str] = {}
     # A link may have another name than its file, and so give another label.
     linked = {name for name in found if os.path.realpath(name) != str(_absolute(name))}

@@ -23,6 +23,7 @@ from qceptron.data.columns.labels import (
     refuse_too_many,
     training_classes,
 )
+from qceptron.data.columns.line_windows import unfolded
 from qceptron.data.columns.matching import match_roles
 from qceptron.data.columns.roles import Roles, choose_roles
 from qceptron.data.columns.sensors import refuse_row_per_sensor
@@ -60,7 +61,7 @@ def load(
     Raises:
         InputError: the rows cannot be used. The message says why.
     """
-    table = _read(source, selection, preview=partial(_refuse_early, selection))
+    table = unfolded(_read(source, selection, partial(_refuse_early, selection)), selection)
     for name, _ in selection.missing:
         if name:
             table.require(name, "--missing")
@@ -151,7 +152,8 @@ def load_like(
     target stays, with NaN there. New classes are appended to those of the returned schema.
     The codes found in `training` mean "no reading" here too.
     """
-    table = _read(source, selection, needed=schema.features).switches_as_numbers()
+    table = _read(source, selection, needed=schema.features)
+    table = unfolded(table, selection, len(schema.features)).switches_as_numbers()
     assemble = partial(_for_schema, schema, selection, keep_unlabelled)
     return screened(with_clock(table, selection), assemble, selection, ranges or {}, training)
 
@@ -214,6 +216,8 @@ def _read(
 
 def _refuse_early(selection: Selection, head: Table) -> None:
     """Raises if the first rows already exceed a limit. Other faults wait for the whole file."""
+    if selection.raw and (selection.axes or not head.has_header):  # a line may be a whole window
+        return
     if selection.task == "novelty":
         head = with_one_label(head, NORMAL)
     try:

@@ -47,6 +47,13 @@ class Selection(Checked):
         (1e-9, 1e9),
         also="check predict",
     )
+    axes: int | None = option(
+        Heading.SIGNAL,
+        "N",
+        "Each line is a whole window, with N axes in turn. Default: judged from the lines.",
+        (1, 1024),
+        also="check predict",
+    )
     as_is: bool = _data(
         None,
         "Go on although the units, sample rates or layout look wrong.",

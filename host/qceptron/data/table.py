@@ -101,6 +101,8 @@ class Table:
     # As in a Dataset, but with no regard yet to the cells.
     beats: Ints
     has_header: bool
+    # As in a Dataset, or None if the rows are all one take.
+    takes: Ints | None = None
     # Arrays: the caller has chosen the columns already, so none is taken for an id.
     from_arrays: bool = False
     # How many of the last columns came as `y`, when the source is a pair of arrays.
@@ -116,6 +118,12 @@ class Table:
     stamps: Floats | None = None
     clock: Clock | None = None
     times: Floats | None = None
+
+    def split_at(self, starts: Flags) -> "Table":
+        """With a new take from each of these rows on."""
+        added = starts.cumsum()
+        takes = added if self.takes is None else self.takes + added
+        return replace(self, beats=self.beats + added, takes=takes)
 
     def switches_as_numbers(self) -> "Table":
         return replace(self, columns=[column.switches_as_numbers() for column in self.columns])

@@ -18,14 +18,12 @@ _UNITS_APART = 100
 _MOST_PLACES = 7
 # One g as accelerometers give it, and how far a movement may take a recording's mean from that.
 _GRAVITY, _SWING = {"g": 1, "m/s2": 9.81, "mg": 1000}, 1.6
-_FEWEST_READINGS_A_LINE, _MOST_AXES, _MOST_LINES = 32, 9, 500
 
 
 def training_rows(source: Source, selection: Selection, options: Options) -> Dataset:
     data = load(source, selection, ranges=options.ranges)
     if not selection.as_is:
         refuse_mixed_scales(data)
-        _refuse_window_per_line(data)
     return data
 
 
@@ -93,34 +91,3 @@ def _refuse_mixed_gravity(data: Dataset, means: pd.DataFrame, names: dict[int, s
             f"{data.source} seems to mix units: {listed_names(data.schema.features)} look like "
             f"an acceleration in {', but in '.join(found)}. {CONVERT}"
         )
-
-
-def _refuse_window_per_line(data: Dataset) -> None:
-    """In such lines each cell echoes its neighbours, and a cell's place says nothing."""
-    width = len(data.schema.features)
-    if width < _FEWEST_READINGS_A_LINE or not data.schema.classes or not data.files.paths:
-        return
-    labels = data.columns[-1]
-    classes = [data.values[labels == label][:_MOST_LINES] for label in np.unique(labels)]
-    for axes in (axes for axes in range(1, _MOST_AXES + 1) if width % axes == 0):
-        cubes = [lines.reshape(len(lines), -1, axes) for lines in classes]
-        waves = [cube - cube.mean(axis=1, keepdims=True) for cube in cubes]
-        if width // axes >= 16 and all(map(_is_placeless, waves)) and any(map(_echoes, waves)):
-            raise InputError(
-                f"{data.source}: each line looks like a window of {width // axes} readings, not a "
-                f"sample of {width} features, and such files are not read yet. Save a reading on "
-                "each line, with a blank line between the windows, and train on that with a "
-                "window. To use the data as it stands, pass --as-is."
-            )
-
-
-def _is_placeless(waves: Floats) -> bool:
-    """Whether the lines' mean is flat, but for chance."""
-    return len(waves) >= 10 and bool(
-        np.mean(waves.mean(axis=0) ** 2) <= (0.05 + 2 / len(waves)) * np.mean(waves**2)
-    )
-
-
-def _echoes(waves: Floats) -> bool:
-    strongest = max(abs(np.mean(waves[:, lag:] * waves[:, :-lag])) for lag in range(1, 9))
-    return bool(strongest > 0.3 * np.mean(waves**2))

@@ -207,8 +207,8 @@ def test_spaced_readings_before_another_separator_are_refused(write, separator):
         (b"RIFF$\n\0\0WAVEfmt 1,2\n3,4\n", "WAV"),
     ],
 )
-def test_json_and_wav_are_refused_by_name(write, content, name):
-    with pytest.raises(InputError, match=f"is a {name}"):
+def test_other_json_and_a_damaged_wav_are_refused_by_name(write, content, name):
+    with pytest.raises(InputError, match=f"is (not )?a (readable )?{name}"):
         load(write(content))
 
 

@@ -239,8 +239,8 @@ def test_each_class_is_listed_with_its_files():
 
 @pytest.mark.parametrize("form", ["{}/{}.csv", "{}_{}.csv"])
 @pytest.mark.parametrize("sensors", [("Accelerometer", "Gyroscope"), ("acc", "mag")])
-def test_a_file_for_each_sensor_is_refused(form, sensors):
+def test_a_file_for_each_sensor_needs_times(form, sensors):
     names = [form.format(label, sensor) for label in ("walk", "run") for sensor in sensors]
-    with pytest.raises(InputError, match="a file for each sensor"):
+    with pytest.raises(InputError, match="no column of times"):
         classes(names)
     assert len(load([Path("data", name) for name in names[::2]]).schema.classes[0]) == 2

@@ -40,7 +40,7 @@ def with_clock(table: Table, selection: Selection) -> Table:
         f"Split the readings at {counted(int(pauses.sum()), 'jump')} in "
         f"{quoted(clock.name)} ({listed_rows(table.places(pauses))})."
     )
-    return replace(table, beats=table.beats + pauses.cumsum(), notes=(*table.notes, note))
+    return replace(table.split_at(pauses), notes=(*table.notes, note))
 
 
 def _clocks(table: Table, selection: Selection) -> list[tuple[Clock, Floats]]:

@@ -50,7 +50,9 @@ class CompleteRows:
         values = np.empty((len(mask) - len(incomplete), len(roles.features)))
         for index, column in enumerate(roles.features):
             values[:, index] = column.numbers[mask]
-        groups, group_column = self._groups()
+        (groups, group_column), changes = self._groups(), self._changes()
+        takes = changes if table.takes is None else table.takes[mask] + changes
+        sizes = np.unique(takes, return_counts=True)[1]
         columns = zip(
             schema.features + schema.targets, roles.features + roles.targets, strict=False
         )
@@ -60,7 +62,7 @@ class CompleteRows:
             values=values,
             targets=np.column_stack(targets) if targets else None,
             file_rows=table.file_rows[mask],
-            beats=self._beats(),
+            beats=table.beats[mask] + changes,
             groups=groups,
             group_column=group_column,
             clock=table.clock,
@@ -72,6 +74,8 @@ class CompleteRows:
             notes=(*account, *notes),
             files=table.files,
             file_numbers=None if table.file_numbers is None else table.file_numbers[mask],
+            takes=takes,
+            take_sizes=np.repeat(sizes, sizes),
         )
 
     def _lost_classes(self) -> dict[str, int]:
@@ -92,16 +96,17 @@ class CompleteRows:
         within = np.unique(_keys(column, self.mask), return_inverse=True)[1]
         return files[self.mask] * (within.max() + 1) + within, None
 
-    def _beats(self) -> Ints:
+    def _changes(self) -> Ints:
+        """For each row, how often its group or its recording has changed before it."""
         table, roles = self._table, self._roles
         recording = table.find(RECORDING_COLUMN)
         if recording in roles.features + roles.targets:
             recording = None
-        beats = table.beats[self.mask]
+        changes = np.zeros(np.count_nonzero(self.mask), np.int64)
         for column in filter(None, {roles.group, recording}):
             keys = _keys(column, self.mask)
-            beats[1:] += np.cumsum(keys[1:] != keys[:-1])
-        return beats
+            changes[1:] += np.cumsum(keys[1:] != keys[:-1])
+        return changes
 
 
 def _keys(column: Column, rows: Flags) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from qceptron.data.cells import name_key, parse_number
 from qceptron.data.columns.labels import CLASS_NAMES, distinct_labels, label_key
 from qceptron.data.columns.last_column import Last, last_column_kind
-from qceptron.data.columns.path_labels import Choice, choices_of, differ, number_parts
+from qceptron.data.columns.path_labels import Choice, are_splits, choices_of, differ, number_parts
 from qceptron.data.columns.roles import Roles, last_columns
 from qceptron.data.dataset import Schema
 from qceptron.data.limits import MAX_OUTPUTS
@@ -76,6 +76,7 @@ def _unasked(table: Table, selection: Selection) -> Table:
         return table
     kinds = ["name"] + ["folder"] * all("/" in name for name in table.files.names)
     choices = [one for one in choices_of(table.files) if one[0] in kinds and differ(one[1], True)]
+    choices = [one for one in choices if not are_splits(one[1])] or choices
     if not choices:
         return _with_numbered_files(table, columns, last)
     if named := [column for column in columns if name_key(column.name) in CLASS_NAMES]:

@@ -30,7 +30,7 @@ _PART = re.compile(
     rf"(?i){_DATE}|(?<![a-z])(?:day|week|month|year|part|chunk|batch|fold|run|take"
     rf"|trial|session|subject|user|(?:data)?log|data|file|rec|recording){_GAP}*\d"
 )
-
+_SPLIT = re.compile(r"(?i)train(?:ing)?|test(?:ing)?|val(?:id|idation)?")
 
 # A value of --label-from, and the label that it gives each file, or "".
 Choice = tuple[str, list[str]]
@@ -60,7 +60,7 @@ def _without_takes(names: list[str]) -> list[str]:
     labels = {name: reduce(lambda left, mark: mark.sub("", left), _MARKS, name) for name in names}
     dated = [name for name in labels if re.search(_DATE, name)]
     # A phone numbers and dates each take, as in Walk3-2024-03-03. A class's number comes again.
-    if len({labels[name] for name in dated}) == len(dated):
+    if len({labels[name] for name in dated}) > 0.8 * len(dated):
         labels |= {name: _MARKS[-1].sub("", labels[name]) for name in dated}
     return [labels[name] for name in names]
 
@@ -68,6 +68,10 @@ def _without_takes(names: list[str]) -> list[str]:
 def differ(labels: Sequence[str], in_words: bool = False) -> bool:
     """day1 and day2 do not differ `in_words`, nor do two dates."""
     return len({name_key(re.sub(r"[\d._-]", "", one) if in_words else one) for one in labels}) > 1
+
+
+def are_splits(labels: Sequence[str]) -> bool:
+    return all(map(_SPLIT.fullmatch, labels))
 
 
 def number_parts(labels: Sequence[str]) -> bool:

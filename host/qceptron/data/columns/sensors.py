@@ -1,8 +1,6 @@
-"""Refuses data in which the sensors of one sample lie in several rows, or in several files."""
+"""Refuses data in which the sensors of one sample lie in several rows."""
 
 import re
-from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 import pandas as pd
 
@@ -14,10 +12,6 @@ from qceptron.errors import InputError
 
 _NAMES_A_SENSOR = re.compile(
     r"(?:entity|sensor|channel|topic|field|measurement|metric|variable|parameter)(?: (?:id|name))?"
-)
-_SENSOR = re.compile(
-    r"\b(?:(acc)(?:el|elerometer|eleration)?|(gyr)(?:o|oscope)?|(mag)(?:n|netometer)?"
-    r"|(gravity|orientation|barometer))\b"
 )
 _CURE = "with a column for each sensor. To use the data as it stands, pass --as-is."
 
@@ -37,14 +31,3 @@ def refuse_row_per_sensor(table: Table) -> None:
                 f"{table.source} has a row for each sensor: column {quoted(column.name)} names "
                 f"{listed_names(names, 3)}. Pivot it to a row for each moment, {_CURE}"
             )
-
-
-def refuse_file_per_sensor(source: str, names: Sequence[str]) -> None:
-    found = {_SENSOR.search(spelled_out(PurePosixPath(name).stem)): name for name in names}
-    sensors = {match[match.lastindex or 0]: name for match, name in found.items() if match}
-    if len(sensors) > 1:
-        raise InputError(
-            f"{source} has a file for each sensor, such as {listed_names(sensors.values(), 3)}. "
-            "Name the files of one sensor, or join each recording's files on time into one, "
-            + _CURE
-        )

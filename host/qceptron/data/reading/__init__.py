@@ -8,4 +8,5 @@
 4. `column_builder` parses each column, with the mark that `decimals` finds, less `garbled` cells.
 
 `several_files` does so for each file of a folder or a list, and `joining` makes one table of them.
+`signal_files` reads WAV and JSON in place of those steps, and `sensor_files` joins a phone's files.
 """

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
+
 from qceptron.array_types import Ints
 from qceptron.data.cells import (
     CUT_OFF,
@@ -120,6 +122,9 @@ class Body:
                 and (RESET_BANNER.search(text) or _GARBLED.search(without_colours(text)))
             ]
         return beats_of(sample_rows, breaks, self._blank)
+
+    def takes(self, sample_rows: Ints) -> Ints:
+        return beats_of(sample_rows, self._headers, self._blank) - np.arange(len(sample_rows))
 
     def notes(self) -> list[str]:
         accounts = (

@@ -1,6 +1,5 @@
 """Runs the reader's steps, from a path to a Table of parsed columns."""
 
-import os
 import re
 from array import array
 from bisect import bisect
@@ -16,10 +15,14 @@ from qceptron.data.phrases import quoted
 from qceptron.data.reading.body import Body
 from qceptron.data.reading.column_builder import ColumnBuilder
 from qceptron.data.reading.decimals import decimal_marks
+from qceptron.data.reading.delimited import split_lines
 from qceptron.data.reading.garbled import without_garbled
-from qceptron.data.reading.sheets import Sheet, read_sheet, take_head
+from qceptron.data.reading.sheets import Openable, Sheet, read_content, read_sheet, take_head
+from qceptron.data.reading.siblings import Form, Forms, outline_of
+from qceptron.data.reading.signal_files import is_signal, signal_table
 from qceptron.data.reading.stretches import Stretches
 from qceptron.data.reading.table_shape import Layout, find_layout
+from qceptron.data.reading.text import Lines
 from qceptron.data.selection import Selection
 from qceptron.data.table import NoRowsError, Table, unique_names
 from qceptron.errors import InputError
@@ -29,16 +32,29 @@ _STAMP = re.compile(r".*?(\d\d?):(\d\d):(\d\d(?:\.\d+)?)")
 
 
 def read_file(
-    path: str | os.PathLike[str],
+    path: Openable,
     selection: Selection,
     preview: Callable[[Table], None] | None = None,
+    forms: Forms | None = None,
 ) -> Table:
-    """`preview` sees the first rows of a long file, so that it can refuse without the wait."""
+    """`preview` sees the first rows of a long file, so that it can refuse without the wait.
+
+    `forms` are those of the files that were read with it. Its own is added.
+    """
     if selection.decimal not in _MARKS:
         raise InputError(f"--decimal takes . or , and not {quoted(str(selection.decimal))}.")
-    sheet = read_sheet(path, selection.separator, _MARKS[selection.decimal])
-    head = take_head(sheet.records)
-    layout = find_layout(sheet, head, selection)
+    content, source = read_content(path)
+    if is_signal(content):
+        return signal_table(content, source)
+    outline = None if forms is None else outline_of(content)
+    if form := forms.get(outline) if forms and outline else None:
+        lines, layout = Lines(content, source), form.layout
+        records = split_lines(iter(lines), form.separator, source)
+        sheet, head = Sheet(source, records, lines, separator=form.separator, decimal="."), []
+    else:
+        sheet = read_sheet(content, source, selection.separator, _MARKS[selection.decimal])
+        head = take_head(sheet.records)
+        layout = find_layout(sheet, head, selection)
     if not layout.numeric:
         raise NoRowsError(
             f"{sheet.source} has no rows of numbers. It needs a sample a line; if its cells "
@@ -61,6 +77,9 @@ def read_file(
     body.refuse_if_mostly_unreadable(file_rows)
     if not file_rows:
         raise NoRowsError(f"{sheet.source} has no whole row of data below its header.")
+    is_bare = sheet.is_plain and all(builder.decimal != "," for builder in builders)
+    if outline and forms is not None and is_bare and bool(outline[0]) == bool(layout.header):
+        forms[outline] = Form(sheet.separator or "", layout)
     return without_garbled(_table(sheet, layout, body, builders, file_rows), sheet.is_log)
 
 
@@ -116,6 +135,7 @@ def _table(
         ],
         file_rows=file_rows,
         beats=body.beats(file_rows),
+        takes=body.takes(file_rows),
         has_header=any(layout.names),
         skipped=len(body.damaged),
         notes=tuple(notes),

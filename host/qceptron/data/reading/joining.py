@@ -50,6 +50,7 @@ def joined_table(
     # One beat is missed between files.
     starts = np.cumsum([0, *(table.beats[-1] + 2 for table in tables[:-1])])
     numbers = np.repeat(np.arange(len(tables)), [len(table.file_rows) for table in tables])
+    takes = [0 * table.beats if table.takes is None else table.takes for table in tables]
     stamps = [table.stamps for table in tables if table.stamps is not None]
     return Table(
         source=source,
@@ -57,6 +58,7 @@ def joined_table(
         file_rows=np.concatenate([table.file_rows for table in tables]),
         beats=np.concatenate([table.beats for table in tables]) + starts[numbers],
         has_header=usual.has_header,
+        takes=np.concatenate(takes) + starts[numbers],
         skipped=sum(table.skipped for table in tables),
         notes=tuple(notes),
         files=files,

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from qceptron.data.cells import name_key
-from qceptron.data.columns.sensors import refuse_file_per_sensor
-from qceptron.data.folders import DATA_SUFFIXES, list_files, short_names
+from qceptron.data.folders import DATA_SUFFIXES, SIGNAL_SUFFIXES, list_files, short_names
 from qceptron.data.phrases import counted, listed, listed_names
 from qceptron.data.places import Files
 from qceptron.data.reading.files import read_file
 from qceptron.data.reading.joining import joined_table
+from qceptron.data.reading.sensor_files import joined_on_time, sensor_recordings
 from qceptron.data.selection import Selection
 from qceptron.data.table import NoRowsError, Table
 from qceptron.errors import InputError
 
 # The columns of a trace, and of predictions for one target.
-_OUR_HEADER = re.compile(r"step,(?:file,)?row,verdict,input:.*|(?:file,)?row,[^,]*")
+_OUR_HEADER = re.compile(r"step,(?:file,)?row,verdict,input:.*|(?:file,)?row,(?:seconds,)?[^,]*")
 _EMPTY = "no rows of numbers"
 # What differs between two files' notes of one kind.
 _PARTICULARS = re.compile(r"\(.*\)|'.*'|[\d,]+|s\b")
@@ -31,15 +32,19 @@ def read_files(
     """Every file must have the `needed` columns. By default, those are all that could be used."""
     paths, others = list_files(given)
     left_out = {"not data, by the name": others}
-    if not selection.as_is:
-        refuse_file_per_sensor(listed(given, 2), short_names(paths))
-    if len(paths) == 1:
+    phones, beside = ({}, []) if selection.as_is else sensor_recordings(paths)
+    read = partial(read_file, selection=selection, forms={})
+    if phones:
+        paths, left_out["not a motion sensor's"] = list(phones), beside
+        tables = _tables(paths, lambda path: joined_on_time(path, phones[path], read), left_out)
+        tables = _with_shared_columns(tables) if needed is None else tables
+    elif len(paths) == 1:
         tables = {paths[0]: read_file(paths[0], selection, preview)}
     else:
-        tables = _tables(paths, selection, left_out)
+        tables = _tables(paths, read, left_out)
     notes = _left_out_notes(left_out, paths)
     if not tables:
-        kinds = f"Data files end in {', '.join(DATA_SUFFIXES)}; save JSON or WAV data as CSV."
+        kinds = f"Data files end in {', '.join(DATA_SUFFIXES + SIGNAL_SUFFIXES)}."
         raise InputError(" ".join([f"Cannot read {listed(given)}: found no data.", *notes, kinds]))
 
     empty = tuple(left_out.get(_EMPTY, ()))
@@ -56,12 +61,12 @@ def read_files(
 
 
 def _tables(
-    paths: Sequence[str], selection: Selection, left_out: dict[str, list[str]]
+    paths: Sequence[str], read: Callable[[str], Table], left_out: dict[str, list[str]]
 ) -> dict[str, Table]:
     tables = {}
     for path in paths:
         try:
-            tables[path] = read_file(path, selection)
+            tables[path] = read(path)
         except NoRowsError:
             left_out.setdefault(_EMPTY, []).append(path)
     headers = {
@@ -73,6 +78,18 @@ def _tables(
         return tables
     left_out["predictions or a trace, by the columns"] = list(ours)
     return {path: table for path, table in tables.items() if path not in ours}
+
+
+def _with_shared_columns(tables: dict[str, Table]) -> dict[str, Table]:
+    """Phones differ in their sensors. Where they share none, joining them says so."""
+    owned = [{column.name for column in table.columns} for table in tables.values()]
+    shared = set.intersection(*owned) if owned else set()
+    for path, table in tables.items() if shared else ():
+        if own := [column.name for column in table.columns if column.name not in shared]:
+            note = f"Left out {listed_names(own, 3)}, which some recordings lack."
+            kept = [column for column in table.columns if column.name in shared]
+            tables[path] = replace(table, columns=kept, notes=(*table.notes, note))
+    return tables
 
 
 def _left_out_notes(left_out: dict[str, list[str]], paths: Sequence[str]) -> list[str]:

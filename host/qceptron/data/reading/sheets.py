@@ -5,6 +5,8 @@ import json
 import os
 import re
 import sys
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -21,12 +23,14 @@ from qceptron.data.reading.log_messages import LogLines
 from qceptron.data.reading.lookalikes import has_decimal_commas, with_hash_labels
 from qceptron.data.reading.printed_line import ARROW
 from qceptron.data.reading.printed_log import pair_names, pair_records, tuple_records, usual_form
+from qceptron.data.reading.signal_files import is_signal
 from qceptron.data.reading.text import Line, Lines
 from qceptron.data.reading.workbook import ZIP_SIGNATURE, workbook_rows
+from qceptron.data.table import NoRowsError
 from qceptron.errors import InputError
 
 Content = TypeVar("Content", str, list[str])
-
+Openable = str | os.PathLike[str] | zipfile.Path
 
 # The layout of a file is judged from its head, which is shorter when the rows are long.
 HEAD_ROWS = 1000
@@ -42,7 +46,7 @@ _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"\x93NUMPY": "a .npy array",
     b"PAR1": "a Parquet file",
-    b"RIFF": "a WAV file",
+    b"RIFF": "a media file",
 }
 # Text that would pass for a table, and be misread. "7 12:30" is a time of day instead.
 _OTHER_TEXT_FORMATS = {
@@ -91,18 +95,24 @@ def take_head(items: Iterator[tuple[int, Content]]) -> list[tuple[int, Content]]
     return head
 
 
-def read_sheet(
-    path: str | os.PathLike[str], separator: str | None, decimal: str | None = None
-) -> Sheet:
-    name = os.fspath(path)
-    source = "standard input" if name == "-" else name
+def read_content(path: Openable) -> tuple[bytes, str]:
+    """With the file's name for messages. A first line that is too long is not read to its end."""
+    source = "standard input" if str(path) == "-" else str(path)
+    opened = path if isinstance(path, zipfile.Path) else Path(path)
     try:
-        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opened.open("rb") as file:
             content = file.read(_OPENING_BYTES)
-            if content.startswith(ZIP_SIGNATURE) or re.search(rb"[\r\n]", content):
+            has_end = re.search(rb"[\r\n]", content)
+            if has_end or content.startswith(ZIP_SIGNATURE) or is_signal(content):
                 content += file.read()
-    except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
+    except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(
+            f"Cannot read {source}: {getattr(error, 'strerror', 0) or error}."
+        ) from None
+    return content, source
+
+
+def read_sheet(content: bytes, source: str, separator: str | None, decimal: str | None) -> Sheet:
     if content.startswith(ZIP_SIGNATURE):
         notes: list[str] = []
         return Sheet(source, workbook_rows(io.BytesIO(content), source, notes), notes=notes)
@@ -114,7 +124,9 @@ def read_sheet(
 
 def _text_sheet(lines: Lines, source: str, separator: str | None, decimal: str | None) -> Sheet:
     if _is_json(lines.text):
-        raise InputError(f"{source} is a JSON document. Save its table as CSV or .xlsx.")
+        raise NoRowsError(
+            f"{source} is a JSON document, but not Edge Impulse's. Save its table as CSV or .xlsx."
+        )
     remaining = lines.but_for_stretches()
     head = take_head(remaining)
     _refuse_other_formats(head, source)
