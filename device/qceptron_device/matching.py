@@ -45,4 +45,6 @@ def _form_of(window: Any) -> str:
     if not window:
         return "none"
     form = len(window.axes), window.length, window.hop, window.bands
-    return "%d axes, length %d, hop %d, %d bands" % form
+    more = (("slices", 1, ", slices"), ("points", 0, ", shape"), ("pause", 0, ", events"))
+    kinds = [text for name, usual, text in more if getattr(window, name, usual) != usual]
+    return "%d axes, length %d, hop %d, %d bands" % form + "".join(kinds)

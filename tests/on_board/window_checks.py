@@ -52,6 +52,36 @@ def check_a_tone_lands_in_its_band_with_its_power():
         assert max(features[4:7] + features[9:]) <= max(0, level - 26 * 256)
 
 
+def check_shape_and_slices_from_quiet_to_full_scale():
+    random, found = Random(6), []
+    for length, slices in ((8, 1), (37, 2), (300, 4)):
+        window = Window(4, length, length, 2, slices, (1, 2, 3, 4, 999))
+        for size in (0, 1, 30000, window.limit):
+            found += _samples(window, signals(random, length, size))
+    assert len(found) >= 12 and window.names[-1] == "axis4_comb999"
+    return found
+
+
+def check_a_movement_gives_one_event():
+    window = Window(1, 12, level=5, timing=(1, 2, 3))
+    # A step, a short movement, and one that outlasts the window.
+    stream = [0] * 3 + [9] * 6 + [0, 20] + [21] * 5 + [0, 30] * 20 + [30] * 5
+    events = [(at, window.features[0]) for at, value in enumerate(stream) if window.push([value])]
+    assert events == [(13, 12), (26, 14)]
+    window.push([0])
+    window.push([30])
+    window.reset()
+    assert not _samples(window, [[99]] * 9)
+    for wrong in (
+        {"level": -1},
+        {"level": [1, 2]},
+        {"level": 1, "timing": (6, 1, 6)},
+        {"slices": 2},
+    ):
+        raises(ValueError, lambda more=wrong: Window(1, 12, **more))
+    raises(ValueError, lambda: Window(1, 7, shape=True))
+
+
 def check_any_kind_of_whole_reading_is_taken_and_nothing_else():
     window = Window(2, 3)
     assert not window.push(array("H", (65535, 1))) and not window.push((-(1 << 40), True))
@@ -94,7 +124,8 @@ def check_a_model_keeps_its_window():
     assert Perceptron.from_bytes(Perceptron(4).to_bytes()).window is None
     window, files = Window(("x", "\u00b5"), 5, 2, bands=2), []
     window.set_scaling(1, -70, 1)
-    for made in (window, DelayLine(2, 3)):
+    wand = Window(2, 9, 9, 2, 2, (7, 500), (1, 2), (1, 2, 3))
+    for made in (window, DelayLine(2, 3), wand):
         made.units = struct.pack("<2d", 0.25, 1)
         files.append(_model_with(made).to_bytes())
         model = Perceptron.from_bytes(files[-1])

@@ -6,7 +6,7 @@ from typing import Any
 
 from qceptron_core.files import crc, symbols
 from qceptron_core.native import hatch, self_tests, shortcuts
-from qceptron_core.signals import bands, ring
+from qceptron_core.signals import bands, shape
 from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
 
 BASE = "qceptron_core"
@@ -71,12 +71,13 @@ PARTS = (
         "qceptron_core.building",
         "core.native.choosing core.native.self_tests:of_steps "
         "core.native.self_tests:of_teaching core.building.assembly "
-        "core.building.layers core.building.settings:resolve core.network core.refusals",
+        "core.building.layers core.building.settings:resolve core.network core.refusals "
+        "core.files.format1",
         is_passing=True,
     ),
     Part(
         "qceptron_core.reading",
-        "core.files.reader core.files.format1 core.files.window_section *:find_errors",
+        "core.files.reader core.files.window_section *:find_errors",
         is_passing=True,
     ),
     Part(
@@ -115,7 +116,8 @@ PARTS = (
     Part(
         "qceptron_core.lesson",
         "core.teaching.lesson core.teaching.profile core.teaching.memory core.teaching.glitches "
-        "core.teaching.scaling core.teaching.nearest_mean core.teaching.novelty",
+        "core.teaching.scaling core.teaching.nearest_mean core.teaching.novelty "
+        "core.signals.shape:measure_shape",
         twins=Twins(
             "lessons",
             "lessons",
@@ -148,19 +150,28 @@ PARTS = (
             "windows",
             self_tests.of_windows,
             shortcuts=((hatch.PUSH, shortcuts.push_to_window),),
-            apart=(ring.describe, bands.taper, bands.transform, bands.untangle, bands.log_energy),
+            apart=(
+                shortcuts.take_reading,
+                bands.bit_length,
+                bands.transform,
+                bands.measure,
+                shape.measure_shape,
+            ),
         ),
     ),
-    # An install has at most 20 files, so plain Python that few models need lodges here, in
-    # `storage` and in `reading`. That one is dropped after a call, so it takes only functions
-    # that a model keeps.
+    # An install has at most 20 files, so plain Python that few models need lodges here, and in
+    # `storage`, `lesson`, `building` and `reading`. The last two are dropped after a call.
     Part(
         "qceptron_core.delay_line",
         "core.delay_line core.step:find_neurons core.step:backpropagate core.rules.constraints "
         "core.rules.averaging core.rules.delta:find_errors core.answers.values:value_of",
         "DelayLine",
         twins=Twins(
-            "lags", "windows", self_tests.of_lags, shortcuts=((hatch.PUSH, shortcuts.push_to_line),)
+            "lags",
+            "windows",
+            self_tests.of_lags,
+            shortcuts=((hatch.PUSH, shortcuts.push_to_line),),
+            apart=(shortcuts.take_reading,),
         ),
     ),
     Part(

@@ -44,6 +44,7 @@ _NAMES = ("features", "targets", "classes")
 _TAGS = (
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
     "memory", "profile", "held", "untrimmed", "unit_names", "sample_rate", "window",
+    "slices", "combs", "trigger",
 )  # fmt: skip
 _MOST_SECTIONS = 64
 
@@ -90,7 +91,7 @@ def fill(model: Model, contents: Contents) -> None:
         require(len(rate) == 4 and 0 < rate[3] < 127, "malformed sample rate")  # by its exponent
         model.sample_rate = struct.unpack("<f", rate)[0]
     if len(sections["window"]):
-        window_section.decode(model, read(sections["window"]), _text)
+        window_section.decode(model, sections, _text)
 
 
 def _sections(data: Bytes) -> "dict[str, Bytes]":

@@ -1,6 +1,7 @@
 """Writes a model's file, without copying its words. docs/reference/formats.md gives the layout."""
 
 import struct
+from array import array
 
 from qceptron_core.files.crc import CRC_START, crc24
 from qceptron_core.files.envelope import head_of
@@ -83,17 +84,23 @@ def _sections(model: Model) -> "Iterator[tuple[bytes, Any]]":
     yield b"unit_names", tuple([text for pair in sorted(model.unit_names.items()) for text in pair])
     yield b"sample_rate", struct.pack("<f", model.sample_rate) if model.sample_rate else b""
     if model.window:
-        yield b"window", _window_parts(model, model.window)
+        yield from _window_sections(model, model.window)
 
 
-def _window_parts(model: Model, window: Any) -> "tuple[Any, ...]":
+def _window_sections(model: Model, window: Any) -> "Iterator[tuple[bytes, Any]]":
     if len(window.names) != len(model.features):
         raise ValueError("the model's window does not give %d features" % len(model.features))
     bands, scalings = window.bands if hasattr(window, "rings") else -1, b""
     for axis in range(len(window.axes) * (bands >= 0)):
         scalings += struct.pack("<2i", *window.scaling_of(axis))
     settings = struct.pack("<3i", window.length, window.hop, bands)
-    return (settings, window.units, scalings) + tuple(window.axes)
+    yield b"window", (settings, window.units, scalings) + tuple(window.axes)
+    if bands >= 0:
+        yield b"slices", memoryview(array("i", [window.slices] * (window.slices > 1)))
+        yield b"combs", memoryview(array("i", window.combs))
+        if window.pause:
+            timing = array("i", (window.rest, window.lag, window.least, window.pause))
+            yield b"trigger", memoryview(timing + window.levels)
 
 
 def _joined(parts: "tuple[Any, ...]") -> "list[bytes]":

@@ -156,9 +156,9 @@ def of_lags() -> int:
 
 
 def of_windows() -> int:
-    """A padded window with a loud axis that clips, and a quiet one."""
-    window, digest = Window(2, 7, 2, 2), 0
-    for turn in range(9):
+    """A window with every kind of feature, a loud axis that clips, and a quiet one."""
+    window, digest = Window(2, 9, 2, 2, 2, (5, 6), (9, 99), (1, 2, 1)), 0
+    for turn in (0, 1, 2, 3, 4, 5, 5):
         is_ready = window.push([(turn * turn * 577 % 1001 - 500) * 99999, turn * 1291 % 11])
         digest = mix(digest, is_ready)
     return fold(mix(digest, window.clipped), window.features)

@@ -22,7 +22,7 @@ def _size_bits(length: int) -> int:
 
 
 def tables_for(length: int, bands: int) -> "dict[str, Any]":
-    """The fields of a window that its bands need."""
+    """The fields of a window that its bands need, for slices of this length."""
     if not 1 <= bands <= most_bands(length):
         raise ValueError("a window of %d has 0 to %d bands" % (length, most_bands(length)))
     bits = _size_bits(length)
@@ -43,7 +43,14 @@ def tables_for(length: int, bands: int) -> "dict[str, Any]":
     # 2^-11 of the energy of half the signal.
     offset = ((12 + 4 + 11 + 2 - bits) << 14) - _log2(3 * length)
     work = array("i", range((1 << bits) + 2))
-    return {"size_bits": bits, "log_offset": offset, "sines": sines, "taper": taper, "work": work}
+    return {
+        "slice_length": length,
+        "size_bits": bits,
+        "log_offset": offset,
+        "sines": sines,
+        "taper": taper,
+        "work": work,
+    }
 
 
 def _cosines(period: int) -> "Iterator[int]":

@@ -13,35 +13,42 @@ BEND_0, BEND_1, BEND_2 = 7177, 3878, 1316
 
 def measure(window: Rings, axis: int, total: int) -> None:
     """Follows the axis's statistics, which it reads. `total` is the sum of its ring."""
-    features, first = window.features, axis * (STATISTICS + window.bands)
+    features, first = window.features, axis * window.axis_words
     up = 30 - window.size_bits - bit_length(features[first + RANGE])
-    taper(window, axis, features[first + MEAN] + window.limit, total, up)
-    transform(window)
-    untangle(window)
-    bins = 1 << (window.size_bits - 1)
-    start = 1
-    for band in range(window.bands):
-        end = (band + 1) * bins // window.bands + 1
-        level = (log_energy(window, start, end) + window.log_offset - (up << 15) + 32) >> 6
-        features[first + STATISTICS + band] = level - ((level >> 31) & level)  # 0 if negative
-        start = end
+    mean, bins = features[first + MEAN] + window.limit, 1 << (window.size_bits - 1)
+    # Of the mean. A window of slices is longer than its FFT, which leaves it less room.
+    spare = min(up, 2 * (window.slices > 1))
+    fraction = (((total - mean * window.length) << (up - spare)) // window.length) << spare
+    for part in range(window.slices):
+        taper(window, axis, part, mean, fraction, up)
+        transform(window)
+        untangle(window)
+        at, start, loudness = first + STATISTICS + part * window.bands, 1, 0
+        for band in range(window.bands):
+            end = (band + 1) * bins // window.bands + 1
+            level = (log_energy(window, start, end) + window.log_offset - (up << 15) + 32) >> 6
+            features[at + band] = level - ((level >> 31) & level)  # 0 if negative
+            start, loudness = end, loudness + features[at + band]
+        if window.slices > 1:  # a sound is the same, however loud
+            loudness = loudness // window.bands
+            for band in range(window.bands):
+                features[at + band] = features[at + band] - loudness
 
 
-def taper(window: Rings, axis: int, mean: int, total: int, up: int) -> None:
+def taper(window: Rings, axis: int, part: int, mean: int, fraction: int, up: int) -> None:
     """Fill `work` with half of (reading - exact mean) * 2^up * Hann, in bit-reversed order."""
-    work, length, oldest = window.work, window.length, window.oldest[0]
-    fraction = ((total - mean * length) << up) // length
-    if length != (1 << window.size_bits):
-        for place in range(1 << window.size_bits):
-            work[place] = 0
-    # From the oldest reading to the ring's end, and then from its start.
-    for part in range(2):
-        offset = axis * length + oldest - part * length
-        for age in range(part * (length - oldest), length - (1 - part) * oldest):
-            value = ((window.rings[offset + age] - mean) << up) - fraction
-            entry = window.taper[age]
-            weight = entry >> 12
-            work[entry & 4095] = ((((value & 16383) * weight) >> 14) + (value >> 14) * weight) >> 2
+    work, length, count = window.work, window.length, window.slice_length
+    if count != (1 << window.size_bits):
+        for at in range(1 << window.size_bits):
+            work[at] = 0
+    # Any readings that the slices leave over are the oldest.
+    start = window.oldest[0] + length - (window.slices - part) * count
+    for age in range(count):
+        place = start + age - (start + age >= length) * length
+        value = ((window.rings[axis * length + place] - mean) << up) - fraction
+        entry = window.taper[age]
+        weight = entry >> 12
+        work[entry & 4095] = ((((value & 16383) * weight) >> 14) + (value >> 14) * weight) >> 2
 
 
 def transform(window: Rings) -> None:

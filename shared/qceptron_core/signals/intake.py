@@ -32,6 +32,8 @@ class Intake(Record):
         fields.update(features=zeros(len(self.names)), incoming=zeros(self.axis_count))
         super().__init__(wait=zeros(1), clipped_count=zeros(1), **fields)
         self.hatch = new_hatch(self, runtime.functions.get(kind, ()))
+        if runtime.IS_BUILT:  # a board finds an object's own attributes far sooner than its class's
+            self.push = self.push  # type: ignore[method-assign]
         self.reset()
 
     def name_axes(self, axes: "int | Sequence[str]") -> None:

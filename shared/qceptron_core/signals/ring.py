@@ -6,6 +6,7 @@
 from qceptron_core.hints import Words
 from qceptron_core.signals.bands import measure
 from qceptron_core.signals.intake import count_a_clip
+from qceptron_core.signals.shape import measure_shape
 from qceptron_core.signals.state import (
     DEVIATION,
     DIFFERENCE,
@@ -15,9 +16,9 @@ from qceptron_core.signals.state import (
     RANGE_SHIFT,
     RANGE_SPAN,
     RANGE_WORDS,
-    STATISTICS,
     Rings,
 )
+from qceptron_core.signals.trigger import is_event
 
 
 def push(window: Rings, reading: Words) -> bool:
@@ -34,14 +35,20 @@ def push(window: Rings, reading: Words) -> bool:
             entry + RANGE_SHIFT
         ]
     window.oldest[0] = place + 1 if place + 1 < window.length else 0
-    if window.wait[0] > 1:
+    if window.pause:
+        if not is_event(window, place):
+            return False
+    elif window.wait[0] > 1:
         window.wait[0] -= 1
         return False
-    window.wait[0] = window.hop
+    else:
+        window.wait[0] = window.hop
     for axis in range(window.axis_count):
         total = describe(window, axis)
         if window.bands:
             measure(window, axis, total)
+    if window.points:
+        measure_shape(window)
     return True
 
 
@@ -63,7 +70,7 @@ def describe(window: Rings, axis: int) -> int:
     distance = 0
     for at in range(start, start + length):
         distance = distance + abs(rings[at] - mean)
-    features, first = window.features, axis * (STATISTICS + window.bands)
+    features, first = window.features, axis * window.axis_words
     features[first + MEAN] = mean - window.limit
     features[first + DEVIATION] = (distance + (length >> 1)) // length
     features[first + RANGE] = high - low
