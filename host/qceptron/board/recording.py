@@ -12,6 +12,7 @@ import serial
 
 from qceptron.board.recording_file import RecordingFile
 from qceptron.data.limits import MAX_LINE_CHARS
+from qceptron.data.phrases import counted
 from qceptron.data.reading.printed_line import Reading, parse_line
 from qceptron.errors import DeviceError, InputError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
@@ -34,6 +35,7 @@ class Recording:
     Attributes:
         path, number: the file, and this recording's number in it.
         columns, rows: the file's columns, and how many rows were added.
+        movements: how many recordings `events` made of the stream.
         skipped: how many lines were not whole rows of numbers.
         refused: how many rows had other columns than the file.
     """
@@ -42,6 +44,7 @@ class Recording:
     number: int
     columns: tuple[str, ...] = ()
     rows: int = 0
+    movements: int = 0
     skipped: int = 0
     refused: int = 0
     last_skipped: str = ""
@@ -56,6 +59,7 @@ def record(
     columns: Sequence[str] = (),
     count: int | None = None,
     seconds: float | None = None,
+    events: bool = False,
     run: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     progress: Callable[[int], None] | None = None,
@@ -69,6 +73,7 @@ def record(
         label, target: the class or value of these rows, and the name of its column.
         columns: names for the columns of a new file.
         count, seconds: stop after this many rows, or this long.
+        events: cut the stream into a recording for each movement, once it has ended.
         run: a script to run on the board meanwhile. Without one, nothing is sent to the board.
         progress: called with the number of rows so far.
         timeout, notify: as for `compare`.
@@ -87,7 +92,7 @@ def record(
     if label is not None and not label.strip():
         raise InputError("--label is empty")
     check_outputs([(output, None)], [run])
-    file = RecordingFile(Path(output), label, target)
+    file = RecordingFile(Path(output), label, target, waits=events)
     if columns and file.columns and tuple(columns) != file.columns:
         raise InputError(f"{output} already has the columns {', '.join(file.columns)}")
     if columns and not file.columns:
@@ -108,6 +113,9 @@ def record(
             stopped = DeviceError(cause + kept)
             stopped.partial = {"rows": result.rows}
             raise stopped from error
+        finally:
+            if file.waiting:
+                _cut(file, result, notify)
     if not result.rows:
         hint = "is its program running?"
         if result.refused:
@@ -119,6 +127,20 @@ def record(
         notify(f"Wrote the numbers without their units: {', '.join(units)}.")
     result.columns = file.columns
     return result
+
+
+def _cut(file: RecordingFile, result: Recording, notify: Notify) -> None:
+    import pandas as pd
+
+    from qceptron.learning.new_trigger import movements_in
+
+    cells = pd.DataFrame(file.waiting)
+    # A clock would always move.
+    movements = movements_in(cells.loc[:, ~cells.diff().gt(0)[1:].all()].to_numpy())
+    result.movements = len(movements)
+    result.rows = file.add_recordings(movements or [range(len(cells))])
+    found = counted(len(movements), "movement")
+    notify(f"Found {found}." if movements else "Found no movement, so kept the stream whole.")
 
 
 def _read_script(path: Path) -> str:

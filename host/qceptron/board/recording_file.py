@@ -20,8 +20,12 @@ _NEW_FILE = Heading((), False, ",", ".", "utf-8", None)
 class RecordingFile:
     """`columns` are those that the board prints. A new file has none until they are set."""
 
-    def __init__(self, path: Path, label: str | None, label_column: str) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, label: str | None, label_column: str, waits: bool = False
+    ) -> None:
+        """If it `waits`, rows are written only by `add_recordings`."""
+        self.path, self._waits = path, waits
+        self.waiting: list[dict[str, float]] = []
         found = read_heading(path) if path.exists() and path.stat().st_size else None
         self._heading = found or _NEW_FILE
         self.number = (self._heading.last_recording or 0) + 1
@@ -62,6 +66,17 @@ class RecordingFile:
         return all(unit == self.units[name] or number == 0 for name, number, unit in cells)
 
     def append(self, cells: dict[str, float]) -> None:
+        (self.waiting.append if self._waits else self._write)(cells)
+
+    def add_recordings(self, recordings: Sequence[range]) -> int:
+        """Each is some of the waiting rows. Returns how many were written."""
+        for number, rows in enumerate(recordings, self.number):
+            self._own[RECORDING_COLUMN] = str(number)
+            for row in rows:
+                self._write(self.waiting[row])
+        return self._rows
+
+    def _write(self, cells: dict[str, float]) -> None:
         heading, decimal = self._heading, self._heading.decimal
         own = {_key(name): text for name, text in self._own.items()}
         row = [

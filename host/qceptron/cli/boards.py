@@ -14,6 +14,7 @@ import typer
 import qceptron
 from qceptron.cli.options import Board, Device, Json, Keywords
 from qceptron.cli.terminal import print_json, progress_bar, say, table, warn
+from qceptron.data.option import Heading
 
 
 def record(
@@ -29,6 +30,14 @@ def record(
     seconds: Annotated[
         float | None, typer.Option(metavar="S", help="Stop after this long.")
     ] = None,
+    events: Annotated[
+        bool,
+        typer.Option(
+            "--events",
+            help="Make a recording of each movement in the stream.",
+            rich_help_panel=Heading.SIGNAL,
+        ),
+    ] = False,
     run: Annotated[
         Path | None,
         typer.Option(metavar="SCRIPT.py", help="Run this script on the board while recording."),
@@ -51,6 +60,7 @@ def record(
             columns=[name.strip() for name in columns.split(",")] if columns else (),
             count=count,
             seconds=seconds,
+            events=events,
             run=run,
             progress=lambda rows: progress(rows, count),
             notify=warn,
@@ -59,8 +69,10 @@ def record(
     if json:
         print_json(asdict(result) | {"path": str(output)})
     else:
+        last = result.number + result.movements - 1
+        numbers = f"s {result.number} to {last}" if last > result.number else f" {result.number}"
         say(
-            f"Added {result.rows:,} rows to {output} as recording {result.number}. Left out "
+            f"Added {result.rows:,} rows to {output} as recording{numbers}. Left out "
             f"{result.skipped} other lines, and {result.refused} rows with other columns."
         )
 

@@ -4,9 +4,11 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import qceptron
+from support.movements import NAMES, stream
 
 BOOT = b"ets Jun  8 2016 00:22:57\r\nrst:0x1 (POWERON_RESET)\r\nmode:2\r\n\xff\xfe 115200\r\n42\r\n"
 
@@ -165,3 +167,21 @@ def test_a_full_disk_leaves_whole_rows(tmp_path, room, kept):
         whole = "".join(f"1,{n},-{n}.5,square\n" for n in range(1, kept + 1))
         assert path.read_text() == "recording,a,b,label\n" + whole
         assert f"the {kept} rows so far" in str(raised.value)
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_stream_is_cut_into_a_recording_for_each_movement(cli, is_lost):
+    readings, starts = stream(NAMES * 2)
+    readings.insert(0, "ms", range(0, 10 * len(readings), 10))
+    with printing(b"\n" + readings.to_csv(index=False, header=False).encode(), is_lost) as url:
+        count = len(readings) + is_lost
+        done = cli(f"record --device {url} --events --label a --count {count} -o d.csv")
+    spans = pd.read_csv("d.csv").groupby("recording").x1.agg(["min", "max"]) / 10
+    assert done.status == 3 * is_lost and len(spans) == 6
+    assert (spans["min"] < starts).all() and (spans["max"] > starts + 40).all()
+
+
+def test_a_stream_with_no_movement_is_kept_whole(cli):
+    with printing(b"\n" + stream([], apart=300)[0].to_csv(index=False).encode()) as url:
+        done = cli(f"record --device {url} --events --label idle --count 300 -o d.csv --json")
+    assert (done.json["rows"], done.json["movements"]) == (300, 0)
