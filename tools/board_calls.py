@@ -4,7 +4,7 @@ ulab's steps are the leanest that we could write: no function call, no separate 
 scaling folded into the weights. They are handed an array of floats, unless ours is handed a list.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 
@@ -128,6 +128,10 @@ OF_A_WINDOW = [
     Call("`push_real`", "push_real(reals[y])", before=_READINGS),
     Call("the `push` that gives a sample", "wait[0] = 1\npush(rows[y])", before=_READINGS),
 ]
+# The readings go on with a movement that has given its event, or with one that fills the window.
+_MOVING = _READINGS.replace("wait[0] = 9999", "movement = window.movement")
+OF_EVENTS = [replace(call, before=_MOVING) for call in OF_A_WINDOW]
+OF_EVENTS[2] = replace(OF_EVENTS[2], ours="movement[3] = 0\npush(rows[y])")
 
 # A trained model is taught samples like its own. A new one gets 30 of each class in turn.
 LESSONS = """

@@ -126,13 +126,15 @@ def tables(
             column |= board.rows(Perceptron(int(inputs), **settings), calls)
     yield "Inputs", others
     windows = {
-        "3 axes of 128": _trained(3, 3, window=128),
-        "1 axis of 256": _trained(1, 3, window=256),
+        "3 axes of 128": _trained(3, 3, window=128, bands=16),
+        "1 axis of 256": _trained(1, 3, window=256, bands=16),
     }
     windows["32 lags"] = train(
         line := np.arange(999.0)[:, None] ** 2 % 4001, line[:, 0], lags=32
     ).model
-    yield "Window", {name: board.rows(m, board_calls.OF_A_WINDOW) for name, m in windows.items()}
+    pushes = {name: board.rows(m, board_calls.OF_A_WINDOW) for name, m in windows.items()}
+    wand = program_heap.models()["wand"]
+    yield "Window", pushes | {"events: shape of 3 x 128": board.rows(wand, board_calls.OF_EVENTS)}
     stored = {name: m for name, m in program_heap.models().items() if name in ("12x3", "gestures")}
     yield "Model", {name: board.printed(m, board_calls.FILES) for name, m in stored.items()}
     heaps = {}

@@ -70,6 +70,9 @@ _READ = "x = [20000 + 900 * step + turn * at % 77 for at in range(len(learner.mo
 _PUSH = """at = 0
         while not learner.window.push([30000 + at * at * (step + 1) % 999] * 3): at += 1
         x = learner.window.features"""
+_WAVE = """for at in range(99):
+            if learner.window.push([at * at * (step + 1) % 999 * (at < 60)] * 3): break
+        x = learner.window.features"""
 _LOAD = "from qceptron_device.storage import load_model\nmodel = load_model()\n"
 
 
@@ -103,6 +106,7 @@ PROGRAMS = {
         "for value in burst: model.window.push((value,))\nmodel.predict(model.window.features)",
     ),
     "gestures": ("gestures", gestures(3)),
+    "wand": ("wand", gestures(3).replace(_PUSH, _WAVE)),
     "12x3": ("12x3", teaching("Learner()", _READ)),
     "36x4": ("36x4", teaching("Learner()", _READ, "turn == 1 and learner.add_class('new')")),
     "57x6": ("57x6", teaching("Learner()", _READ)),
@@ -112,12 +116,14 @@ PROGRAMS = {
 def models() -> dict[str, Perceptron]:
     random, found = np.random.default_rng(0), {}
     shapes = {"room": (4, 2), "12x3": (12, 3), "36x4": (36, 4), "57x6": (57, 6)}
-    for name, (inputs, classes) in (shapes | {"gestures": (60, 3), "vibration": (20, 2)}).items():
+    windowed = {"gestures": (60, 3), "vibration": (20, 2), "wand": (83, 3)}
+    for name, (inputs, classes) in (shapes | windowed).items():
         values = random.normal(20_000, 900, (150, inputs)).round()
         found[name] = train(values, np.arange(150) % classes, epochs=1).model
     for name, window in (
         ("gestures", Window(3, 128, 64, 16)),
         ("vibration", Window(1, 512, 256, 16)),
+        ("wand", Window(3, 128, shape=True, level=50)),
     ):
         found[name].features, found[name].window = window.names, window
         found[name].units = struct.pack("<dd", 0.5, 0) * len(window.names)

@@ -31,7 +31,9 @@ Split = tuple[list[Path], list[Path]]
 
 def float_features(stream: Stream) -> tuple[Floats, Floats]:
     length, bands = stream.framing.length, stream.framing.bands
-    windows = sliding_window_view(stream.raw.values, length, axis=0)[stream.ends - length + 1]
+    windows = sliding_window_view(stream.raw.values[stream.fed], length, axis=0)[
+        stream.ends - length + 1
+    ]
     parts = [statistics(windows), *([np.log2(band_powers(windows, bands))] if bands else [])]
     assert stream.samples.targets is not None
     return np.concatenate(parts, axis=2).reshape(len(windows), -1), stream.samples.targets[:, 0]

@@ -100,7 +100,8 @@ def check_source(source: Source, options: dict[str, Any]) -> Check:
         require_every_class(signals.train)
         rows = replace(signals.train.samples, notes=(*rows.notes, *signals.notes()))
         ranges = ranges_of_features(signals.train, chosen)
-        chosen = replace(chosen, ranges=ranges, bands=signals.framing.bands)
+        window = None if chosen.lags else chosen.window or "auto"
+        chosen = replace(chosen, ranges=ranges, window=window)
     return replace(check_rows(rows, chosen), request=options)
 
 

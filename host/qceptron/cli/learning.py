@@ -94,6 +94,9 @@ def predict(
     novelty: Annotated[
         bool, typer.Option("--novelty", help="Add a column with each row's novelty.")
     ] = False,
+    by_recording: Annotated[
+        bool, typer.Option("--by-recording", help="Give one answer for each recording.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Apply a model to rows, and score it if they have the target."""
@@ -107,6 +110,7 @@ def predict(
             data,
             device=device,
             novelty=novelty,
+            by_recording=by_recording,
             output=output,
             progress=progress,
             notify=warn,

@@ -19,7 +19,9 @@ _LARGEST_LIMIT_SHOWN = 256
 
 Data = Annotated[
     list[str],
-    typer.Argument(metavar="DATA...", help="CSV, .xlsx or log files, or folders; - for stdin."),
+    typer.Argument(
+        metavar="DATA...", help="CSV, .xlsx, log, WAV or JSON files, or folders; - for stdin."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Device = Annotated[

@@ -74,7 +74,8 @@ def training(result: "Training", output: Path | None) -> list[str]:
 
 
 def prediction(result: "Prediction") -> list[str]:
-    rows = [("Rows", f"{len(result.values):,} predicted; {_clipped(result.clipped)}")]
+    title, verb = ("Rows", "predicted") if result.events is None else ("Events", "found")
+    rows = [(title, f"{len(result.values):,} {verb}; {_clipped(result.clipped)}")]
     if result.novel_rows is not None:
         rows.append(
             (
@@ -141,6 +142,8 @@ def _inputs(model: "Perceptron") -> list[tuple[str, str]]:
     if not (framing := framing_of(model)):
         return [*rows, ram]
     delay = f"the first answer after {framing.length:,} readings, then one every {framing.hop:,}"
+    if framing.trigger:
+        delay = f"an answer {framing.trigger.pause:,} readings after a movement ends"
     return [*rows, ("Window", str(framing)), ("Delay", delay), ram]
 
 

@@ -8,7 +8,7 @@ from qceptron.translate.c import Place, Program
 from qceptron.translate.reader import Reader
 from qceptron.translate.tree import Function
 from qceptron_core import Perceptron, integers, layout, step
-from qceptron_core.signals.state import RANGE_WORDS
+from qceptron_core.signals.state import COMB_WORDS, RANGE_WORDS
 from qceptron_core.teaching.first_use import lesson_of
 from qceptron_core.teaching.novelty import novelty_of
 from qceptron_core.window import Window
@@ -106,5 +106,16 @@ def _places_in_window(model: Perceptron) -> list[Place]:
             Place(
                 "", "taper", window.taper, "For each reading: its Hann weight << 12 | its place."
             ),
+        ]
+    if window.points:
+        combs = "For each comb: six places in the trace, its teeth, its threshold and its cap."
+        places += [
+            Place("window", "trace", window.trace, "the window's shape"),
+            Place("", "combs", window.comb_table, combs, row_length=COMB_WORDS),
+        ]
+    if window.pause:
+        places += [
+            Place("window", "movement", window.movement, "what the trigger has seen of one"),
+            Place("", "levels", window.levels, "By how much each axis must change to move."),
         ]
     return places

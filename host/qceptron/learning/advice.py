@@ -11,7 +11,8 @@ from qceptron.learning.new_framing import framing_for
 from qceptron.learning.options import Options
 from qceptron.learning.signals import as_recordings
 from qceptron.learning.stretches import within_classes
-from qceptron.learning.window_length import choose_length, validated
+from qceptron.learning.window_choice import choose_window
+from qceptron.learning.window_trials import tried
 from qceptron.model.scores import Score, score_text
 
 _POOR = {"accuracy": 0.9, "r2": 0.8}
@@ -62,9 +63,11 @@ def _trials(rows: Dataset) -> dict[str, float]:
 
 
 def _with_lags(rows: Dataset, lags: int) -> float:
-    return validated(rows, framing_for(rows, lags, Options(lags=lags))) or 0.0
+    return tried(rows, framing_for(rows, lags, Options(lags=lags))).score or 0.0
 
 
 def _with_windows(rows: Dataset) -> float:
-    choice = choose_length(as_recordings(rows, False), Options(window="auto"))
-    return choice.scores[choice.length]
+    choice = choose_window(as_recordings(rows, False), Options(window="auto", features="bands"))
+    return max(
+        (one.score or 0 for one in choice.trials if one.framing == choice.framing), default=0
+    )

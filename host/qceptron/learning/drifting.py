@@ -38,7 +38,10 @@ def with_drift(score: Score, model: Perceptron, scored: Dataset, drift: Floats) 
         return score
     framing = framing_of(model)
     places = np.flatnonzero(drift).tolist()
-    each = (framing.axis_of(at) if framing else model.features[at] for at in places)
+    each = (
+        framing.axis_of(model.window.names[at]) if framing and model.window else model.features[at]
+        for at in places
+    )
     names = tuple(dict.fromkeys(each))
     warning = f"Still drifting when the log ends: {listed_names(names, 20)}. "
     score = replace(score, drifting=names)

@@ -33,6 +33,7 @@ class _Table(TypedDict, total=False):
 class PredictKeywords(_Table, total=False):
     missing: _Codes | Mapping[str, _Codes] | None
     sample_rate: float | None
+    axes: int | None
     as_is: bool
 
 
@@ -52,6 +53,8 @@ class _Samples(PredictKeywords, total=False):
     keep: Column | Sequence[Column] | None
     task: Literal["classify", "regress", "novelty"] | None
     window: int | Literal["auto"] | None
+    events: bool
+    features: Literal["auto", "bands", "shape", "slices"] | None
     hop: int | None
     bands: int | None
     lags: int | None

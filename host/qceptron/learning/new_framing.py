@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,11 +13,14 @@ from qceptron.data.limits import MAX_INPUTS, LimitError
 from qceptron.errors import InputError
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import Range, is_whole
-from qceptron.model.framing import Axis, Framing
+from qceptron.model.framing import Axis, Framing, Trigger
 from qceptron.model.windowing import Stream
 from qceptron_core.signals.band_tables import most_bands
+from qceptron_core.signals.combs import usual_combs
+from qceptron_core.signals.state import STATISTICS
+from qceptron_core.window import FEWEST_POINTS, MOST_SLICES, SHAPE_AXES, SLICE_LIMIT
 
-_USUAL_BANDS, _STATISTICS = 16, 4
+_USUAL_BANDS = 16
 # Readings may later stray this many times as far as they did in training.
 _HEADROOM = 4
 # A board's floats hold this many steps with bits to spare.
@@ -26,42 +30,63 @@ _LARGEST_READING = 2**27
 _LARGEST_OF_16_BITS = 65535
 
 
-def framing_for(raw: Dataset, length: int, options: Options) -> Framing:
-    """`length` is the window's, or the number of lags."""
-    count = len(raw.schema.features)
-    bands = None if options.lags else options.bands
+def framing_for(
+    raw: Dataset, length: int, options: Options, trigger: Trigger | None = None
+) -> Framing:
+    """`length` is the window's, or the number of lags. A trigger's levels are in readings."""
+    count, has_shape = len(raw.schema.features), options.features == "shape"
+    slices = MOST_SLICES if options.features == "slices" else 1
+    if length > SLICE_LIMIT * slices:
+        raise LimitError(f"a window of {length:,} is over {SLICE_LIMIT:,}: see --features slices")
+    if has_shape and (length < FEWEST_POINTS or count > SHAPE_AXES):
+        raise InputError(
+            f"--features shape takes {FEWEST_POINTS} readings or more, of up to {SHAPE_AXES} axes"
+        )
+    bands, most = None if options.lags else options.bands, most_bands(length // slices)
     if bands is None and not options.lags:
-        bands = max(0, min(_USUAL_BANDS, most_bands(length), MAX_INPUTS // count - _STATISTICS))
-    if bands and bands > most_bands(length):
-        raise InputError(f"a window of {length} has at most {most_bands(length)} --bands")
-    inputs = count * (length if bands is None else _STATISTICS + bands)
+        room = (MAX_INPUTS // count - STATISTICS) // slices
+        bands = 0 if has_shape else max(0, min(_USUAL_BANDS, most, room))
+    if bands and bands > most:
+        raise InputError(f"a window of {length} has at most {most} --bands")
+    if slices > 1 and (bands or 0) < 2:
+        raise InputError("--features slices needs 2 --bands or more, and a window of 16 or more")
+    wanted = {name_key(name): span for name, span in options.ranges.items()}
+    limit = None if bands is None else 2**28 // length
+    axes = tuple(
+        _axis(raw.source, name, column, wanted.get(name_key(name)), limit)
+        for name, column in zip(raw.schema.features, raw.values.T, strict=True)
+    )
+    hop = 1 if bands is None else length if trigger else options.hop or length // 2
+    if trigger:
+        levels = (level >> axis.shift for level, axis in zip(trigger.levels, axes, strict=True))
+        trigger = replace(trigger, levels=tuple(levels))
+    combs = tuple(usual_combs(count)) * has_shape
+    framing = Framing(axes, length, hop, bands, slices, combs, trigger)
+    inputs = count * (length if bands is None else STATISTICS + bands * slices)
+    if has_shape and inputs <= MAX_INPUTS:
+        inputs = len(framing.build().names)
     if inputs > MAX_INPUTS:
         raise LimitError(
             f"{count} axes would give {inputs:,} features, over the limit of {MAX_INPUTS:,} "
             f"inputs. Use fewer {'--lags' if bands is None else '--bands'}, or --drop some axes."
         )
-    wanted = {name_key(name): span for name, span in options.ranges.items()}
-    limit = None if bands is None else 2**28 // length
-    axes = (
-        _axis(raw.source, name, column, wanted.get(name_key(name)), limit)
-        for name, column in zip(raw.schema.features, raw.values.T, strict=True)
-    )
-    hop = 1 if bands is None else options.hop or length // 2
-    return Framing(tuple(axes), length, hop, bands)
+    return framing
 
 
-def least_deviations(features: Floats, bands: int) -> Floats:
+def least_deviations(samples: Dataset) -> Floats:
     """The smallest deviation that a classifier scales each of a window's features by.
 
     One that hardly varied in training is mostly noise. Scaled up like the rest, it would swamp them
     as soon as a load or a mounting moved it.
     """
-    by_axis = features.reshape(len(features), -1, _STATISTICS + bands)
-    least = _STEADY_SHARE * by_axis.mean(axis=0)
-    least[:, 0] = least[:, 1]  # a mean has no size of its own, so it goes by the deviation
-    if bands:
-        least[:, _STATISTICS:] = np.sqrt(by_axis[..., _STATISTICS:].var(axis=0).mean())
-    return np.asarray(least.ravel())
+    values, names = samples.values, samples.schema.features
+    kinds = np.array([name.rpartition("_")[2].rstrip("0123456789") for name in names])
+    least = _STEADY_SHARE * np.abs(values).mean(axis=0)
+    # A mean has no size of its own, so it goes by the deviation.
+    least[kinds == "mean"] = least[kinds == "deviation"]
+    for pooled in (kinds == kind for kind in ("band", "path", "turn") if kind in kinds):
+        least[pooled] = np.sqrt(values[:, pooled].var(axis=0).mean())
+    return np.asarray(least)
 
 
 def ranges_of_features(stream: Stream, options: Options) -> Mapping[str, Range]:

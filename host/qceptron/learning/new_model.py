@@ -47,7 +47,7 @@ def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
     if options.lags and not data.schema.classes:
         return filter_format.shared_spreads(spreads, options.lags, len(data.schema.features))
     if options.window and data.schema.classes:
-        floors = least_deviations(data.values, options.bands or 0).tolist()
+        floors = least_deviations(data).tolist()
         pairs = zip(spreads, floors, strict=True)
         return tuple(replace(one, deviation=max(one.deviation, least)) for one, least in pairs)
     return spreads

@@ -69,6 +69,14 @@ class Options(Checked):
     window: "int | str | None" = _signal(  # noqa: RUF009
         "N|auto", "The rows are raw readings: learn from windows of N.", parse=_length
     )
+    events: bool = _signal(
+        None, "Each recording is one movement: give one answer for each.", default=False
+    )
+    features: str | None = _signal(
+        "NAME",
+        "What a window measures. Default: auto, which validates them.",
+        choices=("auto", "bands", "shape", "slices"),
+    )
     hop: int | None = _signal(
         "N", "Readings between two windows. Default: half a window.", (1, 2**29)
     )
@@ -205,17 +213,20 @@ class Options(Checked):
     def _check_signal(self) -> None:
         window = self.window
         if window not in (None, "auto") and not (
-            isinstance(window, Integral) and 2 <= int(window) <= 4096
+            isinstance(window, Integral) and 2 <= int(window) <= 16384
         ):
-            raise InputError(f"--window is {window!r}, but must be auto or from 2 to 4096")
-        if window and self.lags:
+            raise InputError(f"--window is {window!r}, but must be auto or from 2 to 16384")
+        if (window or self.events) and self.lags:
             raise InputError("--window and --lags each make the samples: choose one")
-        if not window and self.model is None and (self.hop or self.bands is not None):
-            raise InputError("--hop and --bands go with --window")
+        if self.events and self.hop:
+            raise InputError("--events gives a sample for each movement: leave out --hop")
+        is_shaped = self.hop or self.bands is not None or self.features
+        if is_shaped and not (window or self.events) and self.model is None:
+            raise InputError("--hop, --bands and --features go with --window")
 
     @property
     def takes_raw(self) -> bool:
-        return bool(self.window or self.lags)
+        return bool(self.window or self.lags or self.events)
 
     @property
     def trains_bias(self) -> bool:

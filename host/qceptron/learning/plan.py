@@ -31,6 +31,7 @@ from qceptron.model.files import load_model, model_bytes
 from qceptron.model.footprint import footprint_of, peak_heap
 from qceptron.model.framing import framing_of
 from qceptron.model.off_scale import off_scale_notes
+from qceptron.model.recordings import with_recordings
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
 from qceptron.model.sensing import Sensing, rate_notes, sensing_of
@@ -98,7 +99,9 @@ class Plan:
     def score(self, predicted: Floats, rounded: Floats | None = None) -> Score:
         result = score(self.scored, predicted, self.test is not None, rounded, self.unscored)
         assert result is not None
-        return result
+        return with_recordings(
+            result, self.signals.streams[-1] if self.signals else None, predicted
+        )
 
     def facts(self) -> dict[str, Any]:
         """What every command's JSON says of its data."""

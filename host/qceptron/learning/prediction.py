@@ -3,7 +3,7 @@
 import csv
 import re
 from contextlib import ExitStack, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import IO, Any, Unpack
 
 import numpy as np
@@ -14,6 +14,7 @@ from qceptron.data.dataset import Dataset
 from qceptron.data.far.verdicts import glitch_notes
 from qceptron.data.folders import input_files
 from qceptron.errors import DeviceError, InputError, refused_as
+from qceptron.learning.event_lists import event_entries, event_seconds
 from qceptron.learning.keywords import Data, PredictKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import source_of
@@ -30,6 +31,7 @@ from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
 from qceptron.model.novelty import ALARM_LEVEL, as_answers, has_profile, novelty_of
 from qceptron.model.off_scale import off_scale_notes
+from qceptron.model.recordings import recording_answers, with_recordings
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
@@ -52,6 +54,7 @@ class Prediction:
         score: a Score, or None if the data has no target.
         novelty: each row's novelty, or None if the model has no profile.
         clipped: how many values were clipped, by feature.
+        seconds: when each event began, from the start of its file; or None.
         notes: what was noticed in the data.
         failures: a sentence for each missed gate, or for a device that differed from the host.
     """
@@ -65,6 +68,9 @@ class Prediction:
     failures: tuple[str, ...]
     novelty: Ints | None = None
     writes_novelty: bool = False
+    seconds: Floats | None = None
+    stream: Stream | None = field(default=None, repr=False)
+    writes_recordings: bool = False
 
     @property
     def novel_rows(self) -> int | None:
@@ -79,7 +85,26 @@ class Prediction:
     @property
     def predictions(self) -> list[Any]:
         """For each row: a class name, None if unsure, or a number. Several targets give a list."""
-        rows: list[list[Any]] = self.values.tolist()
+        return self._named(self.values)
+
+    @property
+    def recordings(self) -> list[dict[str, Any]] | None:
+        """For a window: each recording's first `row`, any `file`, and its one `answer`."""
+        if not self.stream or self.stream.framing.bands is None:
+            return None
+        starts, answers = recording_answers(self.stream, self.values)
+        pairs = zip(self.stream.raw.places(starts), self._named(answers), strict=True)
+        return [place.to_json() | {"answer": answer} for place, answer in pairs]
+
+    @property
+    def events(self) -> list[dict[str, Any]] | None:
+        """For a model of events: each one's `first_row`, `row`, `seconds` and `answer`."""
+        if not self.stream or not self.stream.framing.trigger:
+            return None
+        return event_entries(self.stream, self.seconds, self.predictions)
+
+    def _named(self, values: Floats) -> list[Any]:
+        rows: list[list[Any]] = values.tolist()
         if classes := schema_of(self.model).classes:
             rows = [
                 [
@@ -95,15 +120,20 @@ class Prediction:
         writer = csv.writer(file, lineterminator="\n")
         # A model of one class would call every row normal.
         targets = self.model.targets * (len(self.model.classes) != 1)
+        data, values, seconds = self.data, self.values, self.seconds
+        if self.writes_recordings and self.stream:
+            starts, values = recording_answers(self.stream, values)
+            data, seconds = self.stream.raw.take(starts), None
         names = [*map(csv_text, targets), *["novelty"] * self.writes_novelty]
-        writer.writerow([*self.data.files.place_columns, *names])
-        columns: list[Any] = list(self.values.T[: len(targets)].tolist())
+        writer.writerow([*data.files.place_columns, *["seconds"] * (seconds is not None), *names])
+        columns: list[Any] = list(values.T[: len(targets)].tolist())
         for at, classes in enumerate(schema_of(self.model).classes[: len(targets)]):
             texts = dict(enumerate(map(csv_text, classes))) | {UNSURE: "unsure"}
             columns[at] = [texts[answer] for answer in columns[at]]
         if self.writes_novelty and self.novelty is not None:
             columns.append(self.novelty.tolist())
-        writer.writerows(zip(*self.data.place_cells(), *columns, strict=False))
+        times = [] if seconds is None else [seconds.tolist()]
+        writer.writerows(zip(*data.place_cells(), *times, *columns, strict=False))
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints, as a dictionary."""
@@ -123,6 +153,8 @@ class Prediction:
             **files,
             "file_rows": self.data.file_rows[: len(self.values)].tolist(),
             "predictions": self.predictions,
+            "recordings": self.recordings,
+            "events": self.events,
             "novelty": None if self.novelty is None else self.novelty.tolist(),
             "novel_rows": self.novel_rows,
         }
@@ -138,6 +170,7 @@ def predict(
     timeout: float = DEFAULT_TIMEOUT,
     reject: float | None = None,
     novelty: bool = False,
+    by_recording: bool = False,
     output: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
@@ -153,6 +186,7 @@ def predict(
         device, timeout, notify: as for `compare`. With no device, this computer predicts.
         reject: answer "unsure" when the best class leads by at most this.
         novelty: add each row's novelty to the CSV.
+        by_recording: give the CSV a line for each recording, in place of each window.
         output: a CSV file to write the answers to.
         options: those of `qceptron predict`, which say how to read the data.
 
@@ -190,10 +224,15 @@ def predict(
         rows_read, stream = load_for(core, source, selection, keep_unlabelled=True), None
         unscored = lost_in_reading(rows_read)
         if framing := framing_of(core):
-            stream = require_samples(stream_of(rows_read, framing))
+            stream = stream_of(rows_read, framing)
+            stream = stream if framing.trigger else require_samples(stream)  # rest has no event
             unscored |= stream.unscored()
             told = f"A sample is {framing}. Each answer is given the row of its last reading."
             rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
+        if by_recording and (novelty or is_lone or not framing or framing.bands is None):
+            raise InputError(
+                "--by-recording is for a model with a window, and goes without novelty"
+            )
         if is_lone and rows_read.targets is not None and not (rows_read.targets == 0).any():
             note = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."
             rows_read = replace(rows_read, targets=None, notes=(*rows_read.notes, note))
@@ -217,6 +256,7 @@ def predict(
         else values
     )
     result = None if mismatch else score(rows_read, answers, None, rounded, unscored)
+    result = result and with_recordings(result, stream, answers)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
     notes = (*rows_read.notes, *glitch_notes(rows_read), *off_scale)
     prediction = Prediction(
@@ -229,6 +269,9 @@ def predict(
         tuple(failures),
         novelties,
         novelty or is_lone,
+        event_seconds(stream, selection.sample_rate or core.sample_rate) if stream else None,
+        stream,
+        by_recording,
     )
     if output is not None and not mismatch:
         with replacing(output, _answers_of(core)) as file:
@@ -241,7 +284,7 @@ def _answers_of(model: Perceptron) -> Kind:
 
     def is_ours(file: IO[bytes]) -> bool:
         header, first = (file.readline(1 << 16).decode(errors="replace") for _ in range(2))
-        found = re.fullmatch(r"(file,)?row,(.+?)(,novelty)?\n", header)
+        found = re.fullmatch(r"(file,)?row,(?:seconds,)?(.+?)(,novelty)?\n", header)
         names = next(csv.reader([found[2]])) if found else []
         is_like_ours = len(names) == 1 and not re.match(r"(.*,)?[01],", first)
         return is_like_ours or names in (["novelty"], list(map(csv_text, model.targets)))
@@ -273,7 +316,8 @@ def _on_device(
         if stream and (wrong := first_wrong_sample(lockstep, stream)):
             row, file = data.place(wrong[0])
             return Mismatch(wrong[0] + 1, row, wrong[1], file), np.empty((0, len(model.targets)))
-        lockstep.expect(rows)
+        if len(rows):  # a stream at rest has no event
+            lockstep.expect(rows)
         while done < len(rows) and not mismatch:
             outcome = lockstep.run(protocol.PREDICT, rows[done : done + lockstep.batch], count_row)
             if outcome.error:
@@ -282,4 +326,4 @@ def _on_device(
             if outcome.mismatched:
                 row, file = data.place(done)
                 mismatch = Mismatch(done + 1, row, outcome.difference, file)
-    return mismatch, np.concatenate(parts)
+    return mismatch, np.concatenate([np.empty((0, len(model.targets))), *parts])

@@ -66,7 +66,9 @@ def split_rows(
         if signals.held and options.test is not None:
             require_samples(signals.held)
         elif signals.held and not len(signals.held.samples):
-            signals = replace(signals_of(rows, None, options, signals.framing), tried=signals.tried)
+            signals = replace(
+                signals_of(rows, None, options, signals.framing), trials=signals.trials
+            )
             notes = ["Too few readings to hold a window out: the score is on the training rows."]
             unscored = lost_in_reading(data)
         require_every_class(signals.train)

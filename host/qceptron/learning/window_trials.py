@@ -1,4 +1,4 @@
-"""`--window auto`: picks a length by cross-validation of a float model on the training rows."""
+"""Scores a framing by cross-validation of a float model, on whole recordings if it can."""
 
 from dataclasses import dataclass, replace
 
@@ -6,57 +6,26 @@ import numpy as np
 
 from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset
-from qceptron.errors import InputError
+from qceptron.learning.combs import POOL, best_combs
 from qceptron.learning.convergence import logistic_weights, penalties_for
 from qceptron.learning.holdout import recordings_by_class
-from qceptron.learning.new_framing import framing_for, least_deviations
-from qceptron.learning.options import Options
+from qceptron.learning.new_framing import least_deviations
 from qceptron.model.framing import Framing
-from qceptron.model.windowing import stream_of, stretch_lengths, why_short
-from qceptron_core.signals.band_tables import most_bands
+from qceptron.model.windowing import stream_of
 
-_LENGTHS = (16, 32, 64, 128, 256, 512, 1024)
 _FOLDS = 4
-# A longer window averages more noise away, which pays once the conditions change.
-NEAR_EQUAL = 0.02
-# Of all axes together: 12 KB of a board's RAM.
-_MOST_READINGS = 3072
-_LEAST_USED = 0.75
 _FEWEST_SAMPLES = 4
-_MOST_SAMPLES = 3000
-# It takes about this many to tell how much a healthy machine varies.
-_NORMAL_SAMPLES = 40
+# A long log needs no more than this many samples to rank framings, or to pick combs.
+_MOST_SAMPLES, _MOST_COMBED = 3000, 1000
 _CLIP_DEVIATIONS = 8
 
 
 @dataclass(frozen=True)
-class Choice:
-    length: int
-    # For each length tried: the mean share found of each class, or R2.
-    scores: dict[int, float]
-
-
-def choose_length(raw: Dataset, options: Options, held: Dataset | None = None) -> Choice:
-    """Of the `held` rows only the length counts: a window that they cannot fill has no score."""
-    longest = max(64, _MOST_READINGS // len(raw.schema.features))
-    if held:
-        longest = min(longest, stretch_lengths(held, framing_for(raw, 2, Options())).max())
-    lengths = [n for n in _LENGTHS if (options.bands or 0) <= most_bands(n)]
-    lengths = [length for length in lengths if length <= longest] or lengths[:1]
-    if raw.schema.task_name == "novelty" and lengths:  # there are no classes to score a length by
-        framings = (framing_for(raw, length, options) for length in lengths)
-        enough = [f.length for f in framings if len(stream_of(raw, f).samples) >= _NORMAL_SAMPLES]
-        return Choice(max(enough, default=lengths[0]), {})
-    tried = {length: validated(raw, framing_for(raw, length, options)) for length in lengths}
-    scores = {length: score for length, score in tried.items() if score is not None}
-    if not scores:
-        cure = why_short(raw, _LENGTHS[0]) or "Record for longer, or give a length with --window N."
-        raise InputError(
-            f"{raw.source} has too few readings in a row to try windows of {_LENGTHS[0]} or more "
-            f"on every class. {cure}"
-        )
-    best = max(scores.values())
-    return Choice(max(length for length in scores if scores[length] >= best - NEAR_EQUAL), scores)
+class Trial:
+    # With the combs that suit the rows.
+    framing: Framing
+    # The mean share found of each class, or R2. None if there are too few samples to judge by.
+    score: float | None
 
 
 def _folds(raw: Dataset) -> Ints:
@@ -69,40 +38,49 @@ def _folds(raw: Dataset) -> Ints:
     return folds
 
 
-def validated(raw: Dataset, framing: Framing) -> float | None:
-    """A float model's score, or None if the length leaves too few samples to judge it by."""
-    folds = _folds(raw)
+def tried(raw: Dataset, framing: Framing) -> Trial:
+    if raw.schema.task_name == "novelty":
+        return Trial(framing, None)
+    folds, count = _folds(raw), len(framing.combs)
     # A gap wherever the fold changes keeps each window within one fold.
     raw = replace(raw, beats=raw.beats + np.cumsum(np.r_[0, np.diff(folds) != 0]))
-    lengths = stretch_lengths(raw, framing)
-    if lengths[lengths >= framing.length].sum() < _LEAST_USED * len(raw):
-        return None
-    # A long log needs no more than this to rank the lengths.
-    stream = stream_of(raw, replace(framing, hop=max(framing.hop, len(raw) // _MOST_SAMPLES)))
-    samples, folds = stream.samples, folds[stream.ends]
+    hop = max(framing.hop, len(raw) // (_MOST_COMBED if count else _MOST_SAMPLES))
+    pooled = replace(framing, hop=hop, combs=tuple(range(POOL if count else 0)))
+    stream = stream_of(raw, pooled, with_rest=True)
+    samples, folds = stream.samples, folds[stream.rows]
     assert raw.targets is not None and samples.targets is not None
+    if count and len(samples) >= 2 * _FEWEST_SAMPLES:
+        framing = replace(framing, combs=tuple(best_combs(samples, count).tolist()))
     kinds = [np.ones(len(samples), np.bool_)]
     if raw.schema.classes:
         kinds = [samples.targets[:, 0] == label for label in np.unique(raw.targets[:, 0])]
     if any(rows.sum() < _FEWEST_SAMPLES or np.ptp(folds[rows]) == 0 for rows in kinds):
-        return None
+        return Trial(framing, None)
     answers = np.empty_like(samples.targets)
     for fold in np.unique(folds):
-        answers[folds == fold] = _answers(
-            samples.take(folds != fold), samples.values[folds == fold], framing.bands or 0
-        )
+        # Each fold picks combs of its own, or they would have seen the rows that score them.
+        known = _with_best_combs(samples, samples.take(folds != fold), count) if count else samples
+        answers[folds == fold] = _answers(known.take(folds != fold), known.values[folds == fold])
     if raw.schema.classes:
-        return float(np.mean([np.mean((answers == samples.targets)[rows]) for rows in kinds]))
+        right = answers == samples.targets
+        return Trial(framing, float(np.mean([right[rows].mean() for rows in kinds])))
     errors, variances = np.mean((answers - samples.targets) ** 2, axis=0), samples.targets.var(0)
-    return float(1 - np.mean(errors / np.where(variances > 0, variances, np.inf)))
+    return Trial(framing, float(1 - np.mean(errors / np.where(variances > 0, variances, np.inf))))
 
 
-def _answers(train: Dataset, values: Floats, bands: int) -> Floats:
+def _with_best_combs(samples: Dataset, seen: Dataset, count: int) -> Dataset:
+    names, first = samples.schema.features, samples.values.shape[1] - POOL
+    kept = np.r_[:first, first + best_combs(seen, count)]
+    schema = replace(samples.schema, features=tuple(names[at] for at in kept))
+    return replace(samples, schema=schema, values=samples.values[:, kept])
+
+
+def _answers(train: Dataset, values: Floats) -> Floats:
     """Those of logistic or ridge regression, on features that are scaled as in training."""
     assert train.targets is not None
     centre, deviation = train.values.mean(axis=0), train.values.std(axis=0)
     if train.schema.classes:
-        deviation = np.maximum(deviation, least_deviations(train.values, bands))
+        deviation = np.maximum(deviation, least_deviations(train))
     scaled = ((x - centre) / np.where(deviation, deviation, np.inf) for x in (train.values, values))
     known, new = (
         np.c_[np.ones(len(x)), x.clip(-_CLIP_DEVIATIONS, _CLIP_DEVIATIONS)] for x in scaled

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qceptron.array_types import Ints, Words
+from qceptron.array_types import Flags, Ints, Words
 from qceptron.link.lockstep import Lockstep
 from qceptron.link.mismatch import Difference
 from qceptron.model.windowing import Stream
@@ -16,11 +16,14 @@ _ROW_WORDS = 32
 
 def first_wrong_sample(lockstep: Lockstep, stream: Stream) -> tuple[int, Difference | None] | None:
     """The first sample that the device gets wrong, and how if that repeats. None if all agree."""
-    device, done = lockstep.device, 0
+    device, given, done = lockstep.device, np.flatnonzero(stream.is_given), 0
 
     def resume() -> bool:
         nonlocal done
-        for agrees in _pushed(lockstep, stream, np.arange(done, len(stream.ends))):
+        if done == len(given):
+            return True
+        start = int((stream.ends + 1 - stream.ages)[given[done]]) if done else 0
+        for agrees in _pushed(lockstep, stream, given[done:], start):
             if not agrees:
                 return False
             done += 1
@@ -29,12 +32,13 @@ def first_wrong_sample(lockstep: Lockstep, stream: Stream) -> tuple[int, Differe
     if device.persist(resume):
         return None
     device.abandon_stream()
-    return done, device.persist(lambda: _difference(lockstep, stream, done))
+    wrong = int(given[min(done, len(given) - 1)])
+    return wrong, device.persist(lambda: _difference(lockstep, stream, given, done))
 
 
-def _pushed(lockstep: Lockstep, stream: Stream, samples: Ints) -> Iterator[bool]:
+def _pushed(lockstep: Lockstep, stream: Stream, samples: Ints, start: int) -> Iterator[bool]:
     """For each of these samples in turn, whether the device makes it, at the right reading."""
-    rows, is_last = _rows(stream, samples)
+    rows, is_last = _rows(stream, stream.ends[samples], start, len(stream.fed))
     wanted = (commands.fold(row.astype(int).tolist()) for row in stream.samples.values[samples])
     replies = lockstep.stream(protocol.PUSH, rows)
     for reply, count, ends_window in zip(replies, rows[:, 1], is_last, strict=True):
@@ -42,28 +46,28 @@ def _pushed(lockstep: Lockstep, stream: Stream, samples: Ints) -> Iterator[bool]
             yield bool(ends_window) and reply == (count, next(wanted))
 
 
-def _rows(stream: Stream, samples: Ints) -> tuple[Words, Ints]:
-    """The rows that `pushing.push` takes, and which of them end a window."""
-    framing, ends, origins = stream.framing, stream.ends[samples], stream.origins[samples]
-    is_fresh = np.r_[True, origins[1:] != origins[:-1]]
-    needed = np.where(is_fresh, framing.length, framing.hop)
+def _rows(stream: Stream, ends: Ints, start: int, stop: int) -> tuple[Words, Flags]:
+    """The rows that `pushing.push` takes for part of the feed, and which of them end a window."""
+    framing, resets = stream.framing, np.r_[start, stream.resets]
+    cuts = np.unique(np.r_[resets, ends + 1, stop].clip(start, stop))
     most = min(framing.hop, max(1, _ROW_WORDS // len(framing.axes)))
-    counts = -(-needed // most)
-    sample = np.repeat(np.arange(len(ends)), counts)
-    sent = most * (np.arange(len(sample)) - np.repeat(np.cumsum(counts) - counts, counts))
-    left = needed[sample] - sent
-    places = ends[sample, None] - np.maximum(0, left[:, None] - 1 - np.arange(most))
-    readings = stream.readings[places].reshape(len(sample), -1)
-    heads = np.c_[is_fresh[sample] & (sent == 0), np.minimum(left, most)]
-    return np.c_[heads, readings].astype(np.int32), left <= most
+    counts = -(-np.diff(cuts) // most)
+    piece = np.repeat(np.arange(len(counts)), counts)
+    firsts = cuts[piece] + most * (np.arange(len(piece)) - (np.cumsum(counts) - counts)[piece])
+    sizes = np.minimum(cuts[piece + 1] - firsts, most)
+    places = firsts[:, None] + np.minimum(np.arange(most), sizes[:, None] - 1)
+    readings = stream.readings[stream.fed[places]].reshape(len(piece), -1)
+    rows = np.c_[np.isin(firsts, resets), sizes, readings].astype(np.int32)
+    return rows, np.isin(firsts + sizes - 1, ends)
 
 
-def _difference(lockstep: Lockstep, stream: Stream, wrong: int) -> Difference | None:
-    """Replays the stretch up to that sample, since a fault may lie in what came before it."""
-    device = lockstep.device
-    first = int(np.searchsorted(stream.origins, stream.origins[wrong]))
-    rows, is_last = _rows(stream, np.arange(first, wrong + 1))
-    replies = list(lockstep.stream(protocol.PUSH, rows))
+def _difference(lockstep: Lockstep, stream: Stream, given: Ints, done: int) -> Difference | None:
+    """Replays from the reset before the last right sample, since a fault may lie that far back."""
+    device, ends = lockstep.device, stream.ends[given]
+    start = int(stream.resets[stream.resets <= ends[done - 1]][-1]) if done else 0
+    stop = int(ends[done]) + 1 if done < len(ends) else len(stream.fed)
+    rows, is_last = _rows(stream, ends, start, stop)
+    replies, wrong = list(lockstep.stream(protocol.PUSH, rows)), given[min(done, len(ends) - 1)]
     for (ended, total), count in zip(replies, (rows[:, 1] * is_last).tolist(), strict=True):
         if total == protocol.RAISED:
             text = device.raised(replies[-1][0] if replies[-1][1] == total else ended)

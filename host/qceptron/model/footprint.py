@@ -21,11 +21,15 @@ def peak_heap(model: Perceptron) -> int:
         if window.bands:
             own += len(window.sines) + len(window.taper) + len(window.work)
             code += _BANDS
+        if window.points:
+            own += len(window.trace) + len(window.comb_table)
+            code += _BANDS * (not window.bands)
     words = len(model.words) + len(model.memory) + len(model.profile)
     return round(1024 * code + _BYTES_A_WORD * words + 4 * own)
 
 
 def footprint_of(model: Perceptron) -> dict[str, int]:
-    """The readings until the first answer, and the bytes of heap, as entries for JSON."""
+    """The readings that an answer waits for, and the bytes of heap, as entries for JSON."""
     assert model.window
-    return {"delay_readings": model.window.length, "ram_bytes": peak_heap(model)}
+    delay = getattr(model.window, "pause", 0) or model.window.length
+    return {"delay_readings": delay, "ram_bytes": peak_heap(model)}

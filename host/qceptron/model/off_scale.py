@@ -24,7 +24,10 @@ def off_scale_notes(model: Perceptron, data: Dataset, stream: Stream | None) -> 
     if not names and _has_shrunk(model, data):
         names = list(model.features)
     if stream:
-        axes = {stream.framing.axis_of(model.features.index(name)) for name in names}
+        axes = {
+            stream.framing.axis_of(stream.samples.schema.features[model.features.index(name)])
+            for name in names
+        }
         axes |= set(stream.mostly_clipped())
         names = [axis.name for axis in stream.framing.axes if axis.name in axes]
     if not names:

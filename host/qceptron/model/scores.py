@@ -23,6 +23,8 @@ class Score:
         baseline: the score of always answering the commonest class, or the mean.
         interval: the 95% confidence interval of `value`, or None for training rows.
         rows, recordings: how many were scored.
+        by_recording: for a window, the accuracy of one answer for each recording.
+        answered_recordings: how many recordings that is.
         unseen: whether they were all kept out of training, or None if that is not known.
         coverage: the share of answers that were sure. Accuracy counts only those.
         recall: the share of each class's rows that were answered rightly, by class name.
@@ -43,6 +45,8 @@ class Score:
     baseline: float
     interval: Interval | None = None
     recordings: int | None = None
+    by_recording: float | None = None
+    answered_recordings: int | None = None
     unseen: bool | None = None
     warnings: tuple[str, ...] = ()
     coverage: float | None = None
@@ -106,6 +110,9 @@ class Score:
             span = _spans("its interval", [self.coverage_interval], ".1%")
             sure = f"coverage {self.coverage:.1%}"
             lines.append(f"{sure}: accuracy leaves out the unsure answers{span}")
+        if self.by_recording is not None and self.answered_recordings:
+            answered = counted(self.answered_recordings, "recording")
+            lines.append(f"with one answer for each of {answered}: {self.by_recording:.1%}")
         if self.kept is not None:
             lines.append(f"of what the model knew before, it keeps {max(0, self.kept):.1%}")
         if whole := self.whole_answers:

@@ -71,7 +71,7 @@ def framing_asked(plan: Plan) -> Framing:
     return (
         plan.signals.framing
         if plan.design
-        else framing_in(_parts(sections_of(plan.saved)["window"]))
+        else framing_in(_parts(sections_of(plan.saved)["window"]), sections_of(plan.saved))
     )
 
 

@@ -5,8 +5,10 @@ import qceptron
 from qceptron.model.framing import Framing
 from qceptron_core import Perceptron
 from qceptron_core import window as windows
+from qceptron_core.signals import trigger
 from qceptron_device import commands, protocol
 from support.lines import Cable, HostedBoard, Line
+from support.movements import NAMES, recordings
 from support.samples import tones
 
 VALUES, LABELS = tones(each=400)
@@ -50,14 +52,14 @@ def test_a_saved_window_is_checked_and_used_by_predict(compare):
 
 
 class Interrupting(Cable):
-    """Sends a Ctrl-C in place of every 20th burst of raw readings."""
+    """Sends a Ctrl-C in place of every sixth burst of raw readings."""
 
     bursts = 0
 
     def to_board(self, data):
         is_push = data[:1] == b"#" and data[2:3] == bytes([128 + protocol.PUSH])
         self.bursts += is_push
-        return b"\x03" if is_push and self.bursts % 20 == 0 else data
+        return b"\x03" if is_push and self.bursts % 6 == 0 else data
 
 
 @pytest.mark.paced
@@ -113,3 +115,39 @@ def test_wrong_readings_on_both_sides_are_found_by_numpy(compare, monkeypatch):
     right = Framing.readings
     monkeypatch.setattr(Framing, "readings", lambda *given: right(*given) + 1)
     assert "x1_mean is further from numpy's" in compare().failures[0]
+
+
+GESTURES = recordings(6, (*NAMES, "idle"))
+
+
+@pytest.mark.parametrize("device", ["micropython", "c"])
+@pytest.mark.parametrize(
+    "options",
+    [{"events": True, "bands": 4, "features": "shape"}, {"window": 96, "features": "slices"}],
+)
+def test_shape_slices_and_events_pass(micropython, device, options):
+    result = qceptron.compare(GESTURES, device=device, epochs=1, **options)
+    assert result.passed and result.windows.checked == (24 if "window" in options else 18)
+
+
+@pytest.mark.parametrize(("name", "value"), [("least", 99), ("pause", 3), ("levels", [0] * 3)])
+def test_a_wrong_trigger_on_the_device_fails(monkeypatch, name, value):
+    spoil_device(monkeypatch, lambda window: setattr(window, name, value))
+    with Line(HostedBoard()) as line:
+        result = qceptron.compare(GESTURES, device=line.url, events=True, epochs=1)
+    assert "pushes to a window's end" in result.failures[0]
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "spoil", "cause"),
+    [
+        (trigger, "follow", lambda age: max(0, age - 1), "events"),
+        (windows, "comb_words", lambda words: [*words[:7], words[7] + 9, words[8]], "_comb"),
+    ],
+)
+def test_a_shared_fault_in_events_or_shape_is_found(monkeypatch, module, name, spoil, cause):
+    right = getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *given: spoil(right(*given)))
+    with Line(HostedBoard()) as line:
+        result = qceptron.compare(GESTURES, device=line.url, events=True, epochs=1)
+    assert result.identical and cause in result.first_unexplained.cause

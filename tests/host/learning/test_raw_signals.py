@@ -97,14 +97,14 @@ def test_the_choice_of_length_does_not_see_the_held_out_rows():
     first = qceptron.train(values, labels, window="auto", epochs=1).plan.signals
     values[np.arange(len(values)) % 1200 >= 900] *= 50
     second = qceptron.train(values, labels, window="auto", epochs=1).plan.signals
-    assert (first.tried, first.framing) == (second.tried, second.framing)
+    assert (first.trials, first.framing) == (second.trials, second.framing)
 
 
 def test_a_longer_window_is_not_taken_if_it_is_worse():
     time, random = np.arange(6000), np.random.default_rng(0)
     level = np.repeat(random.uniform(1, 9, 150), 40)
     result = qceptron.train(level * np.sin(time), level, window="auto")
-    assert result.model.window.length == 16 and len(result.plan.signals.tried) > 5
+    assert result.model.window.length == 16 and len(result.plan.signals.trials) > 5
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,10 @@ def test_a_pattern_after_test_is_not_trained_on(cli):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"window": 1}, "from 2 to 4096"),
+        ({"window": 1}, "from 2 to 16384"),
+        ({"window": 5000}, "see --features slices"),
+        ({"window": 6, "features": "shape"}, "8 readings or more"),
+        ({"events": True, "hop": 4}, "leave out --hop"),
         ({"window": "long"}, "must be auto"),
         ({"window": 2000}, "at most 1,200 readings"),
         ({"window": 32, "lags": 4}, "choose one"),

@@ -170,7 +170,7 @@ def test_the_interval_allows_for_errors_that_last():
 
 
 @pytest.mark.parametrize("command", ["train data --window 32 --epochs 5 --test", "predict m.qcp"])
-@pytest.mark.parametrize("fault", ["short", "short spell", "no cells"])
+@pytest.mark.parametrize("fault", ["one reading", "short spell", "no cells"])
 def test_what_could_not_be_scored_is_named_and_counts_as_missed(cli, command, fault):
     values, labels = tones(each=200)
     frame = pd.DataFrame(values, columns=["x", "y"]).assign(label=np.array(list("abc"))[labels])
@@ -178,6 +178,7 @@ def test_what_could_not_be_scored_is_named_and_counts_as_missed(cli, command, fa
     cli("train data --window 32 --epochs 5 -o m.qcp")
     later = frame.assign(x=frame.x + 1)
     later = later.assign(x=later.x.where(labels < 2)) if fault == "no cells" else later[:430]
+    later = later[:401] if fault == "one reading" else later
     parts = [later] if fault == "short spell" else [later[later.label == name] for name in "abc"]
     save([f"{n}.csv" for n in range(len(parts))], lambda at: parts[at].to_csv(index=False), "later")
     done = cli(command, "later --min-score 0.95 --json")
