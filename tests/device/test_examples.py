@@ -32,7 +32,8 @@ EXAMPLES = {
     "learn_from_adc": (LEVELS, (2,), r"led 1"),
     "predict_only": (LEVELS, (2,), r"\d clipped: \d+"),
     "gestures/log": (LEVELS, None, r"x:[89]\d{3} y:(49|50)\d{3} z:\d+"),
-    "gestures/main": (LEVELS, (12, 3), r"2"),
+    "gestures/main": (LEVELS, (12, 3), r"again|learned gesture\d"),
+    "gestures/mpu6050": ({}, None, r""),
     "gestures/log_burst": (LEVELS, None, r"x:[89]\d{3}"),
     "gestures/watch": (LEVELS, (4, 3), r"0"),
     "gas/log": (GAS, None, r"kilohms:8\.9\d+ celsius:2[12]\.\d+"),
@@ -52,7 +53,7 @@ def run(micropython, library, tmp_path):
     def run(example, board):
         scene, shape, _ = EXAMPLES[example]
         simulate(board, tmp_path)
-        set_scene(tmp_path, **scene | {"pressed": [15, 19]})
+        set_scene(tmp_path, **scene | {"pressed": [13, 15, 19, 21]})
         if shape:
             model = qceptron_core.Perceptron(*shape)
             if example.startswith("gestures"):
@@ -76,7 +77,7 @@ def run(micropython, library, tmp_path):
 def test_an_example_runs_unchanged(run, example, board):
     done = run(example, board)
     assert done.returncode == 0, done.stdout
-    assert re.fullmatch(EXAMPLES[example][2], done.stdout.splitlines()[-1])
+    assert re.fullmatch(EXAMPLES[example][2], ["", *done.stdout.splitlines()][-1])
 
 
 @pytest.mark.parametrize("example", EXAMPLES)

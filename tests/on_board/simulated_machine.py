@@ -7,10 +7,17 @@ Each board refuses what its port of MicroPython refuses, and the pins that would
 import json
 import math
 import random
+import struct
 
 _GESTURES = {"rest": (0, 0), "shake": (7000, 1.3), "wave": (7000, 0.25)}
 # A worn motor shakes as hard as a sound one, but at another pitch.
 _GESTURES.update(sound=(900, 0.4), worn=(900, 0.6))
+_SPELLS = {
+    "left": lambda turn: (-math.sin(turn), 0),
+    "right": lambda turn: (math.sin(turn), 0),
+    "circle": lambda turn: (math.sin(turn), math.cos(turn) - 1),
+    "zigzag": lambda turn: (math.sin(3 * turn), math.sin(2 * turn)),
+}
 _reads = {}
 random.seed(1)
 
@@ -87,6 +94,36 @@ class _EspADC(_ADC):
 
     def read_uv(self):
         return self._microvolts()
+
+
+class I2C:
+    """With an MPU-6050 on it. A scene's `spell` is made again and again, with rests between."""
+
+    def __init__(self, bus, *, sda, scl, freq):
+        assert (bus, sda.number, scl.number) == ((0, 21, 22) if _IS_ESP else (0, 4, 5))
+        assert freq <= 400_000
+        self._registers, self._ticks, self._spell = {0x6B: 0x40, 0x1C: 0}, 0, None
+
+    def scan(self):
+        return [0x68]
+
+    def writeto_mem(self, address, register, data):
+        assert address == 0x68 and register in (0x1A, 0x1C, 0x6B) and len(data) == 1
+        self._registers[register] = data[0]
+
+    def readfrom_mem_into(self, address, register, buffer):
+        assert (address, register) == (0x68, 0x3B)
+        tick, self._ticks = self._ticks % 160, self._ticks + 1
+        if not tick:
+            self._spell, self._size = _scene().get("spell"), random.uniform(0.7, 1.3)
+        turn = max(0, min(1, (tick - 50) / 60)) * 2 * math.pi
+        x, y = _SPELLS[self._spell](turn) if self._spell else (0, 0)
+        is_asleep = self._registers[0x6B] & 0x40
+        counts = 0 if is_asleep else 16384 >> (self._registers[0x1C] >> 3 & 3)
+        forces = (self._size * x, self._size * y, -1)
+        buffer[:] = struct.pack(
+            ">3h", *(int(counts * (g + random.uniform(-0.01, 0.01))) for g in forces)
+        )
 
 
 ADC = _EspADC if _IS_ESP else _ADC

@@ -3,15 +3,17 @@ from sensor import button_pins, next_reading
 
 from qceptron_device.learner import Learner
 
-# A button for each class, in the order that `qceptron show` lists them.
-buttons = [Pin(number, Pin.IN, Pin.PULL_UP) for number in button_pins]
+button, lessons = Pin(button_pins[0], Pin.IN, Pin.PULL_UP), 0
 
 with Learner() as learner:
     window = learner.window
-    assert window, "train the model with --window"
+    assert window, "train the model with --events"
     while True:
+        if not lessons and not button.value():
+            label, lessons = learner.add_class("gesture%d" % len(learner.model.classes)), 3
         if window.push(next_reading()):
-            for label, button in enumerate(buttons):
-                if not button.value():
-                    learner.teach(window.features, label)
-            print(learner.name_of(learner.predict(window.features)))
+            if lessons:
+                lessons -= learner.teach(window.features, label)
+                print("again" if lessons else "learned " + learner.name_of(label))
+            elif learner.novelty(window.features) <= 100:
+                print(learner.name_of(learner.predict(window.features)))

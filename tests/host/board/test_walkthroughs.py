@@ -153,25 +153,9 @@ def test_the_novelty_page(bench):
     assert (pd.read_csv("novelty.csv").novelty > 100).mean() <= 0.05
 
 
-LONG_LESSON = """
-from sensor import next_reading
-from qceptron_device.learner import Learner
-import sensor
-sensor.PERIOD_MS = 0
-with Learner() as learner:
-    window = learner.window
-    for _ in range(20):
-        while not window.push(next_reading()):
-            pass
-        for _ in range(50):
-            learner.teach(window.features, 2)
-print("lesson over")
-"""
-
-
 def hurry_sensor():
-    sensor = Path("device/examples/gestures/sensor.py")
-    sensor.write_text(sensor.read_text().replace("_MS = 10", "_MS = 1").replace("= 250", "= 1"))
+    for sensor in Path("device/examples/gestures").glob("*.py"):
+        sensor.write_text(sensor.read_text().replace("_MS = 10", "_MS = 1").replace("= 250", "= 1"))
 
 
 def test_the_vibration_page(bench):
@@ -192,29 +176,23 @@ def test_the_gesture_page(bench):
     setup, deploy, fetch = command_blocks("gestures.md")
     hurry_sensor()
     bench.type(*setup[:2])
-    for vigour in (0.8, 1.2, 1):
-        for line in setup[2:]:
-            bench.scene(gesture=re.search(r"--label (\w+)", line)[1], vigour=vigour)
-            bench.type(line)
-    rows = pd.read_csv("gestures.csv")
-    assert rows.shape == (2700, 5) and rows.recording.nunique() == 9
+    for line in setup[2:]:
+        bench.scene(spell=re.search(r"--label (\w+)", line)[1])
+        bench.type(line)
+    rows = pd.read_csv("wand.csv")
+    assert rows.recording.nunique() in range(36, 40) and abs(rows.z.mean() + 4096) < 9
     bench.type(*deploy)
-    for gesture in ("wave", "rest", "shake"):
-        bench.scene(gesture=gesture, vigour=0.9)
-        bench.wait_for_lines(gesture.encode(), 6)
+    for spell in ("left", "circle", "right"):
+        bench.scene(spell=spell)
+        bench.wait_for_lines(spell.encode(), 3)
 
-    bench.scene(gesture="wave", vigour=0.4, pressed=[15])
-    bench.wait_for_lines(b"\n", 20)
+    bench.scene(spell="zigzag", pressed=[13])
+    bench.board.wait_for(b"again")
+    bench.scene(spell="zigzag")
+    bench.board.wait_for(b"learned gesture3")
+    bench.wait_for_lines(b"gesture3", 2)
     bench.type(*fetch)
-    before, taught = (qceptron.load_model(name) for name in ("gestures.qcp", "taught.qcp"))
-    assert taught.steps >= before.steps + 3 * 15
-
-    (bench.board.flash / "main.py").write_text(LONG_LESSON)
-    bench.board.reset()
-    bench.board.wait_for(b"lesson over")
-    after = qceptron.pull()
-    scores = [qceptron.predict(model, "gestures.csv").score.value for model in (before, after)]
-    assert after.steps >= taught.steps + 3000 and scores[1] >= scores[0] - 0.05
+    assert qceptron.load_model("taught.qcp").classes == ("circle", "left", "right", "gesture3")
 
 
 def test_the_gas_sensor_page(bench):
