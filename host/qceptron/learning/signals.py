@@ -12,7 +12,7 @@ from qceptron.errors import InputError
 from qceptron.learning.holdout import recordings_by_class
 from qceptron.learning.new_framing import framing_for, ranges_of_features
 from qceptron.learning.options import Options
-from qceptron.learning.window_choice import NEAR_EQUAL, Choice, choose_window
+from qceptron.learning.window_choice import Choice, choose_window
 from qceptron.learning.window_trials import Trial
 from qceptron.model.framing import Framing
 from qceptron.model.windowing import Stream, label_changes, require_samples, stream_of, why_short
@@ -26,7 +26,11 @@ _FEWEST_TAKES = 4
 class Signals:
     train: Stream
     held: Stream | None
-    trials: tuple[Trial, ...]
+    choice: Choice
+
+    @property
+    def trials(self) -> tuple[Trial, ...]:
+        return self.choice.trials
 
     @property
     def framing(self) -> Framing:
@@ -55,8 +59,16 @@ class Signals:
                 form.format(trial.framing.length, trial.score)
             )
         scores = "; ".join(f"{kind} at {', '.join(each)}" for kind, each in by_kind.items())
-        first, taken, points = self.trials[0].framing, self.framing, f"{100 * NEAR_EQUAL:g} points"
-        why = f"which gains over {points}" if taken != first else f"as nothing gains over {points}"
+        first, taken, points = (
+            self.trials[0].framing,
+            self.framing,
+            f"{100 * self.choice.margin:.2g} points",
+        )
+        why = (
+            f"which gains over {points}"
+            if taken != first
+            else f"as nothing else gains over {points}"
+        )
         yield (
             f"Cross-validated these windows on the training rows: {scores}. Took {taken.kind} at "
             f"{taken.length}, {why}."
@@ -116,7 +128,7 @@ def signals_of(
     else:
         choice = choose_window(train, options, held if options.test is None else None)
     tested = stream_of(held, choice.framing) if held else None
-    return Signals(stream_of(train, choice.framing, with_rest=True), tested, choice.trials)
+    return Signals(stream_of(train, choice.framing, with_rest=True), tested, choice)
 
 
 def require_every_class(stream: Stream) -> None:

@@ -67,7 +67,7 @@ def split_rows(
             require_samples(signals.held)
         elif signals.held and not len(signals.held.samples):
             signals = replace(
-                signals_of(rows, None, options, signals.framing), trials=signals.trials
+                signals_of(rows, None, options, signals.framing), choice=signals.choice
             )
             notes = ["Too few readings to hold a window out: the score is on the training rows."]
             unscored = lost_in_reading(data)

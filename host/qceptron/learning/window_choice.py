@@ -6,6 +6,7 @@ import numpy as np
 
 from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
+from qceptron.learning.holdout import recordings_by_class
 from qceptron.learning.new_framing import framing_for
 from qceptron.learning.new_trigger import learn_trigger
 from qceptron.learning.options import Options
@@ -21,7 +22,7 @@ _LENGTHS = (16, 32, 64, 128, 256, 512, 1024)
 NEAR_EQUAL = 0.02
 # Of all axes together: 12 KB of a board's RAM. A whole recording may take more.
 _MOST_READINGS, _MOST_WHOLE = 3072, SLICE_LIMIT * MOST_SLICES
-_LEAST_USED = 0.75
+_LEAST_USED, _FEWEST_PARTS = 0.75, 12
 # It takes about this many to tell how much a healthy machine varies.
 _NORMAL_SAMPLES = 40
 _SHORTEST_SOUND, _MOST_CHANNELS = 256, 2
@@ -32,6 +33,8 @@ class Choice:
     framing: Framing
     # Those that gave a score. The first is the one that others had to beat.
     trials: tuple[Trial, ...] = ()
+    # By how much.
+    margin: float = NEAR_EQUAL
 
 
 def choose_window(raw: Dataset, options: Options, held: Dataset | None = None) -> Choice:
@@ -63,14 +66,20 @@ def choose_window(raw: Dataset, options: Options, held: Dataset | None = None) -
 
 
 def _challenged(raw: Dataset, trials: list[Trial], rivals: list[Framing]) -> Choice:
-    scores = [trial.score for trial in trials if trial.score is not None]
-    bar, chosen = max(scores, default=-np.inf) + NEAR_EQUAL, trials[0]
-    # With no trial to go by, an explicit length keeps its bands.
-    for trial in (tried(raw, rival) for rival in rivals if scores and bar < 1):
-        trials.append(trial)
-        if trial.score is not None and bar < trial.score >= (chosen.score or 0):
-            chosen = trial
-    return Choice(chosen.framing, tuple(trial for trial in trials if trial.score is not None))
+    """With no score to beat, the first trial stands."""
+    # Among few recordings, one that is answered better by chance is worth many points.
+    margin = max(NEAR_EQUAL, 1 / max(sum(map(len, recordings_by_class(raw))), _FEWEST_PARTS))
+    bar = max((trial.score for trial in trials if trial.score is not None), default=1) + margin
+    others = [tried(raw, rival) for rival in rivals if bar < 1]
+    better = [trial for trial in others if trial.score is not None and trial.score > bar]
+    scored = tuple(trial for trial in trials + others if trial.score is not None)
+    return Choice((_longest_near_best(better) if better else trials[0]).framing, scored, margin)
+
+
+def _longest_near_best(trials: list[Trial]) -> Trial:
+    best = max(trial.score or 0 for trial in trials)
+    near = (trial for trial in trials if (trial.score or 0) >= best - NEAR_EQUAL)
+    return max(near, key=lambda trial: (trial.framing.length, trial.score))
 
 
 def _kinds(raw: Dataset, length: int) -> list[str]:
@@ -116,11 +125,11 @@ def _by_length(raw: Dataset, options: Options, held: Dataset | None) -> list[Tri
     if not lengths and (own := _own_length(raw)) and _has_bands(own, options):
         lengths = [own]
     trials = [tried(raw, framing_for(raw, length, options)) for length in lengths]
-    if not (scores := {trial: trial.score for trial in trials if trial.score is not None}):
+    if not (trials := [trial for trial in trials if trial.score is not None]):
         cure = why_short(raw, _LENGTHS[0]) or "Record for longer, or give a length with --window N."
         raise InputError(
             f"{raw.source} has too few readings in a row to try windows of {_LENGTHS[0]} or more "
             f"on every class. {cure}"
         )
-    chosen = [trial for trial in scores if scores[trial] >= max(scores.values()) - NEAR_EQUAL][-1]
-    return [chosen, *(trial for trial in scores if trial is not chosen)]
+    chosen = _longest_near_best(trials)
+    return [chosen, *(trial for trial in trials if trial is not chosen)]
