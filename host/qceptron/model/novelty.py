@@ -52,7 +52,8 @@ def sound_ranges(model: Perceptron, table: Ints, profile: Profile) -> tuple[Ints
     ends = _probes(model, np.array([low, low + span], np.int32), table)
     room = np.abs(4 * ends[:, None] - (profile.means >> 14)) // 5
     widest = np.maximum(margin, np.minimum(margin, 1 << 20) << 8)
-    below, above = np.where((room**2 <= profile.variances).any(axis=1), widest, margin)
+    is_reached = room**2 <= np.maximum(profile.variances, profile.floors)
+    below, above = np.where(is_reached.any(axis=1), widest, margin)
     return low - below, low + span + above
 
 

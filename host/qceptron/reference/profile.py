@@ -87,6 +87,7 @@ def are_off_scale(readings: Ints, table: Ints, profile: Profile, input_bits: int
     margins = np.floor(np.maximum(span, np.floor(span / len(span)).sum()) / 4)
     ends = probes_of(np.array([low, low + span]), table, input_bits)[:, None]
     room = np.floor(np.abs(4 * ends - np.floor(4 * profile.means)) / 5) / 4
-    is_reached = np.where(readings < low, *np.asarray((room**2 <= profile.variances).any(axis=1)))
+    is_near = room**2 <= np.maximum(profile.variances, profile.floors)
+    is_reached = np.where(readings < low, *np.asarray(is_near.any(axis=1)))
     margins = np.maximum(margins, is_reached * np.minimum(256 * margins, 2**28))
     return np.asarray((np.abs(readings - (low + span / 2)) > span / 2 + margins).any(axis=1))

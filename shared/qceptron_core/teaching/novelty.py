@@ -54,7 +54,7 @@ def is_off_scale(lesson: Lesson, sample: Words) -> bool:
         for y in range(lesson.classes):  # a class may well have lain beyond the range
             mean = y * lesson.part_words + MEANS + column
             room = abs(4 * lesson.probe[column] - (lesson.parts[mean] >> 14)) // 5
-            if room * room <= lesson.parts[mean + inputs]:
+            if room * room <= max(lesson.parts[mean + inputs], lesson.floors[column]):
                 margin = widest
         if sample[column] < low - margin or sample[column] > low + span + margin:
             return True
