@@ -181,11 +181,11 @@ vfs.mount(Disk(), "/disk")
 os.chdir("/disk")
 Disk.statvfs = lambda *_: (4096,) * 10
 def timed(name, call):
+    gc.collect()
     start = ticks_us()
     found = call()
     print(name, ticks_diff(ticks_us(), start))
     return found
-gc.collect()
 def start():
     from qceptron_device.learner import Learner
     return Learner()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from qceptron.translate.plan import BASE, METHODS, PARTS, Part
+from qceptron.translate.plan import BASE, PARTS, Part
 from qceptron.translate.statements import Key, Source, Statement, Use
 
 _IMPORTED = {BASE, *(name for part in PARTS for name in part.needs.split())}
@@ -116,10 +116,11 @@ class Merger:
         body = [linker.visit(copy.deepcopy(statement.node)) for statement in statements]
         if part.twins:
             body += ast.parse(self._adoption(part, linker)).body
-        for kind in (node.name for node in list(body) if isinstance(node, ast.ClassDef)):
-            for method in (name for name in METHODS if name.startswith(f"{kind}.")):
-                twins = f"{linker.reach(_FUNCTIONS)}.get('basics', {{}})"
-                body += ast.parse(f"{method} = {twins}.get({method!r}, {method})").body
+        kinds = {node.name for node in body if isinstance(node, ast.ClassDef)}
+        for twins in filter(None, dict.fromkeys((PARTS[0].twins, part.twins))):
+            for method in (name for name in twins.methods if name.split(".")[0] in kinds):
+                offer = f"{linker.reach(_FUNCTIONS)}.get({twins.group!r}, {{}})"
+                body += ast.parse(f"{method} = {offer}.get({method!r}, {method})").body
         imports = sorted({line for statement in statements for line in statement.imports})
         imports += [
             f"from {home} import {', '.join(sorted(names))}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from qceptron.errors import InputError
 from qceptron.translate.merging import Merger, key_of
-from qceptron.translate.plan import BASE, METHODS, PARTS, Part
+from qceptron.translate.plan import PARTS, Part
 from qceptron.translate.reader import Reader
 from qceptron.translate.viper import Viper
 from qceptron_core import step
@@ -71,7 +71,7 @@ class _Module:
     # The globals that every offer needs.
     kept: dict[str, str] = field(default_factory=dict)
     # The functions that offers share, with their names.
-    inner: dict[Source, str] = field(default_factory=dict)
+    inner: dict[Source | str, str] = field(default_factory=dict)
     first_name: int = 0
 
     def text(self) -> str:
@@ -177,9 +177,11 @@ def _add_twins(modules: dict[str, _Module], architecture: str, part: Part, merge
         names, kept = module.in_thumb(functions)
     else:
         names, kept = module.in_viper(functions, twins.apart)
-    for method in METHODS * (part.name == BASE):
-        names[method] = module.new_name()
-        module.texts.append(f"@micropython.viper\n{merger.method(method, names[method])}\n")
+    for method in twins.methods:
+        if method not in module.inner:
+            name = module.inner[method] = module.new_name()
+            module.texts.append(f"@micropython.viper\n{merger.method(method, name)}\n")
+        names[method] = module.inner[method]
     module.offer(twins.group, _display(names), kept)
 
 

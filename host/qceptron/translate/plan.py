@@ -10,8 +10,7 @@ from qceptron_core.signals import bands, shape
 from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
 
 BASE = "qceptron_core"
-# These are compiled as they stand, with the basics, to save the 450 instructions of a frame.
-METHODS = (
+_METHODS = (
     "Perceptron.predict",
     "Perceptron.name_of",
     "Perceptron.predict_real",
@@ -33,6 +32,8 @@ class Twins:
     shortcuts: tuple[tuple[int, Callable[..., Any]], ...] = ()
     # Helpers that are called, not written in line: they are long, or their loops need registers.
     apart: tuple[Callable[..., Any], ...] = ()
+    # These are compiled as they stand, to save the 450 instructions of a frame.
+    methods: tuple[str, ...] = ()
     # With less free heap than this, a board does without them, so that the program still fits.
     room: int = 0
 
@@ -65,7 +66,7 @@ PARTS = (
         "core.integers:copy_within core.native.hatch:declined core.native.hatch:open_hatch "
         "core.answers.classes:UNSURE",
         "Perceptron UNSURE __version__ verdicts",
-        twins=Twins("basics", "extras", self_tests.of_basics, (crc.crc24,)),
+        twins=Twins("basics", "extras", self_tests.of_basics, (crc.crc24,), methods=_METHODS),
     ),
     Part(
         "qceptron_core.building",
@@ -157,6 +158,7 @@ PARTS = (
                 bands.measure,
                 shape.measure_shape,
             ),
+            methods=("Intake.push",),
         ),
     ),
     # An install has at most 20 files, so plain Python that few models need lodges here, and in
@@ -172,6 +174,7 @@ PARTS = (
             self_tests.of_lags,
             shortcuts=((hatch.PUSH, shortcuts.push_to_line),),
             apart=(shortcuts.take_reading,),
+            methods=("Intake.push",),
         ),
     ),
     Part(
