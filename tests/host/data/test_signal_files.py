@@ -154,3 +154,10 @@ def test_a_file_like_an_earlier_one_reads_as_it_does_alone(monkeypatch, header, 
     assert (
         repr(load("data", RAW)) == repr(quick) and (load("data", RAW).values == quick.values).all()
     )
+
+
+def test_a_phyphox_export_of_one_sensor():
+    for seed, take in enumerate(("left 2024-03-02 10-11-00", "right 2024-03-02 10-12-00")):
+        save(f"data/{take}/Raw Data.csv", phone_files(seed)["Accelerometer.csv"])
+        save(f"data/{take}/meta/time.csv", "event,experiment time\nSTART,0\nPAUSE,1\n")
+    assert load("data", RAW).schema.classes == (("left", "right"),)

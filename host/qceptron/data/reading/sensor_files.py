@@ -20,7 +20,7 @@ from qceptron.errors import InputError
 
 _SENSOR = re.compile(
     r"(?i)(?<![a-z])(?P<sensor>(?:total|linear)?[ _-]?(?:acc(?:el|elerometer|eleration)?"
-    r"|gyro?|gyroscope|mag|magn|magnetometer|gravity|orientation|barometer))"
+    r"|gyro?|gyroscope|mag|magn|magnetometer|gravity|orientation|barometer|raw data))"
     r"(?P<twin>[ _-]?uncalibrated)?(?![a-z])"
 )
 # For each recording, by a path that stands for it: the file of each sensor.
@@ -41,7 +41,10 @@ def sensor_recordings(paths: Sequence[str]) -> tuple[Recordings, list[str]]:
                 found.setdefault(key, {})[match["sensor"].strip(" _-")] = file
             elif not is_zip:
                 rest.append(path)
-    has_metadata = any(Path(path).name == "Metadata.csv" for path in rest)
+    # As Sensor Logger and phyphox write it.
+    has_metadata = any(
+        Path(path).match("Metadata.csv") or Path(path).match("meta/*") for path in rest
+    )
     is_phone = any(len(files) > 1 or key in paths for key, files in found.items()) or has_metadata
     return (found, rest) if is_phone and found else ({}, [])
 
