@@ -20,6 +20,7 @@ from qceptron_core import Perceptron
 from qceptron_core.window import Window
 
 _SPELLS = ("Circle", "Lightning", "Wave", "UpAndDown")
+_GUIDES_LIMIT = 200
 _STILL_READINGS, _NOISE, _TEN_MINUTES = 150, 0.01, 60_000
 
 
@@ -114,11 +115,11 @@ def wand_lines(folder: Path) -> Iterator[str]:
                 (case, "") for name in every if name not in names for case in wand_cases(home, name)
             ]
             for title, some in (("taught", unseen), ("other", others)):
-                result = qceptron.predict(
-                    model, frame_of(*zip(*some, strict=True)).drop(columns="label")
-                )
-                share = (result.novel_rows or 0) / len(result.values)
-                yield f"| {title} movements turned away | {share:.1%} |"
+                rows = frame_of(*zip(*some, strict=True)).drop(columns="label")
+                result = qceptron.predict(model, rows, reject=3)
+                is_novel = np.asarray(result.novelty) > _GUIDES_LIMIT
+                shares = is_novel.mean(), np.mean(is_novel | (result.values[:, 0] < 0))
+                yield f"| {title} movements turned away | {shares[0]:.1%} | {shares[1]:.1%} |"
 
 
 if __name__ == "__main__":

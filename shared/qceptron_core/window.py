@@ -146,7 +146,7 @@ def _numbered(name: str, count: int) -> "list[str]":
 
 
 def _trigger(axes: int, length: int, level: Any, timing: Any) -> "dict[str, Any]":
-    levels = [level] * axes if isinstance(level, int) else list(level)
+    levels = list(level) if isinstance(level, (list, tuple)) else [int(level)] * axes
     lag, least, pause = timing or (length // 32 + 1, length // 8 + 2, length // 6 + 1)
     fits = len(levels) == axes and 0 <= min(levels) <= max(levels) <= READING_LIMIT
     if not fits or not 0 < min(lag, least, pause) <= max(lag + pause, least) < length:

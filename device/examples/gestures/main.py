@@ -15,5 +15,5 @@ with Learner() as learner:
             if lessons:
                 lessons -= learner.teach(window.features, label)
                 print("again" if lessons else "learned " + learner.name_of(label))
-            elif learner.novelty(window.features) <= 100:
+            elif learner.novelty(window.features) <= 200:
                 print(learner.name_of(learner.predict(window.features)))

@@ -132,11 +132,12 @@ def record(
 def _cut(file: RecordingFile, result: Recording, notify: Notify) -> None:
     import pandas as pd
 
-    from qceptron.learning.new_trigger import movements_in
+    from qceptron.model.movements import movements_in
 
     cells = pd.DataFrame(file.waiting)
     # A clock would always move.
-    movements = movements_in(cells.loc[:, ~cells.diff().gt(0)[1:].all()].to_numpy())
+    readings = cells.loc[:, ~cells.diff().gt(0)[1:].all()].to_numpy()
+    movements = (movements_in(readings) or movements_in(readings, 1)) if readings.size else []
     result.movements = len(movements)
     result.rows = file.add_recordings(movements or [range(len(cells))])
     found = counted(len(movements), "movement")

@@ -84,6 +84,11 @@ def least_deviations(samples: Dataset) -> Floats:
     least = _STEADY_SHARE * np.abs(values).mean(axis=0)
     # A mean has no size of its own, so it goes by the deviation.
     least[kinds == "mean"] = least[kinds == "deviation"]
+    if "path" in kinds:  # a movement's pose, and an axis that it hardly uses, matter little
+        for kind in ("deviation", "range", "difference", "mean"):
+            own = least[kinds == ("deviation" if kind == "mean" else kind)]
+            most = np.repeat(np.maximum.reduceat(own, range(0, len(own), 3)), 3)[: len(own)]
+            least[kinds == kind] = most / (_STEADY_SHARE if kind == "mean" else 1)
     for pooled in (kinds == kind for kind in ("band", "path", "turn") if kind in kinds):
         least[pooled] = np.sqrt(values[:, pooled].var(axis=0).mean())
     return np.asarray(least)

@@ -100,7 +100,10 @@ class Plan:
         result = score(self.scored, predicted, self.test is not None, rounded, self.unscored)
         assert result is not None
         return with_recordings(
-            result, self.signals.streams[-1] if self.signals else None, predicted
+            result,
+            self.signals.streams[-1] if self.signals else None,
+            predicted,
+            len(self.model.classes),
         )
 
     def facts(self) -> dict[str, Any]:

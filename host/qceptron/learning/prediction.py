@@ -29,6 +29,7 @@ from qceptron.model import inference
 from qceptron.model.files import load_model
 from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
+from qceptron.model.movements import with_repeats_cut
 from qceptron.model.novelty import ALARM_LEVEL, as_answers, has_profile, novelty_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.recordings import recording_answers, with_recordings
@@ -224,6 +225,7 @@ def predict(
         rows_read, stream = load_for(core, source, selection, keep_unlabelled=True), None
         unscored = lost_in_reading(rows_read)
         if framing := framing_of(core):
+            rows_read = with_repeats_cut(rows_read) if framing.trigger else rows_read
             stream = stream_of(rows_read, framing)
             stream = stream if framing.trigger else require_samples(stream)  # rest has no event
             unscored |= stream.unscored()
@@ -256,7 +258,7 @@ def predict(
         else values
     )
     result = None if mismatch else score(rows_read, answers, None, rounded, unscored)
-    result = result and with_recordings(result, stream, answers)
+    result = result and with_recordings(result, stream, answers, len(core.classes))
     failures = [str(mismatch)] if mismatch else gates.missed(result)
     notes = (*rows_read.notes, *glitch_notes(rows_read), *off_scale)
     prediction = Prediction(

@@ -7,6 +7,7 @@ import numpy as np
 from qceptron.array_types import Floats, Ints
 from qceptron.learning.blends import FEWEST_ROWS, SMALL_CLASS, secret_random
 from qceptron.learning.plan import Plan
+from qceptron.learning.tilting import with_tilted
 from qceptron.model.novelty import Profile, distances, has_profile, probes_of
 from qceptron_core import layout
 from qceptron_core.teaching import profile as class_profiles
@@ -25,7 +26,9 @@ def fill_profile(plan: Plan) -> None:
     if not model.classes or not plan.options.profile:
         model.profile = array("i")
         return
-    assert data.targets is not None
+    given = data.targets
+    data = with_tilted(data, plan.signals.train) if plan.signals else data
+    assert data.targets is not None and given is not None
     # Several targets share one profile.
     labels = data.targets[:, 0] * (len(model.targets) == 1)
     parts = len(model.classes) if len(model.targets) == 1 else 1
@@ -38,7 +41,8 @@ def fill_profile(plan: Plan) -> None:
         rows = np.flatnonzero(labels == label)
         if len(rows) or not plan.saved:
             profile.heads[label, layout.AGE] = layout.GROWN
-        if len(rows) >= FEWEST_ROWS:  # the mean of fewer would give them away
+        # The mean of fewer would give them away.
+        if np.sum(labels[: len(given)] == label) >= FEWEST_ROWS:
             members[label] = data.take(rows[:: 1 + len(rows) // _MOST_ROWS])
 
     probes = {label: probes_of(model, rows) for label, rows in members.items()}

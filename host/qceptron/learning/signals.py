@@ -65,13 +65,13 @@ class Signals:
             f"{100 * self.choice.margin:.2g} points",
         )
         why = (
-            f"which gains over {points}"
+            f", which gains over {points}"
             if taken != first
-            else f"as nothing else gains over {points}"
+            else f", as nothing else gains over {points}"
         )
         yield (
             f"Cross-validated these windows on the training rows: {scores}. Took {taken.kind} at "
-            f"{taken.length}, {why}."
+            f"{taken.length}{why * (len(self.trials) > 1)}."
         )
 
     def _trigger_notes(self) -> Iterator[str]:

@@ -15,6 +15,7 @@ from qceptron.learning.holdout import hold_out, keep_unseen
 from qceptron.learning.options import Options
 from qceptron.learning.signals import Signals, as_recordings, require_every_class, signals_of
 from qceptron.model.framing import Framing
+from qceptron.model.movements import with_repeats_cut
 from qceptron.model.sensing import Sensing, sensing_of
 from qceptron.model.unscored import Unscored, lost_classes, lost_in_reading
 from qceptron.model.windowing import require_samples
@@ -43,13 +44,14 @@ def split_rows(
     sound, glitches = _without_glitches(data)
     is_delay_line = framing.bands is None if framing else bool(options.lags)
     is_filter = is_delay_line and not data.schema.classes
-    rows = as_recordings(sound, is_delay_line) if selection.raw else sound
+    cut = with_repeats_cut if options.events or (framing and framing.trigger) else _as_it_is
+    rows = as_recordings(cut(sound), is_delay_line) if selection.raw else sound
     if options.test is None:
         train, held, notes = hold_out(rows, options, selection.raw, is_filter)
         unscored = lost_in_reading(data) | lost_classes(rows, held or rows)
     else:
-        tested = load_like(
-            options.test, data.schema, selection, ranges=options.ranges, training=sound
+        tested = cut(
+            load_like(options.test, data.schema, selection, ranges=options.ranges, training=sound)
         )
         sensing_of(tested, selection, sensing)
         notes = [f"{tested.source}: {note}" for note in (*tested.notes, *glitch_notes(tested))]
@@ -79,6 +81,7 @@ def split_rows(
         train, is_unseen, copies = keep_unseen(train, held, is_filter)
         notes += copies
     scored = (train if held is None else held).joined(glitches)
+    notes = [*rows.notes[len(data.notes) :], *notes]
     return Split(sound, train, held, is_unseen, scored, unscored, signals, notes)
 
 
@@ -93,6 +96,10 @@ def labelled(data: Dataset) -> Dataset:
             lack += ", and no file's name or folder is one of the classes"
             lack += " (--label-from makes a new class of it)"
         raise InputError(lack)
+    return data
+
+
+def _as_it_is(data: Dataset) -> Dataset:
     return data
 
 

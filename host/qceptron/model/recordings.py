@@ -1,14 +1,20 @@
 """One answer for each recording, from those of its windows or its events."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
-from qceptron.array_types import Floats, Ints
+from qceptron.array_types import Flags, Floats, Ints
 from qceptron.data.phrases import listed
 from qceptron.model.scores import Score
-from qceptron.model.windowing import Stream, recording_numbers
+from qceptron.model.windowing import Stream, recording_numbers, recording_starts
 from qceptron_core import UNSURE
+
+REST_NAMES = re.compile(
+    r"(?i).*(idle|rest|still|none|nothing|no.?(motion|move|gesture)|noise|silen|background"
+    r"|stationary|static|negative).*"
+)
 
 
 def recording_answers(stream: Stream, answers: Floats) -> tuple[Ints, Floats]:
@@ -18,15 +24,13 @@ def recording_answers(stream: Stream, answers: Floats) -> tuple[Ints, Floats]:
     unsure. Otherwise a recording with no sample is left out.
     """
     numbers, trigger = recording_numbers(stream.raw), stream.framing.trigger
-    starts = np.flatnonzero(np.diff(numbers, prepend=-1))
-    owners, answers = numbers[stream.rows[: len(answers)]], answers.copy()
+    starts, owners = recording_starts(stream.raw), numbers[stream.rows[: len(answers)]]
     counts = np.bincount(owners, minlength=len(starts))
     if not stream.raw.schema.classes:
         sums = np.column_stack([np.bincount(owners, one, len(starts)) for one in answers.T])
         return starts[counts > 0], sums[counts > 0] / counts[counts > 0, None]
     if trigger:
-        is_event = stream.is_given[: len(answers)]
-        is_event = is_event & ((answers[:, 0] != trigger.rest) | (trigger.rest < 0))
+        is_event = _are_events(stream, answers)
         counts = np.bincount(owners[is_event], minlength=len(starts))
         found = np.full((len(starts), answers.shape[1]), float(trigger.rest))
         found[owners[is_event]] = answers[is_event]
@@ -42,20 +46,37 @@ def recording_answers(stream: Stream, answers: Floats) -> tuple[Ints, Floats]:
     return starts[counts > 0], np.column_stack(winners)[counts > 0]
 
 
-def with_recordings(result: Score, stream: Stream | None, answers: Floats) -> Score:
-    """Events must pass a gate by recording too, or one that never came would cost nothing."""
+def _are_events(stream: Stream, answers: Floats) -> Flags:
+    assert stream.framing.trigger
+    rest = stream.framing.trigger.rest
+    return np.asarray(stream.is_given[: len(answers)] & ((answers[:, 0] != rest) | (rest < 0)))
+
+
+def with_recordings(result: Score, stream: Stream | None, answers: Floats, classes: int) -> Score:
+    """Events must pass a gate by recording too, or one that never came would cost nothing.
+
+    The model has so many `classes`.
+    """
     if not stream or stream.framing.bands is None or stream.raw.schema.task_name != "classify":
         return result
     raw, (starts, found) = stream.raw, recording_answers(stream, answers)
     assert raw.targets is not None
-    known = raw.labelled[starts]
-    starts, found = starts[known], found[known]
-    share = float(np.mean(found == raw.targets[starts]))
-    result = replace(result, by_recording=share, answered_recordings=len(starts))
-    if not (trigger := stream.framing.trigger):
-        return result
-    is_odd = (found[:, 0] != raw.targets[starts, 0]) & np.isin(found[:, 0], (UNSURE, trigger.rest))
-    result = replace(result, also_gated=result.also_gated | {"by recording": share})
+    known, wanted, trigger = raw.labelled[starts], raw.targets[starts], stream.framing.trigger
+    is_right, is_odd = found == wanted, np.full(len(starts), False)
+    if trigger:
+        owners = recording_numbers(raw)[stream.rows[_are_events(stream, answers)]]
+        counts = np.bincount(owners, minlength=len(starts))
+        # The data may have a class of rest that the model never had.
+        names = enumerate(raw.schema.classes[0])
+        is_calm = np.isin(
+            wanted[:, 0], [at for at, name in names if at >= classes and REST_NAMES.fullmatch(name)]
+        )
+        is_right[is_calm] = counts[is_calm, None] == 0
+        is_odd = known & ~is_right[:, 0] & (counts != 1)
+    share = float(is_right[known].mean())
+    result = replace(result, by_recording=share, answered_recordings=int(known.sum()))
+    if trigger:
+        result = replace(result, also_gated=result.also_gated | {"by recording": share})
     if not is_odd.any():
         return result
     rows = listed([str(place) for place in raw.places(starts[is_odd])], 5)

@@ -106,6 +106,10 @@ def recording_numbers(raw: Dataset) -> Ints:
     return np.cumsum(np.r_[0, _ends_take(raw) | (np.diff(label_changes(raw)) > 0)])
 
 
+def recording_starts(raw: Dataset) -> Ints:
+    return np.flatnonzero(np.diff(recording_numbers(raw), prepend=-1))
+
+
 def _ends_take(raw: Dataset) -> Flags:
     """One lost reading does not, but rows that were held out do."""
     ends = np.diff(raw.beats) > _LONGEST_SLIP
@@ -116,7 +120,7 @@ def whole_takes(raw: Dataset) -> list[range]:
     """The rows of each take that has one class, and of which nothing was held out."""
     if raw.take_sizes is None:
         return []
-    starts = np.flatnonzero(np.diff(recording_numbers(raw), prepend=-1))
+    starts = recording_starts(raw)
     sizes = np.diff(starts, append=len(raw))
     is_whole = (sizes == raw.take_sizes[starts]) & (sizes > 1)
     return list(map(range, starts[is_whole], (starts + sizes)[is_whole]))
@@ -193,8 +197,7 @@ def _feed(raw: Dataset, framing: Framing) -> tuple[Ints, Ints]:
 def _with_rest(raw: Dataset, framing: Framing, fed: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """The ends and the ages of a sample for each recording of rest that gave no event."""
     assert framing.trigger and raw.targets is not None
-    numbers = recording_numbers(raw)
-    starts = np.flatnonzero(np.diff(numbers, prepend=-1))
+    numbers, starts = recording_numbers(raw), recording_starts(raw)
     is_silent = ~np.isin(numbers[starts], numbers[fed[ends]])
     is_wanted = is_silent & (raw.targets[starts, 0] == framing.trigger.rest)
     sizes = np.minimum(np.diff(starts, append=len(raw)), framing.length)[is_wanted]

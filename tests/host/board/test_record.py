@@ -4,11 +4,12 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import qceptron
-from support.movements import NAMES, stream
+from support.movements import NAMES, frame, stream
 
 BOOT = b"ets Jun  8 2016 00:22:57\r\nrst:0x1 (POWERON_RESET)\r\nmode:2\r\n\xff\xfe 115200\r\n42\r\n"
 
@@ -185,3 +186,12 @@ def test_a_stream_with_no_movement_is_kept_whole(cli):
     with printing(b"\n" + stream([], apart=300)[0].to_csv(index=False).encode()) as url:
         done = cli(f"record --device {url} --events --label idle --count 300 -o d.csv --json")
     assert (done.json["rows"], done.json["movements"]) == (300, 0)
+
+
+def test_slow_movements_in_noise_are_found(tmp_path):
+    time = np.arange(2000)
+    slow = 200 * np.sin(time % 500 / 300 * 2 * np.pi) * (time % 500 < 300)
+    readings = np.roll(slow, 100)[:, None] + np.random.default_rng(0).normal(0, 15, (2000, 3))
+    with printing(b"\n" + frame(readings.round()).to_csv(index=False).encode()) as url:
+        found = qceptron.record(output := tmp_path / "d.csv", device=url, events=True, count=2000)
+    assert found.movements == pd.read_csv(output).recording.nunique() == 4

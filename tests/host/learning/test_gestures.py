@@ -109,7 +109,7 @@ def test_a_movement_that_goes_on_gives_one_event_and_is_novel(wand):
     random = np.random.default_rng(0)
     shaking = still(random, 900) + np.outer(np.sin(np.arange(900) * 0.9), [0, 0, 900]).round()
     result = qceptron.predict(wand, frame(np.r_[still(random, 50), shaking, still(random, 50)]))
-    assert len(result.events) == result.novel_rows == 1
+    assert len(result.events) == 1 and result.novelty[0] > 200
 
 
 def test_what_came_before_a_movement_does_not_matter(wand):
@@ -170,7 +170,7 @@ def test_a_new_gesture_is_taught_by_making_it_three_times(wand):
             model.teach(window.features, label)
     names = (*NAMES, "eight") * 5
     result = qceptron.predict(model, stream(names, seed=2)[0])
-    assert tuple(result.predictions) == names and result.novel_rows <= 2
+    assert tuple(result.predictions) == names and result.novelty.max() <= 200
 
 
 def test_a_board_learns_gestures_from_nothing():
@@ -187,3 +187,47 @@ def test_a_board_learns_gestures_from_nothing():
 def test_a_saved_model_keeps_its_trigger_when_trained_further(wand):
     more = qceptron.train(recordings(names=(*NAMES, "eight"), seed=4), model=wand)
     assert more.score.by_recording == 1 and more.model.window.levels == wand.window.levels
+    assert qceptron.predict(more.model, stream(["eight"] * 9)[0]).novel_rows <= 1
+
+
+def test_the_trigger_stays_above_heavy_noise():
+    def noisy(rows):
+        rows[["x", "y", "z"]] += np.random.default_rng(0).normal(0, 80, (len(rows), 3)).round()
+        return rows
+
+    model = qceptron.train(noisy(recordings()), events=True).model
+    assert tuple(qceptron.predict(model, noisy(stream(NAMES * 4)[0])).predictions) == NAMES * 4
+
+
+def test_recordings_that_repeat_their_gesture_are_cut():
+    parts = (
+        stream([name] * 6, seed=at)[0].assign(recording=at, label=name)
+        for at, name in enumerate(NAMES * 3)
+    )
+    result = qceptron.train(data := pd.concat(parts), events=True)
+    assert "at 45 pauses" in str(result.notes) and result.score.answered_recordings == 18
+    assert tuple(qceptron.predict(result.model, stream(NAMES * 4)[0]).predictions) == NAMES * 4
+    assert qceptron.predict(result.model, data).score.by_recording == 1
+
+
+def test_a_slight_tilt_is_not_novel(wand):
+    rows = stream(NAMES * 4)[0]
+    tilted = qceptron.predict(wand, rows.assign(x=rows.x + 0.08 * rows.z, z=rows.z - 0.08 * rows.x))
+    assert tuple(tilted.predictions) == NAMES * 4 and tilted.novel_rows <= 1
+
+
+def test_rest_that_the_model_never_had_is_right_with_no_event(wand):
+    assert qceptron.predict(wand, recordings(2, (*NAMES, "idle"), seed=7), min_score=1).passed
+
+
+def test_taps_in_short_recordings():
+    random = np.random.default_rng(0)
+
+    def taps(count, before=14):
+        knock = np.outer([0.4, 1, 0.3, *[0] * 17] * count, [0, 0, 1200])
+        return still(random, before + len(knock)) + np.pad(knock, [(before, 0), (0, 0)])
+
+    parts = (frame(taps(1 + at % 2)).assign(recording=at, label="ab"[at % 2]) for at in range(20))
+    model = qceptron.train(pd.concat(parts), events=True).model
+    rows = frame(np.concatenate([taps(1 + at % 2, 150) for at in range(10)]))
+    assert qceptron.predict(model, rows).predictions == list("ab") * 5
