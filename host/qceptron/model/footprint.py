@@ -5,7 +5,7 @@ from qceptron_core.window import Window
 
 # KB of code with native kernels, and of the gaps that loading it leaves. tools/program_heap.py
 # measures them.
-_LEARNER, _LESSONS, _WINDOW, _BANDS = 64, 3, 9, 5
+_LEARNER, _LESSONS, _WINDOW, _BANDS, _SHAPE = 64, 3, 15, 5, 15
 # A Learner copies part of the model's words, and its names take room too.
 _BYTES_A_WORD = 5.5
 
@@ -23,7 +23,7 @@ def peak_heap(model: Perceptron) -> int:
             code += _BANDS
         if window.points:
             own += len(window.trace) + len(window.comb_table)
-            code += _BANDS * (not window.bands)
+            code += _SHAPE
     words = len(model.words) + len(model.memory) + len(model.profile)
     return round(1024 * code + _BYTES_A_WORD * words + 4 * own)
 

@@ -158,7 +158,7 @@ PARTS = (
                 bands.measure,
                 shape.measure_shape,
             ),
-            methods=("Intake.push",),
+            methods=("Intake.push", "Intake.push_real"),
         ),
     ),
     # An install has at most 20 files, so plain Python that few models need lodges here, and in
@@ -174,7 +174,7 @@ PARTS = (
             self_tests.of_lags,
             shortcuts=((hatch.PUSH, shortcuts.push_to_line),),
             apart=(shortcuts.take_reading,),
-            methods=("Intake.push",),
+            methods=("Intake.push", "Intake.push_real"),
         ),
     ),
     Part(

@@ -7,7 +7,7 @@ from qceptron_core.hints import Any, Callable, Readings, Sequence, Values, Words
 from qceptron_core.integers import Record, clamp
 from qceptron_core.layout import READING_LIMIT
 from qceptron_core.model import zeros
-from qceptron_core.native.hatch import GIVEN, PUSH, RESULT, drop_real, new_hatch
+from qceptron_core.native.hatch import GIVEN, PUSH, RESULT, TAKE_REAL, drop_real, new_hatch
 
 _BEYOND = READING_LIMIT + 1
 _TAKES = "a reading has %d axes: "
@@ -26,6 +26,8 @@ class Intake(Record):
     incoming: Words  # the reading that is being pushed
     names: "tuple[str, ...]"
     advance: "Callable[[Words], bool]"  # each kind has its own
+    real: Any = None
+    _units = b""
 
     def __init__(self, kind: str, **fields: Any) -> None:
         """Its axes and its features have been named. `kind` is that of its native code."""
@@ -33,13 +35,13 @@ class Intake(Record):
         super().__init__(wait=zeros(1), clipped_count=zeros(1), **fields)
         self.hatch = new_hatch(self, runtime.functions.get(kind, ()))
         if runtime.IS_BUILT:  # a board finds an object's own attributes far sooner than its class's
-            self.push = self.push  # type: ignore[method-assign]
+            self.push, self.push_real = self.push, self.push_real  # type: ignore[method-assign]
         self.reset()
 
     def name_axes(self, axes: "int | Sequence[str]") -> None:
         if isinstance(axes, int) or hasattr(axes, "is_integer"):  # as numpy's whole numbers have
             axes = ["axis%d" % (axis + 1) for axis in range(axes)]  # type: ignore[arg-type]
-        self.axes, self.units = tuple(axes), b""
+        self.axes = tuple(axes)
         self.axis_count = len(self.axes)
 
     @property
@@ -50,7 +52,7 @@ class Intake(Record):
     @units.setter
     def units(self, packed: bytes) -> None:
         self._units = packed
-        self.real: Any = None
+        drop_real(self)
 
     @property
     def clipped(self) -> int:
@@ -69,8 +71,11 @@ class Intake(Record):
 
     def push_real(self, values: Values) -> bool:
         """`push` for `values` in the units of the training data."""
-        (self.real or self._find_units()).take(values, 0)
-        return self._push_incoming()
+        hatch = self.hatch
+        hatch[GIVEN] = values
+        if not hatch[TAKE_REAL](TAKE_REAL, hatch, 0):
+            self._take_real(values)
+        return hatch[RESULT] if hatch[PUSH](PUSH, hatch, 1) else self.advance(self.incoming)
 
     def _push_plainly(self, reading: Readings) -> bool:
         if len(reading) != self.axis_count:
@@ -80,25 +85,18 @@ class Intake(Record):
                 self.incoming[axis] = clamp(reading[axis] | 0, -_BEYOND, _BEYOND)
         except TypeError:  # `|` refuses a fraction
             raise TypeError("readings are whole: push_real takes other numbers")
-        return self._push_incoming()
-
-    def _push_incoming(self) -> bool:
         hatch = self.hatch
         return hatch[RESULT] if hatch[PUSH](PUSH, hatch, 1) else self.advance(self.incoming)
 
-    def _find_units(self) -> Any:
-        count = self.axis_count
-        each = struct.unpack("<%dd" % count, self._units) if self._units else (1,) * count
-        drop_real(self)
-        self.real = units.Units(
-            self.hatch,
-            [(unit, 0) for unit in each],
-            self.axes,
-            _TAKES,
-            _BEYOND,
-            readings=self.incoming,
-        )
-        return self.real
+    def _take_real(self, values: Values) -> None:
+        if not self.real:
+            count = self.axis_count
+            each = struct.unpack("<%dd" % count, self._units) if self._units else (1,) * count
+            pairs = [(unit, 0) for unit in each]
+            self.real = units.Units(
+                self.hatch, pairs, self.axes, _TAKES, _BEYOND, readings=self.incoming
+            )
+        self.real.take(values, 0)
 
     def reset(self) -> None:
         """Forget the readings so far, as after a gap in the stream."""
