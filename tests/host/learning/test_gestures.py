@@ -161,6 +161,15 @@ def test_blank_lines_part_recordings():
     assert "9 whole recordings" in str(result.notes) and result.score.by_recording == 1
 
 
+def test_a_blank_line_within_a_numbered_recording_changes_nothing():
+    lines = recordings(4).to_csv(index=False).splitlines(keepends=True)
+    Path("a.csv").write_text("".join([*lines[:40], "\n", *lines[40:]]))
+    clean, stray = (
+        qceptron.train(data, events=True, holdout=0) for data in (recordings(4), "a.csv")
+    )
+    assert (clean.plan.train.values == stray.plan.train.values).all()
+
+
 def test_a_new_gesture_is_taught_by_making_it_three_times(wand):
     model = Perceptron.from_bytes(wand.to_bytes())
     label, window = model.add_class("eight"), model.window

@@ -51,7 +51,10 @@ class CompleteRows:
         for index, column in enumerate(roles.features):
             values[:, index] = column.numbers[mask]
         (groups, group_column), changes = self._groups(), self._changes()
-        takes = changes if table.takes is None else table.takes[mask] + changes
+        # Where a column numbers the recordings, a blank line is only a stray one.
+        is_numbered = roles.group is not None and roles.group is table.find(RECORDING_COLUMN)
+        parts = table.file_numbers if is_numbered else table.takes
+        takes = changes if parts is None else parts[mask] + changes
         sizes = np.unique(takes, return_counts=True)[1]
         columns = zip(
             schema.features + schema.targets, roles.features + roles.targets, strict=False
