@@ -38,7 +38,15 @@ def test_the_reference_is_what_the_code_says(name):
 @pytest.mark.parametrize("page", [page for page in PAGES if page.name != "CHANGELOG.md"], **by_name)
 def test_every_option_that_a_page_names_exists(page):
     known = {*re.findall(r"--[a-z-]+", write_reference.options_page()), "--help", "--version"}
-    of_other_programs = {"--no-deps", "--firmware", "--emlearn", "--image", "--pty", "--littlefs"}
+    of_other_programs = {
+        "--no-deps",
+        "--firmware",
+        "--emlearn",
+        "--wand",
+        "--image",
+        "--pty",
+        "--littlefs",
+    }
     named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8")))
     assert named - known <= of_other_programs | {"--dump-fs"}
 

@@ -176,7 +176,7 @@ def test_a_kernel_equals_portable_and_allocates_nothing(power_on, kernel):
             assert repl.run("print(lock_catches_a_big_int())", PATIENCE).strip() == "True"
 
 
-OVER = pytest.mark.xfail(strict=True, reason="viper's unrolled loops take it 4 KB over")
+OVER = pytest.mark.xfail(strict=True, reason="viper's code is larger than the limit allows")
 
 
 @pytest.mark.parametrize("kernel", ["thumb", pytest.param("viper", marks=OVER)])
