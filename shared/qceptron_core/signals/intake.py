@@ -92,7 +92,7 @@ class Intake(Record):
         if not self.real:
             count = self.axis_count
             each = struct.unpack("<%dd" % count, self._units) if self._units else (1,) * count
-            pairs = [(unit, 0) for unit in each]
+            pairs: Any = [(unit, 0) for unit in each]
             self.real = units.Units(
                 self.hatch, pairs, self.axes, _TAKES, _BEYOND, readings=self.incoming
             )
