@@ -138,10 +138,14 @@ def _cut(file: RecordingFile, result: Recording, notify: Notify) -> None:
     # A clock would always move.
     readings = cells.loc[:, ~cells.diff().gt(0)[1:].all()].to_numpy()
     movements = (movements_in(readings) or movements_in(readings, 1)) if readings.size else []
-    result.movements = len(movements)
-    result.rows = file.add_recordings(movements or [range(len(cells))])
-    found = counted(len(movements), "movement")
-    notify(f"Found {found}." if movements else "Found no movement, so kept the stream whole.")
+    # Part of a gesture would teach the wrong shape.
+    whole = [movement.rows for movement in movements if movement.is_whole]
+    result.movements = len(whole)
+    result.rows = file.add_recordings(whole or [range(len(cells))])
+    found = counted(len(whole), "movement")
+    if len(whole) < len(movements):
+        found += f", and left out {len(movements) - len(whole)} that the start or the end cut short"
+    notify(f"Found {found}." if whole else "Found no movement, so kept the stream whole.")
 
 
 def _read_script(path: Path) -> str:

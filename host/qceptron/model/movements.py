@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,13 @@ SHARE = 0.2
 _LAGS = (4, 8, 16, 32, 64, 128)
 # Fewer in a recording may be one gesture, such as a double tap.
 _REPEATS = 3
+
+
+class Movement(NamedTuple):
+    # With some of the stillness around it.
+    rows: range
+    # False if it was under way at the stream's start or end.
+    is_whole: bool
 
 
 def changes(readings: Floats, lag: int) -> Floats:
@@ -43,11 +51,8 @@ def noise_floors(parts: Sequence[Floats], lag: int) -> tuple[Floats, Floats]:
     return np.maximum(slow, quick), quick
 
 
-def movements_in(readings: Floats, floor_kind: int = 0) -> list[range]:
-    """The rows of each movement in one stream, with some of the stillness around it.
-
-    `floor_kind` picks one of the `noise_floors`.
-    """
+def movements_in(readings: Floats, floor_kind: int = 0) -> list[Movement]:
+    """The movements in one stream. `floor_kind` picks one of the `noise_floors`."""
     for lag in (lag for lag in _LAGS if len(readings) > 8 * lag):
         every, floor = changes(readings, lag), noise_floors([readings], lag)[floor_kind]
         peaks = np.sort(every, axis=0)[-max(2 * lag, len(every) // 200)]
@@ -58,14 +63,21 @@ def movements_in(readings: Floats, floor_kind: int = 0) -> list[range]:
     return []
 
 
-def _runs(moves: Ints, lag: int, count: int) -> list[range]:
+def _runs(moves: Ints, lag: int, count: int) -> list[Movement]:
     # Most of the stillness lies between movements, and most of the motion in real ones.
     gaps = np.diff(moves, prepend=0, append=count)
     pause = max(2 * lag, _by_weight(gaps[gaps > 1]) // 3)
     runs = np.split(moves, np.flatnonzero(np.diff(moves) > pause) + 1)
     least = max(lag, _by_weight(np.array([len(run) for run in runs])) // 4)
-    spans = ((run[0] - pause // 2, run[-1] + pause // 2) for run in runs if len(run) > least)
-    return [range(max(0, start), min(end, count)) for start, end in spans]
+    edge = min(lag, 16)
+    return [
+        Movement(
+            range(max(0, run[0] - pause // 2), min(run[-1] + pause // 2, count)),
+            lag + edge <= run[0] and run[-1] < count - edge,
+        )
+        for run in runs
+        if len(run) > least
+    ]
 
 
 def _by_weight(sizes: Ints) -> int:
@@ -84,6 +96,7 @@ def with_repeats_cut(raw: Dataset) -> Dataset:
         return raw
     is_cut = np.zeros(len(raw), np.bool_)
     for start, found in zip(starts, map(movements_in, parts), strict=True):
-        is_cut[[start + (one.stop + other.start) // 2 for one, other in pairwise(found)]] = True
+        pairs = pairwise(movement.rows for movement in found)
+        is_cut[[start + (one.stop + other.start) // 2 for one, other in pairs]] = True
     note = f"Cut {raw.source} at {is_cut.sum():,} pauses, as its recordings repeat their gesture."
     return replace(raw, takes=raw.takes + is_cut.cumsum(), notes=(*raw.notes, note))

@@ -182,6 +182,13 @@ def test_a_stream_is_cut_into_a_recording_for_each_movement(cli, is_lost):
     assert (spans["min"] < starts).all() and (spans["max"] > starts + 40).all()
 
 
+def test_a_movement_that_the_end_cuts_short_is_left_out(cli):
+    readings, starts = stream(["left"] * 6)
+    with printing(b"\n" + readings.to_csv(index=False).encode()) as url:
+        done = cli(f"record --device {url} --events --label a --count {starts[-1] + 25} -o d.csv")
+    assert pd.read_csv("d.csv").recording.nunique() == 5 and "left out 1" in done.err
+
+
 def test_a_stream_with_no_movement_is_kept_whole(cli):
     with printing(b"\n" + stream([], apart=300)[0].to_csv(index=False).encode()) as url:
         done = cli(f"record --device {url} --events --label idle --count 300 -o d.csv --json")
