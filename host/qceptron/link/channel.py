@@ -98,6 +98,8 @@ class Channel:
         self._received: deque[tuple[int, Reply]] = deque()
         self._sent = 0
         self._slowest = _FIRST_WAIT / 4
+        # The latest frame that a timeout has sent again, once for each time.
+        self._overdue: list[int] = []
 
     def greet(self, seconds: float, prod: bytes = b"") -> Reply | None:
         """Start a session. None if no agent answers in time, or a REPL shows that none will.
@@ -155,11 +157,15 @@ class Channel:
                 number = oldest + ((sequence - oldest + 64) & 127) - 64
                 if number in frames and reply.kind != protocol.EARLY:
                     replies[number] = reply
+                elif number in self._overdue:  # it is answered twice, so it was only slow
+                    self._overdue.pop()
+                    self.resent -= 1
                 lost = _land(flight, number, frames.keys() - replies.keys())
                 self._slowest = max(now - last_reply, 0.9 * self._slowest)
                 last_reply, timeouts = now, 0
             elif now - last_reply > self._wait(timeouts):
                 flight.clear()
+                self._overdue = [oldest] * (timeouts + 1)
                 last_reply, timeouts, lost = now, timeouts + 1, True
             if lost:
                 self.resent += 1

@@ -1,5 +1,6 @@
 import random
 import socket
+import time
 import tracemalloc
 
 import numpy as np
@@ -218,3 +219,18 @@ def test_sound_frames_of_nonsense_are_answered_and_never_crash_it(agent):
             agent.commands._set_columns(reader)
         kinds.add(agent.feed(encode(kind, sequence, symbols)))
     assert kinds == {protocol.DONE, protocol.REFUSED, protocol.NO_MEMORY}
+
+
+def test_a_reply_that_is_only_slow_is_no_retry(monkeypatch):
+    class Pausing(Cable):
+        replies = 0
+
+        def to_host(self, data):
+            self.replies += 1
+            time.sleep(0.4 * (self.replies == 60))
+            return data
+
+    monkeypatch.setattr("qceptron.link.channel._FIRST_WAIT", 0.1)
+    with Line(HostedBoard(), Pausing()) as line:
+        result = qceptron.compare(ROOM, device=line.url, epochs=1)
+    assert result.passed and result.resent == 0
