@@ -17,7 +17,7 @@ class Units(Record):
     inputs: int  # any further columns are a regression's targets
     readings: Words
     fractions: Words  # each with 16 bits, to be added to its reading
-    singles: Words  # each column's unit and origin as 32-bit floats, or 0 if it is read as it is
+    singles: Words  # each column's unit as a 32-bit float, or 0 if it is read as it is
     # A model's scaling.
     table: Words
     clips: Words
@@ -41,8 +41,9 @@ class Units(Record):
         self._hatch, self._names, self._takes, self._limit = hatch, names, takes, limit
         self._pairs = [None if pair == (1, 0) else pair for pair in pairs]
         is_single = 1 + 2.0**-25 == 1 < 1 + 2.0**-23
-        fits = all(is_single and 1e-20 < p[0] < 1e20 > abs(p[1]) for p in self._pairs if p)
-        packed = (struct.pack("<ff", *(pair if fits and pair else (0, 0))) for pair in self._pairs)
+        # An origin is too rare to be worth a board's flash in native code.
+        fits = all(is_single and 1e-20 < p[0] < 1e20 and not p[1] for p in self._pairs if p)
+        packed = (struct.pack("<f", pair[0] if fits and pair else 0) for pair in self._pairs)
         singles, fractions = array("i", b"".join(packed)), zeros(len(pairs))
         super().__init__(inputs=len(names), singles=singles, fractions=fractions, **fields)
         hatch[SINGLE] = is_single and float

@@ -18,10 +18,8 @@ def numbers(count):
     return RANDOM.permutation(np.r_[sizes, short, 0].astype(np.float32))
 
 
-def test_subtraction_and_division():
+def test_division():
     for first, second in zip(numbers(5000), numbers(5000), strict=True):
-        for other in (second, first, np.nextafter(first, np.float32(1)) * (first != 0)):
-            assert singles.minus(bits_of(first), bits_of(other)) == bits_of(first - other + 0)
         unit = abs(second) or np.float32(0.1)
         assert singles.over(bits_of(first), bits_of(unit)) == bits_of(first / unit)
 

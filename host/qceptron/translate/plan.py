@@ -198,7 +198,7 @@ PARTS = (
             "frames",
             "extras",
             self_tests.of_frames,
-            (symbols.collect, symbols.put_number, symbols.get_number, symbols.unpack),
+            (symbols.collect, symbols.unpack),
         ),
     ),
     Part(

@@ -127,7 +127,7 @@ def of_units() -> int:
     """Its numbers are exact in any board's floats."""
     table, row, digest = array("i", (-800, 1500, 800, 4093, 2) * 2), zeros(2), 0
     fields = {"readings": row, "table": table, "clips": zeros(2), "scaled": zeros(2)}
-    for pair in ((1, 0), (0.75, -2.5)):
+    for pair in ((1, 0), (0.75, 0)):
         units = Units(new_hatch(None, ()), [(1, 0), pair], ("", ""), "", READING_LIMIT, **fields)
         for values in ((7, -3), [-2.5, 301.125], array("f", (700.25, -0.625)), (1e9, 0)):
             units.take(values, 2)
@@ -142,9 +142,8 @@ def of_frames() -> int:
     line = b"#\xff\x81a\x80#\x80#\x84\xfe\xa5\xd3\x9c\xff\x80\xe7\xb1\x8d\xc2\x81"
     middle = symbols.collect(frame, line, 0, 11)
     end = symbols.collect(frame, line, middle, len(line))
-    symbols.put_number(frame, 12, -123456789)
     symbols.unpack(frame, 2, array("i", (-5, 3, 9, 0, -536870912, 30, 100, 12)), row, 4)
-    return fold(fold(fold(0, frame), row), (middle, end, symbols.get_number(frame, 4)))
+    return fold(fold(fold(0, frame), row), (middle, end))
 
 
 def of_lags() -> int:

@@ -150,19 +150,18 @@ def take_real(hatch: Words, scaled: int) -> bool:
 def take_values(hatch: Words, place: int, first: int, count: int, scaled: int) -> bool:
     """For so many columns from `first` on."""
     units, given = cast(Units, record_in(hatch, UNITS)), item_of(hatch, place)
-    are_whole = code_of(hatch, given) == INTS
-    is_bare = (are_whole or code_of(hatch, given) == SINGLES) and length_of(given) == count
+    code = code_of(hatch, given)
+    is_bare = (code == INTS or code == SINGLES) and length_of(given) == count
     items = items_of(hatch, given, 4) if is_bare else cells_of(hatch, given, count)
     if place == TARGET and count == 1:
         items, is_bare = cast(int, hatch) + 4 * CELL_WORDS * TARGET, False
     if not items:
         return False
     for column in range(first, first + count):
-        unit, origin = units.singles[2 * column], units.singles[2 * column + 1]
-        item = 0
+        unit, item = units.singles[column], 0
         if is_bare:
             bits = cast(Words, items)[column - first]
-            if are_whole:
+            if code == INTS:
                 item, bits = (clamp(bits, -singles.BEYOND, singles.BEYOND) << 1) | 1, -1
         else:
             item, bits = peek(items, column - first), -1  # which is not a number
@@ -175,8 +174,6 @@ def take_values(hatch: Words, place: int, first: int, count: int, scaled: int) -
         elif singles.exponent_of(bits) >= singles.HUGE:
             return False
         else:
-            if origin:
-                bits = singles.minus(bits, origin)
             if unit:
                 bits = singles.over(bits, unit)
             fraction_bits = 16 if scaled and not unit else 0

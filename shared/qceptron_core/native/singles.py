@@ -42,17 +42,6 @@ def single(mantissa: int, exponent: int) -> int:
     return ((min(exponent + 5, HUGE) << 23) + rounded(size, 6)) | ((mantissa >> 31) << 31)
 
 
-def minus(first: int, second: int) -> int:
-    exponent = max(exponent_of(first), exponent_of(second))
-    return single(aligned(first, exponent) - aligned(second, exponent), exponent - 5)
-
-
-def aligned(bits: int, exponent: int) -> int:
-    """With five more fraction bits, of which the last is set if any was lost."""
-    mantissa, shift = mantissa_of(bits) << 5, min(exponent - exponent_of(bits), 30)
-    return (mantissa >> shift) | (mantissa & ((1 << shift) - 1) != 0)
-
-
 def over(bits: int, unit: int) -> int:
     """By long division, seven bits at a time. The unit is positive."""
     left, divisor, quotient = size_of(bits), size_of(unit), 0
