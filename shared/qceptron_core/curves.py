@@ -17,18 +17,18 @@ _FRAC = 12
 
 def inverse_sigmoid(output: int) -> int:
     """The net input, with 12 fraction bits, whose sigmoid is `output`."""
-    if output < UNITY // 2:
-        return -_least_reaching(sigmoid, UNITY - output)
-    return _least_reaching(sigmoid, output)
+    return _inverse(sigmoid, output, UNITY)
 
 
 def inverse_tanh(output: int) -> int:
     """The net input, with 12 fraction bits, whose tanh is `output`."""
-    size = _least_reaching(tanh, abs(output))
-    return size if output >= 0 else -size
+    return _inverse(tanh, output, 0)
 
 
-def _least_reaching(activate: "Callable[[int, int], int]", output: int) -> int:
+def _inverse(activate: "Callable[[int, int], int]", output: int, mirror: int) -> int:
+    """The activations of a net input and of its negative add up to `mirror`."""
+    if 2 * output < mirror:
+        return -_inverse(activate, mirror - output, mirror)
     low, high = 0, FAR << _FRAC
     while low < high:
         middle = (low + high) >> 1

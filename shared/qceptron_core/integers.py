@@ -14,10 +14,10 @@ CHECKSUM_PRIME = 16777213  # 2^24 - 3
 class Record:
     """Named buffers and numbers, which a subclass declares by annotations."""
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, names: "tuple[str, ...]" = (), **fields: Any) -> None:
         for name, value in fields.items():
             setattr(self, name, value)
-        runtime.link(self)
+        runtime.link(self, names)
 
 
 def clamp(value: int, low: int, high: int) -> int:

@@ -29,16 +29,16 @@ def make_room() -> None:
 
 
 def is_short_of(size: int) -> bool:
-    if not IS_BUILT or not hasattr(gc, "mem_free") or gc.mem_free() >= size:
+    if not (IS_BUILT and hasattr(gc, "mem_free")) or gc.mem_free() >= size:
         return False
     gc.collect()
     return bool(gc.mem_free() < size)
 
 
-def link(record: Any) -> None:
-    """Give a record the table through which native code reaches its fields."""
+def link(record: Any, names: "tuple[str, ...]") -> None:
+    """Give a record the table through which native code reaches the fields of these names."""
     if IS_BUILT and _address:
-        names = record.FIELDS
+        names = names or record.FIELDS
         table = record.slots = array("l", range(len(names)))
         for at, name in enumerate(names):
             value = getattr(record, name, 0)
@@ -69,13 +69,12 @@ def unload(name: str) -> None:
 
 def run_once(module: str, function: str, *arguments: Any) -> Any:
     """Call a function that is seldom needed, and drop the modules that only such calls use."""
-    kept = [name for name in PASSING.split() if name in sys.modules]
+    passing = [n for n in PASSING.split() if n not in sys.modules and hasattr(gc, "mem_free")]
     try:
         return getattr(load(module), function)(*arguments)
     finally:
-        for name in PASSING.split():
-            if name not in kept and hasattr(gc, "mem_free"):
-                unload(name)
+        for name in passing:
+            unload(name)
 
 
 def try_native(name: str, test: "Callable[[], bool]") -> bool:

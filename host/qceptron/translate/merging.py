@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from qceptron.translate.attributes import shorten_fields
 from qceptron.translate.plan import BASE, PARTS, Part
 from qceptron.translate.statements import Key, Source, Statement, Use
 
@@ -35,6 +36,7 @@ class Merger:
         passing = " ".join(part.name for part in PARTS if part.is_passing)
         overrides = {(_RUNTIME, "IS_BUILT"): True, (_RUNTIME, "PASSING"): passing}
         self.source = Source(overrides)
+        shorten_fields(self.source.statements)
         self._parts = {part.name: part for part in PARTS}
         self._homes = {key: home for key in self.source.definitions if (home := _home_of(key))}
         self._held: dict[str, set[Statement]] = {part.name: set() for part in PARTS}

@@ -7,13 +7,22 @@ from typing import Any
 
 from qceptron.errors import InputError
 from qceptron.translate.merging import Merger, key_of
-from qceptron.translate.plan import PARTS, Part
+from qceptron.translate.plan import PARTS, THUMB_METHOD, Part
 from qceptron.translate.reader import Reader
 from qceptron.translate.viper import Viper
-from qceptron_core import step
+from qceptron_core import knots, step
 from qceptron_core.native import choosing, hatch, objects, self_tests, shortcuts
 from qceptron_core.network import LINEAR
-from qceptron_core.rules import averaging, energy, exponential
+from qceptron_core.rules import (
+    averaging,
+    constraints,
+    drift,
+    energy,
+    exponential,
+    logistic,
+    pa,
+    rival,
+)
 from qceptron_core.rules.table import default_rule, errors_of, rule_names
 from qceptron_core.teaching import glitches, lesson, nearest_mean, scaling, shifts
 
@@ -31,14 +40,22 @@ _LESSONS: Functions = {
     **lesson.functions(),
     hatch.TEACH: shortcuts.teach,
     hatch.NOVELTY: shortcuts.novelty,
+    hatch.JUDGE: shortcuts.judge,
 }
 _USUAL = default_rule(False), default_rule(True)
-# What is known of a network with no hidden layer, mask or short weights.
-_PLAIN = {"neurons": 0, "masked": 0, "spare_bits": 0, "averages": 0, "activation": LINEAR}
+# What is known of a network with no hidden layer, curves, mask or short weights.
+_PLAIN = {
+    **dict.fromkeys(("neurons", "bends", "masked", "spare_bits", "averages"), 0),
+    "activation": LINEAR,
+}
 # Most lessons spend little time in these.
 _COLD = [module.__name__ for module in (glitches, lesson, nearest_mean, scaling, shifts)]
 # The usual and the general viper steps each have their own of these.
-_OF_A_RULE = (step.adapt, step.decide, step.answer)
+_OF_A_RULE = (step.adapt, step.decide)
+# Both steps call these, as a second copy would not fit the flash.
+_OF_BOTH = (exponential.decay, logistic.find_errors, drift.watch, step.answer)
+# An answer finds these by name, as only the general step has them.
+_ACTIVATIONS = {exponential.sigmoid: "sigmoid", exponential.tanh: "tanh"}
 # What several of the kernels' functions call.
 _SHARED = (
     step.scale, objects.take_whole, step.scale_targets, shortcuts.take_targets, step.learn,
@@ -46,7 +63,8 @@ _SHARED = (
 # What a general step calls and does not write in line: loops over weights, and what several use.
 _RARE = (
     step.backpropagate, averaging.blend, exponential.sigmoid, exponential.tanh, energy.ratio,
-    step.answer,
+    knots.exchange, knots.bend, step.find_neurons, constraints.shorten,
+    energy.find_energy, rival.rival_of, pa.share_of_rate,
 )  # fmt: skip
 
 # It hands over one of a module's offers, and keeps only the globals that the functions use.
@@ -177,7 +195,7 @@ def _add_twins(modules: dict[str, _Module], architecture: str, part: Part, merge
         names, kept = module.in_thumb(functions)
     else:
         names, kept = module.in_viper(functions, twins.apart)
-    for method in twins.methods:
+    for method in (m for m in twins.methods if architecture in THUMBS or m != THUMB_METHOD):
         if method not in module.inner:
             name = module.inner[method] = module.new_name()
             module.texts.append(f"@micropython.viper\n{merger.method(method, name)}\n")
@@ -215,11 +233,14 @@ def _thumb_lessons(module: _Module) -> _Module:
 
 def _viper_steps(kernels: _Module, general: _Module) -> None:
     """The kernels have all of a usual step. `general` has what any other needs besides."""
-    loops: dict[Any, str] = {}
+    common: dict[Any, str] = {}
     source: Source
     for source in (step.forward, step.update):
-        loops[source] = kernels.add(kernels.viper({}, 4), kernels.read(source), "inner")
-    inner = loops | {source: source.__name__ for source in _OF_A_RULE}
+        common[source] = kernels.add(kernels.viper({}, 4), kernels.read(source), "inner")
+    for source in _OF_BOTH:
+        called = common | (_ACTIVATIONS if source is step.answer else {})
+        common[source] = kernels.add(kernels.viper(called, 0), kernels.read(source), "inner")
+    inner = common | {source: source.__name__ for source in _OF_A_RULE}
     for source in _SHARED:
         inner[source] = kernels.add(kernels.viper(inner), kernels.read(source), "inner")
     inner["learn"] = inner[step.learn]
@@ -230,7 +251,7 @@ def _viper_steps(kernels: _Module, general: _Module) -> None:
     known, own = _network_for(_USUAL, **_PLAIN), {}
     for source in _OF_A_RULE:
         function = kernels.read(source, Network=known)
-        own[source.__name__] = kernels.add(kernels.viper(loops, 0), function, "inner")
+        own[source.__name__] = kernels.add(kernels.viper(common, 0), function, "inner")
     # Each call on the way of `predict` would cost a small model a tenth more.
     apart = {f: inner[f] for f in (step.adapt, step.scale_targets, shortcuts.take_targets)}
     whole = kernels.read(shortcuts.take_a_step, Network=known)
@@ -239,9 +260,13 @@ def _viper_steps(kernels: _Module, general: _Module) -> None:
 
     general.first_name, known = len(inner), _network_for(rule_names())
     for source in _RARE:
-        loops[source] = general.add(general.viper(loops, 4), general.read(source), "inner")
-    own = {loops[source]: loops[source] for source in _RARE} | {"answer": loops[step.answer]}
-    for source in (step.adapt, step.decide):
+        items_a_turn = 2 if source in (step.backpropagate, averaging.blend) else 0
+        common[source] = general.add(
+            general.viper(common, items_a_turn), general.read(source), "inner"
+        )
+    own = {common[source]: common[source] for source in _RARE}
+    own |= {name: common[source] for source, name in _ACTIVATIONS.items()}
+    for source in _OF_A_RULE:
         function = general.read(source, Network=known)
-        own[source.__name__] = general.add(general.viper(loops, 0), function, "inner")
+        own[source.__name__] = general.add(general.viper(common, 0), function, "inner")
     general.offer("general", f"({_answers(rule_names(), False)}, globals())", own)

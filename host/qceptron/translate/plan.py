@@ -10,10 +10,12 @@ from qceptron_core.signals import bands, shape
 from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile
 
 BASE = "qceptron_core"
+# Beside viper's slow floats, a twin of this would gain too little for its flash.
+THUMB_METHOD = "Perceptron.predict_real"
 _METHODS = (
     "Perceptron.predict",
     "Perceptron.name_of",
-    "Perceptron.predict_real",
+    THUMB_METHOD,
     "Learner.predict",
     "Learner.name_of",
 )
@@ -72,8 +74,7 @@ PARTS = (
         "qceptron_core.building",
         "core.native.choosing core.native.self_tests:of_steps "
         "core.native.self_tests:of_teaching core.building.assembly "
-        "core.building.layers core.building.settings:resolve core.network core.refusals "
-        "core.files.format1",
+        "core.building.layers core.building.settings:resolve core.network core.refusals",
         is_passing=True,
     ),
     Part(
@@ -83,8 +84,7 @@ PARTS = (
     ),
     Part(
         "qceptron_core.configure",
-        "core.configure core.building.seeding core.teaching.class_changes core.teaching.trim "
-        "core.files.writer:encode",
+        "core.configure core.building.seeding core.teaching.class_changes core.files.writer:encode",
         "set_rate set_reject set_scaling set_target_scaling set_weights",
         copies="part_of capacity usual_capacity in_use start_of",
         is_passing=True,
@@ -98,7 +98,7 @@ PARTS = (
     ),
     Part(
         "qceptron_core.real",
-        "core.real core.units core.answers.names:name_of",
+        "core.real core.units core.answers.names:name_of core.curves:_inverse",
         twins=Twins(
             "units",
             "extras",
@@ -110,7 +110,7 @@ PARTS = (
     Part(
         "qceptron_core.rehearsal",
         "core.rehearsal core.teaching.calls core.teaching.state core.teaching.preparing "
-        "core.teaching.first_use",
+        "core.teaching.first_use core.answers.probability core.knots",
         "reserve capacity remember rows_of",
     ),
     # A lesson in plain Python, with its loops in viper. A board with Thumb code needs neither.
@@ -118,7 +118,7 @@ PARTS = (
         "qceptron_core.lesson",
         "core.teaching.lesson core.teaching.profile core.teaching.memory core.teaching.glitches "
         "core.teaching.scaling core.teaching.nearest_mean core.teaching.novelty "
-        "core.signals.shape:measure_shape",
+        "core.teaching.judging core.signals.shape:measure_shape",
         twins=Twins(
             "lessons",
             "lessons",
@@ -162,7 +162,7 @@ PARTS = (
         ),
     ),
     # An install has at most 20 files, so plain Python that few models need lodges here, and in
-    # `storage`, `lesson`, `building` and `reading`. The last two are dropped after a call.
+    # `storage`, `rehearsal`, `lesson`, `reading` and `bench`. The last two are dropped again.
     Part(
         "qceptron_core.delay_line",
         "core.delay_line core.step:find_neurons core.step:backpropagate core.rules.constraints "
@@ -179,9 +179,7 @@ PARTS = (
     ),
     Part(
         "qceptron_device.storage",
-        "device.storage core.perceptron:_learn_rows core.step:learn_rows "
-        "core.teaching.first_use:_mean_of core.teaching.first_use:_remember_means "
-        "core.teaching.first_use:ready_for_novelty",
+        "device.storage core.perceptron:_learn_rows core.step:learn_rows",
         "load_model save_model read replace",
     ),
     Part(
@@ -204,7 +202,7 @@ PARTS = (
     Part(
         "qceptron_device.bench",
         "device.bench device.wrapper_checks device.field_checks device.selfcheck:verdicts "
-        "device.matching",
+        "device.matching core.teaching.trim core.files.format1",
         "measure sample_for target_for rows_for",
         is_passing=True,
     ),

@@ -11,7 +11,10 @@ import qceptron_core
 import qceptron_device
 from qceptron.translate.source import slots_of
 from qceptron_core.integers import Record
+from qceptron_core.network import Curves, Layer, Network, Scaler
+from qceptron_core.teaching.state import Lesson
 
+BARE_RECORDS = (Scaler, Curves, Layer, Network, Lesson)
 _PACKAGES = (qceptron_core, qceptron_device)
 # A module's name, and a name in it.
 Key = tuple[str, str]
@@ -137,6 +140,11 @@ class _Resolver(ast.NodeTransformer):
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         node.body = _without_docstring(node.body)
         kind = getattr(importlib.import_module(self._statement.module), node.name, None)
+        if kind in BARE_RECORDS:  # a class would stay in RAM for as long as its records
+            text = f"def {node.name}(**fields): return Record({tuple(slots_of(kind))}, **fields)"
+            [function] = ast.parse(text).body
+            function.key = node.key  # type: ignore[attr-defined]
+            return self.generic_visit(function)
         if inspect.isclass(kind) and Record in kind.__mro__[1:]:
             node.body += ast.parse(f"FIELDS = {tuple(slots_of(kind))}").body
         return self.generic_visit(node)
@@ -153,6 +161,14 @@ class _Resolver(ast.NodeTransformer):
             case ast.BoolOp(ast.And(), [ast.Constant(True), rest]):
                 node.test = rest
         node.body, node.orelse = self._lines(node.body), self._lines(node.orelse)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """The first word of a table has the place 0, which MicroPython would still add."""
+        is_named = isinstance(node.right, ast.Name)
+        match self.generic_visit(node):
+            case ast.BinOp(left, ast.Add(), ast.Constant(0)) if is_named:
+                return left
         return node
 
     def _lines(self, lines: list[ast.stmt]) -> Any:
