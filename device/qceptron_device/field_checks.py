@@ -110,6 +110,9 @@ def trims(kernel: "str | None") -> Pairs:
     yield learner.predict([-200]), -84
     learner.untrim()
     yield learner.predict([-200]), -336
+    # These scatter too widely to prove a slope, and prove 300 - 9 * 1600 / 5 / 300 of the offset.
+    learner.trim([[0], [20], [40], [60], [80]], [404, 364, 444, 444, 564])
+    yield learner.predict([-200]), -46
 
     model = Perceptron(1, 2, "lms", kernel=kernel)
     configure.set_target_scaling(model, 1, 5000, 11)

@@ -13,6 +13,10 @@ from qceptron_core.runtime import WHOLE
 
 _FINER_BITS = 16
 _CURVE_LIMIT = 16384
+# A change is made only beyond so many standard errors, squared.
+_SLOPE_PROOF, _OFFSET_PROOF = 16, 9
+# Fewer references say too little of their own scatter, so they are taken at their word.
+_FEWEST_JUDGED = 5
 
 
 def trim(
@@ -89,19 +93,48 @@ def _net_at(model: Model, output: int, level: Any, is_real: bool) -> int:
 def _refitted(
     model: Model, row: "array[int]", nets: "list[int]", wanted: "list[int]"
 ) -> "array[int]":
-    """An output's weights after the least-squares line from its net inputs to the wanted ones."""
-    count, rise, run = len(nets), 1, 1
+    """An output's weights, corrected by as much of the least-squares line as its scatter proves."""
+    count, misses, steeper, run = len(nets), [due - net for net, due in zip(nets, wanted)], 0, 1
     if min(wanted) != max(wanted):
-        rise = count * sum([net * due for net, due in zip(nets, wanted)]) - sum(nets) * sum(wanted)
-        run = count * sum([net * net for net in nets]) - sum(nets) ** 2
-        if rise <= 0:
+        run = _covariance(nets, nets)
+        steeper = _covariance(nets, misses)
+        scatter = _left(misses, nets, steeper, run or 1)
+        steeper = _proven(steeper, _SLOPE_PROOF * count * run, scatter, count - 2)
+        if run + steeper <= 0:
             raise ValueError("the answers do not rise with the levels: check the references")
+    scatter = _left(misses, nets, steeper, run)
+    offset = _proven(sum(misses), _OFFSET_PROOF * count, scatter, count - 1) * run
     settings = model.settings
     spare = 30 - settings["weight_bits"]
-    words = [word * rise for word in row]
-    offset = sum(wanted) * run - sum(nets) * rise
+    words = [word * (run + steeper) for word in row]
+    offset -= sum(nets) * steeper
     words[0] += (offset << (settings["word_frac"] - settings["score_frac"])) // count
     words = [((word // run + ((1 << spare) >> 1)) >> spare) << spare for word in words]
     if max(map(abs, words)) > WORD_LIMIT:
         raise ValueError("this trim is too large for the model's weights: check the references")
     return array("i", words)
+
+
+def _covariance(one: "list[int]", other: "list[int]") -> int:
+    """Times their length squared."""
+    return len(one) * sum([a * b for a, b in zip(one, other)]) - sum(one) * sum(other)
+
+
+def _left(misses: "list[int]", nets: "list[int]", steeper: int, run: int) -> "list[int]":
+    return [miss - net * steeper // run for net, miss in zip(nets, misses)]
+
+
+def _proven(effect: int, scale: int, scatter: "list[int]", freedom: int) -> int:
+    """An effect less the part that chance could give, which is `scale` times the variance.
+
+    A scatter that wanders slowly has fewer independent points, as its small steps show.
+    """
+    count = len(scatter)
+    steps = sum([(scatter[at] - scatter[at - 1]) ** 2 for at in range(1, count)])
+    if count < _FEWEST_JUDGED or not steps:
+        return effect
+    squares = _covariance(scatter, scatter) // count
+    doubt = (
+        scale * squares * max(steps, min(4 * squares - steps, count * steps)) // (steps * freedom)
+    )
+    return effect - doubt // effect if effect * effect > doubt else 0
