@@ -27,6 +27,7 @@ class Commands:
             protocol.TEACH,
             protocol.PUSH,
             protocol.NOVELTY,
+            protocol.JUDGE,
         ):
             self._take_rows(request, reply)
         elif kind == protocol.WRITE:
@@ -148,6 +149,9 @@ def call(model: Perceptron, kind: int, x: Words, targets: Words) -> Any:
         return model.predict(x)
     if kind == protocol.NOVELTY:
         return model.novelty(x)
+    if kind == protocol.JUDGE:
+        model.predict(x)
+        return (model.confidence() << 11) | (model.blame(x) << 1) | model.alarm(x)
     if kind == protocol.TEACH:
         model.teach(x, targets[0])
     else:

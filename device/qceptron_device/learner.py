@@ -155,6 +155,22 @@ class Learner:
             self._checkpoint_if_due()
         return self.model.novelty(x)
 
+    def alarm(self, x: Readings) -> bool:
+        """`Perceptron.alarm`, with a checkpoint if one is due, as after following a drift."""
+        if self.model.settings["follow"]:
+            self._pace.note_change()
+        if self._pace.is_waiting:
+            self._checkpoint_if_due()
+        return self.model.alarm(x)
+
+    def blame(self, x: Readings) -> int:
+        """`Perceptron.blame`."""
+        return self.model.blame(x)
+
+    def confidence(self) -> int:
+        """`Perceptron.confidence`."""
+        return self.model.confidence()
+
     @property
     def window(self) -> "Inlet | None":
         """The model's window, or None."""

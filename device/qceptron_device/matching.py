@@ -26,8 +26,12 @@ def _difference(stored: Perceptron, start: Perceptron) -> str:
         is_open = _are_made_up(asked) and sorted(own) != sorted(asked)
         if len(own) != len(asked) or not (own == asked or is_open):
             return "%s (%s), not %s" % (kind, ", ".join(own), ", ".join(asked) or "none")
-    for kind, usual in (("rule", "logistic" if start.classes else "lms"), ("hidden", 0)):
-        if start.settings[kind] not in (usual, stored.settings[kind]):
+    for kind in ("rule", "hidden", "curves", "follow", "persistence"):
+        if start.settings[kind] not in (
+            0,
+            "logistic" if start.classes else "lms",
+            stored.settings[kind],
+        ):
             return "settings (%s=%r), not %r" % (kind, stored.settings[kind], start.settings[kind])
     if start.window and _form_of(start.window) != _form_of(stored.window):
         return "windows (%s), not %s" % (_form_of(stored.window), _form_of(start.window))

@@ -109,6 +109,10 @@ def _learner(kernel: "str | None") -> Pairs:
             int(learner.name_of(step % 3) + learner.predict_real(x)),
             10 * (step % 3) + bare.predict(x),
         )
+    yield learner.confidence(), bare.confidence()
+    for step in range(6):
+        yield learner.blame([0, 1 << 29, 0]), 1
+        yield learner.alarm([0, 1 << 29, 0]), step >= 4
 
 
 def _window(kernel: "str | None") -> Pairs:

@@ -153,8 +153,9 @@ def set_target_scaling(
 def set_weights(
     model: Model, rows: "Sequence[Sequence[float]]", biases: "Sequence[float] | None" = None
 ) -> None:
-    """Set the output weights, a row per output, as they apply to the scaled inputs."""
-    outputs, width = model.settings["outputs"], model.settings["hidden"] or len(model.features)
+    """Set the output weights, a row per output, as they apply to the scaled inputs or the knots."""
+    outputs = model.settings["outputs"]
+    width = len(model.span("weights")) // outputs - 1
     if len(rows) != outputs or any(len(row) != width for row in rows):
         raise ValueError("the model needs %d rows of %d weights" % (outputs, width))
     if biases is not None and (len(biases) != outputs or not model.settings["bias"]):

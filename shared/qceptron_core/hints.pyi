@@ -50,6 +50,9 @@ class Keywords(TypedDict, total=False):
     bias: bool
     offset: float | None
     hidden: int
+    curves: int
+    persistence: int
+    follow: int
     seed: int
     activation: Literal["linear", "sigmoid", "tanh"]
     margin: float

@@ -41,6 +41,7 @@ SCALER_WORDS = 5
 # The rehearsal memory is a word that says whose turn it is, a count of rows in use for each class,
 # and then each class's rows. A row is readings and a tag: ((samples - 1) << CLASS_BITS) | class.
 CLASS_BITS = 8
+CLASS_MASK = (1 << CLASS_BITS) - 1
 HEAVIEST = 255  # the most samples that a row counts
 BLEND_WEIGHT = 4  # the samples that a made-up row counts
 
@@ -72,3 +73,10 @@ LONGEST_GLITCH = 8  # in lessons
 NEW = 8
 GROWN = 2048
 SURVEY_EVERY = 8  # lessons between two looks at all classes, once a class is no longer new
+
+NOVEL = 100  # a sample with a higher novelty is unlike all that was learned
+USUAL_PERSISTENCE = 5  # for a model that was given none
+# The words of an alarm's state, which no file holds.
+TALLY, RINGING = 0, 1
+# What teaching/judging.py can be asked.
+ALARM, BLAME, CONFIDENCE = 0, 1, 2

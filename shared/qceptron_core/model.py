@@ -39,6 +39,8 @@ class Model:
     sample_rate: "float | None" = None
     # Each column's resolution and origin, and a trimmed model's weights from before its first trim.
     units = untrimmed = b""
+    # The score that `train` lost without each input. Only the host reads it.
+    ranking = b""
     # For each class, how many far samples `teach` has had in a row, and how many lately.
     held: Any = b""
     # What teaching and real values need, once they have been used.

@@ -33,6 +33,22 @@ class Layer(Record):
     gain_limit: int
 
 
+class Curves(Record):
+    """What knots.py needs to give the output layer its inputs and its weights."""
+
+    columns: int
+    count: int  # the knots of each input
+    knots: Words  # as scaled inputs, rising
+    scaled: Words
+    frac: int  # a share has the format of a scaled input
+    limit: int
+    rows: int
+    weights: Words  # for each output: its bias, and then a weight at each knot
+    places: Words  # in such a row, of the weights that the sample touches
+    shares: Words  # the output layer's inputs
+    touched: Words  # and its weights
+
+
 class Network(Scaler):
     """A model's scaling and layers, and what its rule and its answers need to know."""
 
@@ -60,6 +76,9 @@ class Network(Scaler):
     masked: int
     mask: Bytes  # 1 where an output sees an input
     spare_bits: int  # the low bits that a short weight leaves at 0
+
+    bends: int  # 1 if it has curves
+    curves: Curves
 
     # The hidden layer, if there are any neurons.
     neurons: int

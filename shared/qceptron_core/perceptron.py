@@ -12,11 +12,12 @@ from qceptron_core.answers import names
 from qceptron_core.answers.classes import UNSURE
 from qceptron_core.files import reader, writer
 from qceptron_core.hints import Any, Bytes, Callable, Keywords, Readings, Sequence, Unpack, Values
-from qceptron_core.layout import SATURATED
+from qceptron_core.layout import ALARM, BLAME, CONFIDENCE, SATURATED
 from qceptron_core.model import Model, take_numbers
 from qceptron_core.native import choosing
 from qceptron_core.native.hatch import (
     GIVEN,
+    JUDGE,
     LEARN_ROWS,
     NOVELTY,
     RESULT,
@@ -126,13 +127,28 @@ class Perceptron(Model):
         return hatch[RESULT] if hatch[TEACH](TEACH, hatch, 0) else calls.teach(self, x, y)
 
     def novelty(self, x: Readings) -> int:
-        """How far the sample `x` lies from all that was learned. Over 100 is an alarm.
+        """How far the sample `x` lies from all that was learned. Over 100 is novel.
 
         Raises ValueError if the model has neither a profile nor a rehearsal memory.
         """
         hatch = self.hatch
         hatch[GIVEN] = x
         return hatch[RESULT] if hatch[NOVELTY](NOVELTY, hatch, 0) else calls.novelty(self, x)
+
+    def alarm(self, x: Readings) -> bool:
+        """True while novelty persists, given each sample `x` in turn. Raises as `novelty` does."""
+        return self._judge(x, ALARM) > 0
+
+    def blame(self, x: Readings) -> int:
+        """The index of the most unusual input of the sample `x`. Raises as `novelty` does."""
+        return self._judge(x, BLAME)
+
+    def confidence(self) -> int:
+        """The probability that the latest answer is right, in whole percent; under 50 if novel.
+
+        Raises ValueError for a regression.
+        """
+        return self._judge((), CONFIDENCE)
 
     def add_class(self, name: str) -> int:
         """Add a class called `name`, unless there is one, and return its index.
@@ -245,6 +261,11 @@ class Perceptron(Model):
     def _answer(self, find: "Callable[[Network], int]") -> Any:
         first = find(self.network)
         return self.network.answers if self.network.target_count > 1 else first
+
+    def _judge(self, x: Readings, kind: int) -> int:
+        hatch = self.hatch
+        hatch[GIVEN] = x
+        return hatch[RESULT] if hatch[JUDGE](JUDGE, hatch, kind) else calls.judge(self, x, kind)
 
     def _find_name(self, y: Any) -> Any:
         if len(self.targets) == 1 and self.classes and UNSURE <= y < len(self.classes):

@@ -32,4 +32,4 @@ def of_rows(width: int) -> Exception:
 def of_novelty(classes: "tuple[str, ...]") -> Exception:
     if classes:
         return ValueError("the model has no profile of its data: use teach, or `qceptron train`")
-    return ValueError("novelty goes with classes, not with regression")
+    return ValueError("novelty and confidence go with classes, not with regression")

@@ -7,6 +7,7 @@
 No value leaves ±2^30. docs/design.md gives each one's fraction bits.
 """
 
+from qceptron_core import knots
 from qceptron_core.answers import classes, values
 from qceptron_core.hints import Words
 from qceptron_core.integers import clamp, copy, count
@@ -43,6 +44,8 @@ def adapt(network: Network) -> None:
     """One step on a row that has been scaled."""
     if network.neurons:
         find_neurons(network)
+    if network.bends:
+        knots.bend(network.curves)
     forward(network.output)
     network.find_errors(network)
     if network.neurons:
@@ -60,6 +63,8 @@ def adapt(network: Network) -> None:
         constraints.shorten_weights(network)
     if network.averages:
         averaging.average(network)
+    if network.bends:
+        knots.exchange(network.curves, True)
 
 
 def predict(network: Network) -> int:
@@ -72,6 +77,8 @@ def decide(network: Network) -> int:
     """The first target's answer for a sample that has been scaled."""
     if network.neurons:
         find_neurons(network)
+    if network.bends:
+        knots.bend(network.curves)
     forward(network.deciding)  # the output layer, or its running mean
     return answer(network)
 

@@ -43,9 +43,9 @@ def test_all_native_code_passes_its_self_test(interpreter):
     ("module", "right", "wrong", "refused"),
     [
         ("kernels", "+ 1) >> 1)", "+ 0) >> 1)", "logistic lms general_pa general_logistic"),
-        ("kernels", "= (-536870911)", "= 536870911", "logistic lms general_logistic"),
-        ("kernels", ">> 12)", ">> 11)", "logistic"),
-        ("kernels", "23637", "23000", "logistic"),
+        ("kernels", "= (-536870911)", "= 536870911", "logistic lms general_pa general_logistic"),
+        ("kernels", ">> 12)", ">> 11)", "logistic general_logistic"),
+        ("kernels", "23637", "23000", "logistic general_logistic"),
         ("kernels", ">> 8) * 4))", ">> 8) * 4 + 4))", "logistic lms general_pa general_logistic"),
         ("general", "65536", "6553", "general_pa"),
         ("extras", "1048575", "1048574", "basics"),

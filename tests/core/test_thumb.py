@@ -118,10 +118,10 @@ def test_a_window():
 def test_real_values():
     """This firmware's own floats are not whole 32-bit ones, so they come in arrays."""
     mirror, model = Mirror(), Perceptron(2, rule="lms")
-    model.units = struct.pack("<6d", 1, 0, 0.75, -2.5, 0.25, 16)
+    model.units = struct.pack("<6d", 1, 0, 0.75, 0, 0.25, 0)
     model.learn_real([0, 0], 16)
     units = model.real.units
-    units.singles[:] = array("i", struct.pack("<6f", 0, 0, 0.75, -2.5, 0.25, 16))
+    units.singles[:] = array("i", struct.pack("<3f", 0, 0.75, 0.25))
     code, _ = mirror.module("extras"), mirror.address(units)
     with mirror.booted() as board:
         board.work_on(hatch.UNITS, units)

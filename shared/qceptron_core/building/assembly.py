@@ -3,7 +3,7 @@
 from array import array
 
 from qceptron_core.building.layers import network_of
-from qceptron_core.building.settings import holds_one
+from qceptron_core.building.settings import holds_one, scaled_limit, terms_of
 from qceptron_core.hints import Any, Settings, Spans
 from qceptron_core.layout import HEADER_WORDS, SCALER_WORDS
 from qceptron_core.model import Model, zeros
@@ -16,7 +16,7 @@ _WEIGHT_COUNT_LIMIT = 131072
 def assemble(
     model: Model, settings: Settings, given: Settings, functions: "dict[Any, Any]"
 ) -> None:
-    """Its words are all 0, but for the bias inputs."""
+    """Its words are all 0, but for the bias inputs, and knots spread evenly over the range."""
     model.settings = settings
     model.spans = lay_out(settings)  # first, as it refuses a model that is too large
     model.features, model.targets, model.classes = names(settings, given)
@@ -27,6 +27,9 @@ def assemble(
         if name in model.spans and holds_one(settings):
             model.span(name)[0] = 1 << settings["input_frac"]
     inputs, model.checked = settings["inputs"], model.spans["checked"][1]
+    knots, limit = settings["curves"], scaled_limit(settings, 0)
+    for at in range(inputs * knots):
+        model.words[model.spans["knots"][0] + at] = at % knots * 2 * limit // (knots - 1) - limit
     model.state, model.scores = model.span("state"), model.span("nets")
     model.clips = model.span("clips")[:inputs]
     model.network = network_of(model, functions)
@@ -40,13 +43,16 @@ def lay_out(settings: Settings) -> Spans:
     inputs, outputs, hidden = settings["inputs"], settings["outputs"], settings["hidden"]
     rule, targets = RULES[settings["rule"]], _count_targets(settings)
     columns = inputs + outputs * rule.regresses
-    weights = outputs * ((hidden or inputs) + 1)
+    knots = inputs * settings["curves"]
+    weights, shares = outputs * ((hidden or knots or inputs) + 1), knots and terms_of(settings)
     if weights + hidden * (inputs + 1) > _WEIGHT_COUNT_LIMIT:
         raise ValueError("a model can have at most %d weights" % _WEIGHT_COUNT_LIMIT)
     spans, end = {}, HEADER_WORDS
     for name, size in (
         ("clips", columns),
         ("table", columns * SCALER_WORDS),
+        ("knots", knots),
+        ("drift", settings["follow"] and inputs),
         ("hidden_weights", hidden * (inputs + 1)),
         ("weights", weights),
         ("means", rule.averages * weights),
@@ -57,14 +63,17 @@ def lay_out(settings: Settings) -> Spans:
         ("hidden_nets", hidden),
         ("hidden", hidden and 1 + hidden),
         ("blame", hidden),
+        ("shares", shares),
+        ("places", shares),
         ("row", inputs + targets),
         ("hidden_errors", hidden),
+        ("touched", outputs * shares),
     ):
         if size:
             spans[name] = (end, end + size)
             end += size
     spans["state"] = (0, spans["inputs"][0])
-    spans["learned"] = (spans["table"][1], spans["inputs"][0])
+    spans["learned"] = (spans["hidden_weights" if hidden else "weights"][0], spans["inputs"][0])
     spans["checked"] = (0, spans["nets"][1])
     spans["step"] = (0, spans["row"][0])
     return spans
@@ -96,8 +105,8 @@ def pack_mask(settings: Settings, given: Settings) -> bytes:
     mask = given.get("mask")
     if mask is None:
         return b""
-    if settings["hidden"]:
-        raise ValueError("a connection mask cannot go with a hidden layer")
+    if settings["hidden"] or settings["curves"]:
+        raise ValueError("a connection mask cannot go with a hidden layer or curves")
     if len(mask) != settings["outputs"] or any(len(row) != settings["inputs"] for row in mask):
         raise ValueError("a mask needs a row per output, with an entry per input")
     return bytes(int(bool(connected)) for row in mask for connected in row)

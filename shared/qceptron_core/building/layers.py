@@ -2,11 +2,17 @@
 
 from array import array
 
-from qceptron_core.building.settings import ACTIVATIONS, FormatError, bits_to_count, hidden_bits
+from qceptron_core.building.settings import (
+    ACTIVATIONS,
+    FormatError,
+    bits_to_count,
+    hidden_bits,
+    scaled_limit,
+)
 from qceptron_core.hints import Any, Settings
 from qceptron_core.layout import READING_LIMIT, SCALER_WORDS, WORD_LIMIT
 from qceptron_core.model import Model
-from qceptron_core.network import Layer, Network, Scaler
+from qceptron_core.network import Curves, Layer, Network, Scaler
 from qceptron_core.rules.table import rule_names, rule_of
 
 
@@ -15,7 +21,9 @@ def network_of(model: Model, functions: "dict[Any, Any]") -> Network:
     regresses, wanted = settings["regress"], row[inputs:]
     highest = len(model.classes) // len(wanted) - 1
     fields = _hidden_fields(model) if settings["hidden"] else {}
-    output = deciding = _output_layer(model, "weights")
+    if settings["curves"]:
+        fields.update(curves=_curves_of(model))
+    output = deciding = _output_layer(model, "touched" if settings["curves"] else "weights")
     if "means" in model.spans:
         deciding = _output_layer(model, "means")
     if "energy" in model.spans:
@@ -50,6 +58,7 @@ def network_of(model: Model, functions: "dict[Any, Any]") -> Network:
         score_frac=settings["score_frac"],
         error_frac=settings["error_frac"],
         gain_frac=settings["word_frac"] - settings["input_frac"],
+        bends=bool(settings["curves"]),
         neurons=settings["hidden"],
         **fields,
     )
@@ -70,7 +79,25 @@ def _output_layer(model: Model, weights: str) -> Layer:
     fixed_terms = 1 - settings["bias"]
     if settings["hidden"]:
         return _layer(model, "hidden", weights, "", hidden_bits(settings), fixed_terms)
-    return _layer(model, "inputs", weights, "", settings["input_bits"], fixed_terms)
+    inputs = "shares" if settings["curves"] else "inputs"
+    return _layer(model, inputs, weights, "", settings["input_bits"], fixed_terms)
+
+
+def _curves_of(model: Model) -> Curves:
+    settings = model.settings
+    return Curves(
+        columns=settings["inputs"],
+        count=settings["curves"],
+        scaled=model.span("inputs")[1 : 1 + settings["inputs"]],
+        frac=settings["input_frac"],
+        limit=scaled_limit(settings, 0),
+        rows=settings["outputs"],
+        knots=model.span("knots"),
+        weights=model.span("weights"),
+        places=model.span("places"),
+        shares=model.span("shares"),
+        touched=model.span("touched"),
+    )
 
 
 def _layer(model: Model, inputs: str, weights: str, prefix: str, bits: int, fixed: int) -> Layer:

@@ -1,14 +1,18 @@
 """A model's settings: their defaults, and which combinations are accepted."""
 
 from qceptron_core.hints import Any, Settings
-from qceptron_core.layout import TARGET_LIMIT
+from qceptron_core.layout import TARGET_LIMIT, WORD_LIMIT
 from qceptron_core.rules.table import RULES, rules_that
 
 ACTIVATIONS = ("linear", "sigmoid", "tanh")
 _ACTIVATION_FRAC = 14
 
-# The settings that fix a model's shape and number format, with their ranges, in file order.
+# The settings that a model keeps, with their ranges: a file's `extras`, and then its `shape`.
 SHAPE = (
+    ("curves", 0, 65),
+    ("follow", 0, 6),
+    ("persistence", 0, 1000000),
+    ("logit", 0, WORD_LIMIT),
     ("inputs", 1, 1024),
     ("outputs", 1, 64),
     ("hidden", 0, 256),
@@ -64,7 +68,7 @@ def resolve(given: Settings) -> Settings:
     settings["target_frac"] = settings["score_frac"] if linear else _ACTIVATION_FRAC
     if rule.needs_energy:
         # The binary point at which |x|^2 stays below 2^28.
-        bits = 2 * (settings["input_bits"] - 1) + bits_to_count(settings["inputs"] + 1)
+        bits = 2 * (settings["input_bits"] - 1) + bits_to_count(terms_of(settings))
         settings["energy_frac"] = 2 * settings["input_frac"] - max(0, bits - 28)
     _check(settings)
     return settings
@@ -103,12 +107,16 @@ def holds_one(settings: Settings) -> bool:
     return bool(0 <= settings["input_frac"] <= settings["input_bits"] - 2)
 
 
+def terms_of(settings: Settings) -> int:
+    """The products in an output's net input."""
+    return int(settings["hidden"] or settings["inputs"] << bool(settings["curves"])) + 1
+
+
 def score_frac(settings: Settings) -> int:
     """The fraction bits of a net input."""
     bits = hidden_bits(settings) if settings["hidden"] else settings["input_bits"]
-    terms = (settings["hidden"] or settings["inputs"]) + 1
     frac = settings["weight_frac"] + 30 - settings["weight_bits"] + settings["input_frac"]
-    return int(frac - (bits - 1) - bits_to_count(terms))
+    return int(frac - (bits - 1) - bits_to_count(terms_of(settings)))
 
 
 def _default(name: str, settings: Settings, given: Settings) -> int:
@@ -142,7 +150,10 @@ def _check(settings: Settings) -> None:
         raise ValueError("an activation goes with the %s rule" % rules_that(lambda r: r.is_delta))
     if settings["hidden"] and not rule.allows_hidden:
         raise ValueError("the %s rule cannot train a hidden layer" % settings["rule"])
-    if (settings["bias"] or settings["hidden"]) and not holds_one(settings):
+    knots = settings["curves"]
+    if knots and (knots < 2 or settings["input_bits"] < 7 or settings["hidden"] or rule.averages):
+        raise ValueError("curves need 2 knots, 7-bit inputs, and no hidden layer or averaging")
+    if (settings["bias"] or settings["hidden"] or knots) and not holds_one(settings):
         raise FormatError("a bias needs input_frac from 0 to input_bits - 2")
     if rule.is_delta and linear:
         if not 0 <= score_frac - error_frac <= 20:

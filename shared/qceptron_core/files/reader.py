@@ -10,6 +10,7 @@ from qceptron_core.hints import Any, Bytes, Container, Contents, Settings
 from qceptron_core.layout import (
     AGE,
     CLASS_BITS,
+    CLASS_MASK,
     DAMPING,
     FLOORS,
     GROWN,
@@ -39,12 +40,12 @@ from qceptron_core.rules.table import RULES
 from qceptron_core.runtime import make_room
 
 _VERSION = 2
-_SHAPE = "<10h"
+_SHAPE, _EXTRAS_BYTES = "<4i10h", 16
 _NAMES = ("features", "targets", "classes")
 _TAGS = (
     "rule", "activation", "shape", "features", "targets", "classes", "mask", "units", "state",
     "memory", "profile", "held", "untrimmed", "unit_names", "sample_rate", "window",
-    "slices", "combs", "trigger",
+    "slices", "combs", "trigger", "extras", "ranking",
 )  # fmt: skip
 _MOST_SECTIONS = 64
 
@@ -61,12 +62,14 @@ def survey(data: Bytes) -> "tuple[Settings, Contents]":
 
 def fill(model: Model, contents: Contents) -> None:
     sections, memory, profile = contents
-    model.units = read(sections["units"])
+    model.units, model.ranking = read(sections["units"]), read(sections["ranking"])
     _load_state(model, sections["state"])
     columns = len(model.span("clips"))
     require(len(model.units) in (0, 16 * columns), "bad scaling")
     for column in range(columns):
         _check_column(model, column)
+    if model.settings["curves"]:
+        _check_knots(model)
     if len(sections["memory"]):
         model.memory = memory
         _load_memory(model, sections["memory"])
@@ -132,12 +135,13 @@ def _settings(sections: "dict[str, Bytes]") -> Settings:
     given: Settings = {"_blank": True}  # the file has the starting values
     given["rule"] = _known("rule", sections["rule"], RULES)
     given["activation"] = _known("activation", sections["activation"], ACTIVATIONS)
-    require(len(sections["shape"]) == struct.calcsize(_SHAPE), "bad settings")
-    for entry, value in zip(SHAPE, struct.unpack(_SHAPE, read(sections["shape"]))):
+    shape = (read(sections["extras"]) or bytes(_EXTRAS_BYTES)) + read(sections["shape"])
+    require(len(shape) == 20 + _EXTRAS_BYTES and len(sections["shape"]) == 20, "bad settings")
+    for entry, value in zip(SHAPE, struct.unpack(_SHAPE, shape)):
         given[entry[0]] = value
     inputs, outputs, hidden = given["inputs"], given["outputs"], given["hidden"]
     # A short file must not be able to ask for a large model.
-    weights = hidden * inputs + outputs * (hidden or inputs)
+    weights = hidden * inputs + outputs * (hidden or inputs * max(1, given["curves"]))
     require(4 * weights < len(sections["state"]), "wrong number of weights")
     for kind in _NAMES:
         given[kind] = [_text(name) for name in split(memoryview(read(sections[kind])), 1024)]
@@ -189,6 +193,13 @@ def _check_column(model: Model, column: int) -> None:
         require(523 <= unit <= 1523 and origin <= 1523, "malformed unit")
 
 
+def _check_knots(model: Model) -> None:
+    knots, limit = model.span("knots"), scaled_limit(model.settings, 0)
+    for at in range(len(knots)):
+        least = knots[at - 1] + 1 if at % model.settings["curves"] else -limit
+        require(least <= knots[at] <= limit, "malformed curve")
+
+
 def _load_memory(model: Model, data: Bytes) -> None:
     """It must have the size, the counters and the labels that rehearsal.py describes."""
     classes, width = len(model.classes), len(model.features) + 1
@@ -203,7 +214,7 @@ def _load_memory(model: Model, data: Bytes) -> None:
         memory[1 + y] = min(memory[1 + y], rows)  # format 1 went on counting once they were full
         for slot in range(memory[1 + y]):
             end = classes + (y * rows + slot + 1) * width
-            require(memory[end] % (1 << CLASS_BITS) == y, fault)
+            require(memory[end] & CLASS_MASK == y, fault)
             require(0 <= (memory[end] >> CLASS_BITS) < HEAVIEST, fault)
 
 

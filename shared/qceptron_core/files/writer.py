@@ -13,8 +13,8 @@ _VERSION = 2
 _AT_ONCE = 64
 # settings.SHAPE has them too, but a board need not keep that module to save a model.
 _SHAPE = (
-    "inputs outputs hidden independent bias input_bits input_frac weight_bits weight_frac "
-    "error_frac"
+    "curves follow persistence logit inputs outputs hidden independent bias input_bits input_frac "
+    "weight_bits weight_frac error_frac"
 )
 
 
@@ -70,7 +70,9 @@ def _sections(model: Model) -> "Iterator[tuple[bytes, Any]]":
     settings = model.settings
     yield b"rule", settings["rule"].encode()
     yield b"activation", settings["activation"].encode()
-    yield b"shape", struct.pack("<10h", *[settings[name] for name in _SHAPE.split()])
+    shape = struct.pack("<4i10h", *[settings[name] for name in _SHAPE.split()])
+    yield b"shape", shape[16:]
+    yield b"extras", shape[:16] * any(shape[:16])
     yield b"features", model.features
     yield b"targets", model.targets
     yield b"classes", model.classes
@@ -83,6 +85,7 @@ def _sections(model: Model) -> "Iterator[tuple[bytes, Any]]":
     yield b"untrimmed", model.untrimmed
     yield b"unit_names", tuple([text for pair in sorted(model.unit_names.items()) for text in pair])
     yield b"sample_rate", struct.pack("<f", model.sample_rate) if model.sample_rate else b""
+    yield b"ranking", model.ranking
     if model.window:
         yield from _window_sections(model, model.window)
 

@@ -26,6 +26,8 @@ def build(model: Model, given: Settings) -> None:
         functions = portable(rule) if kernel == "portable" else native(kernel, rule, is_plain)
         if runtime.IS_BUILT and kernel == "portable" and not (is_plain and rule == "logistic"):
             runtime.load("qceptron_core.delay_line")  # or the first step would: see plan.py
+            if settings["curves"]:
+                runtime.load("qceptron_core.rehearsal")
         if functions:
             model.kernel = kernel
             assembly.assemble(model, settings, given, functions)
@@ -45,7 +47,7 @@ def thumb_code(model: Model) -> int:
 
 
 def _is_plain(settings: Settings, mask: object) -> bool:
-    return not (settings["hidden"] or settings["weight_bits"] < 30 or mask)
+    return not (settings["hidden"] or settings["curves"] or settings["weight_bits"] < 30 or mask)
 
 
 def portable(rule: str) -> "dict[str, Any]":
@@ -64,8 +66,8 @@ def portable(rule: str) -> "dict[str, Any]":
 def native(kernel: str, rule: str, is_plain: bool) -> "dict[Any, Any] | None":
     """Their twins and the shortcuts, if there are sound ones.
 
-    The default rules with no hidden layer, mask or short weights have a step of their own, which is
-    smaller and quicker than the general one.
+    The default rules with no hidden layer, curves, mask or short weights have a step of their own,
+    which is smaller and quicker than the general one.
     """
     is_usual = is_plain and rule in (default_rule(False), default_rule(True))
     kind, loaded = "usual" if is_usual else "general", runtime.functions

@@ -19,7 +19,7 @@ ITSELF, OWNER, LESSON, UNITS = 3, 4, 5, 6
 # Objects that native code must know by sight.
 LIST, TUPLE, ARRAY, VIEW, SINGLE, NO, YES, ANSWERS = 7, 8, 9, 10, 11, 12, 13, 14
 # The shortcuts of native/shortcuts.py. A window has PUSH where a model has STEP.
-STEP, LEARN_ROWS, TEACH, NOVELTY, TAKE_REAL = 15, 16, 17, 18, 19
+STEP, LEARN_ROWS, TEACH, NOVELTY, JUDGE, TAKE_REAL = 15, 16, 17, 18, 19, 20
 PUSH = STEP
 
 
@@ -47,7 +47,7 @@ def open_hatch(hatch: "list[Any]", place: int, record: Any, functions: Any) -> N
 
 def drop_lesson(model: Any) -> None:
     """Call it before a model's memory or profile is replaced."""
-    model.hatch[TEACH] = model.hatch[NOVELTY] = declined
+    model.hatch[TEACH] = model.hatch[NOVELTY] = model.hatch[JUDGE] = declined
     model.lesson = None
 
 

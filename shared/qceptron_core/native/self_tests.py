@@ -47,6 +47,8 @@ def of_steps(functions: "dict[Any, Any]", rule: str, is_plain: bool) -> int:
         shapes[1]["mask"] = ((1, 0), (1, 1), (0, 1))
     if rule == CURVED:
         shapes[0]["activation"], shapes[1]["activation"] = "tanh", "sigmoid"
+    if not (is_plain or RULES[common["rule"]].averages):
+        shapes.append({"curves": 4, "activation": shapes[0].get("activation", "linear")})
     digest = 0
     for given in shapes:
         given.update(common)
@@ -102,7 +104,7 @@ def of_teaching(functions: "dict[Any, Any]", code: int, steps: Any = None) -> in
 
     The steps are those of the Thumb code at that address, or else these functions.
     """
-    given, model = {"inputs": 2, "outputs": 3, "rule": "logistic"}, Model()
+    given, model = {"inputs": 2, "outputs": 3, "rule": "logistic", "follow": 2}, Model()
     assemble(model, resolve(given), given, steps or {"learn": 0, "predict": 0})
     _start(model)
     model.memory, model.profile = zeros(31), zeros(31)
@@ -112,6 +114,7 @@ def of_teaching(functions: "dict[Any, Any]", code: int, steps: Any = None) -> in
         x = [turn % 3 * 900 + turn * 577 % 401, turn * 1291 % 1001 * (9999 if turn == 19 else 50)]
         model.take(x)
         digest = mix(digest, lesson.novelty_of(lesson, model.sample))
+        digest = mix(digest, lesson.judge(lesson, turn % 3))
         lesson.row[2] = y = turn % 3 * (turn != 22)
         if not _is_done(model, TEACH, x, y, 0):
             lesson.teach(lesson)

@@ -6,7 +6,7 @@ Each takes its hatch's cells, and a number that few need.
 from qceptron_core import step
 from qceptron_core.hints import Words, cast
 from qceptron_core.integers import clamp, copy_within
-from qceptron_core.layout import READING_LIMIT
+from qceptron_core.layout import CONFIDENCE, READING_LIMIT
 from qceptron_core.native import singles
 from qceptron_core.native.hatch import (
     ANSWERS,
@@ -40,6 +40,7 @@ from qceptron_core.signals import lags, ring
 from qceptron_core.signals.intake import Intake
 from qceptron_core.signals.lags import Lags
 from qceptron_core.signals.state import Rings
+from qceptron_core.teaching import judging
 from qceptron_core.teaching import lesson as lessons
 from qceptron_core.teaching.novelty import novelty_of
 from qceptron_core.teaching.state import Lesson
@@ -111,6 +112,15 @@ def novelty(hatch: Words, _: int) -> bool:
     return True
 
 
+def judge(hatch: Words, question: int) -> bool:
+    lesson = cast(Lesson, record_in(hatch, LESSON))
+    if question != CONFIDENCE and not take_whole(lesson.row, hatch, GIVEN, lesson.inputs):
+        return False
+    found = judging.judge(lesson, question)
+    give_number(hatch, found)
+    return True
+
+
 def push_to_window(hatch: Words, is_taken: int) -> bool:
     window = cast(Rings, record_in(hatch, OWNER))
     if not is_taken and not take_reading(window, hatch):
@@ -151,7 +161,8 @@ def take_values(hatch: Words, place: int, first: int, count: int, scaled: int) -
     """For so many columns from `first` on."""
     units, given = cast(Units, record_in(hatch, UNITS)), item_of(hatch, place)
     code = code_of(hatch, given)
-    is_bare = (code == INTS or code == SINGLES) and length_of(given) == count
+    are_whole = code == INTS
+    is_bare = (are_whole or code == SINGLES) and length_of(given) == count
     items = items_of(hatch, given, 4) if is_bare else cells_of(hatch, given, count)
     if place == TARGET and count == 1:
         items, is_bare = cast(int, hatch) + 4 * CELL_WORDS * TARGET, False
@@ -161,7 +172,7 @@ def take_values(hatch: Words, place: int, first: int, count: int, scaled: int) -
         unit, item = units.singles[column], 0
         if is_bare:
             bits = cast(Words, items)[column - first]
-            if code == INTS:
+            if are_whole:
                 item, bits = (clamp(bits, -singles.BEYOND, singles.BEYOND) << 1) | 1, -1
         else:
             item, bits = peek(items, column - first), -1  # which is not a number

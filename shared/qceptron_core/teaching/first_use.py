@@ -78,7 +78,7 @@ def give_profile(model: Model) -> None:
     classes, is_blank = len(model.classes), _is_blank(model)
     make_room()
     words = zeros(part_of(model, classes))
-    is_free = model.settings["bias"] and _is_unscaled(model)
+    is_free = model.settings["bias"] and not model.network.bends and _is_unscaled(model)
     # With no scaling, a few steps have built nothing, and nor have steps on readings that clip.
     is_blank |= is_free and 0 < model.steps <= 4 * max(1, *model.clips)
     words[OWN_SCALING] = SCALING_FOUND if is_blank and is_free else SCALING_GIVEN

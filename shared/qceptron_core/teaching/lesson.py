@@ -20,7 +20,15 @@ from qceptron_core.layout import (
     SURVEY_EVERY,
     TAUGHT_STEPS,
 )
-from qceptron_core.teaching import glitches, memory, nearest_mean, novelty, profile, scaling
+from qceptron_core.teaching import (
+    glitches,
+    judging,
+    memory,
+    nearest_mean,
+    novelty,
+    profile,
+    scaling,
+)
 from qceptron_core.teaching.state import Lesson
 
 MOST_REHEARSALS = 32
@@ -76,9 +84,13 @@ def grow_older(lesson: Lesson, y: int) -> int:
         age = GROWN
     lesson.parts[at] = age
     # A forgotten class has the lowest bias there is, from which it would take long to rise.
-    output = lesson.network.output
-    if age == 1 and output.rows > 1 and output.weights[y * output.terms] == lesson.forgotten_bias:
-        output.weights[y * output.terms] = lesson.woken_bias
+    bias = y * lesson.row_words
+    if (
+        age == 1
+        and lesson.network.output.rows > 1
+        and lesson.weights[bias] == lesson.forgotten_bias
+    ):
+        lesson.weights[bias] = lesson.woken_bias
     return age
 
 
@@ -144,7 +156,6 @@ def steps_of(lesson: Lesson) -> int:
 def functions() -> "dict[Any, Any]":
     """Those that a Lesson holds, and any shortcut among their native twins."""
     found = dict(runtime.functions.get("lessons", ()))
-    found.update(
-        teach=teach, novelty_of=novelty.novelty_of, survey=profile.survey, recall=memory.recall
-    )
+    found.update(teach=teach, survey=profile.survey, recall=memory.recall)
+    found.update(novelty_of=novelty.novelty_of, judge=judging.judge)
     return found

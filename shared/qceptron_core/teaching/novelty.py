@@ -2,10 +2,12 @@
 
 from qceptron_core.hints import Words
 from qceptron_core.layout import (
+    CLASS_BITS,
     COUNT,
     FARTHEST,
     LOW,
     MEANS,
+    NOVEL,
     REACH,
     SCALER_WORDS,
     SCATTER,
@@ -15,13 +17,18 @@ from qceptron_core.layout import (
 from qceptron_core.teaching.profile import distance, set_probe
 from qceptron_core.teaching.state import Lesson
 
-HIGHEST_NOVELTY = (100 * FARTHEST) >> 8
+HIGHEST_NOVELTY = (NOVEL * FARTHEST) >> 8
 
 
 def novelty_of(lesson: Lesson, sample: Words) -> int:
     """100 * the distance from a class over its limit, for the class that gives the least."""
-    if set_probe(lesson, sample, 0) and is_off_scale(lesson, sample):
+    if set_probe(lesson, sample, 0) and off_scale_input(lesson, sample) >= 0:
         return HIGHEST_NOVELTY
+    return nearest_class(lesson) >> CLASS_BITS
+
+
+def nearest_class(lesson: Lesson) -> int:
+    """(the probe's novelty << CLASS_BITS) | the class that gives it."""
     parts = lesson.parts
     limit, settled = 0, 0
     for y in range(lesson.classes):
@@ -30,19 +37,17 @@ def novelty_of(lesson: Lesson, sample: Words) -> int:
             limit += (parts[part + USUAL] + ((7 * parts[part + SCATTER]) >> 1)) >> 8
             settled += 1
     limit = max(256, limit // max(settled, 1))
-    least = HIGHEST_NOVELTY
+    least = HIGHEST_NOVELTY << CLASS_BITS
     for y in range(lesson.classes):
         part = y * lesson.part_words
         if parts[part + COUNT]:
-            least = min(least, 100 * distance(lesson, y) // max(limit, parts[part + REACH]))
+            novelty = NOVEL * distance(lesson, y) // max(limit, parts[part + REACH])
+            least = min(least, (novelty << CLASS_BITS) | y)
     return least
 
 
-def is_off_scale(lesson: Lesson, sample: Words) -> bool:
-    """Among many inputs, a single one that is clipped would hardly show in a distance.
-
-    The probe of such an input is the end of its range.
-    """
+def off_scale_input(lesson: Lesson, sample: Words) -> int:
+    """The first that lies far beyond its range, or -1. Among many, it would hardly show."""
     table, inputs = lesson.table, lesson.inputs
     usual = 0
     for column in range(inputs):
@@ -50,12 +55,18 @@ def is_off_scale(lesson: Lesson, sample: Words) -> bool:
     for column in range(inputs):
         low, span = table[column * SCALER_WORDS + LOW], table[column * SCALER_WORDS + SPAN]
         margin = max(span, usual) >> 2
-        widest = max(margin, min(margin, 1 << 20) << 8)
-        for y in range(lesson.classes):  # a class may well have lain beyond the range
-            mean = y * lesson.part_words + MEANS + column
-            room = abs(4 * lesson.probe[column] - (lesson.parts[mean] >> 14)) // 5
-            if room * room <= max(lesson.parts[mean + inputs], lesson.floors[column]):
-                margin = widest
+        if is_reached(lesson, column):
+            margin = max(margin, min(margin, 1 << 20) << 8)
         if sample[column] < low - margin or sample[column] > low + span + margin:
+            return column
+    return -1
+
+
+def is_reached(lesson: Lesson, column: int) -> bool:
+    """Whether a class lies so near a probe that was clipped that it may well have lain beyond."""
+    for y in range(lesson.classes):
+        mean = y * lesson.part_words + MEANS + column
+        room = abs(4 * lesson.probe[column] - (lesson.parts[mean] >> 14)) // 5
+        if room * room <= max(lesson.parts[mean + lesson.inputs], lesson.floors[column]):
             return True
     return False

@@ -1,7 +1,7 @@
 """Makes the record that a model's lessons work on."""
 
 from qceptron_core.hints import Any
-from qceptron_core.layout import FLOORS, MEANS, WORD_LIMIT
+from qceptron_core.layout import FLOORS, MEANS, USUAL_PERSISTENCE, WORD_LIMIT
 from qceptron_core.model import Model, zeros
 from qceptron_core.native.hatch import LESSON, TEACH, drop_lesson, open_hatch
 from qceptron_core.teaching.shifts import shifted
@@ -53,6 +53,14 @@ def new_lesson(model: Model, functions: "dict[Any, Any]", code: int = 0) -> Less
         held=model.held,
         probe=zeros(inputs),
         cost=zeros(1),
+        alarm=zeros(2),
+        persistence=settings["persistence"] or USUAL_PERSISTENCE,
+        follow=settings["follow"],
+        drift=settings["follow"] and model.span("drift"),
+        clipped_probe=2032 - (4096 >> settings["input_bits"]),
+        logit=logit_of(model),
+        weights=model.span("weights"),
+        row_words=len(model.span("weights")) // settings["outputs"],
         first_weights=first_weights,
         first_length=len(first_weights),
         forgotten_bias=-(WORD_LIMIT >> spare) << spare,
@@ -67,3 +75,8 @@ def new_lesson(model: Model, functions: "dict[Any, Any]", code: int = 0) -> Less
     )
     open_hatch(model.hatch, LESSON, lesson, functions)
     return lesson
+
+
+def logit_of(model: Model) -> int:
+    """The lead that stands for odds of e to 1. Unless training has found it, that is 1.0."""
+    return int(model.settings["logit"] or 1 << max(0, min(model.settings["score_frac"], 29)))

@@ -26,7 +26,10 @@ from qceptron_core.teaching.state import Lesson
 
 def probed(lesson: Lesson, column: int, reading: int) -> int:
     """One reading as a probe has it."""
-    scaled = scaled_reading(lesson.table, column * SCALER_WORDS, reading)
+    return as_probe(lesson, scaled_reading(lesson.table, column * SCALER_WORDS, reading))
+
+
+def as_probe(lesson: Lesson, scaled: int) -> int:
     return (scaled * 16384) >> (lesson.input_bits + 2)
 
 
@@ -52,10 +55,15 @@ def set_probe(lesson: Lesson, source: Words, first: int) -> int:
 
 def distance(lesson: Lesson, y: int) -> int:
     """The probe's mean squared distance from a class, in its variances, with 8 fraction bits."""
+    return squares(lesson, y, 0, lesson.inputs) // lesson.inputs
+
+
+def squares(lesson: Lesson, y: int, first: int, end: int) -> int:
+    """The sum of the squared distances in these inputs."""
     parts, inputs = lesson.parts, lesson.inputs
     means = y * lesson.part_words + MEANS
     total = 0
-    for column in range(inputs):
+    for column in range(first, end):
         gap = lesson.probe[column] * 4 - (parts[means + column] >> 14)
         square = gap * gap
         variance = max(parts[means + inputs + column], lesson.floors[column])
@@ -64,7 +72,7 @@ def distance(lesson: Lesson, y: int) -> int:
         else:
             square <<= 8
         total += min(square // variance, FARTHEST)
-    return total // inputs
+    return total
 
 
 def most_usual(inputs: int) -> int:

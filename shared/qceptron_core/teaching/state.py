@@ -29,6 +29,17 @@ class Lesson(Record):
     probe: Words  # the sample or row that is being measured
     cost: Words  # the least that a search has found
 
+    # What judging.py needs.
+    alarm: Words
+    persistence: int
+    follow: int  # how many standard deviations a drift may reach
+    drift: Words  # for each input, as a mean is
+    clipped_probe: int  # an input that was clipped gives at least this
+    logit: int
+
+    # The output weights, and how many there are in a row.
+    weights: Words
+    row_words: int
     # The weights that the inputs meet, which must follow a change of scaling.
     first_weights: Words
     first_length: int
@@ -48,6 +59,7 @@ class Lesson(Record):
     # The functions that Python calls, or their native twins.
     teach: "Callable[[Lesson], bool]"
     novelty_of: "Callable[[Lesson, Words], int]"
+    judge: "Callable[[Lesson, int], int]"
     survey: "Callable[[Lesson], None]"
     recall: "Callable[[Lesson], None]"
 
