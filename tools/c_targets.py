@@ -67,7 +67,17 @@ def sketch_size(sketch: Path) -> tuple[int, int]:
         *(part for part in parts if "pulse" not in part.name),
         source,
     )
-    code, data, zeros = map(int, _run("avr-size", program).split()[6:9])
+    return _sizes("avr-gcc", program)
+
+
+def size_of(compiler: tuple[str, ...], source: Path, folder: Path, *flags: str) -> tuple[int, int]:
+    """A program's bytes of flash and of static RAM. Its headers are in the folder."""
+    _run(*compiler, *flags, f"-I{folder}", source, "-o", folder / "sized.elf")
+    return _sizes(compiler[0], folder / "sized.elf")
+
+
+def _sizes(compiler: str, program: Path) -> tuple[int, int]:
+    code, data, zeros = map(int, _run(compiler.replace("gcc", "size"), program).split()[6:9])
     return code + data, data + zeros
 
 

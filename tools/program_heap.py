@@ -96,10 +96,10 @@ PROGRAMS = {
     "buttons": ("", teaching("Learner(Perceptron(2, classes=['red', 'green']))", _READ)),
     "gas": (
         "gas",
-        _IMPORTS + "learner = Learner()\nlearner.predict_real((0.5, 0.5))\n"
-        "learner.trim_real([(0.5, 0.5)] * 20, [1.2] * 20)\nlearner.checkpoint()",
+        _IMPORTS + "learner = Learner()\nlearner.predict([5000])\n"
+        "learner.trim([[5000]] * 10 + [[9000]] * 10, [30] * 10 + [90] * 10)\nlearner.checkpoint()",
     ),
-    "alarm": ("", _IMPORTS + _ALARM + teaching("Learner(model)", _PUSH, "learner.novelty(x)")),
+    "alarm": ("", _IMPORTS + _ALARM + teaching("Learner(model)", _PUSH, "learner.alarm(x)")),
     "vibration": (
         "vibration",
         "from array import array\n" + _LOAD + "burst = array('H', range(model.window.length))\n"
@@ -127,8 +127,9 @@ def models() -> dict[str, Perceptron]:
     ):
         found[name].features, found[name].window = window.names, window
         found[name].units = struct.pack("<dd", 0.5, 0) * len(window.names)
-    values = random.uniform(0, 1, (50, 2))
-    return found | {"gas": train(values, values.sum(axis=1), epochs=5).model}
+    values = random.integers(3000, 12_000, (100, 1))
+    gas = train(values, (values[:, 0] / 1000).round(1) ** 2 // 1, curves=17, task="regress")
+    return found | {"gas": gas.model}
 
 
 def install(repl: RawRepl) -> None:

@@ -138,7 +138,9 @@ def _timing(agent: Device, model: Perceptron, kernel: str) -> Timing:
             applies = loaded_at >= 0
         return took / (repeats * calls) if applies else None
 
-    has_twin = len(model.targets) == 1 and not model.settings["hidden"]
+    has_twin = len(model.targets) == 1 and not (
+        model.settings["hidden"] or model.settings["curves"]
+    )
     return Timing(
         inputs=len(model.features),
         classes=len(model.classes) // len(model.targets),

@@ -10,7 +10,7 @@ import typer
 import qceptron
 from qceptron.cli import summaries
 from qceptron.cli.options import Data, Device, Json, Keywords, ModelOutput, Report
-from qceptron.cli.terminal import print_json, print_result, progress_bar, say, warn
+from qceptron.cli.terminal import print_json, print_result, progress_bar, say, table, warn
 from qceptron.data.option import Heading
 
 _training = partial(typer.Option, rich_help_panel=Heading.TRAINING)
@@ -91,6 +91,12 @@ def predict(
         str | None,
         typer.Option(metavar="DEVICE", help="Predict on this device, and check its answers."),
     ] = None,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add a column with each answer's confidence.")
+    ] = False,
+    alarm: Annotated[
+        bool, typer.Option("--alarm", help="Add columns for the alarm, and the input to blame.")
+    ] = False,
     novelty: Annotated[
         bool, typer.Option("--novelty", help="Add a column with each row's novelty.")
     ] = False,
@@ -109,7 +115,9 @@ def predict(
             model,
             data,
             device=device,
+            confidence=confidence,
             novelty=novelty,
+            alarm=alarm,
             by_recording=by_recording,
             output=output,
             progress=progress,
@@ -146,3 +154,4 @@ def export(
     """Write a model as a C header that predicts and keeps learning."""
     name = qceptron.export(model, output)
     say(f"Wrote {output}. Start with {name}_init, and prove your chip with {name}_self_test.")
+    say(*table(summaries.sizes(qceptron.load_model(model)), 2))

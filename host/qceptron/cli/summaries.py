@@ -2,10 +2,10 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qceptron.cli.terminal import table
-from qceptron.data.phrases import counted
+from qceptron.data.phrases import counted, listed
 
 if TYPE_CHECKING:
     from qceptron.comparison.result import Comparison
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from qceptron.model.scores import Score
     from qceptron_core import Perceptron
 
-_NAMES_SHOWN = 5
+_NAMES_SHOWN, _RANKED_SHOWN = 5, 12
 
 
 def comparison(result: "Comparison") -> list[str]:
@@ -36,6 +36,7 @@ def comparison(result: "Comparison") -> list[str]:
     rows = [("Device", device), ("Board", board), ("Updates", verdicts)]
     if result.windows:
         rows[2:2] = [("Features", str(result.windows)), *_inputs(result.model)]
+        rows += sizes(result.model)
     if result.unchecked:
         rows.append(
             ("Warning", f"The device has too little RAM to check {', '.join(result.unchecked)}.")
@@ -68,7 +69,8 @@ def training(result: "Training", output: Path | None) -> list[str]:
     rows.append(("Steps", f"{result.plan.steps:,}; {counts}"))
     if clipped := result.scored_clipped:
         rows.append(("", f"in the scored rows, {_clipped(clipped)}"))
-    rows += _inputs(model)
+    rows += _ranking(model) + _inputs(model) + _persistence(model) * (len(model.classes) == 1)
+    rows += sizes(model)
     rows.append(("Model", str(output or "not saved: name a file with -o")))
     return table(rows, 2) + _failures(result.failures)
 
@@ -83,6 +85,8 @@ def prediction(result: "Prediction") -> list[str]:
                 f"over 100 in {result.novel_rows:,} of them: those are unlike anything learned",
             )
         )
+    if (len(result.model.classes) == 1 or "alarm" in result.columns) and result.alarms is not None:
+        rows += _alarms(result.alarms)
     if result.score:
         rows += _score(result.score)
     return table(rows, 2) + _failures(result.failures)
@@ -94,12 +98,15 @@ def description(result: "Description") -> list[str]:
     facts = result.to_json()
     form, counters = facts["format"], facts["counters"]
     hidden = f", {facts['hidden']} hidden neurons" if facts["hidden"] else ""
+    hidden += f", curves of {facts['curves']} knots" * bool(facts["curves"])
     inputs = f"{form['input_bits']}-bit inputs ({form['input_frac']} fraction bits)"
     weights = f"{form['weight_bits']}-bit weights ({form['weight_frac']} fraction bits)"
     rows = [("Target", ", ".join(facts["targets"]))]
     rows += [("Classes", ", ".join(facts["classes"]))] * bool(facts["classes"])
     rows += [
+        *_ranking(result.model),
         *_inputs(result.model),
+        *sizes(result.model),
         ("Rule", f"{facts['rule']}{hidden}; learning rate now {facts['rate']:.3g}"),
         ("Format", f"{inputs}, {weights}"),
         ("Steps", f"{facts['steps']:,}"),
@@ -111,6 +118,7 @@ def description(result: "Description") -> list[str]:
         rows.append(("", HOLDS_READINGS))
     if facts["has_novelty"]:
         rows.append(("Novelty", "available: the model has a profile of its training data"))
+        rows += _persistence(result.model)
     if facts["trimmed"]:
         rows.append(("Trimmed", "yes: untrim gives the original back"))
     if facts["reject"] is not None:
@@ -120,31 +128,107 @@ def description(result: "Description") -> list[str]:
         ends = _ends(column["low"], column["high"]) if at < len(facts["features"]) else ("", "")
         columns.append((column["name"], *ends, f"{column['unit']:g}", f"{column['clipped']:,}"))
     lines = [*table(rows, 2), "", *table(columns), "", *(entry.text for entry in result.equations)]
+    lines += _curves(result) if facts["curves"] else []
     lines += [f"The answer is {result.decision}."] * bool(result.decision)
     bound = max(entry.bound for entry in result.equations[facts["hidden"] :])
     rounded_up = bound * (1 + 5e-3)
+    held = "lie within the knots" if facts["curves"] else "do not clip"
     return [
         *lines,
-        f"The integer result is within {rounded_up:.3g} of the equation's, for inputs that do not "
-        "clip and are whole if their resolution is 1.",
+        f"The integer result is within {rounded_up:.3g} of the equation's, for inputs that "
+        f"{held} and are whole if their resolution is 1.",
     ]
 
 
 def _inputs(model: "Perceptron") -> list[tuple[str, str]]:
-    from qceptron.model.footprint import peak_heap
     from qceptron.model.framing import framing_of
 
     units = ", ".join(f"{name} in {unit}" for name, unit in model.unit_names.items())
     rows = [("Units", units)] * bool(units)
     if model.sample_rate:
         rows.append(("Sampled", f"at {model.sample_rate:g} Hz"))
-    ram = "RAM", f"a Learner needs about {peak_heap(model) / 1024:.0f} KB of free heap on a board"
     if not (framing := framing_of(model)):
-        return [*rows, ram]
+        return rows
     delay = f"the first answer after {framing.length:,} readings, then one every {framing.hop:,}"
     if framing.trigger:
         delay = f"an answer {framing.trigger.pause:,} readings after a movement ends"
-    return [*rows, ("Window", str(framing)), ("Delay", delay), ram]
+    return [*rows, ("Window", str(framing)), ("Delay", delay)]
+
+
+def sizes(model: "Perceptron") -> list[tuple[str, str]]:
+    from qceptron.model.footprint import board_size, c_size
+
+    board, c = board_size(model), c_size(model)
+    on_board = f"{_bytes(board.ram)} of free heap for a Learner, and {_bytes(board.flash)} of flash"
+    flash = f"{_bytes(c.flash['avr'])} of flash on an AVR or {_bytes(c.flash['arm'])} on Arm"
+    rows = [("Size", f"MicroPython: about {on_board}"), ("", _fits(board.fits))]
+    rows.append(("", f"C: about {_bytes(c.ram)} of RAM, {_bytes(c.stack)} of stack, and {flash}"))
+    if more := c.alarm_flash:
+        rows.append(
+            ("", f"  the alarm and confidence add {_bytes(more['avr'])} or {_bytes(more['arm'])}")
+        )
+    return [*rows, ("", _fits(c.fits))]
+
+
+def _fits(names: tuple[str, ...]) -> str:
+    return f"  fits: {', '.join(names) or 'none of the common chips'}"
+
+
+def _bytes(count: int) -> str:
+    return f"{count:,} bytes" if count < 1024 else f"{count / 1024:.{int(count < 20_000)}f} KB"
+
+
+def _ranking(model: "Perceptron") -> list[tuple[str, str]]:
+    from qceptron.model.ranking import ranking_of
+
+    losses = ranking_of(model)
+    if len(losses) < 2:
+        return []
+    texts = [
+        f"{name} {100 * loss:.1f}" if model.classes else f"{name} {loss:.4f}"
+        for name, loss in losses.items()
+    ]
+    lost = "points of accuracy" if model.classes else "R2"
+    title = "Axes" if model.window else "Inputs"
+    return [(title, f"{lost} lost without each: {listed(texts, _RANKED_SHOWN)}")]
+
+
+def _persistence(model: "Perceptron") -> list[tuple[str, str]]:
+    from qceptron_core.layout import USUAL_PERSISTENCE
+
+    text = (
+        f"rings after {counted(model.settings['persistence'] or USUAL_PERSISTENCE, 'novel sample')}"
+    )
+    if follow := model.settings["follow"]:
+        text += f"; follows a drift of up to {counted(follow, 'standard deviation')}"
+    return [("Alarm", text)]
+
+
+def _alarms(alarms: list[dict[str, Any]]) -> list[tuple[str, str]]:
+    from qceptron.data.places import Place
+
+    rows = [("Alarm", f"rang {counted(len(alarms), 'time')}" if alarms else "never rang")]
+    for one in alarms[:_NAMES_SHOWN]:
+        place, length = Place(one["row"], one.get("file")), counted(one["rows"], "sample")
+        rows.append(
+            ("", f"at row {place}, for {length}; the most unusual input was {one['blame']}")
+        )
+    return rows
+
+
+def _curves(result: "Description") -> list[str]:
+    """A table for each input, with a column for each output."""
+    lines, equations = [], result.equations
+    for name in result.model.features:
+        heads = [f"curve({name})"] if len(equations) == 1 else [one.name for one in equations]
+        knots = zip(*(one.curves[name] for one in equations), strict=True)
+        rows = [(f"{points[0][0]:.7g}", *(f"{y:.6g}" for _, y in points)) for points in knots]
+        lines += ["", *table([(name, *heads), *rows])]
+    return [
+        *lines,
+        "",
+        "A curve is straight between two knots, and goes on straight past its ends.",
+    ]
 
 
 def _ends(low: float, high: float) -> tuple[str, str]:

@@ -14,10 +14,12 @@ from qceptron.array_types import Flags, Floats, Ints, Words
 from qceptron.comparison import teaching
 from qceptron.comparison.features import check_features
 from qceptron.comparison.findings import Event, Findings
+from qceptron.comparison.judging import check_judging
 from qceptron.comparison.novelty import check_novelty
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.errors import DeviceError
+from qceptron.learning.finishing import finish
 from qceptron.learning.plan import Plan
 from qceptron.learning.stepping import compiled_calls
 from qceptron.learning.training import Progress, equip, score_trained
@@ -136,6 +138,7 @@ class _Run:
         if fixed is not None:
             if not self._lessons:
                 equip(plan)
+            finish(plan)
             mismatch = self._check_field_calls(lockstep, unexplained)
             cost = self._cost(fixed)
         for stage, cause in device.faults.items() if isinstance(device, CompiledModel) else ():
@@ -180,11 +183,13 @@ class _Run:
         }
 
     def _check_field_calls(self, lockstep: Lockstep, events: dict[str, Event]) -> Mismatch | None:
-        """`novelty`, and with lessons, teaching from nothing. Adds what it finds to `events`."""
+        """Those on the profile, and teaching from nothing. Adds what it finds to `events`."""
         plan, mismatch, found = self._plan, None, dict[str, Event | None]()
         if plan.model.profile and has_profile(plan.model):
             with without(plan.model, "memory"):
                 mismatch, found["novelty"] = check_novelty(plan, lockstep)
+                if not (mismatch or found["novelty"]):
+                    mismatch, found["alarms and confidence"] = check_judging(plan, lockstep)
         for blank in teaching.from_nothing(plan) if self._lessons else ():
             if not (mismatch or found.get("teaching from nothing")):
                 run = _Run(blank, None, True)

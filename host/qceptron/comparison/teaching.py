@@ -225,5 +225,9 @@ class Lessons:
                 steps = min(steps, math.ceil(1 / form.weight_step))
                 biases[woken] = -steps * form.weight_step / form.word_step
         span = "hidden_weights" if twin.settings["hidden"] else "learned"
-        weights = words_of(twin, span).reshape(-1, inputs + 1).astype(np.int64)
+        weights = (
+            words_of(twin, span)
+            .reshape(-1, inputs * (twin.settings["curves"] or 1) + 1)
+            .astype(np.int64)
+        )
         return Snapshot(table_of(twin).astype(np.int64), weights, profile, twin.steps)

@@ -7,6 +7,7 @@ import numpy as np
 
 from qceptron.data.dataset import Dataset
 from qceptron.data.places import Files
+from qceptron.model.curves import term_names
 from qceptron.model.view import schema_of
 from qceptron.output_files import csv_text
 from qceptron.reference.audit import VERDICTS, Audit
@@ -19,7 +20,7 @@ class TraceWriter:
         self._steps = 0
         outputs = self._schema.outputs
         units = [f"unit{number + 1}" for number in range(model.settings["hidden"])]
-        layers = [(outputs, units or model.features)] + [(units, model.features)] * bool(units)
+        layers = [(outputs, units or term_names(model))] + [(units, model.features)] * bool(units)
         header = ["step", *files.place_columns, "verdict"]
         header += [f"input:{name}" for name in model.features]
         header += [f"{kind}:{name}" for kind in ("target", "output") for name in model.targets]

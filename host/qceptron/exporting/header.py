@@ -18,13 +18,14 @@ from qceptron.model.files import HEADER_SUFFIXES, load_model
 from qceptron.output_files import Kind, PathLike, check_outputs, replacing
 from qceptron.translate.c import OPERATORS, Place
 from qceptron_core import UNSURE, Perceptron, layout
+from qceptron_core.teaching.preparing import logit_of
 
 _WIDTH = 100
 _OWN = "This model's sizes and number format. None is a setting to tune."
 _COMMON = "The places of words in the header and the tables, and the arithmetic's constants."
 _OWN_PREFIXES = (
-    "BIAS_", "COLUMNS", "DECIDING_", "HIDDEN_", "LESSON_", "NETWORK_", "OUTPUT_", "RIGHT_",
-    "TARGET_SCALER_", "WINDOW_",
+    "BIAS_", "COLUMNS", "CURVES_", "DECIDING_", "HIDDEN_", "LESSON_", "NETWORK_", "OUTPUT_",
+    "RIGHT_", "TARGET_SCALER_", "WINDOW_",
 )  # fmt: skip
 _SEAL = b"/* `qceptron export` replaces this file only while the lines above hash to %s. */\n"
 # NAME_t or NAME.h would clash with the C library's.
@@ -94,6 +95,7 @@ def _constants_of(model: Perceptron) -> dict[str, int]:
     """Those that the templates use."""
     values = {name: value for name, value in vars(layout).items() if name.isupper()}
     values |= {"COLUMNS": len(model.span("clips")), "BIAS_INPUT": model.span("inputs")[0]}
+    values["LESSON_LOGIT"] = logit_of(model)
     return values | self_test.CONSTANTS | {"UNSURE": UNSURE}
 
 
@@ -116,8 +118,12 @@ def _variables_of(model: Perceptron) -> dict[str, Any]:
     macros = re.findall(r"#define QC_(\w+)", f"{_template('names.h')}{OPERATORS}")
     taken = dict.fromkeys([*macros, "H_INCLUDED", "RIGHT_HASH"]) | _constants_of(model)
     program, roots = translated(model, taken)
-    checked = [place for place in program.places if place.owner == "m" or place.name == "scaling"]
-    kept = ("header", "clips", "hidden_weights", "weights", "means")
+    checked = [
+        place
+        for place in program.places
+        if (place.owner == "m" and place.name != "alarm") or place.name in ("scaling", "knots")
+    ]
+    kept = ("header", "clips", "drift", "hidden_weights", "weights", "means")
     return facts_of(model) | {
         "operators": OPERATORS,
         "program": program,

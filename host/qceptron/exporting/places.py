@@ -8,8 +8,10 @@ from qceptron.translate.c import Place, Program
 from qceptron.translate.reader import Reader
 from qceptron.translate.tree import Function
 from qceptron_core import Perceptron, integers, layout, step
+from qceptron_core.answers.probability import probability
 from qceptron_core.signals.state import COMB_WORDS, RANGE_WORDS
 from qceptron_core.teaching.first_use import lesson_of
+from qceptron_core.teaching.judging import alarm, blame, confidence
 from qceptron_core.teaching.novelty import novelty_of
 from qceptron_core.window import Window
 
@@ -22,7 +24,7 @@ _LEARNED = {
     "weights": "a row for each output, of which the bias comes first",
     "means": "their running means, which give the answers",
 }
-_SCRATCH = ("errors", "energy", "hidden_nets", "blame", "hidden_errors")
+_SCRATCH = ("errors", "energy", "hidden_nets", "blame", "hidden_errors", "places", "touched")
 
 
 def translated(
@@ -45,7 +47,12 @@ def translated(
             Place("", "profile", lesson.parts, about, row_length=lesson.part_words),
             Place("probe", "probe", lesson.probe),
         ]
+        places.append(Place("m", "alarm", lesson.alarm, "its tally, and whether it rings"))
         roots["novelty"] = reader.read(novelty_of, lesson, model.sample)
+        roots |= {f.__name__: reader.read(f, lesson, model.sample) for f in (alarm, blame)}
+        roots["confidence"] = reader.read(confidence, lesson)
+    elif model.classes:
+        roots["probability"] = reader.read(probability, network)
     if window := model.window:
         reader.labels[id(window)], reading = "window", array("i", range(window.axis_count))
         places += [Place("reading", "reading", reading), *_places_in_window(model)]
@@ -65,8 +72,13 @@ def _places_of(model: Perceptron) -> list[Place]:
         Place("m", "clips", model.span("clips"), "how many readings of each column were clipped"),
         Place("", "scaling", model.span("table"), scaling, row_length=layout.SCALER_WORDS),
     ]
+    if knots := model.settings["curves"]:
+        about = "Each input's knots, as scaled inputs."
+        places.append(Place("", "knots", model.span("knots"), about, row_length=knots))
+    if "drift" in spans:
+        places.append(Place("m", "drift", model.span("drift"), "what the alarm has followed"))
     for name in filter(spans.get, _LEARNED):
-        row = terms if name == "hidden_weights" else network.output.terms
+        row = terms if name == "hidden_weights" else len(model.span(name)) // len(model.scores)
         places.append(Place("m", name, model.span(name), _LEARNED[name], row_length=row))
     places += [
         Place("m", "inputs", inputs[:terms], "the latest sample as scaled", "int16_t"),
@@ -79,6 +91,8 @@ def _places_of(model: Perceptron) -> list[Place]:
     ]
     if network.neurons:
         places.append(Place("w", "neurons", model.span("hidden"), type="int16_t"))
+    if knots:
+        places.append(Place("w", "shares", model.span("shares"), type="int16_t"))
     places.append(Place("", "mask", model.mask, "1 where an output sees an input."))
     return [place for place in places if len(place.items)]
 

@@ -69,8 +69,10 @@ def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterato
             yield -1
         yield bare_checksum(model)
         yield from listed(model.predict(x))
+        if model.classes:
+            yield model.confidence()
         if has_novelty:
-            yield model.novelty(x)
+            yield from (model.novelty(x), model.blame(x), model.alarm(x))
 
 
 def bare_checksum(model: Perceptron) -> int:

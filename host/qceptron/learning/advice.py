@@ -1,15 +1,17 @@
-"""Suggests a window or lags for rows that score badly, if a quick trial with them scores well."""
+"""Suggests a window, lags or curves, if a quick trial with them scores far better."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 from qceptron.data.dataset import Dataset
 from qceptron.errors import InputError
+from qceptron.learning.curve_choice import choose_curves, sample_of
 from qceptron.learning.new_framing import framing_for
 from qceptron.learning.options import Options
 from qceptron.learning.signals import as_recordings
+from qceptron.learning.spread import Spread
 from qceptron.learning.stretches import within_classes
 from qceptron.learning.window_choice import choose_window
 from qceptron.learning.window_trials import tried
@@ -19,6 +21,8 @@ _POOR = {"accuracy": 0.9, "r2": 0.8}
 _MOST_AXES, _FEWEST_ROWS, _LAGS = 16, 200, 16
 # A trial must gain this much on the run's own score, and this much on guessing.
 _GAIN, _USEFUL = 0.1, 0.3
+# Curves must gain this much accuracy, or leave only this share of the RMSE.
+_CURVE_GAIN, _CURVE_SHARE, _CURVE_ROWS = 0.05, 0.7, 3000
 
 Adviser = Callable[[Score], str | None]
 
@@ -36,6 +40,26 @@ def adviser_for(rows: Dataset) -> Adviser:
         return (
             f"These rows look like raw readings, which say little one by one: try {option}, "
             f"which scored {score_text(score.metric, found[option])} in a quick trial."
+        )
+
+    return advice
+
+
+def curve_adviser_for(train: Dataset, spreads: Sequence[Spread], options: Options) -> Adviser:
+    """A line can score an R2 of 0.98 and still be useless, so a regression is always tried."""
+    trial = cache(lambda: choose_curves(sample_of(train, _CURVE_ROWS), spreads, options, (9,)))
+
+    def advice(score: Score) -> str | None:
+        is_of_classes, value = score.metric == "accuracy", score.value or 0
+        if is_of_classes and value > 1 - _CURVE_GAIN:
+            return None
+        if not (choice := trial()) or not choice.knots:
+            return None
+        line, best = choice.line.figure, choice.best.figure
+        if best < line + _CURVE_GAIN if is_of_classes else best > _CURVE_SHARE * line:
+            return None
+        return (
+            f"Curves would do far better: try --curves auto. A quick trial gave {choice.figures}."
         )
 
     return advice

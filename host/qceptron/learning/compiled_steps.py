@@ -22,11 +22,13 @@ from qceptron.translate.source import fields_of, slots_of
 from qceptron.translate.statements import sources
 from qceptron.translate.tree import BYTES, WORDS
 from qceptron_core import integers, step
-from qceptron_core.network import Layer, Network, Scaler
+from qceptron_core.network import Curves, Layer, Network, Scaler
 from qceptron_core.rules.table import errors_of, rule_names
 
 Source = Callable[..., Any]
-_MODULES = tuple(f"qceptron_core.{name}" for name in ("step", "integers", "rules.", "answers."))
+_MODULES = tuple(
+    f"qceptron_core.{name}" for name in ("step", "knots", "integers", "rules.", "answers.")
+)
 # A step allocates nothing, so it can do without the counting of references.
 _OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -36,7 +38,9 @@ def _new_tuple(name: str, record: type) -> Any:
     return globals().setdefault(name, namedtuple(name, slots_of(record), module=__name__))
 
 
-_TUPLES = {record: _new_tuple(f"{record.__name__}Tuple", record) for record in (Layer, Scaler)}
+_TUPLES = {
+    record: _new_tuple(f"{record.__name__}Tuple", record) for record in (Curves, Layer, Scaler)
+}
 # Each rule's network has a type of its own, which tells the compiler the rule.
 _NETWORKS = {errors_of(rule): _new_tuple(f"{rule}_network", Network) for rule in rule_names()}
 

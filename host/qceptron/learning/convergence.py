@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from qceptron.array_types import Floats
+from qceptron.data.dataset import Schema
 
 # Loss that may be left on top of the best model's, in nats a row. Accuracy is within about a
 # tenth of a point by then. Few rows leave far more error anyway, and a tenth of that is allowed.
@@ -70,6 +71,17 @@ def logistic_weights(
         loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"ftol": _SETTLED}
     )
     return np.asarray(best.x.reshape(shape).T)
+
+
+def wanted_of(schema: Schema, targets: Floats) -> tuple[Floats, bool]:
+    """0 or 1 for each output, and whether each has a target of its own."""
+    outputs = len(schema.outputs)
+    independent = outputs == targets.shape[1]
+    return targets if independent else (targets == np.arange(outputs)) * 1.0, independent
+
+
+def probabilities(nets: Floats, independent: bool) -> Floats:
+    return np.asarray(_shares(nets.T, independent)[0].T)
 
 
 def _shares(nets: Any, independent: bool) -> tuple[Any, Any]:

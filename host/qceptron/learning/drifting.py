@@ -9,9 +9,9 @@ from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import listed_names
 from qceptron.learning.stretches import is_one_log, moves_on_purpose, time_order, within_classes
 from qceptron.model.framing import framing_of
-from qceptron.model.novelty import ALARM_LEVEL, novelty_of
+from qceptron.model.novelty import novelty_of
 from qceptron.model.scores import Score
-from qceptron_core import Perceptron
+from qceptron_core import Perceptron, layout
 
 _PARTS, _FEWEST_ROWS = 8, 40
 # Less than this share of the whole change in the later half means that the input has settled.
@@ -48,7 +48,7 @@ def with_drift(score: Score, model: Perceptron, scored: Dataset, drift: Floats) 
     if len(model.classes) != 1:
         return score.warned(warning + "The score may not hold later.")
     later = replace(scored, values=scored.values + drift)
-    quiet = float(np.mean(novelty_of(model, later) <= ALARM_LEVEL))
+    quiet = float(np.mean(novelty_of(model, later) <= layout.NOVEL))
     if score.interval:
         score = replace(score, interval=(min(score.interval[0], quiet), score.interval[1]))
     warning += (

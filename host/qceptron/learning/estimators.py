@@ -36,6 +36,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     rule: str | None = None
     hidden: int = 0
+    curves: int | str | None = None
     epochs: int | None = None
     rate: float | None = None
     scale: bool = True
@@ -83,7 +84,8 @@ class PerceptronClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """A scikit-learn classifier that scales its own inputs. Its `model_` is ready for a board.
 
     Args:
-        rule, hidden, epochs, rate, scale, bias, shuffle, input_bits, weight_bits: as for `train`.
+        rule, hidden, curves, epochs, rate: as for `train`.
+        scale, bias, shuffle, input_bits, weight_bits: likewise.
         random_state: the seed.
     """
 
@@ -120,7 +122,8 @@ class PerceptronRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """A scikit-learn regressor that scales its own inputs. Its `model_` is ready for a board.
 
     Args:
-        rule, hidden, epochs, rate, scale, bias, shuffle, input_bits, weight_bits: as for `train`.
+        rule, hidden, curves, epochs, rate: as for `train`.
+        scale, bias, shuffle, input_bits, weight_bits: likewise.
         random_state: the seed.
     """
 

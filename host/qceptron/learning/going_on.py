@@ -11,7 +11,7 @@ from qceptron.data.phrases import listed_names
 from qceptron.errors import InputError, refused_as
 from qceptron.learning.options import Options
 from qceptron.model.inference import predict_data, predict_rows
-from qceptron.model.novelty import ALARM_LEVEL, Profile, likely_rows, novelty_of
+from qceptron.model.novelty import Profile, likely_rows, novelty_of
 from qceptron.model.scores import Score
 from qceptron.model.view import columns_of, rate_in, schema_of, words_of
 from qceptron_core import Perceptron, layout, rehearsal
@@ -111,7 +111,7 @@ def _kept_classes(old: Perceptron, model: Perceptron, given: Dataset) -> tuple[f
     blank = given.take(np.zeros(len(rows), np.int64))
     probes = replace(blank, values=inputs.origin + inputs.unit * rows[:, :-1])
     before, after = (
-        novelty_of(one, probes) <= ALARM_LEVEL
+        novelty_of(one, probes) <= layout.NOVEL
         if len(old.classes) == 1
         else predict_rows(one, rows)[0][:, 0] == labels
         for one in (old, model)

@@ -91,6 +91,9 @@ class TrainKeywords(SweepKeywords, CheckKeywords, total=False):
     """The options of `train` and `compare`, as the type of a dictionary to pass with `**`."""
 
     model: Perceptron | PathLike | None
+    curves: int | Literal["auto"] | None
+    persistence: int | None
+    follow: int
     rehearsal: int | None
     profile: bool
     weight_bits: int | None

@@ -8,21 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.array_types import Floats
+from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset, Schema
 from qceptron.errors import InputError
 from qceptron.learning import filter_format, number_format, scaling, schedule
+from qceptron.learning.curve_choice import sample_of
+from qceptron.learning.curve_fit import fit_curves
 from qceptron.learning.new_framing import least_deviations
 from qceptron.learning.options import Options
 from qceptron.learning.scaling import ColumnScaling, Range
 from qceptron.learning.schedule import Course, Schedule
 from qceptron.learning.spread import Spread, standardised, survey
+from qceptron.model.curves import term_names
+from qceptron.model.view import words_of
 from qceptron_core import Perceptron, configure
 from qceptron_core.building import settings as core_settings
 from qceptron_core.rules.table import RULES, Rule, default_rule, rules_that
 
 OUTPUT_RANGES = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}
 _SIZING_ROWS = 20_000
+# Curves are fitted with at most so many knots in all, and so many rows times knots.
+_MOST_KNOTS, _FITTING_WORK = 2200, 4_000_000
 _MAGNITUDES = (1e-100, 1e100)
 
 
@@ -37,6 +43,9 @@ class Design:
     schedule: Schedule
     columns: tuple[ColumnScaling, ...]
     spreads: tuple[Spread, ...]
+    # The starting weights as `--init` has them; and any knots, as whole scaled inputs.
+    init: Sequence[float] | None
+    knots: Ints | None
 
 
 def spreads_of(data: Dataset, options: Options) -> tuple[Spread, ...]:
@@ -103,6 +112,9 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
     )
     energy, steps = float(np.mean(np.sum(seen**2, axis=1))) or 1.0, course.epochs * len(data)
     rate = options.rate or schedule.default_rate(rule, seen, extremes, options)
+    knots = None
+    if options.curves:
+        rate /= 1 if options.rate else 2**schedule.CURVE_HALVINGS
     usual = 0 if options.rate else course.halvings
     rates = schedule.spanning(
         rate, usual if options.halvings is None else options.halvings, steps, options
@@ -114,6 +126,9 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
 
     settings = _settings(schema, name, options)
     settings.update(input_bits=bits, input_frac=frac)
+    if options.curves:
+        knots, init = _start_of_curves(data, columns, spreads, wanted, settings)
+        options = replace(options, curves=None, init=init)
     settings["weight_frac"] = number_format.weight_frac(rule, rates, steps, seen, targets, options)
     if rule.is_damped:
         settings["damping"] = options.damping or energy / 16
@@ -126,9 +141,38 @@ def _design(data: Dataset, course: Course, options: Options, spreads: Sequence[S
         for at in range(inputs, len(names))
     ]
     apply_scaling(model, columns)
+    if knots is not None:
+        words_of(model, "knots")[:] = knots.ravel()
     if options.init is not None:
         _initialise(model, options.init)
-    return Design(model, settings, course, rates, tuple(columns), tuple(spreads))
+    return Design(
+        model, settings, course, rates, tuple(columns), tuple(spreads), options.init, knots
+    )
+
+
+def _start_of_curves(
+    data: Dataset,
+    inputs: Sequence[ColumnScaling],
+    spreads: Sequence[Spread],
+    wanted: Sequence[Range | None],
+    settings: dict[str, Any],
+) -> tuple[Ints, list[float]]:
+    """The knots, and the weights of the best smooth fit."""
+    bits, frac, count = settings["input_bits"], settings["input_frac"], settings["curves"]
+    if count * len(inputs) > _MOST_KNOTS:
+        raise InputError(
+            f"--curves {count} gives {len(inputs)} inputs over {_MOST_KNOTS:,} knots: ask for fewer"
+        )
+    some = sample_of(data, max(2000, _FITTING_WORK // (count * len(inputs))))
+    assert data.targets is not None and some.targets is not None
+    targets = some.targets.copy()
+    for at, spread in enumerate(spreads[len(inputs) :]):
+        how = scaling.standardising_target(data.targets[:, at], spread, wanted[len(inputs) + at], 0)
+        targets[:, at] = how.scaled(targets[:, at])
+    scaled = _as_weights_see_them(some.values, inputs, bits, frac, False)
+    fit = fit_curves(scaled, targets, some, count)
+    knots, weights = fit.as_weights((2 ** (bits - 1) - 1) / 2**frac, 2.0**-frac, data.schema.task)
+    return np.rint(knots * 2**frac).astype(np.int64), weights.ravel().tolist()
 
 
 def apply_scaling(model: Perceptron, columns: Sequence[ColumnScaling]) -> None:
@@ -151,6 +195,10 @@ def _check_rule(name: str, options: Options, regress: bool) -> Rule:
         )
     if regress and options.offset and options.scale:
         raise InputError("in a regression --offset needs --no-scale, to be in the target's units")
+    if regress and (options.follow or options.persistence):
+        raise InputError(
+            "--follow and --persistence set an alarm, which a regression does not have"
+        )
     if options.damping is not None and not rule.is_damped:
         raise InputError(f"--damping goes with --rule {rules_that(lambda r: r.is_damped)}")
     return rule
@@ -196,6 +244,9 @@ def _settings(schema: Schema, rule: str, options: Options) -> dict[str, Any]:
     for name in ("hidden", "activation", "offset", "margin", "reject", "seed", "weight_bits"):
         if getattr(options, name) is not None:
             settings[name] = getattr(options, name)
+    settings |= {
+        name: getattr(options, name) for name in ("curves", "follow") if getattr(options, name)
+    }
     if options.zero_is_mistake:
         settings["zero_is_mistake"] = True
     if options.connect:
@@ -213,9 +264,7 @@ def _as_weights_see_them(
 ) -> Floats:
     seen = []
     for column, how in zip(values.T, columns, strict=True):
-        readings = (column - how.origin) / how.unit
-        scaled = (readings - how.centre) * how.multiplier / 2.0**how.shift
-        seen.append(np.clip(scaled, -(2 ** (bits - 1)), 2 ** (bits - 1)) / 2.0**frac)
+        seen.append(np.clip(how.scaled(column), -(2 ** (bits - 1)), 2 ** (bits - 1)) / 2.0**frac)
     return np.column_stack([np.ones(len(values))] * bias + seen)
 
 
@@ -254,7 +303,7 @@ def _target_scaling(
 
 def _initialise(model: Perceptron, numbers: Sequence[float]) -> None:
     """A row of weights per output, each followed by its bias if the count says so."""
-    outputs, inputs = model.settings["outputs"], len(model.features)
+    outputs, inputs = model.settings["outputs"], len(term_names(model))
     if model.settings["hidden"]:
         raise InputError("--init cannot go with --hidden, whose weights start from --seed")
     counts = [outputs * inputs] + [outputs * (inputs + 1)] * model.settings["bias"]

@@ -29,6 +29,8 @@ def scaled_inputs(spreads: Sequence[Spread], options: Options, regress: bool) ->
         tail = max(spread.reach / (spread.deviation or math.inf) for spread in spreads)
         room = min(256.0, 8 * tail) if tail > _HEAVY_TAIL else max(room, 2 * tail)
         bits = 16 if tail > _HEAVY_TAIL else 14
+        if options.curves:  # where a curve is steep, it magnifies the rounding
+            room, bits = min(256.0, max(8.0, 1.25 * tail)), 16
     bits = options.input_bits or bits
     room = min(room, 4 if bits <= 6 else max(8, 2 ** (bits - 8)))
     frac = max(0, bits - 1 - math.ceil(math.log2(room)))

@@ -65,6 +65,13 @@ class Options(Checked):
     hidden: int = _common(
         "N", "Add a hidden layer of N ReLU neurons.", _LIMITS["hidden"], default=0, shapes=True
     )
+    curves: "int | str | None" = _common(  # noqa: RUF009
+        "N|auto",
+        "Give each input a curve with N knots. auto validates how many, if any.",
+        parse=_length,
+        shapes=True,
+        commands="compare train",
+    )
 
     window: "int | str | None" = _signal(  # noqa: RUF009
         "N|auto", "The rows are raw readings: learn from windows of N.", parse=_length
@@ -133,6 +140,20 @@ class Options(Checked):
         commands="compare train",
     )
 
+    persistence: int | None = _training(
+        "N",
+        "The novel samples that ring the alarm. Default: as the training rows need.",
+        (1, _LIMITS["persistence"][1]),
+        commands="compare train",
+    )
+
+    follow: int = _model(
+        "N",
+        "Let the alarm follow a slow drift, by up to N standard deviations.",
+        _LIMITS["follow"],
+        default=0,
+        commands="compare train",
+    )
     rule: str | None = _model(
         "NAME",
         "The learning rule. Default: logistic for classes, lms for values.",
@@ -200,6 +221,7 @@ class Options(Checked):
         if self.init is not None and not all(abs(weight) <= HUGE for weight in self.init):
             raise InputError("--init takes finite numbers")
         self._check_signal()
+        self._check_curves()
         if self.test is not None and (self.holdout or self.split):
             raise InputError("--test replaces the holdout: leave out --holdout and --split")
         for column, (least, most) in self.ranges.items():
@@ -223,6 +245,26 @@ class Options(Checked):
         is_shaped = self.hop or self.bands is not None or self.features
         if is_shaped and not (window or self.events) and self.model is None:
             raise InputError("--hop, --bands and --features go with --window")
+
+    def _check_curves(self) -> None:
+        curves, most = self.curves, _LIMITS["curves"][1]
+        if curves in (None, 0):
+            return
+        if curves != "auto" and not (isinstance(curves, Integral) and 2 <= int(curves) <= most):
+            raise InputError(f"--curves is {curves!r}, but must be auto or from 2 to {most}")
+        if other := self.against_curves:
+            raise InputError(f"--curves cannot go with {other}: leave one of them out")
+
+    @property
+    def against_curves(self) -> str | None:
+        """An option that was given, and that cannot go with curves."""
+        for name in ("hidden", "lags", "connect", "init", "offset", "bias", "scale"):
+            value, default = getattr(self, name), OPTIONS[name].default
+            if value is not None and (default is None or value != default):
+                return flag(name)
+        if self.rule and RULES[self.rule].averages:
+            return f"--rule {self.rule}"
+        return None if self.activation in (None, "linear") else "--activation"
 
     @property
     def takes_raw(self) -> bool:

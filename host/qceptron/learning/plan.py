@@ -1,6 +1,6 @@
 """Everything that is settled before the first step: rows, their order, and the starting model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
@@ -16,7 +16,8 @@ from qceptron.data.phrases import counted, listed_names
 from qceptron.data.selection import Selection
 from qceptron.errors import InputError, refused_as
 from qceptron.learning import going_on, schedule
-from qceptron.learning.advice import Adviser, adviser_for
+from qceptron.learning.advice import Adviser, adviser_for, curve_adviser_for
+from qceptron.learning.curve_choice import choose_curves
 from qceptron.learning.drifting import drift_of
 from qceptron.learning.new_model import Design, design, spreads_of
 from qceptron.learning.options import Options
@@ -26,11 +27,13 @@ from qceptron.learning.signals import (
     options_for,
 )
 from qceptron.learning.splitting import Split, labelled, split_rows
+from qceptron.learning.spread import Spread
 from qceptron.learning.vetting import refuse_mixed_scales, training_rows
 from qceptron.model.files import load_model, model_bytes
-from qceptron.model.footprint import footprint_of, peak_heap
+from qceptron.model.footprint import footprint_of, sizes_json
 from qceptron.model.framing import framing_of
 from qceptron.model.off_scale import off_scale_notes
+from qceptron.model.ranking import ranking_of
 from qceptron.model.recordings import with_recordings
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
@@ -69,8 +72,7 @@ class Plan:
     unscored: Unscored = field(default_factory=Unscored)
     # Finds, for each input, how far it would move if the log went on as long again.
     drift: Callable[[], Floats] = field(default=lambda: np.zeros(0))
-    # None if the model has a window already.
-    advise: Adviser | None = None
+    advisers: tuple[Adviser, ...] = ()
 
     @property
     def given_rows(self) -> Dataset:
@@ -116,7 +118,9 @@ class Plan:
                 "train": len(self.train) - self.remembered,
                 "test": tested,
             },
-            "ram_bytes": peak_heap(self.model),
+            **sizes_json(self.model),
+            "ranking": ranking_of(self.model),
+            "curves": self.model.settings["curves"],
             "window": self.signals and self.signals.to_json() | footprint_of(self.model),
             **Sensing.of(self.model).to_json(),
             "features": list(self.model.features),
@@ -173,6 +177,12 @@ def plan_for(
         options = _for_novelty(train, options)
 
     spreads = None if model else spreads_of(train, options)
+    advisers = [] if signals else [adviser_for(split.sound)]
+    if spreads and options.curves is None and not (signals or options.against_curves):
+        advisers.append(curve_adviser_for(train, spreads, options))
+    if spreads and options.curves:
+        options, said = _with_curves(train, spreads, options)
+        notes += said
     course = schedule.course_for(train, spreads, options)
     made = None
     rates: Schedule | None
@@ -200,7 +210,7 @@ def plan_for(
         remembered=len(train) - len(split.train),
         unscored=split.unscored,
         drift=cache(partial(_drift_in, split, options)),
-        advise=None if signals else adviser_for(split.sound),
+        advisers=tuple(advisers),
     )
 
 
@@ -247,6 +257,24 @@ def _going_on_notes(model: Perceptron, gained: int, remembered: int) -> list[str
     return notes
 
 
+def _with_curves(
+    train: Dataset, spreads: Sequence[Spread], options: Options
+) -> tuple[Options, list[str]]:
+    """With a number of knots in place of `auto`."""
+    if train.schema.task_name == "novelty":
+        raise InputError("--task novelty learns only a profile: leave out --curves")
+    if options.curves != "auto":
+        return options, []
+    choice = choose_curves(train, spreads, options)
+    if not choice or not choice.knots:
+        why = (
+            "curves validated no better" if choice else "there are too few rows to validate curves"
+        )
+        return replace(options, curves=None), [f"Kept straight lines, as {why}."]
+    note = f"Chose curves of {choice.knots} knots. They validated at {choice.figures}."
+    return replace(options, curves=choice.knots), [note]
+
+
 def _for_novelty(train: Dataset, options: Options) -> Options:
     """With one class there are no weights to learn, only its profile."""
     if not options.profile:
@@ -278,6 +306,7 @@ def _training_note(model: Perceptron, rows: int, epochs: int, options: Options) 
     if words[layout.HALVINGS]:
         rate += f", halved {words[layout.HALVINGS]} times"
     hidden = f" with {settings['hidden']} hidden neurons" if settings["hidden"] else ""
+    hidden += f" with curves of {settings['curves']} knots" * bool(settings["curves"])
     order = "shuffled" if options.shuffle else "in file order"
     return (
         f"Rule {settings['rule']}{hidden}, {rate}; {counted(epochs, 'epoch')} of "

@@ -4,6 +4,7 @@ import csv
 import re
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import IO, Any, Unpack
 
 import numpy as np
@@ -29,8 +30,9 @@ from qceptron.model import inference
 from qceptron.model.files import load_model
 from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
+from qceptron.model.judging import Watch, confidence_of, watch, with_alarms
 from qceptron.model.movements import with_repeats_cut
-from qceptron.model.novelty import ALARM_LEVEL, as_answers, has_profile, novelty_of
+from qceptron.model.novelty import as_answers, has_profile, novelty_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.recordings import recording_answers, with_recordings
 from qceptron.model.refining import reading_finely
@@ -40,7 +42,7 @@ from qceptron.model.unscored import lost_in_reading
 from qceptron.model.view import rows_of, schema_of
 from qceptron.model.windowing import Stream, load_for, require_samples, stream_of
 from qceptron.output_files import Kind, PathLike, check_outputs, csv_text, replacing
-from qceptron_core import UNSURE, Perceptron, configure
+from qceptron_core import UNSURE, Perceptron, configure, layout
 from qceptron_device import protocol
 
 
@@ -68,7 +70,8 @@ class Prediction:
     notes: tuple[str, ...]
     failures: tuple[str, ...]
     novelty: Ints | None = None
-    writes_novelty: bool = False
+    # Those of "confidence", "novelty", "alarm" and "blame" that the CSV has.
+    columns: tuple[str, ...] = ()
     seconds: Floats | None = None
     stream: Stream | None = field(default=None, repr=False)
     writes_recordings: bool = False
@@ -76,7 +79,31 @@ class Prediction:
     @property
     def novel_rows(self) -> int | None:
         """How many rows have a novelty over 100, or None if the model has no profile."""
-        return None if self.novelty is None else int((self.novelty > ALARM_LEVEL).sum())
+        return None if self.novelty is None else int((self.novelty > layout.NOVEL).sum())
+
+    @cached_property
+    def confidence(self) -> Ints | None:
+        """Each row's `confidence`, or None for a regression."""
+        return confidence_of(self.model, self.data) if self.model.classes else None
+
+    @cached_property
+    def _watch(self) -> Watch | None:
+        return None if self.novelty is None else watch(self.model, self.data)
+
+    @property
+    def alarms(self) -> list[dict[str, Any]] | None:
+        """Each time that `alarm` rings: its first `row`, any `file`, its `rows` and its `blame`."""
+        if not (found := self._watch):
+            return None
+        ends = np.flatnonzero(found.alarms & ~np.r_[found.alarms[1:], False]) + 1
+        entries, is_novel = [], found.novelty > layout.NOVEL
+        for start, end in zip(found.onsets.tolist(), ends.tolist(), strict=True):
+            votes = np.bincount(found.blame[start:end], is_novel[start:end])
+            culprit = self.model.features[votes.argmax()]
+            entries.append(
+                self.data.place(start).to_json() | {"rows": end - start, "blame": culprit}
+            )
+        return entries
 
     @property
     def passed(self) -> bool:
@@ -125,16 +152,24 @@ class Prediction:
         if self.writes_recordings and self.stream:
             starts, values = recording_answers(self.stream, values)
             data, seconds = self.stream.raw.take(starts), None
-        names = [*map(csv_text, targets), *["novelty"] * self.writes_novelty]
+        names = [*map(csv_text, targets), *self.columns]
         writer.writerow([*data.files.place_columns, *["seconds"] * (seconds is not None), *names])
         columns: list[Any] = list(values.T[: len(targets)].tolist())
         for at, classes in enumerate(schema_of(self.model).classes[: len(targets)]):
             texts = dict(enumerate(map(csv_text, classes))) | {UNSURE: "unsure"}
             columns[at] = [texts[answer] for answer in columns[at]]
-        if self.writes_novelty and self.novelty is not None:
-            columns.append(self.novelty.tolist())
+        columns += map(self._column, self.columns)
         times = [] if seconds is None else [seconds.tolist()]
         writer.writerows(zip(*data.place_cells(), *times, *columns, strict=False))
+
+    def _column(self, name: str) -> list[Any]:
+        if name in ("confidence", "novelty"):
+            return list(getattr(self, name).tolist())
+        assert self._watch
+        if name == "alarm":
+            return list(self._watch.alarms.astype(int).tolist())
+        names = np.array([*map(csv_text, self.model.features), ""], object)
+        return list(names[np.where(self._watch.novelty > layout.NOVEL, self._watch.blame, -1)])
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints, as a dictionary."""
@@ -158,6 +193,8 @@ class Prediction:
             "events": self.events,
             "novelty": None if self.novelty is None else self.novelty.tolist(),
             "novel_rows": self.novel_rows,
+            "confidence": None if self.confidence is None else self.confidence.tolist(),
+            "alarms": self.alarms,
         }
 
 
@@ -170,7 +207,9 @@ def predict(
     device: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     reject: float | None = None,
+    confidence: bool = False,
     novelty: bool = False,
+    alarm: bool = False,
     by_recording: bool = False,
     output: PathLike | None = None,
     min_score: float | None = None,
@@ -186,7 +225,8 @@ def predict(
         data, y, min_score, max_error, progress: as for `train`.
         device, timeout, notify: as for `compare`. With no device, this computer predicts.
         reject: answer "unsure" when the best class leads by at most this.
-        novelty: add each row's novelty to the CSV.
+        confidence, novelty: add each row's confidence, or its novelty, to the CSV.
+        alarm: add whether the alarm rings, and the input to blame for a novel row.
         by_recording: give the CSV a line for each recording, in place of each window.
         output: a CSV file to write the answers to.
         options: those of `qceptron predict`, which say how to read the data.
@@ -218,10 +258,7 @@ def predict(
             with refused_as(InputError):
                 configure.set_reject(core, reject)
         is_lone = len(core.classes) == 1
-        if (novelty or is_lone) and not has_profile(load_model(core)):
-            raise InputError(
-                "novelty needs a classifier with a profile of its data: train it again, or teach it"
-            )
+        columns = _columns_for(core, confidence, novelty or is_lone, alarm)
         rows_read, stream = load_for(core, source, selection, keep_unlabelled=True), None
         unscored = lost_in_reading(rows_read)
         if framing := framing_of(core):
@@ -231,9 +268,9 @@ def predict(
             unscored |= stream.unscored()
             told = f"A sample is {framing}. Each answer is given the row of its last reading."
             rows_read = replace(stream.samples, notes=(*rows_read.notes, told, *stream.notes()))
-        if by_recording and (novelty or is_lone or not framing or framing.bands is None):
+        if by_recording and (columns or not framing or framing.bands is None):
             raise InputError(
-                "--by-recording is for a model with a window, and goes without novelty"
+                "--by-recording is for a model with a window, and goes without further columns"
             )
         if is_lone and rows_read.targets is not None and not (rows_read.targets == 0).any():
             note = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."
@@ -259,6 +296,8 @@ def predict(
     )
     result = None if mismatch else score(rows_read, answers, None, rounded, unscored)
     result = result and with_recordings(result, stream, answers, len(core.classes))
+    if result and is_lone:
+        result = with_alarms(result, core, watch(core, rows_read), rows_read)
     failures = [str(mismatch)] if mismatch else gates.missed(result)
     notes = (*rows_read.notes, *glitch_notes(rows_read), *off_scale)
     prediction = Prediction(
@@ -270,7 +309,7 @@ def predict(
         notes,
         tuple(failures),
         novelties,
-        novelty or is_lone,
+        columns,
         event_seconds(stream, selection.sample_rate or core.sample_rate) if stream else None,
         stream,
         by_recording,
@@ -281,12 +320,26 @@ def predict(
     return prediction
 
 
+def _columns_for(
+    model: Perceptron, confidence: bool, novelty: bool, alarm: bool
+) -> tuple[str, ...]:
+    if (novelty or alarm) and not has_profile(load_model(model)):
+        raise InputError(
+            "novelty needs a classifier with a profile of its data: train it again, or teach it"
+        )
+    if confidence and not model.classes:
+        raise InputError("--confidence goes with classes, not with regression")
+    return ("confidence",) * confidence + ("novelty",) * novelty + ("alarm", "blame") * alarm
+
+
 def _answers_of(model: Perceptron) -> Kind:
     """A user's own table may open with `row` too, but it counts from 0 or 1, and ours from 2."""
 
     def is_ours(file: IO[bytes]) -> bool:
         header, first = (file.readline(1 << 16).decode(errors="replace") for _ in range(2))
-        found = re.fullmatch(r"(file,)?row,(?:seconds,)?(.+?)(,novelty)?\n", header)
+        found = re.fullmatch(
+            r"(file,)?row,(?:seconds,)?(.+?)(,confidence)?(,novelty)?(,alarm,blame)?\n", header
+        )
         names = next(csv.reader([found[2]])) if found else []
         is_like_ours = len(names) == 1 and not re.match(r"(.*,)?[01],", first)
         return is_like_ours or names in (["novelty"], list(map(csv_text, model.targets)))

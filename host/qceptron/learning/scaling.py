@@ -24,6 +24,11 @@ class ColumnScaling:
     multiplier: int
     shift: int
 
+    def scaled(self, values: Floats) -> Floats:
+        """Neither rounded nor clipped."""
+        readings = (values - self.origin) / self.unit
+        return np.asarray((readings - self.centre) * self.multiplier / 2.0**self.shift)
+
 
 def is_whole(column: Floats) -> bool:
     return all(np.all(part == np.rint(part)) for part in (column[:64], column))

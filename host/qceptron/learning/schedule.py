@@ -17,6 +17,8 @@ from qceptron_core.rules.table import RULES, Rule, default_rule
 _STABLE_GAIN = 2
 FEWEST_HALVINGS = {"classify": 4, "regress": 6}
 _MOST_HALVINGS = 12
+# Curves start so many halvings below the usual rate, and then have as many more.
+CURVE_HALVINGS = 2
 _WINDOW_INTERVAL = 300
 _ONE_EPOCH_ROWS = 100_000
 # Training is not made longer than this, in steps or in steps times weights: about half a minute.
@@ -56,6 +58,8 @@ def course_for(data: Dataset, spreads: Sequence[Spread] | None, options: Options
         least = 2 if len(data) < _ONE_EPOCH_ROWS else 1
         return Course(options.epochs or max(math.ceil(steps / len(data)), least), halvings)
 
+    if options.curves:  # they start from their best fit
+        return course(0, CURVE_HALVINGS)
     usual = course(interval * (fewest + 1), fewest)
     shaped = options.hidden or options.activation not in (None, "linear") or not options.scale
     if not spreads or shaped or options.rate or options.rule not in (None, default_rule(regress)):
@@ -97,9 +101,9 @@ def _forecast(
         np.c_[np.ones((len(part), int(options.trains_bias))), standardised(part, spreads[:count])]
         for part in (data.values[rows], extreme_rows(data))
     )
-    targets, independent = data.targets[rows], outputs == data.targets.shape[1]
+    targets = data.targets[rows]
     if classes:
-        wanted = targets if independent else (targets == np.arange(outputs)) * 1.0
+        wanted, independent = convergence.wanted_of(data.schema, targets)
         forecast = convergence.for_classes(
             inputs, wanted, independent, len(data), bool(options.window)
         )

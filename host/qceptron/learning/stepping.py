@@ -95,9 +95,8 @@ def speed_notes(model: Perceptron, steps: int) -> tuple[str, ...]:
 
 
 def _seconds(model: Perceptron, steps: int) -> float:
-    return steps * (
-        _STEP_SECONDS + _WEIGHT_SECONDS * len(model.span("learned")) + 2e-7 * len(model.features)
-    )
+    weights = 2 * len(model.span("touched")) if model.network.bends else len(model.span("learned"))
+    return steps * (_STEP_SECONDS + _WEIGHT_SECONDS * weights + 2e-7 * len(model.features))
 
 
 def _has_numba() -> bool:

@@ -11,6 +11,7 @@ from qceptron.array_types import Floats
 from qceptron.data.folders import input_files
 from qceptron.learning.blends import fill_memory
 from qceptron.learning.drifting import with_drift
+from qceptron.learning.finishing import finish
 from qceptron.learning.going_on import with_kept
 from qceptron.learning.keywords import Data, TrainKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
@@ -20,7 +21,8 @@ from qceptron.learning.stepping import Stepping, speed_notes
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, load_model, save_model
 from qceptron.model.gates import Gates
-from qceptron.model.novelty import as_answers, novelty_of
+from qceptron.model.judging import watch, with_alarms
+from qceptron.model.novelty import as_answers
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.view import columns_of, deciding_weights, rows_of, weights_json
@@ -115,6 +117,7 @@ def train(
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
     run_plan(plan, progress)
+    finish(plan)
     result = score_trained(plan)
     if output is not None:
         save_model(plan.model, output)
@@ -152,7 +155,9 @@ def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
     """The score of the plan's model, or of these predictions of it for the scored rows."""
     model = plan.model
     if len(model.classes) == 1:
-        result = plan.score(as_answers(plan.scored, novelty_of(model, plan.scored)))
+        found = watch(model, plan.scored)
+        result = plan.score(as_answers(plan.scored, found.novelty))
+        result = with_alarms(result, model, found, plan.scored)
     else:
         if predicted is None:
             predicted = inference.predict_data(model, plan.scored)[0]
@@ -162,8 +167,10 @@ def score_trained(plan: Plan, predicted: Floats | None = None) -> Score:
         result = with_kept(result, Perceptron.from_bytes(plan.saved), model, plan.given_rows)
     if _has_diverged(plan):
         return replace(result, warnings=(_DIVERGED, *result.warnings))
-    advice = len(model.classes) != 1 and plan.advise and plan.advise(result)
-    return result.warned(advice) if advice else result
+    for advise in plan.advisers if len(model.classes) != 1 else ():
+        if advice := advise(result):
+            result = result.warned(advice)
+    return result
 
 
 def _has_diverged(plan: Plan) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset
 from qceptron.learning.combs import POOL, best_combs
-from qceptron.learning.convergence import logistic_weights, penalties_for
+from qceptron.learning.convergence import logistic_weights, penalties_for, wanted_of
 from qceptron.learning.holdout import recordings_by_class
 from qceptron.learning.new_framing import least_deviations
 from qceptron.model.framing import Framing
@@ -88,9 +88,8 @@ def _answers(train: Dataset, values: Floats) -> Floats:
     if not train.schema.classes:
         normal = known.T @ known + np.diag(known.var(axis=0) + 1e-9)
         return np.asarray(new @ np.linalg.solve(normal, known.T @ train.targets))
-    outputs, penalties = len(train.schema.outputs), penalties_for(known, len(known), True)
-    if outputs == train.targets.shape[1]:
-        return np.asarray(new @ logistic_weights(known, train.targets, True, penalties) >= 0, float)
-    wanted = (train.targets == np.arange(outputs)) * 1.0
-    nets = new @ logistic_weights(known, wanted, False, penalties)
-    return np.asarray(nets.argmax(axis=1)[:, None], float)
+    wanted, independent = wanted_of(train.schema, train.targets)
+    nets = new @ logistic_weights(
+        known, wanted, independent, penalties_for(known, len(known), True)
+    )
+    return np.asarray(nets >= 0 if independent else nets.argmax(axis=1)[:, None], float)

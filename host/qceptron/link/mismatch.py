@@ -7,6 +7,7 @@ import numpy as np
 
 from qceptron.array_types import Words
 from qceptron.data.places import Place
+from qceptron.model.curves import term_names
 from qceptron.model.view import schema_of, words_of
 from qceptron_core import Perceptron
 
@@ -15,6 +16,7 @@ _PLACES = {"weights": "weight", "hidden_weights": "hidden weight", "means": "ave
 _STAGES = {
     "inputs": "scaled input",
     "hidden_nets": "hidden net input",
+    "shares": "share of a knot",
     "nets": "net input",
     "errors": "error",
     "clips": "clip count",
@@ -88,8 +90,7 @@ def first_difference(model: Perceptron, theirs: Words) -> Difference | None:
         if span not in _PLACES:
             what = _STAGES.get(span) or (_HEADER[at] if at < len(_HEADER) else f"word {at}")
             return Difference(what, *values)
-        from_units = span == "weights" and model.settings["hidden"]
-        terms = [f"unit {n + 1}" for n in range(from_units)] if from_units else model.features
+        terms = model.features if span == "hidden_weights" else term_names(model)
         output, term = divmod(at, len(terms) + 1)
         owner = f"unit {output + 1}"
         if span != "hidden_weights":

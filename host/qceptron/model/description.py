@@ -1,17 +1,20 @@
 """`show`: what a model is, and its fitted equation in the user's own units."""
 
 import math
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
 from qceptron.array_types import Floats
+from qceptron.model.curves import knot_values, knots_of
 from qceptron.model.files import holds_readings, load_model
-from qceptron.model.footprint import footprint_of, peak_heap
+from qceptron.model.footprint import footprint_of, sizes_json
 from qceptron.model.framing import framing_of
 from qceptron.model.novelty import has_profile
 from qceptron.model.precision import CURVE_ERROR, Dot, Format, dot
+from qceptron.model.ranking import ranking_of
 from qceptron.model.sensing import Sensing
 from qceptron.model.view import (
     columns_of,
@@ -39,6 +42,7 @@ class Equation:
         weights: each input's weight, by its name.
         bound: how far the integer result may lie from the formula, if no input clips.
         text: the formula with its numbers, as `qceptron show` prints it.
+        curves: in place of `weights`, each input's knots: its value, and what that adds.
     """
 
     name: str
@@ -49,6 +53,7 @@ class Equation:
     gain: float
     bound: float
     text: str
+    curves: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -88,10 +93,15 @@ class Description:
             "features": list(model.features),
             "targets": list(model.targets),
             "classes": list(model.classes),
-            "ram_bytes": peak_heap(model),
+            **sizes_json(model),
+            "ranking": ranking_of(model),
             "window": framing and framing.to_json() | footprint_of(model),
             **Sensing.of(model).to_json(),
-            **{name: settings[name] for name in ("rule", "activation", "hidden")},
+            **{
+                name: settings[name]
+                for name in ("rule", "activation", "hidden", "curves", "follow")
+            },
+            "persistence": settings["persistence"] or layout.USUAL_PERSISTENCE,
             "format": {
                 name: settings[name]
                 for name in ("input_bits", "input_frac", "weight_bits", "weight_frac", "score_frac")
@@ -147,6 +157,8 @@ def describe(model: Perceptron | PathLike) -> Description:
     drift = form.input_step / 2 + rounded * columns.factor / 2
     terms = _Terms(core.features, slope, intercept, largest + drift, drift)
 
+    if core.settings["curves"]:
+        return Description(core, tuple(_curve_equations(core, drift, form)))
     equations: list[Equation] = []
     if core.settings["hidden"]:
         weights = weights_in(core, words_of(core), "hidden_weights")
@@ -215,8 +227,7 @@ def _output_equations(model: Perceptron, terms: _Terms, form: Format) -> list[Eq
     bounds = terms.bounds(weights, form.last) * _STEEPEST[activation] + CURVE_ERROR[activation]
     names = schema_of(model).outputs
     if model.classes:
-        labels = ["score"] if len(names) == 1 else [f"score[{name}]" for name in names]
-        rows = zip(labels, weights, bounds.tolist(), strict=True)
+        rows = zip(_labels(model), weights, bounds.tolist(), strict=True)
         return [terms.equation(label, row, bound, "linear") for label, row, bound in rows]
     targets = columns_of(model)[len(model.features) :]
     # `predict` rounds to the target's unit; only whole values are read more finely.
@@ -224,14 +235,53 @@ def _output_equations(model: Perceptron, terms: _Terms, form: Format) -> list[Eq
     offsets, gains = targets.unscale(np.zeros(len(names))), targets.unit / targets.factor
     return [
         terms.equation(
-            _term(name),
+            name,
             weights[at],
             float(bounds[at]),
             activation,
             *map(float, (offsets[at], gains[at])),
         )
-        for at, name in enumerate(names)
+        for at, name in enumerate(_labels(model))
     ]
+
+
+def _curve_equations(model: Perceptron, drift: Floats, form: Format) -> Iterator[Equation]:
+    """`drift` is how far rounding may move each scaled input. The bound holds within the knots."""
+    knots, activation = knots_of(model), model.settings["activation"]
+    targets = columns_of(model)[len(model.features) :]
+    summed = "".join(f" + curve({_term(name)})" for name in model.features)
+    for at, (name, row) in enumerate(zip(_labels(model), deciding_weights(model), strict=True)):
+        heights = row[1:].reshape(knots.shape)
+        rises = np.abs(np.diff(heights))
+        bound = (rises / np.diff(knots)).max(axis=1) @ drift + rises.max(
+            axis=1
+        ).sum() * form.input_step / 2
+        bound += (2 * len(knots) + 1) * (form.last.weight_step + form.last.step)
+        offset, gain = 0.0, 1.0
+        if not model.classes:
+            offset, gain = (
+                float(targets.unscale(np.zeros(1))[at]),
+                float((targets.unit / targets.factor)[at]),
+            )
+            bound = bound * _STEEPEST[activation] + CURVE_ERROR[activation] + targets.factor[at] / 2
+        bias, bound = float(row[0]), float(bound * gain)
+        text = f"{offset:.7g} + {gain:.7g}*{activation}({bias:.7g}{summed})"
+        if activation == "linear":
+            bias, heights, offset, gain = offset + gain * bias, gain * heights, 0.0, 1.0
+            text = f"{bias:.7g}{summed}"
+        points = np.stack([knot_values(model), heights], axis=2).tolist()
+        curves = {
+            its: list(map(tuple, own)) for its, own in zip(model.features, points, strict=True)
+        }
+        yield Equation(name, bias, {}, activation, offset, gain, bound, f"{name} = {text}", curves)
+
+
+def _labels(model: Perceptron) -> list[str]:
+    """Of the outputs, as the left sides of their equations."""
+    names = schema_of(model).outputs
+    if not model.classes:
+        return list(map(_term, names))
+    return ["score"] if len(names) == 1 else [f"score[{name}]" for name in names]
 
 
 def _unit_names(count: int, taken: tuple[str, ...]) -> tuple[str, ...]:

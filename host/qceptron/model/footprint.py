@@ -1,31 +1,163 @@
-"""Estimates the free heap that a 32-bit board needs for a model, at its peak."""
+"""Estimates the RAM and the flash that a model needs, under MicroPython and in C."""
 
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from qceptron.model.novelty import has_profile
 from qceptron_core import Perceptron
+from qceptron_core.rules.table import RULES
 from qceptron_core.window import Window
 
+_KB = 1024
 # KB of code with native kernels, and of the gaps that loading it leaves. tools/program_heap.py
 # measures them.
-_LEARNER, _LESSONS, _WINDOW, _BANDS, _SHAPE = 64, 3, 15, 5, 15
+_LEARNER, _LESSONS, _WINDOW, _BANDS, _SHAPE, _GENERAL = 64, 3, 15, 5, 15, 4
 # A Learner copies part of the model's words, and its names take room too.
 _BYTES_A_WORD = 5.5
+# On littlefs, where a block has 8 bytes of links.
+_INSTALL, _BLOCK, _LINKS = 200 * _KB, 4 * _KB, 8
+
+# Bytes of code at -Os on an AVR and on a Cortex-M0. tools/c_size.py measures them.
+_CODE = {
+    "step": (1760, 870),
+    "division": (0, 450),
+    "values": (750, 60),
+    "probabilities": (1440, 460),
+    "energy": (620, 340),
+    "several classes": (450, 210),
+    "averaging": (320, 10),
+    "activation": (650, 300),
+    "short weights": (200, 60),
+    "hidden layer": (1200, 270),
+    "curves": (970, 330),
+    "lags": (300, 320),
+    "window": (1400, 470),
+    "bands": (4600, 980),
+    "shape": (2800, 520),
+    "turns": (1500, 420),
+    "trigger": (1360, 420),
+}
+_ALARM_CODE = (3300, 1200)
+_FRAMES = 100
+
+# The KB of free heap after a reset and of the filesystem, about; and a chip's KB of RAM and flash.
+_BOARDS = {"ESP32": (150, 2048), "Pico W": (180, 848), "Pico": (220, 1408), "Pico 2": (470, 3072)}
+_CHIPS = {
+    "ATtiny85": ("avr", 0.5, 8),
+    "Uno": ("avr", 2, 31.5),
+    "Mega": ("avr", 8, 248),
+    "STM32F103": ("arm", 20, 64),
+    "SAMD21": ("arm", 32, 248),
+    "Uno R4": ("arm", 32, 256),
+    "RP2040": ("arm", 264, 2048),
+}
+# Of a chip, the share that a model may take. The rest is for the program around it.
+_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class BoardSize:
+    """In bytes: a Learner's free heap at its peak; and the install, a model and its backup."""
+
+    ram: int
+    flash: int
+    fits: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CSize:
+    """In bytes, for a program that pushes, predicts and learns. Flash is for "avr" and "arm"."""
+
+    ram: int
+    stack: int
+    flash: dict[str, int]
+    # What `novelty`, `alarm` and `confidence` add, if the model has a profile.
+    alarm_flash: dict[str, int] | None
+    fits: tuple[str, ...]
 
 
 def peak_heap(model: Perceptron) -> int:
     """In bytes, for a Learner that opens it, learns or is taught, and saves it."""
     is_teachable = bool(model.classes) and len(model.targets) == 1
     code, window, own = _LEARNER + _LESSONS * is_teachable, model.window, 0
+    code += _GENERAL * bool(model.settings["hidden"] or model.settings["curves"])
     if window:
         code, own = code + _WINDOW, 2 * len(window.features)
     if isinstance(window, Window):
-        own = len(window.rings) + len(window.features)
-        if window.bands:
-            own += len(window.sines) + len(window.taper) + len(window.work)
-            code += _BANDS
-        if window.points:
-            own += len(window.trace) + len(window.comb_table)
-            code += _SHAPE
+        own = _words_in(window, "rings features sines taper work trace comb_table")
+        code += _BANDS * bool(window.bands) + _SHAPE * bool(window.points)
     words = len(model.words) + len(model.memory) + len(model.profile)
-    return round(1024 * code + _BYTES_A_WORD * words + 4 * own)
+    return round(_KB * code + _BYTES_A_WORD * words + 4 * own)
+
+
+def board_size(model: Perceptron) -> BoardSize:
+    ram = peak_heap(model)
+    flash = _INSTALL + 2 * _BLOCK * math.ceil(len(model.to_bytes()) / (_BLOCK - _LINKS))
+    fits = (
+        name for name, (heap, room) in _BOARDS.items() if ram < heap * _KB and flash < room * _KB
+    )
+    return BoardSize(ram, flash, tuple(fits))
+
+
+def c_size(model: Perceptron) -> CSize:
+    window, sizes = model.window, {name: end - at for name, (at, end) in model.spans.items()}
+    terms, is_profiled = 1 + len(model.features), has_profile(model)
+    changing = sizes["state"] - sizes["table"] - sizes.get("knots", 0)
+    ram = 4 * (changing + sizes["inputs"] - terms + sizes["nets"] + 2 * is_profiled) + 2 * terms
+    ram += 4 * _words_in(window, "features wait clipped_count oldest rings work trace movement")
+    stack = 4 * (len(model.words) - sizes["checked"] + is_profiled * terms) + _FRAMES
+    tables = 4 * (sizes["state"] + _words_in(window, "ranges sines taper comb_table levels"))
+    parts = _parts_of(model)
+    code = [sum(each) for each in zip(*(_CODE[part] for part in parts), strict=True)]
+    flash = {
+        chip: tables + len(model.mask) + size
+        for chip, size in zip(("avr", "arm"), code, strict=True)
+    }
+    alarm = {
+        chip: 4 * len(model.profile) + size for chip, size in zip(flash, _ALARM_CODE, strict=True)
+    }
+    alarm["arm"] += _CODE["division"][1] * ("division" not in parts)
+    fits = (
+        name
+        for name, (chip, its_ram, its_flash) in _CHIPS.items()
+        if ram + stack <= _SHARE * its_ram * _KB
+        and flash[chip] + alarm[chip] * is_profiled <= _SHARE * its_flash * _KB
+    )
+    return CSize(ram, stack, flash, alarm if is_profiled else None, tuple(fits))
+
+
+def _words_in(window: object, buffers: str) -> int:
+    return sum(len(getattr(window, name, ())) for name in buffers.split())
+
+
+def _parts_of(model: Perceptron) -> list[str]:
+    settings, window, rule = model.settings, model.window, RULES[model.settings["rule"]]
+    is_bent = settings["activation"] != "linear"
+    has = {
+        "step": True,
+        "division": rule.probabilistic or rule.needs_energy or is_bent or settings["curves"],
+        "values": rule.regresses,
+        "probabilities": rule.probabilistic,
+        "energy": rule.needs_energy,
+        "several classes": not settings["independent"],
+        "averaging": rule.averages,
+        "activation": is_bent,
+        "short weights": settings["weight_bits"] < 30,
+        "hidden layer": settings["hidden"],
+        "curves": settings["curves"],
+        "lags": window and not isinstance(window, Window),
+    }
+    if isinstance(window, Window):
+        has |= {"window": True, "bands": window.bands, "shape": window.points}
+        has |= {"turns": window.points and len(window.axes) > 1, "trigger": window.pause}
+    return [part for part, is_there in has.items() if is_there]
+
+
+def sizes_json(model: Perceptron) -> dict[str, Any]:
+    sizes = {"micropython": asdict(board_size(model)), "c": asdict(c_size(model))}
+    listed = {name: size | {"fits": list(size["fits"])} for name, size in sizes.items()}
+    return {"ram_bytes": peak_heap(model), "size": listed}
 
 
 def footprint_of(model: Perceptron) -> dict[str, int]:

@@ -80,6 +80,12 @@ class Framing:
             (axis.name for axis in self.axes if feature.startswith(f"{axis.name}_")), key=len
         )
 
+    def axes_of(self, feature: str) -> tuple[str, ...]:
+        """That axis, and the other one of a turn."""
+        first = self.axis_of(feature)
+        others = (a.name for a in self.axes if feature.startswith(f"{first}_{a.name}_turn"))
+        return first, *others
+
     def __str__(self) -> str:
         axes = ", ".join(
             axis.name + f" (in steps of {axis.unit:g})" * (axis.unit != 1) for axis in self.axes

@@ -3,6 +3,7 @@
 Each array here has a column for each sample.
 """
 
+from collections.abc import Iterable
 from types import SimpleNamespace as Record
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from qceptron.array_types import Flags, Floats, Ints, Words
 from qceptron.model.on_arrays import on_arrays
-from qceptron_core import UNSURE, Perceptron, layout, step
+from qceptron_core import UNSURE, Perceptron, knots, layout, step
 from qceptron_core.answers import values
 from qceptron_core.network import LINEAR, Layer
 from qceptron_core.teaching import profile
@@ -19,6 +20,7 @@ from qceptron_core.teaching import profile
 _WORDS_AT_ONCE = 1 << 16
 _scaled_reading = on_arrays(profile.scaled_reading)
 _find_neurons = on_arrays(step.find_neurons, forward=lambda _: None)
+_upper_share = on_arrays(knots.upper_share)
 _value_of = on_arrays(values.value_of, output_of=lambda network, _: network.outputs)
 
 
@@ -29,7 +31,7 @@ def predict_many(model: Perceptron, readings: Words, needs_nets: bool = True) ->
     """
     network, size = model.network, max(256, _WORDS_AT_ONCE // len(model.features))
     nets = np.empty((network.output.rows, len(readings)), np.int32)
-    is_rough = not (needs_nets or network.regresses or network.neurons)
+    is_rough = not (needs_nets or network.regresses or network.neurons or network.bends)
     find = _rough_nets if is_rough else _nets
     for start in range(0, len(readings), size):
         nets[:, start : start + size] = find(network, readings[start : start + size])
@@ -53,11 +55,12 @@ def _weights(layer: Layer) -> Words:
     return np.asarray(layer.weights).reshape(layer.rows, layer.terms)
 
 
-def _forward(layer: Layer, inputs: Words) -> Words:
+def _forward(layer: Layer, inputs: Words, weights: Iterable[Words] | None = None) -> Words:
     """The core takes all of a row's terms for one, and they are summed here."""
     nets, one = np.empty((layer.rows, inputs.shape[1]), np.int32), Record(**vars(layer))
     one.rows, one.terms, one.inputs, one.nets = 1, 1, [inputs], [None]
-    for row, one.weights in enumerate(_weights(layer)[:, None, :, None]):
+    for row, own in enumerate(weights or _weights(layer)[:, :, None]):
+        one.weights = [own]
         step.forward(one)  # type: ignore[arg-type]
         np.sum(one.nets[0], axis=0, out=nets[row], dtype=np.int32)
     return nets
@@ -65,9 +68,28 @@ def _forward(layer: Layer, inputs: Words) -> Words:
 
 def _nets(network: Any, readings: Words) -> Words:
     inputs = scaled(network.table, readings)
+    if network.bends:
+        return _on_curves(network, inputs)
     if network.neurons:
         inputs = _neurons(network, _inputs(network.hidden, inputs))
     return _forward(network.deciding, _inputs(network.output, inputs))
+
+
+def _on_curves(network: Any, inputs: Words) -> Words:
+    curves = network.curves
+    each = np.reshape(curves.knots, (curves.columns, curves.count))
+    lows = np.array(
+        [np.searchsorted(own[1:-1], x, "right") for own, x in zip(each, inputs, strict=True)]
+    )
+    lows += curves.count * np.arange(curves.columns)[:, None]
+    upper, one = (
+        _upper_share(curves, inputs, each.flat[lows], each.flat[lows + 1]),
+        1 << curves.frac,
+    )
+    shares = np.r_[np.full_like(upper[:1], one), one - upper, upper]
+    places = np.r_[np.zeros_like(lows[:1]), lows + 1, lows + 2]
+    rows = np.reshape(curves.weights, (curves.rows, -1))
+    return _forward(network.output, shares, (row[places] for row in rows))
 
 
 def _rough_nets(network: Any, readings: Words) -> Floats:

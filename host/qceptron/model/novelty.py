@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qceptron.array_types import Floats, Ints, Words
+from qceptron.array_types import Flags, Floats, Ints, Words
 from qceptron.data.dataset import Dataset
 from qceptron.model.many_rows import scaled
 from qceptron.model.refining import reading_finely
 from qceptron.model.view import rows_of, table_of
 from qceptron_core import Perceptron, layout
 from qceptron_core.teaching import first_use
+from qceptron_core.teaching.novelty import HIGHEST_NOVELTY
 
-ALARM_LEVEL = 100
 _ROWS_AT_ONCE = 4000
 
 
@@ -42,19 +42,24 @@ def has_profile(model: Perceptron) -> bool:
 
 def probes_of(model: Perceptron, data: Dataset) -> Ints:
     """The scaled inputs, brought to 12 bits."""
-    return _probes(model, *_readings_of(model, data))
+    return probes_in(model, *_readings_of(model, data))
 
 
 def sound_ranges(model: Perceptron, table: Ints, profile: Profile) -> tuple[Ints, Ints]:
     """For each input, the readings beyond which a sample is as novel as can be."""
     low, span = table.T[:2]
     margin = np.maximum(span, np.sum(span // len(span))) >> 2
-    ends = _probes(model, np.array([low, low + span], np.int32), table)
-    room = np.abs(4 * ends[:, None] - (profile.means >> 14)) // 5
+    ends = probes_in(model, np.array([low, low + span], np.int32), table)
     widest = np.maximum(margin, np.minimum(margin, 1 << 20) << 8)
-    is_reached = room**2 <= np.maximum(profile.variances, profile.floors)
-    below, above = np.where(is_reached.any(axis=1), widest, margin)
+    below, above = (np.where(is_reached(end, slice(None), profile), widest, margin) for end in ends)
     return low - below, low + span + above
+
+
+def is_reached(probes: Ints, columns: Ints | slice, profile: Profile) -> Flags:
+    """Whether a class lies near each of these probes, which were clipped in these columns."""
+    room = np.abs(4 * probes - (profile.means[:, columns] >> 14)) // 5
+    variances = np.maximum(profile.variances, profile.floors)[:, columns]
+    return np.asarray((room**2 <= variances).any(axis=0))
 
 
 def _readings_of(model: Perceptron, data: Dataset) -> tuple[Words, Ints]:
@@ -63,7 +68,7 @@ def _readings_of(model: Perceptron, data: Dataset) -> tuple[Words, Ints]:
         return readings, table_of(model).astype(np.int64)
 
 
-def _probes(model: Perceptron, readings: Words, table: Ints) -> Ints:
+def probes_in(model: Perceptron, readings: Words, table: Ints) -> Ints:
     return np.asarray(scaled(table, readings).T << 14 >> model.settings["input_bits"] + 2)
 
 
@@ -81,27 +86,49 @@ def likely_rows(model: Perceptron, count: int) -> Words:
 
 def distances(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Ints:
     """From one class, whose variances are already floored."""
+    return np.asarray(
+        _squares(probes, means, variances).sum(axis=1).astype(np.int64) // probes.shape[1]
+    )
+
+
+def _squares(probes: Ints, means: Words | Ints, variances: Words | Ints) -> Floats:
     squares = ((probes << 2) - (means >> 14)) ** 2
     # Floats divide far sooner, and at these sizes round down to the same.
     each = squares / np.where(squares >> 22, np.maximum(variances >> 8, 1), variances / 256)
-    each = np.floor(np.minimum(each, layout.FARTHEST, out=each), out=each)
-    return np.asarray(each.sum(axis=1).astype(np.int64) // probes.shape[1])
+    return np.asarray(np.floor(np.minimum(each, layout.FARTHEST, out=each), out=each))
+
+
+def nearest_classes(probes: Ints, profile: Profile) -> tuple[Ints, Ints]:
+    """Each probe's novelty, and the class that gives it."""
+    least, limits = np.full(len(probes), HIGHEST_NOVELTY << layout.CLASS_BITS), limits_of(profile)
+    variances = np.maximum(profile.variances, profile.floors)
+    for part in (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(probes), _ROWS_AT_ONCE)):
+        for label in np.flatnonzero(profile.heads[:, layout.COUNT]):
+            found = distances(probes[part], profile.means[label], variances[label])
+            novelty = layout.NOVEL * found // limits[label]
+            least[part] = np.minimum(least[part], novelty << layout.CLASS_BITS | label)
+    return least >> layout.CLASS_BITS, least & layout.CLASS_MASK
 
 
 def novelty_of(model: Perceptron, data: Dataset) -> Ints:
-    profile, least = Profile.of(model), np.full(len(data), ALARM_LEVEL * layout.FARTHEST >> 8)
-    limits = limits_of(profile)
+    return judged(model, data, blames=False)[0]
+
+
+def judged(model: Perceptron, data: Dataset, blames: bool = True) -> tuple[Ints, Ints]:
+    """Each row's novelty and, if that is wanted, the input to blame for it."""
+    profile, (novelty, blame) = Profile.of(model), np.zeros((2, len(data)), np.int64)
+    variances = np.maximum(profile.variances, profile.floors)
     for start in range(0, len(data), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
         readings, table = _readings_of(model, data.take(rows))
         low, high = sound_ranges(model, table, profile)
-        is_sound = ((low <= readings) & (readings <= high)).all(axis=1)
-        rows, probes = rows[is_sound], _probes(model, readings[is_sound], table)
-        for label in np.flatnonzero(profile.heads[:, layout.COUNT]):
-            variances = np.maximum(profile.variances[label], profile.floors)
-            found = distances(probes, profile.means[label], variances)
-            least[rows] = np.minimum(least[rows], ALARM_LEVEL * found // limits[label])
-    return least
+        is_off, probes = (readings < low) | (readings > high), probes_in(model, readings, table)
+        found, labels = nearest_classes(probes, profile)
+        novelty[rows] = np.where(is_off.any(axis=1), HIGHEST_NOVELTY, found)
+        if blames:
+            squares = _squares(probes, profile.means[labels], variances[labels])
+            blame[rows] = np.where(is_off, np.inf, squares).argmax(axis=1)
+    return novelty, blame
 
 
 def limits_of(profile: Profile) -> Ints:
@@ -115,4 +142,4 @@ def limits_of(profile: Profile) -> Ints:
 def as_answers(data: Dataset, novelty: Ints | Floats) -> Floats:
     """To score a model of one class: an alarm is right for a row of any other class."""
     other = np.ones((len(data), 1)) if data.targets is None else np.fmax(data.targets, 1)
-    return np.where(novelty[:, None] > ALARM_LEVEL, other, 0.0)
+    return np.where(novelty[:, None] > layout.NOVEL, other, 0.0)

@@ -32,7 +32,8 @@ class Dot:
     def bound(self, weights: Floats, inputs: Floats) -> Floats:
         """Each weight loses its low bits, and each product less than one step."""
         dropped = weights - np.floor(weights / self.weight_step) * self.weight_step
-        return np.asarray(dot(dropped, np.abs(inputs)) + weights.shape[-1] * self.step)
+        products = np.count_nonzero(inputs, axis=-1, keepdims=True)
+        return np.asarray(dot(dropped, np.abs(inputs)) + products * self.step)
 
 
 def dot(weights: Floats, inputs: Floats) -> Floats:
@@ -47,12 +48,14 @@ class Format:
             shape[name] for name in ("input_frac", "input_bits", "inputs", "hidden")
         )
         word_frac = shape["weight_frac"] + 30 - shape["weight_bits"]
+        # The products in an output's net input. A curve has two.
+        terms = (hidden or inputs * (2 if shape["curves"] else 1)) + 1
         self.input_step, self.input_limit = 2.0**-frac, 2 ** (bits - 1) - 1
         self.holds_one = 0 <= frac <= bits - 2
         self.error_step = 2.0 ** -shape["error_frac"]
         self.error_limit = (2**17 - 1) * self.error_step
         # The finest step at which |x|^2 stays below 2^28.
-        surplus = max(0, 2 * (bits - 1) + math.ceil(math.log2(inputs + 1)) - 28)
+        surplus = max(0, 2 * (bits - 1) + math.ceil(math.log2(terms)) - 28)
         self.energy_step = 2.0 ** (surplus - 2 * frac)
         self.word_step: float = 2.0**-word_frac
         self.weight_step: float = 2.0 ** -shape["weight_frac"]
@@ -63,7 +66,7 @@ class Format:
 
         unit_bits = min(16, bits + 2) if hidden else bits
         self.first = Dot.of(word_frac, bits, frac, inputs + 1)
-        self.last = Dot.of(word_frac, unit_bits, frac, (hidden or inputs) + 1)
+        self.last = Dot.of(word_frac, unit_bits, frac, terms)
         error_bits = 18 if regresses else 16
         self.back = Dot.of(word_frac, error_bits, shape["error_frac"], shape["outputs"])
         self.first_gain_limit = 2.0 ** (30 - bits) * self.gain_step

@@ -30,6 +30,7 @@ class Score:
         recall: the share of each class's rows that were answered rightly, by class name.
         rmse, max_error: a regression's errors, in the target's units.
         recall_intervals, coverage_interval, rmse_interval: their 95% confidence intervals.
+        alarms, hours: how often the alarm of a novelty model rang falsely, and in how long.
         warnings: sentences that cast doubt on the score.
         unscored: the recordings and classes that gave no sample to score.
         drifting: the inputs that are still drifting when the log ends.
@@ -59,6 +60,8 @@ class Score:
     unscored: tuple[str, ...] = ()
     drifting: tuple[str, ...] = ()
     kept: float | None = None
+    alarms: int | None = None
+    hours: float | None = None
     also_gated: dict[str, float] = field(default_factory=dict)
     with_glitches: "Score | None" = None
     whole_answers: "Score | None" = None
@@ -75,6 +78,9 @@ class Score:
             del facts[name]
         if len(self.recall) == 1:
             facts["false_alarms"], facts["false_alarm_interval"] = self._false_alarms()
+            facts["alarms_per_hour"] = self.hours and (self.alarms or 0) / self.hours
+        else:
+            del facts["alarms"], facts["hours"]
         return {"metric": self.metric, "fixed": facts.pop("value")} | facts
 
     def warned(self, warning: str, terms: str = "", value: float = 0.0) -> "Score":
@@ -102,7 +108,7 @@ class Score:
         elif len(self.recall) == 1:
             share, ends = self._false_alarms()
             span = "; 95% interval {:.1%} to {:.1%}".format(*ends) if ends else ""
-            lines.append(f"{share:.1%} are false alarms, with a novelty over 100{span}")
+            lines += [f"{share:.1%} have a novelty over 100{span}", *self._alarm_lines()]
         else:
             context.append(f"always answering the commonest class scores {self.baseline:.1%}")
             lines += ["; ".join(context), self._recalls()]
@@ -130,6 +136,19 @@ class Score:
     def _errors(self) -> str:
         span = _spans("the RMSE's interval", [self.rmse_interval], ".3g")
         return f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}{span}"
+
+    def _alarm_lines(self) -> list[str]:
+        if self.alarms is None:
+            return []
+        text = f"`alarm` gave {counted(self.alarms, 'false alarm')}"
+        if self.hours:
+            time = (
+                f"{self.hours:.3g} hours" if self.hours > 1.5 else f"{60 * self.hours:.3g} minutes"
+            )
+            # With none seen, three is the most that is likely.
+            rate = f"{(self.alarms or 3) / self.hours:.3g} an hour"
+            text += f" in {time}: {rate}" if self.alarms else f" in {time}, so likely under {rate}"
+        return [text]
 
     def _false_alarms(self) -> tuple[float, Interval | None]:
         return 1 - (self.value or 0), self.interval and (1 - self.interval[1], 1 - self.interval[0])

@@ -121,11 +121,14 @@ class Audit(ForwardAudit):
         return Signal(fixed, exact, np.abs(scaled - exact) + step / 2)
 
     def _check_energy(self) -> Signal:
-        terms, step, inputs = self._terms, self._format.energy_step, self.inputs
+        terms, step, inputs = self._terms, self._format.energy_step, self._seen
         exact = terms.energy(inputs.exact)
         if not terms.rule.divides_by_energy:
             return Signal(exact, exact, np.zeros_like(exact))
-        energy, rounding = self._read("energy", step), inputs.exact.shape[1] * step
+        energy, rounding = (
+            self._read("energy", step),
+            np.count_nonzero(inputs.fixed, axis=1, keepdims=True) * step,
+        )
         self._require("energy", energy, terms.energy(inputs.fixed), rounding)
         drift = rounding + terms.energy(np.abs(inputs.exact) + inputs.drift) - exact
         # With no damping to add, the core divides by at least a step.

@@ -32,6 +32,7 @@ _SHAPE = (
     "rule", "activation", "inputs", "outputs", "hidden", "independent", "bias", "input_bits",
     "input_frac", "weight_bits", "weight_frac", "error_frac",
 )  # fmt: skip
+_EXTRAS = ("curves", "follow", "persistence", "logit")
 
 
 @dataclass
@@ -55,7 +56,9 @@ class Blueprint:
 
 def blueprint_of(plan: Plan) -> Blueprint:
     if plan.design:
-        made = _from_request(plan.design.request, plan.design.columns, plan.options.init)
+        made = _from_request(plan.design.request, plan.design.columns, plan.design.init)
+        if plan.design.knots is not None:
+            made.spans["knots"] = plan.design.knots
     else:
         made = _from_file(plan.saved)
     form = made.format
@@ -104,6 +107,7 @@ def _from_file(data: bytes) -> Blueprint:
     shape = dict[str, Any](
         zip(_SHAPE, [*values, *struct.unpack("<10h", sections["shape"])], strict=True)
     )
+    shape |= zip(_EXTRAS, struct.unpack("<4i", sections["extras"] or bytes(16)), strict=True)
     words, spans, at = _words(sections["state"]), _blank_spans(shape), len(HEADER)
     for name, blank in spans.items():
         spans[name] = words[at : at + blank.size].reshape(blank.shape)
@@ -141,8 +145,10 @@ def _blank_spans(shape: Mapping[str, Any]) -> dict[str, Ints]:
     sizes = {
         "clips": (1, columns),
         "table": (columns, 5),  # lowest reading, span, centre - lowest, multiplier, shift - 1
+        "knots": (inputs * bool(shape["curves"]), shape["curves"]),
+        "drift": (int(shape["follow"] > 0), inputs),
         "hidden_weights": (hidden, inputs + 1),
-        "weights": (outputs, (hidden or inputs) + 1),
+        "weights": (outputs, (hidden or inputs * (shape["curves"] or 1)) + 1),
         "means": (outputs * rule_named(shape["rule"]).averages, inputs + 1),
     }
     return {name: np.zeros(size, np.int64) for name, size in sizes.items() if size[0]}
@@ -154,11 +160,11 @@ def _from_request(
     kind = rule_named(asked["rule"])
     defaults = {
         "activation": "linear",
-        "hidden": 0,
+        **dict.fromkeys(("hidden", *_EXTRAS), 0),
         "weight_bits": 30,
         "error_frac": kind.error_frac,
     }
-    shape: dict[str, Any] = {name: (defaults | dict(asked))[name] for name in _SHAPE}
+    shape: dict[str, Any] = {name: (defaults | dict(asked))[name] for name in _SHAPE + _EXTRAS}
     form, spans = Format(shape, kind.regresses), _blank_spans(shape)
     header = dict.fromkeys(HEADER, 0)
     margin = round(asked.get("margin", kind.default_margin) / form.last.step)
@@ -179,7 +185,7 @@ def _from_request(
         drawn = _seeded(spans["hidden_weights"].shape, start.shape, asked["seed"], form)
         drawn[1][:, 0] = weights["weights"][:, 0]
         weights = dict(zip(("hidden_weights", "weights"), drawn, strict=True))
-    for name in spans.keys() - {"clips", "table"}:
+    for name in spans.keys() - {"clips", "table", "knots", "drift"}:
         spans[name] = weights.get(name, weights["weights"]) << (30 - shape["weight_bits"])
 
     limits = [form.input_limit] * shape["inputs"] + [form.target_limit] * shape["outputs"]

@@ -41,7 +41,7 @@ class FloatModel:
         """A step per row. Returns the net inputs before each, and fills `history` with weights."""
         assert data.targets is not None
         terms = self.terms
-        inputs, wanted = terms.scaled(data), terms.wanted(data)
+        inputs, wanted = terms.bent(terms.scaled(data)), terms.wanted(data)
         energy = terms.energy(inputs)
         nets = np.empty((len(data), len(self.weights)))
         units = np.ones(self.weights.shape[1])
@@ -73,7 +73,7 @@ class FloatModel:
 
     def _predict(self, data: Dataset) -> Floats:
         terms = self.terms
-        seen = terms.scaled(data)
+        seen = terms.bent(terms.scaled(data))
         if self.hidden is not None:
             seen = with_bias(np.maximum(seen @ self.hidden.T, 0))
         nets = seen @ self.deciding_weights.T

@@ -47,6 +47,8 @@ class ForwardAudit:
         self.inputs = self._seen = self._check_inputs()
         if terms.blueprint.shape["hidden"]:
             self._seen = self._check_units()
+        if terms.blueprint.shape["curves"]:
+            self._seen = self._check_shares()
         layer, seen = self._weights(self._before, weights), self._seen
         nets = self._read("nets", self._format.last.step)
         rounding = self._format.last.bound(layer, seen.fixed)
@@ -85,6 +87,15 @@ class ForwardAudit:
             for at in (self._before, self._after)
         )
         self._require("clip count", counts, np.minimum(was + outside, WORD_LIMIT), 0)
+
+    def _check_shares(self) -> Signal:
+        step, due = self._format.input_step, self._terms.bent(self.inputs.fixed)
+        places = self._span(self._after, "places").clip(0, due.shape[1] - 1)
+        shares, exact = np.zeros_like(due), self._terms.bent(self.inputs.exact)
+        np.put_along_axis(shares, places, self._read("shares", step), axis=1)
+        rounding = step / 2 * (due != 0) * (np.arange(due.shape[1]) > 0)
+        self._require("share of a knot", shares, due, rounding)
+        return Signal(shares, exact, np.abs(due - exact) + rounding)
 
     def _check_units(self) -> Signal:
         form, inputs = self._format, self.inputs

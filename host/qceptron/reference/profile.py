@@ -47,24 +47,28 @@ class Profile:
         means, variances = self.means[self.counts > 0], self.variances[self.counts > 0]
         return means.mean(axis=0), variances.mean(axis=0) + means.var(axis=0)
 
-    def distance(self, probes: Floats, label: int) -> Floats:
+    def squares(self, probes: Floats, label: int) -> Floats:
         """The least and the most that the integers may give. They see a mean in quarter steps."""
         gaps = np.abs(probes - self.means[label])
         variances = np.maximum(self.variances[label], self.floors)
-        least, most = (
-            np.minimum(np.maximum(gaps + slack, 0) ** 2 / variances * share, FARTHEST).mean(axis=-1)
-            for slack, share in ((-0.25, 1), (0.25, 1 + _LARGE_ERROR))
-        )
+        ends = ((-0.25, 1), (0.25, 1 + _LARGE_ERROR))
+        squares = [np.maximum(gaps + slack, 0) ** 2 / variances * share for slack, share in ends]
+        return np.asarray(np.minimum(squares, FARTHEST))
+
+    def distance(self, probes: Floats, label: int) -> Floats:
+        """The least and the most, likewise."""
+        least, most = self.squares(probes, label).mean(axis=-1)
         return np.array([least - 2 * _DISTANCE_STEP, most])
 
-    def novelty(self, probes: Floats) -> Floats:
-        """The least and the most, as for `distance`."""
+    def novelty_by_class(self, probes: Floats) -> Floats:
+        """The least and the most, by class and probe."""
         limits = (self.usual + SCATTERS_TO_LIMIT * self.scatter)[self.counts > 1]
-        limit, found = limits.mean() if len(limits) else 0, [np.full((2, len(probes)), FARTHEST)]
+        limit = limits.mean() if len(limits) else 0
+        found = np.full((2, len(self.counts), len(probes)), float(FARTHEST))
         for label in np.flatnonzero(self.counts).tolist():
             ends = np.maximum([limit, limit - 2 * _DISTANCE_STEP], max(1, self.reach[label]))
-            found.append(self.distance(probes, label) / ends[:, None])
-        return np.asarray(100 * np.min(found, axis=0) - [[1], [0]])
+            found[:, label] = np.minimum(self.distance(probes, label) / ends[:, None], FARTHEST)
+        return 100 * found - np.reshape([1, 0], (2, 1, 1))
 
     def separation(self, first: int, second: int) -> tuple[float, float]:
         """Two classes' squared distance less 16 times their variances: the least and the most."""
@@ -81,8 +85,8 @@ def probes_of(readings: Ints, table: Ints, input_bits: int) -> Floats:
     return np.asarray(np.floor(np.floor(scaled + 0.5) * 2.0 ** (12 - input_bits)))
 
 
-def are_off_scale(readings: Ints, table: Ints, profile: Profile, input_bits: int) -> Flags:
-    """Whether a row has a reading beyond its range by a quarter of that, or of the mean range."""
+def off_scale_inputs(readings: Ints, table: Ints, profile: Profile, input_bits: int) -> Flags:
+    """Whether each reading lies beyond its range by a quarter of that, or of the mean range."""
     low, span = table.T[:2]
     margins = np.floor(np.maximum(span, np.floor(span / len(span)).sum()) / 4)
     ends = probes_of(np.array([low, low + span]), table, input_bits)[:, None]
@@ -90,4 +94,4 @@ def are_off_scale(readings: Ints, table: Ints, profile: Profile, input_bits: int
     is_near = room**2 <= np.maximum(profile.variances, profile.floors)
     is_reached = np.where(readings < low, *np.asarray(is_near.any(axis=1)))
     margins = np.maximum(margins, is_reached * np.minimum(256 * margins, 2**28))
-    return np.asarray((np.abs(readings - (low + span / 2)) > span / 2 + margins).any(axis=1))
+    return np.asarray(np.abs(readings - (low + span / 2)) > span / 2 + margins)

@@ -7,6 +7,7 @@ import numpy as np
 
 from qceptron.array_types import Floats
 from qceptron.data.dataset import Dataset
+from qceptron.model.curves import shares_of
 from qceptron.model.precision import Format
 from qceptron.model.view import Columns, words_of
 from qceptron.reference.blueprint import HEADER, Blueprint
@@ -28,6 +29,14 @@ class RealTerms:
     def scaled(self, data: Dataset) -> Floats:
         """Unrounded scaled inputs, after a first column for the bias."""
         return with_bias(self.inputs.scale(self.inputs.readings(data.values)))
+
+    def bent(self, scaled: Floats) -> Floats:
+        """What the weights multiply in place of those: the knots' shares, if there are curves."""
+        if "knots" not in self.blueprint.spans:
+            return scaled
+        step = self.format.input_step
+        knots, limit = self.blueprint.spans["knots"] * step, self.format.input_limit * step
+        return with_bias(shares_of(scaled[:, 1:], knots, limit))
 
     def wanted(self, data: Dataset) -> Floats:
         """What each output should be."""

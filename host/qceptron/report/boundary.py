@@ -12,6 +12,7 @@ from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset
 from qceptron.data.far.gaps import far_values
 from qceptron.data.phrases import LISTED, listed_rows, quoted
+from qceptron.model.curves import knots_of
 from qceptron.model.view import columns_of, deciding_weights, weights_in, words_of
 from qceptron.report.ticks import ticks
 from qceptron.report.wording import is_two_sided, through_origin
@@ -94,6 +95,13 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
         layers = [hidden, _listed(deciding_weights(model))]
         frame = {"label": "After training", "fixed": layers}
         return plot.describe([frame], "The fixed-point boundary of the trained hidden layer.")
+    if model.settings["curves"]:
+        ramps, weights = _as_ramps(knots_of(model), deciding_weights(model))
+        frame = {
+            "label": "After training",
+            "fixed": [plot.layer(ramps, corner, size), _listed(weights)],
+        }
+        return plot.describe([frame], "The fixed-point boundary of the trained curves.")
     shots = result.history.snapshots
     every = -(-len(shots) * shots[0].fixed.size // _MOST_NUMBERS)
     frames = []
@@ -115,6 +123,18 @@ def of_comparison(result: Comparison) -> dict[str, Any]:
     if "means" in model.spans:
         caption += " These are the running weights; the model answers with their average."
     return plot.describe(frames, caption)
+
+
+def _as_ramps(knots: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Curves as a hidden layer: a neuron falls to each first knot, and one rises from each knot."""
+    heights = weights[:, 1:].reshape(len(weights), *knots.shape)
+    slopes = np.diff(heights) / np.diff(knots)
+    bends = np.concatenate([-slopes[:, :, :1], np.diff(slopes, prepend=0)], axis=2)
+    signs, starts = np.r_[-1, np.ones(knots.shape[1] - 1)], np.c_[knots[:, 0], knots[:, :-1]]
+    ramps = np.c_[(-signs * starts).ravel(), np.kron(np.eye(len(knots)), signs[:, None])]
+    return ramps, np.c_[
+        weights[:, 0] + heights[:, :, 0].sum(axis=1), bends.reshape(len(weights), -1)
+    ]
 
 
 def of_check(result: Check) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import numpy as np
 from qceptron.comparison.result import Comparison, Cost
 from qceptron.data.dataset import Dataset
 from qceptron.data.phrases import counted
+from qceptron.model.curves import term_names
 from qceptron.report import boundary, charts
 from qceptron.report.command import command
 from qceptron.report.parts import Cell, Chart, HeatMap, Page
@@ -83,9 +84,7 @@ def _charts(result: Comparison) -> list[Chart]:
 
 
 def _weight_names(result: Comparison) -> list[str]:
-    schema, hidden = result.plan.train.schema, result.model.settings["hidden"]
-    terms = ["bias", *([f"unit {at + 1}" for at in range(hidden)] or schema.features)]
-    outputs = schema.outputs
+    terms, outputs = ["bias", *term_names(result.model)], result.plan.train.schema.outputs
     return [f"{out}: {term}" for out in outputs for term in terms] if len(outputs) > 1 else terms
 
 

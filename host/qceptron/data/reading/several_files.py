@@ -17,7 +17,10 @@ from qceptron.data.table import NoRowsError, Table
 from qceptron.errors import InputError
 
 # The columns of a trace, and of predictions for one target.
-_OUR_HEADER = re.compile(r"step,(?:file,)?row,verdict,input:.*|(?:file,)?row,(?:seconds,)?[^,]*")
+_OUR_HEADER = re.compile(
+    r"step,(?:file,)?row,verdict,input:.*"
+    r"|(?:file,)?row,(?:seconds,)?[^,]*(?:,confidence)?(?:,novelty)?(?:,alarm,blame)?"
+)
 _EMPTY = "no rows of numbers"
 # What differs between two files' notes of one kind.
 _PARTICULARS = re.compile(r"\(.*\)|'.*'|[\d,]+|s\b")

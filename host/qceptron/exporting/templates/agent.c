@@ -74,6 +74,12 @@ int main(void) {
         case ${protocol.NOVELTY}:
             printf("%ld %ld", (long)qc_novelty(row), (long)qc_checksum(&model));
             break;
+        case ${protocol.JUDGE}:
+            qc_predict(&model, row${", y" if targets > 1 else ""});
+            number = (long)qc_confidence(&model) << 11 | (long)qc_blame(&model, row) << 1;
+            number |= qc_alarm(&model, row);
+            printf("%ld %ld", number, (long)qc_checksum(&model));
+            break;
 //% endif
 //% if window
         case ${protocol.PUSH}: { /* 1 to reset the window, a count, and that many readings */

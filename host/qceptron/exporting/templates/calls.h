@@ -52,10 +52,35 @@ static inline int32_t qc_answer(const qc_t *m${", int target" if targets > 1 els
 }
 //% if "novelty" in roots
 
-/* How far `x` lies from all that the model was trained on. Over 100 is an alarm. */
+/* How far `x` lies from all that the model was trained on. Over 100 is novel. */
 static inline int32_t qc_novelty(const int32_t *x) {
     int32_t probe[QC_INPUTS];
     return ${call("novelty")};
+}
+
+/* 1 while novelty persists. Give it each sample in turn. */
+static inline int qc_alarm(qc_t *m, const int32_t *x) {
+    int32_t probe[QC_INPUTS];
+    return (int)${call("alarm")};
+}
+
+/* The index of the input that is most unusual in `x`. */
+static inline int qc_blame(const qc_t *m, const int32_t *x) {
+    int32_t probe[QC_INPUTS];
+    (void)m;
+    return (int)${call("blame")};
+}
+//% endif
+//% if classes
+
+/* The probability that the latest answer is right, in whole percent. */
+static inline int qc_confidence(const qc_t *m) {
+//% if "confidence" in roots
+    int32_t probe[QC_INPUTS];
+    return (int)${call("confidence")};
+//% else
+    return (int)${call("probability", "QC_LESSON_LOGIT")};
+//% endif
 }
 //% endif
 //% if window

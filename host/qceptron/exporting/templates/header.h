@@ -13,6 +13,10 @@
  *     qc_learn(&model, x, y);         0, or -1 if y is out of range
 //% if "novelty" in roots
  *     qc_novelty(x);                  over 100 is unlike anything that it was trained on
+ *     qc_alarm(&model, x);            1 while that persists; qc_blame(&model, x) names an input
+//% endif
+//% if classes
+ *     qc_confidence(&model);          of the latest answer, in percent
 //% endif
 //% if window
  *     qc_window_push(&window, r);     1 when window.features holds the next x

@@ -43,8 +43,13 @@ static inline int qc_self_test(void) {
         *y = qc_predict(&m, row);
 //% endif
         hash = qc_mix_words(hash, y, QC_TARGETS);
+//% if classes
+        hash = qc_integers_mix(hash, qc_confidence(&m));
+//% endif
 //% if "novelty" in roots
         hash = qc_integers_mix(hash, qc_novelty(row));
+        hash = qc_integers_mix(hash, qc_blame(&m, row));
+        hash = qc_integers_mix(hash, qc_alarm(&m, row));
 //% endif
     }
 //% if window
