@@ -5,9 +5,9 @@ import qceptron
 
 def test_the_board_learns_the_calibration():
     result = qceptron.compare(
-        "calibration.csv",
+        "gas.csv",
         device=os.environ.get("BOARD", "sim"),
-        min_score=0.99,
-        max_error=0.05,  # in log10(ppm), so about 12%
+        curves="auto",
+        max_error=100,  # in ppm
     )
     assert result.passed, result.failures

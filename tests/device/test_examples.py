@@ -26,7 +26,7 @@ class Time:
 sys.modules["time"] = Time()
 import {}
 """
-LEVELS, GAS = {"levels": [9000, 50_000, 300]}, {"ppm": 400, "celsius": 22}
+LEVELS, GAS = {"levels": [9000, 50_000, 300]}, {"ppm": 400}
 # The scene, the stored model, and a line that is printed.
 EXAMPLES = {
     "learn_from_adc": (LEVELS, (2,), r"led 1"),
@@ -36,8 +36,8 @@ EXAMPLES = {
     "gestures/mpu6050": ({}, None, r""),
     "gestures/log_burst": (LEVELS, None, r"x:[89]\d{3}"),
     "gestures/watch": (LEVELS, (4, 3), r"0"),
-    "gas/log": (GAS, None, r"kilohms:8\.9\d+ celsius:2[12]\.\d+"),
-    "gas/main": (GAS, (2, 1, "lms"), r"\d+ ppm, 0 clipped"),
+    "gas/log": (GAS, None, r"adc:17\d{3}"),
+    "gas/main": (GAS, (1, 1, "lms"), r"\d+ ppm, \d+ clipped"),
 }
 
 

@@ -68,7 +68,8 @@ class _ADC:
         scene = _scene()
         noise = random.uniform(-300, 300)
         if "ppm" in scene:
-            return int(self._microvolts() * 65535 / 3.3e6)
+            kilohms = 100 * scene["ppm"] ** -0.4 * scene.get("age", 1)
+            return int(5 * 65535 / (10.1 + kilohms * random.uniform(0.99, 1.01)))
         if "levels" in scene:
             return int(scene["levels"][self._channel] + noise)
         size, speed = _GESTURES[scene["gesture"]]
@@ -76,24 +77,12 @@ class _ADC:
         swing = size * scene["vigour"] / (self._channel + 1) * math.sin(speed * tick)
         return int(32768 + 6000 * (self._channel == 2) + swing + noise)
 
-    def _microvolts(self):
-        scene = _scene()
-        if self._channel == 1:
-            return int((scene["celsius"] + 50 + random.uniform(-0.1, 0.1)) * 1e4)
-        kilohms = (
-            120 * scene["ppm"] ** -0.4 * 10 ** (-0.004 * scene["celsius"]) * scene.get("age", 1)
-        )
-        return int(5e6 * 3.3 / (10.1 + kilohms * random.uniform(0.998, 1.002)))
-
 
 class _EspADC(_ADC):
     ATTN_11DB = 3
 
     def __init__(self, pin, *, atten):
         super().__init__(pin)
-
-    def read_uv(self):
-        return self._microvolts()
 
 
 class I2C:

@@ -3,5 +3,5 @@ import time
 import gas_sensor
 
 while True:
-    print("kilohms:%.3f celsius:%.2f" % gas_sensor.read())
+    print("adc:%d" % gas_sensor.read()[0])
     time.sleep_ms(20)

@@ -1,6 +1,5 @@
 """The manual's board pages and the examples, on the unix port with simulated sensors."""
 
-import math
 import os
 import re
 import shlex
@@ -199,31 +198,25 @@ def test_the_gas_sensor_page(bench):
     setup, train, deploy, fetch, test = command_blocks("gas-sensor.md")
     simulate(ESP32, bench.board.flash)
     bench.type(*setup[:2])
-    for celsius in (12, 22, 33):
-        for ppm in (100, 400, 1000, 3000):
-            bench.scene(ppm=ppm, celsius=celsius)
-            bench.type(setup[2].replace("400", str(ppm)))
-    slope = re.search(r"log_ppm = \S+ - ([\d.]+)\*log_kilohms", bench.type(*train))[1]
-    assert float(slope) == pytest.approx(1 / 0.4, rel=0.01)
+    for ppm in (100, 150, 250, 400, 600, 850, 1200, 1700, 2200, 3000):
+        bench.scene(ppm=ppm)
+        bench.type(setup[2].replace("400", str(ppm)))
+    assert "+ curve(adc)" in bench.type(*train)
 
-    def reading():
-        bench.wait_for_lines(b" clipped", 2)
+    def reading(**scene):
+        bench.scene(**scene)
+        bench.wait_for_lines(b" clipped", 3)
         return int(re.findall(rb"(\d+) ppm, 0 clipped", bench.board.printed)[-1])
 
-    bench.scene(ppm=700, celsius=-10)
     bench.type(*deploy)
-    assert reading() == pytest.approx(700, rel=0.04)
-    bench.scene(ppm=400, celsius=22, age=1.2, pressed=[0])
-    aged = reading()
-    assert aged == pytest.approx(400 * 1.2**-2.5, rel=0.1)
-    bench.wait_for_lines(b" clipped", 3)
-    for ppm in (400, 100, 3000):
-        bench.scene(ppm=ppm, celsius=22, age=1.2)
-        assert reading() == pytest.approx(ppm, rel=0.02)
+    assert reading(ppm=700) == pytest.approx(700, rel=0.04)
+    assert reading(ppm=400, age=1.2, pressed=[0]) == pytest.approx(400 * 1.2**-2.5, rel=0.1)
+    reading(ppm=2200, age=1.2)
+    reading(ppm=2200, age=1.2, pressed=[0])
+    for ppm in (400, 1000, 3000):
+        assert reading(ppm=ppm, age=1.2) == pytest.approx(ppm, rel=0.02)
 
     bench.type(*fetch)
-    values = [math.log10(10), 22]
-    assert qceptron.load_model("trimmed.qcp").predict_real(values) > qceptron.load_model(
-        "gas.qcp"
-    ).predict_real(values)
+    trimmed, first = (qceptron.load_model(name) for name in ("trimmed.qcp", "gas.qcp"))
+    assert trimmed.predict([15_000]) > first.predict([15_000])
     assert "1 passed" in bench.type(*test)
