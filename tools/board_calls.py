@@ -68,6 +68,8 @@ def of_a_classifier(classes: int) -> list[Call]:
         Call("`learn`", _LEARN, step),
         Call("`learner.name_of(learner.predict(a list))`", loop, of_whole, _LEARNER),
         Call("`novelty`", "novelty(x)", _DISTANCE, before_peer=_PROFILE),
+        Call("`alarm`", "alarm(x)", _DISTANCE, "alarm = m.alarm", _PROFILE),
+        Call("`confidence`", "confidence()", before="confidence = m.confidence\npredict(x)"),
         Call("`predict_real`, in units", _REAL, of_real, _IN_UNITS),
         Call("`predict_real`, fractions in whole columns", _REAL, of_real, _FRACTIONS),
         Call(
@@ -110,6 +112,11 @@ OF_OTHER_MODELS: list[tuple[dict[str, Any], list[Call]]] = [
         Call("`predict`, a value", _PREDICT, "dot(w, v)"),
         Call("`predict_real`, a value", _REAL, "dot(w, to_array(floats))", _IN_UNITS),
     ]),
+    ({"rule": "lms", "curves": 17}, [
+        Call("`predict`, a value, 17 knots", _PREDICT),
+        Call("`learn`, `lms`, 17 knots", _LEARN),
+    ]),
+    ({"curves": 17}, [Call("`predict`, 17 knots", _PREDICT)]),
     ({"rule": "lms", "outputs": 3}, [Call("`predict`, 3 targets", _PREDICT, "dot(w, v)")]),
     ({"outputs": 3, "hidden": 8}, [
         Call("`learn`, 8 hidden neurons", _LEARN, _BACKWARD, before_peer=_HIDDEN),

@@ -19,8 +19,14 @@ _CHOICES: dict[str, list[Any]] = {
     "bias": [False],
     "shuffle": [False],
     "interval": [7, 50],
+    "curves": [2, 3, 9],
 }
-_CLASSES: dict[str, list[Any]] = {"reject": [0, 0.5], "teach": [True], "offset": [-0.5, 1]}
+_CLASSES: dict[str, list[Any]] = {
+    "reject": [0, 0.5],
+    "teach": [True],
+    "offset": [-0.5, 1],
+    "follow": [1, 4],
+}
 _HIDDEN: dict[str, list[Any]] = {"hidden": [1, 2, 5]}
 _MARGINS = {"margin": [0, 0.3, 4]}
 _BY_RULE: dict[str, dict[str, list[Any]]] = {

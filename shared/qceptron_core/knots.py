@@ -11,20 +11,26 @@ from qceptron_core.network import Curves
 def bend(curves: Curves) -> None:
     """Find each scaled input's two knots and their shares, and fetch their weights."""
     knots, shares, places = curves.knots, curves.shares, curves.places
-    shares[0], places[0] = 1 << curves.frac, 0  # for the bias
-    for column in range(curves.columns):
-        x, low = curves.scaled[column], column * curves.count
-        high = low + curves.count - 1
-        while low + 1 < high:
-            middle = (low + high) >> 1
-            if x < knots[middle]:
-                high = middle
-            else:
-                low = middle
-        share = upper_share(curves, x, knots[low], knots[high])
-        shares[2 * column + 1], shares[2 * column + 2] = shares[0] - share, share
-        places[2 * column + 1], places[2 * column + 2] = low + 1, low + 2
-    exchange(curves, False)
+    columns, count, one = curves.columns, curves.count, 1 << curves.frac
+    shares[0] = one  # for the bias
+    for column in range(columns):
+        x, low, left = curves.scaled[column], column * count, count - 1
+        while left > 1:
+            half = left >> 1
+            if x >= knots[low + half]:
+                low += half
+            left -= half
+        share = upper_share(curves, x, knots[low], knots[low + 1])
+        shares[2 * column + 1], shares[2 * column + 2], places[column] = one - share, share, low + 1
+
+    weights, touched = curves.weights, curves.touched
+    for row in range(curves.rows):
+        first, own = row * (columns * count + 1), row * (2 * columns + 1)
+        touched[own] = weights[first]
+        for column in range(columns):
+            at = first + places[column]
+            touched[own + 2 * column + 1] = weights[at]
+            touched[own + 2 * column + 2] = weights[at + 1]
 
 
 def upper_share(curves: Curves, x: int, low: int, high: int) -> int:
@@ -33,14 +39,13 @@ def upper_share(curves: Curves, x: int, low: int, high: int) -> int:
     return clamp(share, (1 << curves.frac) - curves.limit, curves.limit)
 
 
-def exchange(curves: Curves, stores: bool) -> None:
-    """Fetch the weights that the sample touches, or store them."""
-    weights, touched, places = curves.weights, curves.touched, curves.places
-    terms = 2 * curves.columns + 1
+def store(curves: Curves) -> None:
+    """Put the weights that were fetched back in their places."""
+    weights, touched, columns = curves.weights, curves.touched, curves.columns
     for row in range(curves.rows):
-        first, own = row * (curves.columns * curves.count + 1), row * terms
-        for term in range(terms):
-            if stores:
-                weights[first + places[term]] = touched[own + term]
-            else:
-                touched[own + term] = weights[first + places[term]]
+        first, own = row * (columns * curves.count + 1), row * (2 * columns + 1)
+        weights[first] = touched[own]
+        for column in range(columns):
+            at = first + curves.places[column]
+            weights[at] = touched[own + 2 * column + 1]
+            weights[at + 1] = touched[own + 2 * column + 2]

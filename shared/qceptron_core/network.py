@@ -44,7 +44,7 @@ class Curves(Record):
     limit: int
     rows: int
     weights: Words  # for each output: its bias, and then a weight at each knot
-    places: Words  # in such a row, of the weights that the sample touches
+    places: Words  # in such a row, of the first of the two weights that each input touches
     shares: Words  # the output layer's inputs
     touched: Words  # and its weights
 

@@ -137,7 +137,9 @@ class Perceptron(Model):
 
     def alarm(self, x: Readings) -> bool:
         """True while novelty persists, given each sample `x` in turn. Raises as `novelty` does."""
-        return self._judge(x, ALARM) > 0
+        hatch = self.hatch
+        hatch[GIVEN] = x
+        return (hatch[RESULT] if hatch[NOVELTY](NOVELTY, hatch, 1) else self._judge(x, ALARM)) != 0
 
     def blame(self, x: Readings) -> int:
         """The index of the most unusual input of the sample `x`. Raises as `novelty` does."""

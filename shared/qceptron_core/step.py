@@ -64,7 +64,7 @@ def adapt(network: Network) -> None:
     if network.averages:
         averaging.average(network)
     if network.bends:
-        knots.exchange(network.curves, True)
+        knots.store(network.curves)
 
 
 def predict(network: Network) -> int:

@@ -81,7 +81,9 @@ def test_a_shortcut_leaves_what_is_unusual_to_python():
         assert board.words(model.state) == list(model.state)
 
 
-@pytest.mark.parametrize("settings", [{}, {"rule": "pa"}, {"hidden": 3}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"rule": "pa"}, {"hidden": 3}, {"curves": 3, "follow": 2}]
+)
 def test_lessons_and_novelty(settings):
     mirror, model, random = Mirror(), Perceptron(3, 3, **settings), np.random.default_rng(0)
     rehearsal.reserve(model, 5)
@@ -96,6 +98,10 @@ def test_lessons_and_novelty(settings):
             said.add(is_learned := model.teach(x, y))
             assert board.shortcut(code, hatch.TEACH, x, y) == str(is_learned)
             assert board.shortcut(code, hatch.NOVELTY, x) == str(model.novelty(x))
+            if model.settings["follow"]:
+                said_here = int(model.alarm(x)), model.blame(x), model.confidence()
+                for question, answer in enumerate(said_here):
+                    assert board.shortcut(code, hatch.JUDGE, x, 0, question) == str(answer)
         for words in (model.state, model.memory, model.profile):
             assert board.words(words) == list(words)
     assert said == {True, False}

@@ -114,6 +114,9 @@ def count_safe_fuzzed(files, tries):
             if loaded.profile and len(loaded.targets) == 1:
                 loaded.teach(*draw(loaded, random, LIMIT))
                 assert 0 <= loaded.novelty(draw(loaded, random, LIMIT)[0]) <= 25600
+                assert (
+                    loaded.alarm(draw(loaded, random)[0]) <= 1 and 0 <= loaded.confidence() <= 100
+                )
             assert all(
                 abs(word) <= LIMIT
                 for word in loaded.words[loaded.spans["learned"][0] : loaded.spans["errors"][1]]

@@ -40,6 +40,11 @@ def _exercise(model, x, y):
     assert model.features and model.kernel and model.classes is not None
 
 
+def _judge(model, x):
+    model.predict(x)
+    assert 0 <= model.confidence() <= 100 and model.blame(x) >= 0 and model.alarm(x) <= 1
+
+
 def at_extremes(model, random):
     """Every weight and reading at an end of its range, with like signs and with mixed ones."""
     for column in range(0, len(model.features), 2):
@@ -111,6 +116,11 @@ def run_teaching_and_windows():
         for _ in range(60):  # the scaling keeps having to widen, and now and then to narrow
             _locked(model.teach, *draw(model, random, size))
             size = min(size * random.between(1, 3), LIMIT)
+    for shape in (SHAPES[-1], {"input_bits": 16, "follow": 6}, {"weight_frac": 8, "rate": 1}):
+        model = model_of(shape, 3)
+        for size in (900, 900, 900, 9, LIMIT) * 9:
+            model.teach(*draw(model, random))
+            _locked(_judge, model, draw(model, random, size)[0])
     for length, bands in ((2, 0), (3, 2), (7, 1), (128, 16), (129, 128), (4096, 1)):
         for window in (Window(4, length, bands=bands), DelayLine(4, min(length, 256))):
             for size in (1, LIMIT):

@@ -9,7 +9,7 @@ def compare_models(kernel, steps, shapes=SHAPES, formats=FORMATS):
     """Returns how many values saturated, to show that the extremes were reached."""
     saturated, answers = 0, []
     for shape in shapes:
-        for form in formats:
+        for form in formats[: 2 if "curves" in shape else None]:  # which need 7 bits
             random = Random(steps)
             native, portable = (model_of(shape, kernel=k, **form) for k in (kernel, "portable"))
             assert native.kernel == kernel

@@ -70,7 +70,14 @@ def _train(model, stage):
     answers = (model.predict(x) for x, _ in samples)
     results["answers"] = [list(answer) if several else answer for answer in answers]
     results["last_answer_scores"] = list(model.scores)
+    if stage.get("judges"):
+        results["judged"] = [_judged(model, x) for x, _ in samples]
     return results
+
+
+def _judged(model, x):
+    model.predict(x)
+    return [model.confidence(), model.blame(x), int(model.alarm(x))]
 
 
 def _push(window, rows):

@@ -21,6 +21,7 @@ SHAPES = (
     {"rule": "lms", "activation": "tanh", "hidden": 3},
     {"rule": "lms", "hidden": 4},
     {"rule": "nlms", "outputs": 2},
+    {"rule": "logistic", "outputs": 3, "curves": 6, "follow": 2, "persistence": 2},
 )
 
 

@@ -59,15 +59,18 @@ def _on_the_host(model: Perceptron, rows: Words) -> tuple[list[tuple[int, int]],
     replies, nets, tallies, drifts = [], [], [0], [drift / 2**16]
     for row in rows:
         answer = commands.call(model, protocol.JUDGE, row[:inputs].data, row[inputs:].data)
-        replies.append((answer, model.checksum()))
+        replies.append((commands.fold(answer), model.checksum()))
         nets.append(list(model.scores))
         tallies.append(lesson.alarm[0])
         drifts.append(drift / 2**16)
     readings, table = rows[:, :inputs].astype(np.int64), table_of(model).astype(np.int64)
     profile, bits = Profile.of(np.array(model.profile), inputs), settings["input_bits"]
+    probes = probes_of(readings, table, bits)
     confidence, blame, alarms = np.array([_parts(answer) for answer, _ in replies]).T
     return replies, Judged(
-        probes_of(readings, table, bits),
+        probes,
+        # Within a 128th of an end, and a step of the input.
+        ((np.abs(probes) >= 2032 - (4096 >> bits)) & ~profile.reaches(probes)).any(axis=1),
         off_scale_inputs(readings, table, profile, bits),
         np.array(nets) / (settings["logit"] or 2.0 ** np.clip(settings["score_frac"], 0, 29)),
         confidence,

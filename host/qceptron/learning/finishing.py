@@ -8,6 +8,7 @@ from qceptron.learning.curve_choice import sample_of
 from qceptron.learning.float_twin import FloatTwin
 from qceptron.learning.plan import Plan
 from qceptron.model.framing import framing_of
+from qceptron.model.judging import new_alarm
 from qceptron.model.novelty import has_profile, novelty_of
 from qceptron.model.ranking import ranked_names, store_ranking
 from qceptron_core import Perceptron, layout
@@ -42,10 +43,11 @@ def _persistence(plan: Plan) -> int:
     """Twice the longest spell of unusual rows, as the alarm's own tally would count it."""
     rows = plan.given_rows
     novelty = novelty_of(plan.model, rows.take(np.arange(len(rows))[-_affordable(plan.model) :]))
-    state, longest = [0, 0], 0
-    for is_unusual in (novelty > min(layout.NOVEL, np.quantile(novelty, _UNUSUAL))).tolist():
-        judging.persists(state, _MOST_PERSISTENCE, is_unusual)  # type: ignore[arg-type]
-        longest = max(longest, state[layout.TALLY])
+    unusual = novelty > min(layout.NOVEL, np.quantile(novelty, _UNUSUAL))
+    state, longest = new_alarm(_MOST_PERSISTENCE), 0
+    for as_novelty in (unusual * 2 * layout.NOVEL).tolist():
+        judging.persists(state, as_novelty)
+        longest = max(longest, state.alarm[layout.TALLY])
     return min(max(2 * longest - 1, layout.USUAL_PERSISTENCE), _MOST_PERSISTENCE)
 
 

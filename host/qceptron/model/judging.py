@@ -1,6 +1,7 @@
 """`alarm`, `blame` and `confidence` for many rows. A test keeps them equal to the core's."""
 
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -53,10 +54,14 @@ def watch(model: Perceptron, data: Dataset) -> Watch:
         if model.settings["follow"]:  # each row then depends on all before it
             alarms[rows], blame[rows] = _followed(load_model(model), data.take(rows))
         else:
-            state: Any = [0, 0]
-            are_novel = (novelty[rows] > layout.NOVEL).tolist()
-            alarms[rows] = [judging.persists(state, persistence, one) for one in are_novel]
+            state = new_alarm(persistence)
+            alarms[rows] = [judging.persists(state, one) for one in novelty[rows].tolist()]
     return Watch(novelty, alarms, blame)
+
+
+def new_alarm(persistence: int) -> Any:
+    """As much of a lesson as `persists` needs."""
+    return SimpleNamespace(alarm=[0, 0], persistence=persistence)
 
 
 def _followed(model: Perceptron, data: Dataset) -> tuple[list[bool], list[int]]:

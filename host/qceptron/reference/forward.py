@@ -90,7 +90,8 @@ class ForwardAudit:
 
     def _check_shares(self) -> Signal:
         step, due = self._format.input_step, self._terms.bent(self.inputs.fixed)
-        places = self._span(self._after, "places").clip(0, due.shape[1] - 1)
+        lower = self._span(self._after, "places").clip(1, due.shape[1] - 2)
+        places = np.c_[0 * lower[:, 0], np.stack([lower, lower + 1], 2).reshape(len(lower), -1)]
         shares, exact = np.zeros_like(due), self._terms.bent(self.inputs.exact)
         np.put_along_axis(shares, places, self._read("shares", step), axis=1)
         rounding = step / 2 * (due != 0) * (np.arange(due.shape[1]) > 0)

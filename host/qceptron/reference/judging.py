@@ -15,6 +15,8 @@ class Judged:
     """What the core made of some samples in turn. A state is given before each, and at the end."""
 
     probes: Floats
+    # Whether each sample has an input that was clipped, far from every class.
+    is_strange: Flags
     # For each sample and input.
     is_off_scale: Flags
     # As log-odds.
@@ -38,23 +40,18 @@ def judging_faults(
     # The classes that may be the nearest, by class and sample.
     is_near = each[0] <= each[1].min(axis=0)
     return {
-        "confidence": _wrong_confidence(seen, independent, least, most),
+        "confidence": _wrong_confidence(seen, independent, each.min(axis=1)),
         "blame": _wrong_blame(seen, profile, probes, is_near),
         "alarm": _wrong_alarm(seen, persistence, least, most)
         | _wrong_drift(seen, profile, probes, is_near, follow),
     }
 
 
-def _wrong_confidence(seen: Judged, independent: bool, least: Floats, most: Floats) -> Flags:
+def _wrong_confidence(seen: Judged, independent: bool, novelty: Floats) -> Flags:
     nets = np.abs(seen.nets).min(axis=1, keepdims=True) * [1, 0] if independent else seen.nets
     sure = 100 / np.exp(nets - nets.max(axis=1, keepdims=True)).sum(axis=1)
-    # A clipped input may count as off the scale, or not.
-    is_clipped = (np.abs(seen.probes) > 1900).any(axis=1)
-    low = np.where(most > _NOVEL, np.minimum(sure, 5000 / most.clip(1)), sure) * ~is_clipped
-    high = np.where(least > _NOVEL, np.minimum(sure, 49), sure)
-    high = np.where(
-        is_clipped, sure, np.minimum(high, 5000 / least.clip(1) + 100 * (least <= _NOVEL))
-    )
+    novelty = np.where(seen.is_strange, 100 * FARTHEST, novelty)
+    high, low = np.minimum(sure, np.where(novelty > _NOVEL, 5000 / novelty.clip(1), 100))
     return np.asarray((seen.confidence < low - 1) | (seen.confidence > high + 0.8))
 
 

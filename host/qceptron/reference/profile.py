@@ -70,6 +70,11 @@ class Profile:
             found[:, label] = np.minimum(self.distance(probes, label) / ends[:, None], FARTHEST)
         return 100 * found - np.reshape([1, 0], (2, 1, 1))
 
+    def reaches(self, probes: Floats) -> Flags:
+        """For each probe's input, whether it is within five standard deviations of some class."""
+        room = np.floor(np.abs(4 * probes[:, None] - np.floor(4 * self.means)) / 5) / 4
+        return np.asarray((room**2 <= np.maximum(self.variances, self.floors)).any(axis=1))
+
     def separation(self, first: int, second: int) -> tuple[float, float]:
         """Two classes' squared distance less 16 times their variances: the least and the most."""
         gaps, most = np.abs(self.means[first] - self.means[second]), 2**29 - 1
@@ -89,9 +94,7 @@ def off_scale_inputs(readings: Ints, table: Ints, profile: Profile, input_bits: 
     """Whether each reading lies beyond its range by a quarter of that, or of the mean range."""
     low, span = table.T[:2]
     margins = np.floor(np.maximum(span, np.floor(span / len(span)).sum()) / 4)
-    ends = probes_of(np.array([low, low + span]), table, input_bits)[:, None]
-    room = np.floor(np.abs(4 * ends - np.floor(4 * profile.means)) / 5) / 4
-    is_near = room**2 <= np.maximum(profile.variances, profile.floors)
-    is_reached = np.where(readings < low, *np.asarray(is_near.any(axis=1)))
+    ends = probes_of(np.array([low, low + span]), table, input_bits)
+    is_reached = np.where(readings < low, *profile.reaches(ends))
     margins = np.maximum(margins, is_reached * np.minimum(256 * margins, 2**28))
     return np.asarray(np.abs(readings - (low + span / 2)) > span / 2 + margins)

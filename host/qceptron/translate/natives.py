@@ -63,7 +63,7 @@ _SHARED = (
 # What a general step calls and does not write in line: loops over weights, and what several use.
 _RARE = (
     step.backpropagate, averaging.blend, exponential.sigmoid, exponential.tanh, energy.ratio,
-    knots.exchange, knots.bend, step.find_neurons, constraints.shorten,
+    knots.store, knots.bend, step.find_neurons, constraints.shorten,
     energy.find_energy, rival.rival_of, pa.share_of_rate,
 )  # fmt: skip
 
@@ -260,7 +260,7 @@ def _viper_steps(kernels: _Module, general: _Module) -> None:
 
     general.first_name, known = len(inner), _network_for(rule_names())
     for source in _RARE:
-        items_a_turn = 2 if source in (step.backpropagate, averaging.blend) else 0
+        items_a_turn = 1 if source in (step.backpropagate, averaging.blend) else 0
         common[source] = general.add(
             general.viper(common, items_a_turn), general.read(source), "inner"
         )

@@ -64,7 +64,7 @@ def lay_out(settings: Settings) -> Spans:
         ("hidden", hidden and 1 + hidden),
         ("blame", hidden),
         ("shares", shares),
-        ("places", shares),
+        ("places", knots and inputs),
         ("row", inputs + targets),
         ("hidden_errors", hidden),
         ("touched", outputs * shares),

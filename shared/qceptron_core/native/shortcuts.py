@@ -103,11 +103,14 @@ def teach(hatch: Words, _: int) -> bool:
     return True
 
 
-def novelty(hatch: Words, _: int) -> bool:
+def novelty(hatch: Words, rings: int) -> bool:
+    """Or the `alarm` of a model that follows no drift. Viper has no room for `judge`."""
     lesson = cast(Lesson, record_in(hatch, LESSON))
-    if not take_whole(lesson.row, hatch, GIVEN, lesson.inputs):
+    if (rings and lesson.follow) or not take_whole(lesson.row, hatch, GIVEN, lesson.inputs):
         return False
     found = novelty_of(lesson, lesson.row)
+    if rings:
+        found = judging.persists(lesson, found)
     give_number(hatch, found)
     return True
 

@@ -45,12 +45,13 @@ def alarm(lesson: Lesson, sample: Words) -> int:
         novelty = nearest >> CLASS_BITS
         if novelty <= NOVEL:
             follow(lesson, nearest & CLASS_MASK)
-    return persists(lesson.alarm, lesson.persistence, novelty > NOVEL)
+    return persists(lesson, novelty)
 
 
-def persists(state: Words, persistence: int, is_novel: bool) -> int:
+def persists(lesson: Lesson, novelty: int) -> int:
     """A tally rises with each novel sample, and falls with any other. It rings from full to 0."""
-    tally = clamp(state[TALLY] + (1 if is_novel else -1), 0, persistence)
+    state, persistence = lesson.alarm, lesson.persistence
+    tally = clamp(state[TALLY] + (1 if novelty > NOVEL else -1), 0, persistence)
     state[TALLY] = tally
     if tally == 0 or tally == persistence:
         state[RINGING] = min(tally, 1)

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import qceptron
-from qceptron_core import Perceptron, configure, layout
+from qceptron_core import Perceptron, configure, knots, layout
 from qceptron_core.rules import constraints, exponential
-from qceptron_core.teaching import glitches
+from qceptron_core.teaching import glitches, judging
 from qceptron_core.teaching import scaling as own_scaling
 from qceptron_core.window import Window
 from qceptron_device import commands, wrapper_checks
@@ -389,3 +389,29 @@ def test_the_users_own_file_must_come_back_whole(compare, around):
     assert compare("--model m.qcp", data := write_csv("d.csv", *plane(20))).status == 0
     around(Perceptron, "to_bytes", lambda save, one: one.unit_names.clear() or save(one))
     assert stage_of(compare("--model m.qcp", data)) == "file"
+
+
+def with_shifted_share(share, curves, x, low, high):
+    return share(curves, x + 2, low, high)
+
+
+def never_falling(persists, lesson, novelty):
+    return persists(lesson, 999 if lesson.alarm[layout.TALLY] else novelty)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "change", "stage"),
+    [
+        (knots, "upper_share", with_shifted_share, "share of a knot"),
+        (knots, "store", lambda *_: None, "update"),
+        (judging, "persists", never_falling, "alarm"),
+        (judging, "follow", lambda *_: None, "alarm"),
+        (judging, "squares", lambda squares, *given: 65536 - squares(*given), "blame"),
+        (judging, "probability", lambda sure, net, logit: sure(net, logit // 2), "confidence"),
+        (judging, "is_reached", lambda *_: True, "confidence"),
+    ],
+)
+def test_faults_in_curves_and_alarms(compare, around, owner, name, change, stage):
+    around(owner, name, change)
+    data = write_csv("d.csv", *blobs(60, 40 if name == "is_reached" else 4, spread=2))
+    assert stage_of(compare("--curves 4 --follow 2", data)) == stage

@@ -1,0 +1,29 @@
+"""The estimates of a model's size, beside the compilers' own figures."""
+
+import pytest
+
+import c_size
+import qceptron
+from qceptron.model import footprint
+from qceptron_core import Perceptron
+
+
+@pytest.mark.parametrize("name", c_size.MODELS)
+def test_c_is_within_a_tenth(chips, tmp_path, name):
+    model = c_size.made(*c_size.MODELS[name])
+    size = footprint.c_size(model)
+    flags = ["-DWITH_ALARM"] * (len(model.classes) == 4)
+    for chip, (flash, ram) in zip(
+        size.flash, c_size.measured(model, tmp_path, *flags), strict=True
+    ):
+        estimate = size.flash[chip] + (size.alarm_flash[chip] if flags else 0)
+        assert estimate == pytest.approx(flash, rel=0.1) and 0 <= ram - size.ram <= 4
+
+
+def test_the_commands_name_the_chips_that_fit(cli):
+    qceptron.save_model(Perceptron(3), "small.qcp")
+    qceptron.save_model(Perceptron(400, 64), "large.qcp")
+    small, large = (cli(f"show {name}.qcp --json").json["size"] for name in ("small", "large"))
+    assert {"Uno", "ATtiny85"} < set(small["c"]["fits"]) and "ESP32" in small["micropython"]["fits"]
+    assert large["c"]["fits"] == ["RP2040"] and "ESP32" not in large["micropython"]["fits"]
+    assert "fits: RP2040\n" in cli("export large.qcp -o large.h").out
