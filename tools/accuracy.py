@@ -39,7 +39,7 @@ REGRESSION = dict.fromkeys(("winequality-red", "power-plant", "airfoil"), Select
 
 
 def scores(path: Path, selection: Selection) -> list[float]:
-    """The baseline, fixed and float; and for classes, the MLP and fixed with 16 hidden neurons."""
+    """The baseline, fixed, float and curves; and for classes, the MLP and 16 hidden neurons."""
     warnings.simplefilter("ignore")  # the MLP does not always converge
     data = load(path, selection)
     assert data.targets is not None
@@ -61,7 +61,8 @@ def scores(path: Path, selection: Selection) -> list[float]:
         ]
         run = qceptron.compare(a, a_y, test=(b, b_y), task=task)
         assert run.passed and run.cost
-        row = [theirs[0], run.cost.fixed_score.value, run.cost.float_score.value]
+        curved = qceptron.train(a, a_y, test=(b, b_y), task=task, curves="auto").score.value
+        row = [theirs[0], run.cost.fixed_score.value, run.cost.float_score.value, curved]
         if task == "classify":
             row += [
                 theirs[1],
@@ -84,7 +85,7 @@ def print_table(folder: Path, sets: dict[str, Selection], columns: list[str], fo
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    ours = ["qceptron", "its float twin"]
+    ours = ["qceptron", "the same in floats", "`--curves auto`"]
     headings = ["LogisticRegression", *ours, "MLPClassifier(16)", "`--hidden 16`"]
     print_table(Path(sys.argv[1]), CLASSIFICATION, headings, ".2%")
     print_table(Path(sys.argv[1]), REGRESSION, ["Least squares", *ours], ".4f")

@@ -1,11 +1,10 @@
 """What the agent does for each kind of frame. Bad requests raise ValueError."""
 
-import gc
-
 from qceptron_core import Perceptron
 from qceptron_core.files.frames import Frame, RowReader
 from qceptron_core.hints import Any, Bytes, Words
 from qceptron_core.integers import mix
+from qceptron_core.runtime import make_room
 from qceptron_device import bench, protocol, pushing, selfcheck, storage, wrapper_checks
 
 # Above the largest model that the core accepts.
@@ -49,7 +48,7 @@ class Commands:
                 raise MemoryError
             if request.number(1):
                 self.model = self._reader = None
-            gc.collect()
+            make_room()
             result = bytearray(request.number(0))
         elif kind == protocol.SET_MODEL:
             self.model = self._reader = None

@@ -119,13 +119,13 @@ class Learner:
         """`Perceptron.forget`. The change is saved within 10 s."""
         self._step(lambda *_: self._change(self.model.forget, y), None, None, False)
 
-    def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
+    def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> bool:
         """`Perceptron.trim`. The change is saved within 10 s."""
-        self._change(self.model.trim, samples, levels)
+        return bool(self._change(self.model.trim, samples, levels))
 
-    def trim_real(self, samples: "Sequence[Values]", levels: "Sequence[Any]") -> None:
+    def trim_real(self, samples: "Sequence[Values]", levels: "Sequence[Any]") -> bool:
         """`Perceptron.trim_real`. The change is saved within 10 s."""
-        self._change(self.model.trim_real, samples, levels)
+        return bool(self._change(self.model.trim_real, samples, levels))
 
     def untrim(self) -> None:
         """`Perceptron.untrim`. The change is saved within 10 s."""

@@ -53,6 +53,7 @@ class Keywords(TypedDict, total=False):
     curves: int
     persistence: int
     follow: int
+    logit: int
     seed: int
     activation: Literal["linear", "sigmoid", "tanh"]
     margin: float

@@ -171,17 +171,18 @@ class Perceptron(Model):
         """
         class_changes.forget(self, y)
 
-    def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> None:
+    def trim(self, samples: "Sequence[Readings]", levels: "Sequence[Any]") -> bool:
         """Recalibrate a regression, so that each of `samples` answers its value in `levels`.
 
-        One level sets the offset, and two or more set the slope too. Raises ValueError, and changes
-        nothing, if a sample clips or the answers do not rise with the levels.
+        One level sets the offset, and two or more set the slope too. Returns False if they prove no
+        change. Raises ValueError, and changes nothing, if a sample clips or the answers do not rise
+        with the levels.
         """
-        trim.trim(self, samples, levels, self.predict, False)
+        return trim.trim(self, samples, levels, self.predict, False)
 
-    def trim_real(self, samples: "Sequence[Values]", levels: "Sequence[Any]") -> None:
+    def trim_real(self, samples: "Sequence[Values]", levels: "Sequence[Any]") -> bool:
         """`trim`, with `samples` and `levels` in the units of the training data."""
-        trim.trim(self, samples, levels, self.predict_real, True)
+        return trim.trim(self, samples, levels, self.predict_real, True)
 
     def untrim(self) -> None:
         """Go back to the output weights from before the first trim."""

@@ -302,6 +302,13 @@ def check_a_trim_sets_the_offset_or_the_gain_too():
     assert several.predict_real([58]) == [60, 9]
 
 
+def check_a_trim_takes_a_bent_line_whole_and_noise_not_at_all():
+    model, samples = _calibrated(), [[0], [100], [200], [300], [400]]
+    assert model.trim(samples, [600, 380, 1300, 1350, 1900]) is False and not model.untrimmed
+    assert model.trim(samples, [640, 1090, 1510, 1870, 2210]) is True
+    assert [model.predict([x]) for x in (0, 400)] == [680, 2248]
+
+
 def check_a_trim_that_cannot_be_right_is_refused():
     model = _calibrated()
     original = model.to_bytes()

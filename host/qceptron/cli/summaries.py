@@ -208,7 +208,10 @@ def _alarms(alarms: list[dict[str, Any]]) -> list[tuple[str, str]]:
     from qceptron.data.places import Place
 
     rows = [("Alarm", f"rang {counted(len(alarms), 'time')}" if alarms else "never rang")]
-    for one in alarms[:_NAMES_SHOWN]:
+    longest = sorted(alarms, key=lambda one: -one["rows"])[:_NAMES_SHOWN]
+    if len(longest) < len(alarms):
+        rows[0] = "Alarm", f"{rows[0][1]}; --json has them all, and the longest were"
+    for one in (one for one in alarms if one in longest):
         place, length = Place(one["row"], one.get("file")), counted(one["rows"], "sample")
         rows.append(
             ("", f"at row {place}, for {length}; the most unusual input was {one['blame']}")

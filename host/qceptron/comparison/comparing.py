@@ -138,7 +138,7 @@ class _Run:
         if fixed is not None:
             if not self._lessons:
                 equip(plan)
-            finish(plan)
+            finish(plan, is_taught=bool(self._lessons))
             mismatch = self._check_field_calls(lockstep, unexplained)
             cost = self._cost(fixed)
         for stage, cause in device.faults.items() if isinstance(device, CompiledModel) else ():

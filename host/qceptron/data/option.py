@@ -25,6 +25,7 @@ class Heading(StrEnum):
     SCORE = "Scoring"
     TRAINING = "Training"
     MODEL = "The kind of model"
+    ALARM = "Novelty and alarms"
     FORMAT = "Scaling and number format"
     DEVICE = "The device"
 

@@ -14,14 +14,17 @@ from qceptron.learning.options import Options
 from qceptron.learning.spread import Spread, standardised
 
 _COUNTS = (3, 5, 9, 17, 33, 65)
-_LINE = 2
+_LINE, _KNOTS_A_POINT = 2, 3
 # Knots in all, and rows times weights, beyond which a trial would be slow.
 _MOST_KNOTS, _MOST_ROWS, _MOST_WORK = 600, 6000, 4e6
 _SPLITS, _ENOUGH_SCORED, _FEWEST_ROWS = 4, 1000, 6
+_SHORT_TABLE = 50
 # Curves must cut the loss by this share, and by this many standard errors. More knots must too.
 _GAIN, _ERRORS = 0.03, 2.0
-# A gain of this share needs no more proof. A fit that is twice as close may lose this much.
-_MOST, _LOOSE = 0.9, 1.25
+# A gain of this share needs no more proof, and nor does a fit that leaves this share of the line's.
+_MOST, _CLOSE = 0.75, 0.02
+# More knots that fit twice as closely may lose this much.
+_LOOSE = 1.25
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Trial:
     figure: float
     # A regression's mean squared error on the rows that it was fitted to.
     own_loss: float
+    # How many rows those are, or how many levels of a calibration.
+    points: int
 
 
 @dataclass(frozen=True)
@@ -64,14 +69,20 @@ def choose_curves(
     if not splits:
         return None
     distinct = len({beat for _, held in splits for beat in held.beats.tolist()})
-    line = best = _trial(splits, spreads, _LINE)
-    misses, is_of_classes = 0, bool(train.schema.classes)
+    line, misses, is_of_classes = _trial(splits, spreads, _LINE), 0, bool(train.schema.classes)
+    # In a short table, one steep end that no fit reaches would outweigh all the other points.
+    worst = np.median(line.losses) if len(train) < _SHORT_TABLE and not is_of_classes else np.inf
+    best = line = replace(line, losses=np.minimum(line.losses, worst))
     for count in (count for count in counts if count * train.values.shape[1] <= _MOST_KNOTS):
+        if count > _KNOTS_A_POINT * line.points:
+            break
         trial = _trial(splits, spreads, count)
+        trial = replace(trial, losses=np.minimum(trial.losses, worst))
         gains = line.losses - trial.losses
         is_sure = gains.mean() > min(
             _ERRORS * gains.std() / distinct**0.5, _MOST * line.losses.mean()
         )
+        is_sure |= gains.mean() > 0 and trial.own_loss < _CLOSE * line.own_loss
         is_sure &= not is_of_classes or trial.figure > line.figure
         # Between a calibration's few levels, validation cannot see that knots are too far apart.
         allowed = _LOOSE if trial.own_loss < best.own_loss / 2 else 1 - _GAIN
@@ -106,6 +117,7 @@ def _trial(splits: list[tuple[Dataset, Dataset]], spreads: Sequence[Spread], cou
             nets = fit_curves(scaled, some.targets, some, count).nets(unseen)
             wanted, independent = wanted_of(schema, held.targets)
             misses = probabilities(nets, independent) - wanted
+            points = scaled
             marks.append(abs(misses) < 0.5 if independent else nets.argmax(1) == wanted.argmax(1))
         else:
             targets, due = (standardised(rows.targets, spreads[inputs:]) for rows in (some, held))  # type: ignore[arg-type]
@@ -115,7 +127,9 @@ def _trial(splits: list[tuple[Dataset, Dataset]], spreads: Sequence[Spread], cou
             marks.append((misses[:, 0] * spreads[inputs].deviation) ** 2)
         losses.append(np.sum(misses**2, axis=1))
     mean = float(np.concatenate(marks).mean())
-    return Trial(count, np.concatenate(losses), mean if schema.classes else mean**0.5, own)
+    return Trial(
+        count, np.concatenate(losses), mean if schema.classes else mean**0.5, own, len(points)
+    )
 
 
 def sample_of(data: Dataset, most: int) -> Dataset:

@@ -9,7 +9,7 @@ from qceptron.learning.float_twin import FloatTwin
 from qceptron.learning.plan import Plan
 from qceptron.model.framing import framing_of
 from qceptron.model.judging import new_alarm
-from qceptron.model.novelty import has_profile, novelty_of
+from qceptron.model.novelty import Profile, has_profile, novelty_of
 from qceptron.model.ranking import ranked_names, store_ranking
 from qceptron_core import Perceptron, layout
 from qceptron_core.native.hatch import drop_lesson
@@ -22,15 +22,19 @@ _UNUSUAL = 0.9
 _MOST_PERSISTENCE = 40
 
 
-def finish(plan: Plan) -> None:
+def finish(plan: Plan, is_taught: bool = False) -> None:
+    """A model that was taught stays as a board would have it, but for what was asked for."""
     model = plan.model
-    if model.classes and has_profile(model):
-        found = max(_persistence(plan), model.settings["persistence"])
-        model.settings["persistence"] = plan.options.persistence or found
-    # A saved model may have been given the rows of only some classes.
-    if len(model.classes) > 1 and not plan.saved:
+    known_rows = Profile.of(model).heads[:, layout.COUNT].sum() if has_profile(model) else 0
+    if known_rows and not is_taught:
+        model.settings["persistence"] = max(_persistence(plan), model.settings["persistence"])
+    model.settings["persistence"] = plan.options.persistence or model.settings["persistence"]
+    # A few more rows for a saved model say less of its odds than those that it has had.
+    if len(model.classes) > 1 and not (
+        is_taught or (plan.saved and 2 * len(plan.train) < known_rows)
+    ):
         model.settings["logit"] = _logit(plan)
-    if len(model.classes) != 1:
+    if len(model.classes) != 1 and not is_taught:
         store_ranking(model, _losses(plan))
     drop_lesson(model)
 

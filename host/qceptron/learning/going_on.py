@@ -7,9 +7,10 @@ import numpy as np
 
 from qceptron.array_types import Floats, Ints, Words
 from qceptron.data.dataset import Dataset
-from qceptron.data.phrases import listed_names
+from qceptron.data.phrases import listed_names, quoted
 from qceptron.errors import InputError, refused_as
 from qceptron.learning.options import Options
+from qceptron.model.curves import knot_values
 from qceptron.model.inference import predict_data, predict_rows
 from qceptron.model.novelty import Profile, likely_rows, novelty_of
 from qceptron.model.scores import Score
@@ -86,6 +87,19 @@ def _shortfall(model: Perceptron, rows: Dataset) -> tuple[Ints, Floats]:
         before = np.maximum(Profile.of(model).heads[:, layout.COUNT], 1)
     wanted = before * counts.max() / before[counts.argmax()]
     return counts, np.where(counts < wanted / 2, np.minimum(wanted, counts.max()), 0)
+
+
+def require_within_curves(model: Perceptron, rows: Dataset) -> None:
+    """A curve gains no knots, so rows far past its ends would only drag the rest of it away."""
+    knots = knot_values(model) if model.settings["curves"] > 3 else ()
+    for name, own, values in zip(model.features, knots, rows.values.T, strict=False):
+        # The end knots lie far out, so the trained range ends about a segment beyond the next ones.
+        low, high = 3 * own[1] - 2 * own[2], 3 * own[-2] - 2 * own[-3]
+        if not model.classes and np.mean((values < low) | (values > high)) > 0.5:
+            raise InputError(
+                f"most rows of {rows.source} lie beyond the model's curve for {quoted(name)}, "
+                "which cannot be extended. Train a new model on the old rows together with these."
+            )
 
 
 def with_kept(score: Score, old: Perceptron, model: Perceptron, given: Dataset) -> Score:

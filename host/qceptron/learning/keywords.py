@@ -92,7 +92,7 @@ class TrainKeywords(SweepKeywords, CheckKeywords, total=False):
 
     model: Perceptron | PathLike | None
     curves: int | Literal["auto"] | None
-    persistence: int | None
+    persistence: int
     follow: int
     rehearsal: int | None
     profile: bool

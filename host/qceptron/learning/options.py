@@ -28,6 +28,7 @@ _signal = partial(option, Heading.SIGNAL, shapes=True, also="check")
 _score = partial(option, Heading.SCORE)
 _training = partial(option, Heading.TRAINING)
 _model = partial(option, Heading.MODEL, shapes=True)
+_alarm = partial(option, Heading.ALARM, commands="compare train")
 _scaling = partial(option, Heading.FORMAT, shapes=True, also="check")
 _format = partial(option, Heading.FORMAT, "N", shapes=True, commands="compare train")
 _device = partial(option, Heading.DEVICE, commands="compare bench")
@@ -133,27 +134,23 @@ class Options(Checked):
         commands="compare train",
     )
 
-    profile: bool = _training(
-        None,
-        "Store the profile that novelty needs (default), or save its RAM.",
-        default=True,
-        commands="compare train",
+    profile: bool = _alarm(
+        None, "Store the profile that novelty needs (default), or save its RAM.", default=True
     )
-
-    persistence: int | None = _training(
+    persistence: int = _alarm(
         "N",
-        "The novel samples that ring the alarm. Default: as the training rows need.",
-        (1, _LIMITS["persistence"][1]),
-        commands="compare train",
+        "The novel samples that ring the alarm. Default: 0, for as many as the rows need.",
+        _LIMITS["persistence"],
+        default=0,
     )
-
-    follow: int = _model(
+    follow: int = _alarm(
         "N",
         "Let the alarm follow a slow drift, by up to N standard deviations.",
         _LIMITS["follow"],
         default=0,
-        commands="compare train",
+        shapes=True,
     )
+
     rule: str | None = _model(
         "NAME",
         "The learning rule. Default: logistic for classes, lms for values.",

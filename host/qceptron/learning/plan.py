@@ -170,6 +170,7 @@ def plan_for(
     train, signals = split.train, split.signals
     options = options_for(signals.train, options) if signals else options
     if model:
+        going_on.require_within_curves(model, train)
         train = train.joined(going_on.remembered_rows(model, train, gained))
         notes += _going_on_notes(model, gained, len(train) - len(split.train))
         notes += off_scale_notes(model, train, signals.train if signals else None)

@@ -323,12 +323,12 @@ def predict(
 def _columns_for(
     model: Perceptron, confidence: bool, novelty: bool, alarm: bool
 ) -> tuple[str, ...]:
+    if (confidence or novelty or alarm) and not model.classes:
+        raise InputError("confidence, novelty and alarms go with classes, not with regression")
     if (novelty or alarm) and not has_profile(load_model(model)):
         raise InputError(
             "novelty needs a classifier with a profile of its data: train it again, or teach it"
         )
-    if confidence and not model.classes:
-        raise InputError("--confidence goes with classes, not with regression")
     return ("confidence",) * confidence + ("novelty",) * novelty + ("alarm", "blame") * alarm
 
 

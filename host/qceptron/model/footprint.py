@@ -140,7 +140,7 @@ def _parts_of(model: Perceptron) -> list[str]:
         "values": rule.regresses,
         "probabilities": rule.probabilistic,
         "energy": rule.needs_energy,
-        "several classes": not settings["independent"],
+        "several classes": not settings["independent"] and len(model.classes) > 1,
         "averaging": rule.averages,
         "activation": is_bent,
         "short weights": settings["weight_bits"] < 30,

@@ -11,7 +11,7 @@ _ACTIVATION_FRAC = 14
 SHAPE = (
     ("curves", 0, 65),
     ("follow", 0, 6),
-    ("persistence", 0, 1000000),
+    ("persistence", 0, 10000),
     ("logit", 0, WORD_LIMIT),
     ("inputs", 1, 1024),
     ("outputs", 1, 64),
@@ -151,8 +151,10 @@ def _check(settings: Settings) -> None:
     if settings["hidden"] and not rule.allows_hidden:
         raise ValueError("the %s rule cannot train a hidden layer" % settings["rule"])
     knots = settings["curves"]
-    if knots and (knots < 2 or settings["input_bits"] < 7 or settings["hidden"] or rule.averages):
-        raise ValueError("curves need 2 knots, 7-bit inputs, and no hidden layer or averaging")
+    if knots == 1 or (knots and settings["input_bits"] < 7):
+        raise ValueError("curves need at least 2 knots, and inputs of at least 7 bits")
+    if knots and (settings["hidden"] or rule.averages):
+        raise ValueError("curves cannot go with a hidden layer or the averaged rule")
     if (settings["bias"] or settings["hidden"] or knots) and not holds_one(settings):
         raise FormatError("a bias needs input_frac from 0 to input_bits - 2")
     if rule.is_delta and linear:

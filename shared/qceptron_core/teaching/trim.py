@@ -17,6 +17,8 @@ _CURVE_LIMIT = 16384
 _SLOPE_PROOF, _OFFSET_PROOF = 16, 9
 # Fewer references say too little of their own scatter, so they are taken at their word.
 _FEWEST_JUDGED = 5
+# So are any whose line leaves less than one part in this of their misses and of their levels.
+_CLEAN = 40
 
 
 def trim(
@@ -25,7 +27,7 @@ def trim(
     levels: "Sequence[Any]",
     predict: "Callable[[Any], object]",
     is_real: bool,
-) -> None:
+) -> bool:
     if model.classes or not holds_one(model.settings):
         raise ValueError("only a regression with room for a bias can be trimmed")
     try:
@@ -43,8 +45,11 @@ def trim(
             model, trimmed[output * width :][:width], [n[output] for n in nets], wanted
         )
         trimmed[output * width : (output + 1) * width] = fitted
+    if bytes(trimmed) == bytes(weights):
+        return False
     model.untrimmed = model.untrimmed or bytes(weights)
     weights[WHOLE] = trimmed
+    return True
 
 
 def untrim(model: Model) -> None:
@@ -95,19 +100,25 @@ def _refitted(
 ) -> "array[int]":
     """An output's weights, corrected by as much of the least-squares line as its scatter proves."""
     count, misses, steeper, run = len(nets), [due - net for net, due in zip(nets, wanted)], 0, 1
+    is_sure, offset = count < _FEWEST_JUDGED, sum(misses)
     if min(wanted) != max(wanted):
-        run = _covariance(nets, nets)
-        steeper = _covariance(nets, misses)
+        run, steeper = _covariance(nets, nets), _covariance(nets, misses)
         scatter = _left(misses, nets, steeper, run or 1)
-        steeper = _proven(steeper, _SLOPE_PROOF * count * run, scatter, count - 2)
+        # What a line leaves of a slightly bent sensor is no noise.
+        whole = min(count * sum([miss * miss for miss in misses]), _covariance(wanted, wanted))
+        is_sure |= _CLEAN * _covariance(scatter, scatter) < whole
+        if not is_sure:
+            steeper = _proven(steeper, _SLOPE_PROOF * count * run, scatter, count - 2)
         if run + steeper <= 0:
             raise ValueError("the answers do not rise with the levels: check the references")
-    scatter = _left(misses, nets, steeper, run)
-    offset = _proven(sum(misses), _OFFSET_PROOF * count, scatter, count - 1) * run
+    if not is_sure:
+        offset = _proven(
+            offset, _OFFSET_PROOF * count, _left(misses, nets, steeper, run), count - 1
+        )
     settings = model.settings
     spare = 30 - settings["weight_bits"]
     words = [word * (run + steeper) for word in row]
-    offset -= sum(nets) * steeper
+    offset = offset * run - sum(nets) * steeper
     words[0] += (offset << (settings["word_frac"] - settings["score_frac"])) // count
     words = [((word // run + ((1 << spare) >> 1)) >> spare) << spare for word in words]
     if max(map(abs, words)) > WORD_LIMIT:
@@ -131,7 +142,7 @@ def _proven(effect: int, scale: int, scatter: "list[int]", freedom: int) -> int:
     """
     count = len(scatter)
     steps = sum([(scatter[at] - scatter[at - 1]) ** 2 for at in range(1, count)])
-    if count < _FEWEST_JUDGED or not steps:
+    if not steps:
         return effect
     squares = _covariance(scatter, scatter) // count
     doubt = (

@@ -198,7 +198,7 @@ def test_the_gas_sensor_page(bench):
     setup, train, deploy, fetch, test = command_blocks("gas-sensor.md")
     simulate(ESP32, bench.board.flash)
     bench.type(*setup[:2])
-    for ppm in (100, 150, 250, 400, 600, 850, 1200, 1700, 2200, 3000):
+    for ppm in (100, 140, 200, 280, 400, 550, 750, 1000, 1300, 1700, 2200, 3000):
         bench.scene(ppm=ppm)
         bench.type(setup[2].replace("400", str(ppm)))
     assert "+ curve(adc)" in bench.type(*train)

@@ -150,9 +150,25 @@ def test_the_report_draws_the_models_own_boundary():
         ("--curves auto --rule averaged", "cannot go with --rule averaged"),
         ("--curves 5 --task novelty --drop y", "leave out --curves"),
         ("--curves 65", "over 2,200 knots"),
-        ("--curves 5 --input-bits 5", "7-bit inputs"),
+        ("--curves 5 --input-bits 5", "at least 7 bits"),
     ],
 )
 def test_what_cannot_be_is_refused(cli, options, cause):
     done = cli("train", write_csv("d.csv", *blobs(40, 34)), options)
     assert done.status == 2 and cause in done.err
+
+
+def test_rows_beyond_a_saved_curve_are_refused(thermistor):
+    hot = pd.DataFrame({"adc": adc_at(CELSIUS[-90:] + 50), "celsius": CELSIUS[-90:] + 50})
+    with pytest.raises(qceptron.InputError, match="beyond the model's curve for 'adc'"):
+        qceptron.train(hot, model=thermistor.model)
+    again = qceptron.train(
+        hot.assign(adc=adc_at(CELSIUS[:90]), celsius=CELSIUS[:90]), model=thermistor.model
+    )
+    assert again.score.kept > 0.999
+
+
+def test_a_steep_table_gets_a_curve():
+    lux = np.geomspace(1, 10_000, 13)
+    readings = np.rint(4095 / (1 + 50 * lux**-0.7))[:, None]
+    assert qceptron.train(readings, lux, curves="auto").score.value > 0.99

@@ -127,7 +127,7 @@ def test_a_regression_has_no_confidence(cli):
         data := write_csv("d.csv", blobs()[0], blobs()[0][:, 0] * 2.5),
         "--epochs 1 -o m.qcp",
     )
-    assert "goes with classes" in cli("predict m.qcp", data, "--confidence").err
+    assert "go with classes" in cli("predict m.qcp", data, "--confidence").err
     assert "does not have" in cli("train", data, "--follow 2").err
     with pytest.raises(ValueError, match="regression"):
         qceptron.load_model("m.qcp").confidence()

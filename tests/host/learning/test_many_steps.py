@@ -32,7 +32,11 @@ def rows_for(model, streams, count):
 
 def test_many_rows_get_the_answers_of_predict(streams):
     for shape in streams.SHAPES:
-        for form in ({}, {"input_bits": 16, "rate": 2**-6}, {"input_bits": 4, "weight_bits": 11}):
+        for form in (
+            {},
+            {"input_bits": 16, "rate": 2**-6},
+            {"input_bits": 7 if "curves" in shape else 4, "weight_bits": 11},
+        ):
             model = streams.model_of(shape, 3, **form)
             rows = rows_for(model, streams, 200)
             # At first every net input ties.

@@ -296,7 +296,8 @@ def test_advice_is_given_only_where_a_trial_bears_it_out():
     sorted_table = random.normal(labels[:, None], 1, (600, 2)), labels
     for data in (grid, sorted_table):
         score = qceptron.train(*data, epochs=9).score
-        assert score.value <= 0.8 and "try --" not in " ".join(score.warnings)
+        assert score.value <= 0.8 and "raw readings" not in " ".join(score.warnings)
+    assert qceptron.train(*grid, curves="auto").score.value > 0.8  # which it does suggest
 
 
 @pytest.mark.parametrize("window", ["auto", "64"])
