@@ -8,6 +8,7 @@ daily file of MartineMathieu/PurpleAir-calibration.
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,8 @@ def trims(path: Path) -> Iterator[list[float]]:
         before = qceptron.predict(trained, values).values[:, 0] - truth
         for week in np.arange(len(own) // _WEEK * _WEEK).reshape(-1, _WEEK):
             model = qceptron.load_model(trained)
-            model.trim_real(values[week], truth[week])
+            with suppress(ValueError):  # a refusal changes nothing
+                model.trim_real(values[week], truth[week])
             after = qceptron.predict(model, values).values[:, 0] - truth
             ratios.append(
                 float(

@@ -82,7 +82,8 @@ def choose_curves(
         is_sure = gains.mean() > min(
             _ERRORS * gains.std() / distinct**0.5, _MOST * line.losses.mean()
         )
-        is_sure |= gains.mean() > 0 and trial.own_loss < _CLOSE * line.own_loss
+        is_close = trial.own_loss < _CLOSE * line.own_loss and line.points >= _FEWEST_ROWS
+        is_sure |= is_close and gains.mean() > 0
         is_sure &= not is_of_classes or trial.figure > line.figure
         # Between a calibration's few levels, validation cannot see that knots are too far apart.
         allowed = _LOOSE if trial.own_loss < best.own_loss / 2 else 1 - _GAIN
