@@ -84,7 +84,7 @@ def trims(path: Path) -> Iterator[list[float]]:
         for week in np.arange(len(own) // _WEEK * _WEEK).reshape(-1, _WEEK):
             model = qceptron.load_model(trained)
             with suppress(ValueError):  # a refusal changes nothing
-                model.trim_real(values[week], truth[week])
+                model.trim_real(values[week].tolist(), truth[week].tolist())
             after = qceptron.predict(model, values).values[:, 0] - truth
             ratios.append(
                 float(

@@ -127,8 +127,8 @@ def models() -> dict[str, Perceptron]:
     ):
         found[name].features, found[name].window = window.names, window
         found[name].units = struct.pack("<dd", 0.5, 0) * len(window.names)
-    values = random.integers(3000, 12_000, (100, 1))
-    gas = train(values, (values[:, 0] / 1000).round(1) ** 2 // 1, curves=17, task="regress")
+    counts = random.integers(3000, 12_000, (100, 1))
+    gas = train(counts, (counts[:, 0] / 1000).round(1) ** 2 // 1, curves=17, task="regress")
     return found | {"gas": gas.model}
 
 

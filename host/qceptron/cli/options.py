@@ -15,7 +15,7 @@ from qceptron.learning.options import OPTIONS
 
 Keywords = dict[str, Any]
 # A range that ends above this only guards against nonsense, so --help leaves it out.
-_LARGEST_LIMIT_SHOWN = 256
+_LARGEST_LIMIT_SHOWN = 10_000
 
 Data = Annotated[
     list[str],

@@ -68,7 +68,9 @@ class Profile:
         for label in np.flatnonzero(self.counts).tolist():
             ends = np.maximum([limit, limit - 2 * _DISTANCE_STEP], max(1, self.reach[label]))
             found[:, label] = np.minimum(self.distance(probes, label) / ends[:, None], FARTHEST)
-        return 100 * found - np.reshape([1, 0], (2, 1, 1))
+        found *= 100
+        found[0] -= 1
+        return found
 
     def reaches(self, probes: Floats) -> Flags:
         """For each probe's input, whether it is within five standard deviations of some class."""

@@ -9,9 +9,17 @@ from sklearn.preprocessing import StandardScaler
 
 import qceptron
 from qceptron.demonstration.on_device import compare_table
+from qceptron.learning import stepping
 from qceptron.model.view import deciding_weights
 from qceptron_core import Perceptron, layout
+from qceptron_core.rules.table import errors_of
 from support.samples import blobs, plane
+
+
+@pytest.fixture(autouse=True)
+def _compiled_sooner(monkeypatch):
+    """The many short runs of the default classifier add up to a long one."""
+    monkeypatch.setattr(stepping, "_compiled_rules", {errors_of("logistic")})
 
 
 def score(train, test, **options):
