@@ -25,6 +25,7 @@ MODELS: dict[str, tuple[int, int, dict[str, Any]]] = {
     "a thermistor's curve": (1, 0, {"curves": 33}),
     "9 inputs, 4 classes": (9, 4, {}),
     "6 inputs, 2 classes, 12 hidden neurons": (6, 2, {"hidden": 12}),
+    "an alarm on 5 inputs": (5, 1, {"task": "novelty"}),
     "a filter of 24 lags": (1, 0, {"lags": 24}),
     "bands of 2 axes, 3 classes": (2, 3, {"window": 64, "features": "bands", "bands": 8}),
 }
@@ -33,7 +34,9 @@ MODELS: dict[str, tuple[int, int, dict[str, Any]]] = {
 def made(inputs: int, classes: int, options: dict[str, Any]) -> Perceptron:
     values = np.random.default_rng(0).normal(2000, 300, (1200, inputs)).round()
     target = np.arange(1200) * classes // 1200 if classes else values.sum(axis=1) + 0.5
-    return qceptron.train(values, target, holdout=0, epochs=1, **options).model
+    return qceptron.train(
+        values, None if classes == 1 else target, holdout=0, epochs=1, **options
+    ).model
 
 
 def measured(model: Perceptron, folder: Path, *flags: str) -> Iterator[tuple[int, int]]:

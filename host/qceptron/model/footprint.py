@@ -24,6 +24,7 @@ _CODE = {
     "division": (0, 450),
     "values": (750, 60),
     "probabilities": (1440, 460),
+    "a lone class": (1100, 0),
     "energy": (620, 340),
     "several classes": (450, 210),
     "averaging": (320, 10),
@@ -38,7 +39,7 @@ _CODE = {
     "turns": (1500, 420),
     "trigger": (1360, 420),
 }
-_ALARM_CODE = (3300, 1200)
+_ALARM_CODE, _LONE_ALARM_CODE = (3300, 1200), (2500, 1250)
 _FRAMES = 100
 
 # The KB of free heap after a reset and of the filesystem, about; and a chip's KB of RAM and flash.
@@ -114,9 +115,8 @@ def c_size(model: Perceptron) -> CSize:
         chip: tables + len(model.mask) + size
         for chip, size in zip(("avr", "arm"), code, strict=True)
     }
-    alarm = {
-        chip: 4 * len(model.profile) + size for chip, size in zip(flash, _ALARM_CODE, strict=True)
-    }
+    judging = _LONE_ALARM_CODE if "a lone class" in parts else _ALARM_CODE
+    alarm = {chip: 4 * len(model.profile) + size for chip, size in zip(flash, judging, strict=True)}
     alarm["arm"] += _CODE["division"][1] * ("division" not in parts)
     fits = (
         name
@@ -134,11 +134,14 @@ def _words_in(window: object, buffers: str) -> int:
 def _parts_of(model: Perceptron) -> list[str]:
     settings, window, rule = model.settings, model.window, RULES[model.settings["rule"]]
     is_bent = settings["activation"] != "linear"
+    is_lone = len(model.classes) == 1  # then a compiler drops much of the rule
+    divides = rule.probabilistic and (window or not is_lone)
     has = {
         "step": True,
-        "division": rule.probabilistic or rule.needs_energy or is_bent or settings["curves"],
+        "division": divides or rule.needs_energy or is_bent or settings["curves"],
         "values": rule.regresses,
-        "probabilities": rule.probabilistic,
+        "probabilities": rule.probabilistic and not is_lone,
+        "a lone class": is_lone,
         "energy": rule.needs_energy,
         "several classes": not settings["independent"] and len(model.classes) > 1,
         "averaging": rule.averages,

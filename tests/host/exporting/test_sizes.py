@@ -12,7 +12,7 @@ from qceptron_core import Perceptron
 def test_c_is_within_a_tenth(chips, tmp_path, name):
     model = c_size.made(*c_size.MODELS[name])
     size = footprint.c_size(model)
-    flags = ["-DWITH_ALARM"] * (len(model.classes) == 4)
+    flags = ["-DWITH_ALARM"] * (len(model.classes) in (1, 4))
     for chip, (flash, ram) in zip(
         size.flash, c_size.measured(model, tmp_path, *flags), strict=True
     ):
