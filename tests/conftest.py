@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import runtimes
+from qceptron.learning import stepping
 from qceptron.link import repl
 from support.commands import run_command
 from support.interpreters import install, needs
@@ -54,6 +55,12 @@ def pytest_runtest_makereport(item, call):
     if required and report.skipped and "Skipped: needs " in str(report.longrepr):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _nothing_compiled_yet(monkeypatch):
+    """A step that an earlier test compiled would pass over the faults that this one plants."""
+    monkeypatch.setattr(stepping, "_compiled_rules", set())
 
 
 @pytest.fixture

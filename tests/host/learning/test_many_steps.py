@@ -95,7 +95,6 @@ def test_a_short_run_does_not_load_numba():
 
 
 def test_a_long_run_without_numba_mentions_it(monkeypatch):
-    monkeypatch.setattr(stepping, "_compiled_rules", set())
     monkeypatch.setitem(sys.modules, "numba", None)
     monkeypatch.setattr(stepping, "_STEP_SECONDS", 0.02)
     for epochs, is_mentioned in ((1, False), (20, True)):
