@@ -9,7 +9,7 @@ from pathlib import Path
 
 import c_targets
 from qceptron.board.timing import default_classifier
-from qceptron.exporting.header import export
+from qceptron.exporting.export import export
 from qceptron_core import Perceptron
 
 SKETCH = Path(__file__).resolve().parents[1] / "examples/arduino/learner/learner.ino"

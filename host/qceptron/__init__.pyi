@@ -34,7 +34,7 @@ from .demonstration.lessons import demo as demo
 from .errors import DeviceError as DeviceError
 from .errors import InputError as InputError
 from .errors import QceptronError as QceptronError
-from .exporting.header import export as export
+from .exporting.export import export as export
 from .jobs import check as check
 from .jobs import compare as compare
 from .jobs import sweep as sweep
