@@ -6,34 +6,34 @@ activation of that is within 0.0003 of the output. An output at or past an asymp
 at most.
 """
 
-from qceptron_core.hints import Callable
 from qceptron_core.layout import UNITY
+from qceptron_core.network import SIGMOID, TANH
 from qceptron_core.rules.exponential import FAR
 from qceptron_core.rules.exponential import sigmoid as sigmoid
 from qceptron_core.rules.exponential import tanh as tanh
 
-_FRAC = 12
+NET_FRAC = 12
 
 
 def inverse_sigmoid(output: int) -> int:
     """The net input, with 12 fraction bits, whose sigmoid is `output`."""
-    return _inverse(sigmoid, output, UNITY)
+    return inverse(output, SIGMOID)
 
 
 def inverse_tanh(output: int) -> int:
     """The net input, with 12 fraction bits, whose tanh is `output`."""
-    return _inverse(tanh, output, 0)
+    return inverse(output, TANH)
 
 
-def _inverse(activate: "Callable[[int, int], int]", output: int, mirror: int) -> int:
-    """The activations of a net input and of its negative add up to `mirror`."""
-    if 2 * output < mirror:
-        return -_inverse(activate, mirror - output, mirror)
-    low, high = 0, FAR << _FRAC
+def inverse(output: int, activation: int) -> int:
+    """The activations of a net input and of its negative add up to 0, or to 1 for a sigmoid."""
+    mirrored = (0 if activation == TANH else UNITY) - output
+    low, high = 0, FAR << NET_FRAC
     while low < high:
         middle = (low + high) >> 1
-        if activate(middle, _FRAC) < output:
+        found = tanh(middle, NET_FRAC) if activation == TANH else sigmoid(middle, NET_FRAC)
+        if found < max(output, mirrored):
             low = middle + 1
         else:
             high = middle
-    return low
+    return -low if output < mirrored else low

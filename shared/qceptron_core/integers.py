@@ -9,6 +9,8 @@ from qceptron_core.hints import Any, Words
 from qceptron_core.layout import WORD_LIMIT
 
 CHECKSUM_PRIME = 16777213  # 2^24 - 3
+# A number of up to 255 bits. A board allocates it, so it is only for what is seldom done.
+Big = int
 
 
 class Record:

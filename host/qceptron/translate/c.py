@@ -19,6 +19,7 @@ import numpy as np
 from qceptron.translate.ranges import Ranges, is_short
 from qceptron.translate.source import SubsetError, definition_of
 from qceptron.translate.tree import (
+    BIG,
     BOOL,
     COMPARISONS,
     INT,
@@ -32,10 +33,11 @@ from qceptron.translate.tree import (
 )
 
 OPERATORS = Path(__file__).with_name("operators.h").read_text("utf-8")
+BIG_OPERATORS = Path(__file__).with_name("big.h").read_text("utf-8")
 # Less than a line holds, since a model's name is longer than the prefix that stands for it.
 _WIDTH = 92
-_RESULTS = {INT: "int32_t", BOOL: "int", NONE: "void"}
-_SCALARS = (INT, BOOL)
+_RESULTS = {INT: "int32_t", BOOL: "int", BIG: "qc_big_t", NONE: "void"}
+_SCALARS = (INT, BOOL, BIG)
 _HELPERS = {
     "<<": "shift_up",
     "//": "divide",
@@ -44,6 +46,7 @@ _HELPERS = {
     "min": "min",
     "max": "max",
 }
+_BIG_HELPERS = _HELPERS | {"+": "add", "-": "subtract", "*": "multiply"}
 _SPELLINGS = {"//": "/", "and": "&&", "or": "||", "not": "!", "neg": "-"}
 # Any other operator has brackets around it, and around its operands.
 _RANKS = {"*": 3, "/": 3, "%": 3, "+": 2, "-": 2} | dict.fromkeys(COMPARISONS, 1)
@@ -177,17 +180,20 @@ class _Writer:
             f"{'const ' * (not writes)}{program.owners[owner]} *{owner}"
             for owner, writes in program.takes[function].items()
         ]
+        named = (*function.parameters, *function.body.walk())
+        bigs = {node.what for node in named if node.kind == "name" and node.type == BIG}
         for name in (node.what for node in function.parameters if node.type in _SCALARS):
-            self._types[name] = "int32_t"
-            parameters.append(f"int32_t {self._local(name)}")
+            self._types[name] = _RESULTS[BIG if name in bigs else INT]
+            parameters.append(f"{self._types[name]} {self._local(name)}")
             lines += [f"(void){self._local(name)};"] * (name not in function.body.names())
         for name in dict.fromkeys(function.body.assigned()):
             if name not in self._types:
                 bounds = self._ranges.of(Node("name", (), name, INT))
-                self._types[name] = "int" if is_short(bounds) else "int32_t"
+                kind = "int" if is_short(bounds) else "int32_t"
+                self._types[name], zero = ("qc_big_t", "{{0}}") if name in bigs else (kind, 0)
                 found = _declarations(statements_of(function.body), name)
                 self._declaring.update(map(id, found or ()))
-                lines += [f"{self._types[name]} {self._local(name)} = 0;"] * (found is None)
+                lines += [f"{self._types[name]} {self._local(name)} = {zero};"] * (found is None)
         about = ast.get_docstring(definition_of(function.source))
         name, result = program.names[function], _RESULTS[function.returns]
         head = f"static inline {result} {name}({', '.join(parameters) or 'void'})"
@@ -264,7 +270,7 @@ class _Writer:
 
     def _converted(self, node: Node, kind: str, under: str = "") -> str:
         found = self._value(node)
-        if kind != "int32_t" and (found.is_wide or kind != "int"):
+        if kind != "int32_t" and node.type != BIG and (found.is_wide or kind != "int"):
             return f"({kind}){found.under('cast')}"
         return found.under(under) if under else found.text
 
@@ -285,6 +291,15 @@ class _Writer:
                 text = " : ".join(result.under("?", False) for result in results)
                 is_wide = any(result.is_wide for result in results)
                 return _Text(f"{test.under('?')} ? {text}", "?", is_wide)
+            case Node("resize", (value,)):
+                return _Text(
+                    f"qc_{'big' if node.type == BIG else 'small'}({self._value(value).text})"
+                )
+            case Node(kind, (Node(type="Big"), *_)):
+                texts = ", ".join(self._value(arg).text for arg in node.args)
+                if kind in COMPARISONS:
+                    return _Text(f"qc_big_compare({texts}) {kind} 0", kind, False)
+                return _Text(f"qc_big_{_BIG_HELPERS[kind]}({texts})")
             case Node("callback"):
                 source = self._function.source.__code__
                 where = f"{source.co_filename}:{source.co_firstlineno}"

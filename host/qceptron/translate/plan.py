@@ -98,7 +98,7 @@ PARTS = (
     ),
     Part(
         "qceptron_core.real",
-        "core.real core.units core.answers.names:name_of core.curves:_inverse",
+        "core.real core.units core.answers.names:name_of core.curves:inverse",
         twins=Twins(
             "units",
             "extras",

@@ -13,8 +13,10 @@ from typing import Any
 
 from qceptron.translate.source import SubsetError, comments_in, definition_of, fields_of, type_of
 from qceptron.translate.tree import (
+    BIG,
     BOOL,
     BYTES,
+    COMPARISONS,
     INT,
     NONE,
     TEST,
@@ -36,6 +38,7 @@ _OPERATORS: dict[type, str] = {
     ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=",
 }  # fmt: skip
 _NUMBERS, _BUFFERS = (INT, BOOL), (WORDS, BYTES)
+_BIG_OPERATORS = ("+", "-", "*", "//", "<<", "abs", "min", "max", *COMPARISONS)
 _LARGEST = 2**30 - 1
 
 
@@ -83,8 +86,8 @@ class _Body:
         node, given = self._node, self._node.args
         if given.defaults or given.vararg or given.kwarg or given.kwonlyargs or given.posonlyargs:
             raise self._refusal(node, "a function has only plain parameters")
-        if self._returns not in (*_NUMBERS, NONE):
-            raise self._refusal(node, "a function is declared to return int, bool or None")
+        if self._returns not in (*_NUMBERS, BIG, NONE):
+            raise self._refusal(node, "a function is declared to return a number or None")
         for parameter, known in zip(given.args, self._known, strict=True):
             kind = type_of(parameter.annotation, self._source.__globals__)
             if kind in (None, NONE) or isinstance(kind, tuple):
@@ -133,7 +136,7 @@ class _Body:
                 return self._assign(target, self._expression(value, may_write=True))
             case ast.AugAssign(target, operator, value):
                 total = ast.copy_location(ast.BinOp(target, operator, value), line)
-                return self._assign(target, self._number(total))
+                return self._assign(target, self._expression(total))
             case ast.If(test, then, otherwise):
                 condition = self._test(test)
                 if condition.number is not None:
@@ -207,7 +210,7 @@ class _Body:
             return block()
         if is_new and value.kind == "cast":
             self._locals[name] = replace(local(name, value.type), known=value.known)
-        elif value.type not in _NUMBERS or name in self._counters:
+        elif value.type not in (*_NUMBERS, BIG) or name in self._counters:
             raise self._refusal(target, f"{name} cannot be set to this")
         variable = self._locals.setdefault(name, local(name, value.type))
         if variable.type != value.type and (variable.type, value.type) != (INT, BOOL):
@@ -258,7 +261,7 @@ class _Body:
             case ast.BinOp(left, kind, right) | ast.Compare(left, [kind], [right]) if (
                 type(kind) in _OPERATORS
             ):
-                found = operation(_OPERATORS[type(kind)], self._number(left), self._number(right))
+                found = self._operation(node, _OPERATORS[type(kind)], [left, right])
             case ast.UnaryOp(ast.USub(), operand):
                 found = operation("neg", self._number(operand))
             case ast.UnaryOp(ast.Not(), operand):
@@ -270,10 +273,14 @@ class _Body:
             case ast.IfExp(test, then, otherwise):
                 found = self._test(test, False)
                 if found.number is not None:
-                    return self._number(then if found.number else otherwise)
+                    return self._alike([then if found.number else otherwise])[0]
+                results = self._alike([then, otherwise])
                 found = Node(
-                    "choice", (found, self._number(then), self._number(otherwise)), None, INT
+                    "choice", (found, *results), None, BIG if results[0].type == BIG else INT
                 )
+            case ast.Call(ast.Name("Big" | "int" as wanted), [value], []):
+                given = self._as(INT if wanted == BIG else BIG, value)
+                found = Node("resize", (given,), None, wanted)
             case ast.Call(callee, arguments, []):
                 found = self._call(node, callee, arguments)
                 if found.writes() and not may_write:
@@ -283,6 +290,22 @@ class _Body:
         if found.number is not None and not -_LARGEST - 1 <= found.number <= _LARGEST:
             raise self._refusal(node, f"{found.number} is beyond ±2^30")
         return found
+
+    def _alike(self, operands: list[ast.expr]) -> list[Node]:
+        """Numbers, which are all Big if one is."""
+        found = [self._expression(operand) for operand in operands]
+        for operand, one in zip(operands, found, strict=True):
+            if one.type not in (*_NUMBERS, BIG):
+                raise self._refusal(operand, f"`{ast.unparse(operand)}` is not of the type int")
+        if all(one.type != BIG for one in found):
+            return found
+        return [one if one.type == BIG else Node("resize", (one,), None, BIG) for one in found]
+
+    def _operation(self, node: ast.expr, kind: str, operands: list[ast.expr]) -> Node:
+        found = self._alike(operands)
+        if found[0].type == BIG and kind not in _BIG_OPERATORS:
+            raise self._refusal(node, f"a Big has no `{kind}`")
+        return operation(kind, *found)
 
     def _logic(self, kind: str, operands: list[ast.expr], may_write: bool) -> Node:
         left = self._test(operands[0], may_write)
@@ -325,7 +348,7 @@ class _Body:
             case (ast.Name("min" | "max" as kind), [_, _]) | (ast.Name("abs" as kind), [_]) if (
                 not source
             ):
-                return operation(kind, *map(self._number, given))
+                return self._operation(node, kind, given)
             case ast.Attribute(), _ if not source:
                 holder = self._expression(callee)
                 if isinstance(holder.known, tuple):

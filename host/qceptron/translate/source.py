@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from qceptron.errors import InputError
-from qceptron.translate.tree import BOOL, BYTES, INT, NONE, WORDS
+from qceptron.translate.tree import BIG, BOOL, BYTES, INT, NONE, WORDS
 from qceptron_core.integers import Record
 
-_TYPES = {name: name for name in (INT, BOOL, NONE, WORDS, BYTES)}
+_TYPES = {name: name for name in (INT, BOOL, NONE, WORDS, BYTES, BIG)}
 _TYPES["bytearray"] = BYTES
 
 

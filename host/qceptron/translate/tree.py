@@ -7,7 +7,7 @@ from typing import Any
 
 # A node's type is one of these, or a record's class. TEST can only be tested, as `count and age`.
 INT, BOOL, TEST, NONE = "int", "bool", "test", "None"
-WORDS, BYTES = "Words", "Bytes"
+WORDS, BYTES, BIG = "Words", "Bytes", "Big"
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 FOLDS: dict[str, Callable[..., int]] = {
@@ -31,6 +31,7 @@ class Node:
     item            buffer, index
     an operator     its operands                as in `FOLDS`; and, or, or choice
     cast            an address or a buffer
+    resize          an int or a Big, as the other
     call            arguments                   a Function
     callback        record, arguments           the name of the field that holds the function
     assign          name or item, value
@@ -115,7 +116,8 @@ def operation(kind: str, *args: Node) -> Node:
     """It keeps its operands even if its number is known, since C shows their names."""
     numbers = [arg.number for arg in args]
     number = None if None in numbers else int(FOLDS[kind](*numbers))
-    return Node(kind, args, None, BOOL if kind in (*COMPARISONS, "not") else INT, number=number)
+    result = BOOL if kind in (*COMPARISONS, "not") else BIG if args[0].type == BIG else INT
+    return Node(kind, args, None, result, number=number)
 
 
 def is_sure_to_set(statements: tuple[Node, ...], name: str) -> bool:

@@ -1,0 +1,114 @@
+"""A trim's arithmetic: the least-squares line from some net inputs to those that are wanted."""
+
+from qceptron_core import curves
+from qceptron_core.hints import Words
+from qceptron_core.integers import Big
+from qceptron_core.layout import UNITY, WORD_LIMIT
+from qceptron_core.network import LINEAR, TANH
+from qceptron_core.teaching.shifts import shifted
+
+NO_NET = -(1 << 30)
+NOT_RISING, TOO_LARGE = 1, 2
+# A change is made only beyond so many standard errors, squared.
+SLOPE_PROOF, OFFSET_PROOF = 16, 9
+# Fewer references say too little of their own scatter, so they are taken at their word.
+FEWEST_JUDGED = 5
+# So are any whose line leaves less than one part in this of their misses and of their levels.
+CLEAN = 40
+
+
+def net_for(output: int, activation: int, frac: int) -> int:
+    """The net input that gives this output, or NO_NET if none does."""
+    if activation == LINEAR:
+        return output
+    if output >= UNITY or output <= (-UNITY if activation == TANH else 0):
+        return NO_NET
+    return shifted(curves.inverse(output, activation), frac - 12, WORD_LIMIT)
+
+
+def refit(
+    row: Words, first: int, end: int, nets: Words, misses: Words, count: int, up: int, spare: int
+) -> int:
+    """Correct a row of weights by as much of the line as its scatter proves. Returns 0, or a fault.
+
+    `misses` comes with the wanted net inputs. A bias has `up` more fraction bits than those.
+    """
+    variety = covariance(misses, misses, count)
+    offset, total = Big(0), Big(0)
+    for at in range(count):
+        misses[at] -= nets[at]
+        offset += misses[at]
+        total += nets[at]
+    is_sure, steeper, run = count < FEWEST_JUDGED, Big(0), Big(1)
+    if variety > 0:
+        run, steeper = covariance(nets, nets, count), covariance(nets, misses, count)
+        if run == 0:
+            return NOT_RISING
+        # What a line leaves of a slightly bent sensor is no noise.
+        whole = min(covariance(misses, misses, count) + offset * offset, variety)
+        is_sure = is_sure or scatter(nets, misses, count, steeper, run) * CLEAN < whole
+        if not is_sure:
+            steeper = proven(steeper, run * SLOPE_PROOF, nets, misses, count, steeper, run, 2)
+        if run + steeper <= 0:
+            return NOT_RISING
+    if not is_sure:
+        offset = proven(offset, Big(OFFSET_PROOF), nets, misses, count, steeper, run, 1)
+    offset = ((offset * run - total * steeper) << up) // count
+    for at in range(first, end):
+        word = (((run + steeper) * row[at] + offset) // run + ((1 << spare) >> 1)) // (1 << spare)
+        if abs(word) > (WORD_LIMIT >> spare):
+            return TOO_LARGE
+        row[at], offset = int(word) << spare, Big(0)
+    return 0
+
+
+def covariance(one: Words, other: Words, count: int) -> Big:
+    """Times the count squared."""
+    products, first, second = Big(0), Big(0), Big(0)
+    for at in range(count):
+        products += Big(one[at]) * other[at]
+        first += one[at]
+        second += other[at]
+    return products * count - first * second
+
+
+def left(net: int, miss: int, steeper: Big, run: Big) -> Big:
+    """What a slope leaves of a miss."""
+    return miss - steeper * net // run
+
+
+def scatter(nets: Words, misses: Words, count: int, steeper: Big, run: Big) -> Big:
+    """The variance of what is left, times the count squared."""
+    squares, total = Big(0), Big(0)
+    for at in range(count):
+        rest = left(nets[at], misses[at], steeper, run)
+        squares += rest * rest
+        total += rest
+    return squares * count - total * total
+
+
+def proven(
+    effect: Big,
+    proof: Big,
+    nets: Words,
+    misses: Words,
+    count: int,
+    steeper: Big,
+    run: Big,
+    fitted: int,
+) -> Big:
+    """An effect less the part that chance could give, once so many numbers have been `fitted`.
+
+    A scatter that wanders slowly has fewer independent points, as its small steps show.
+    """
+    steps = Big(0)
+    for at in range(1, count):
+        step = left(nets[at], misses[at], steeper, run)
+        step -= left(nets[at - 1], misses[at - 1], steeper, run)
+        steps += step * step
+    if steps == 0:
+        return effect
+    squares = scatter(nets, misses, count, steeper, run) // count
+    doubt = proof * count * squares * max(steps, min(squares * 4 - steps, steps * count))
+    doubt //= steps * (count - fitted)
+    return effect - doubt // effect if effect * effect > doubt else Big(0)
