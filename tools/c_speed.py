@@ -18,6 +18,7 @@ CHIPS = {"Cortex-M0 instructions": c_targets.CORTEX_M0, "ATmega328P cycles": c_t
 
 # The sketch with these in place of the header is all that is not the model's.
 _NO_MODEL = """
+#include <stdint.h>
 #define MODEL_ID 0
 #define MODEL_INPUTS {inputs}
 #define MODEL_CLASSES {classes}

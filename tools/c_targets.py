@@ -17,7 +17,7 @@ _CORE_PARTS = (
     "Print.cpp",
     "abi.cpp",
 )
-_SECONDS = 120
+_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -86,5 +86,5 @@ def _run(*command: str | Path) -> str:
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=_SECONDS
     )
     if done.returncode:
-        raise RuntimeError(f"{command[0]} failed:\n{done.stderr[-3000:]}")
+        raise RuntimeError(f"{command[0]} failed:\n{done.stderr[:3000]}")
     return done.stdout + done.stderr

@@ -4,6 +4,8 @@ PROTOCOL = 2
 # The agent keeps this many replies, so the host may be no further ahead than that.
 KEPT_REPLIES = 4
 ROWS_PER_FRAME = 6
+# A row of PUSH carries several readings, in about this many words of the device's RAM.
+PUSHED_WORDS = 32
 # Bytes travel three to a number.
 BYTES_PER_FRAME = 39
 # In place of a row's checksum: its call raised. The answer is the size of a blob that says what.

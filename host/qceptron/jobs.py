@@ -1,9 +1,10 @@
 """`compare`, `check` and `sweep`: the jobs that can end in a report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import TypeVar, Unpack
+from functools import partial
+from typing import Any, TypeVar, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -11,6 +12,7 @@ from qceptron.analysis.checking import Check, check_source
 from qceptron.analysis.sweeping import Sweep, sweep_source
 from qceptron.comparison.comparing import Observer, compare_plan
 from qceptron.comparison.result import Comparison
+from qceptron.comparison.teaching import require_teachable
 from qceptron.comparison.trace import TraceWriter
 from qceptron.data.folders import input_files
 from qceptron.errors import InputError
@@ -21,17 +23,19 @@ from qceptron.learning.keywords import (
     TrainKeywords,
     spelled_out,
 )
-from qceptron.learning.options import check_kernel, sort_keywords
-from qceptron.learning.plan import make_plan, source_of
+from qceptron.learning.options import Options, check_kernel, sort_keywords
+from qceptron.learning.plan import Plan, make_plan, source_of
 from qceptron.learning.training import Progress, without_readings
 from qceptron.link.compiled import reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
+from qceptron.link.firmware import Firmware
 from qceptron.link.processes import C_DEVICE
 from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
 from qceptron.output_files import MODEL, REPORT, TRACE, PathLike, check_outputs, replacing
 
 _Result = TypeVar("_Result", Comparison, Check, Sweep)
+_NO_KERNELS = "--kernel needs MicroPython: C has only one"
 
 
 @spelled_out
@@ -73,27 +77,54 @@ def compare(
     """
     selection, chosen = sort_keywords(options)
     check_kernel(kernel)
-    if device == C_DEVICE and (teach or kernel):
-        raise InputError("--teach and --kernel need MicroPython, so they cannot go with --device c")
+    if device == C_DEVICE and kernel:
+        raise InputError(_NO_KERNELS)
     inputs = [*input_files(data, chosen.test), chosen.model]
     check_outputs([(report, REPORT), (trace, TRACE), (output, MODEL)], inputs)
     check_model_output(output)
     if teach and chosen.epochs is None:  # as on a board, each sample is taught once
         chosen = replace(chosen, epochs=1)
-    plan = make_plan(source_of(data, y), selection, chosen)
+    plan_for = partial(make_plan, source_of(data, y), selection)
+    plan = plan_for(chosen)
+    if teach:
+        require_teachable(plan)
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
     request = {**options, "device": device, "kernel": kernel, "teach": teach, **vars(gates)}
-    with nullcontext() if trace is None else replacing(trace, TRACE) as file:
+    with (
+        nullcontext() if trace is None else replacing(trace, TRACE) as file,
+        reach(device, timeout, notify) as link,
+    ):
+        if isinstance(link, Firmware) and link.is_fixed:
+            plan = _plan_on(link, plan_for, chosen, request)
         tracers: list[Observer] = []
         if file:
             tracers.append(TraceWriter(file, plan.model, plan.train.files).write)
-        link = reach(device, timeout, notify)
         result = compare_plan(plan, link, gates, request, tracers, progress)
     # A model that the device or the reference disputes must not replace a good file.
     if output is not None and result.identical and not result.unexplained:
         save_model(without_readings(plan) if teach else result.model, output)
     return _reported(result, report)
+
+
+def _plan_on(
+    firmware: Firmware, plan_for: Callable[[Options], Plan], chosen: Options, asked: dict[str, Any]
+) -> Plan:
+    """Its model is built in, so the run goes on from that, or from one like it."""
+    if asked["kernel"]:
+        raise InputError(_NO_KERNELS)
+    if asked["teach"] and not firmware.teaches:
+        raise InputError(f"{firmware.name} has no lessons: export its model with --teach")
+    start = firmware.starting_from(chosen.model)
+    try:
+        plan = plan_for(replace(chosen, model=start))
+        if plan.model.classes != start.classes:
+            raise InputError(f"it has no class {plan.model.classes[-1]!r}")
+    except InputError as error:
+        raise InputError(
+            f"compare goes on from the model in {firmware.name}, but {error}"
+        ) from None
+    return plan
 
 
 @spelled_out

@@ -17,6 +17,8 @@ def pull(
 ) -> Perceptron:
     """Fetch the model that a board has learned. A running Learner saves first, and starts again.
 
+    Firmware in C gives the model that it is using, if that was exported with the agent.
+
     Args:
         device: "auto", a serial port or a pyserial URL.
         output: a file to save the model in.
@@ -31,7 +33,7 @@ def pull(
     """
     check_outputs([(output, MODEL)], [])
     check_model_output(output)
-    with connect(device, timeout, notify, any_release=True) as agent:
+    with connect(device, timeout, notify, any_release=True, takes_firmware=True) as agent:
         if failure := agent.persist(agent.save_failure):
             agent.connection.notify(failure)
         data = agent.persist(agent.stored_model)

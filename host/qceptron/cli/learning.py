@@ -150,8 +150,31 @@ def export(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="NAME.h", help="The header to write.")
     ],
+    teach: Annotated[
+        bool, typer.Option("--teach", help="Add lessons to a classifier, or trims to a regression.")
+    ] = False,
+    spare: Annotated[
+        str, typer.Option(metavar="N|NAME,...", help="With --teach: classes to teach later.")
+    ] = "",
+    chip: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="With --teach: size the memory for a chip, such as uno."),
+    ] = None,
+    agent: Annotated[
+        bool, typer.Option("--agent", help="Add the serial agent for compare, predict and pull.")
+    ] = False,
 ) -> None:
     """Write a model as a C header that predicts and keeps learning."""
-    name = qceptron.export(model, output)
+    from qceptron.exporting.teachable import teachable
+    from qceptron_core.rehearsal import capacity
+
+    later = int(spare) if spare.isdecimal() else [*filter(None, map(str.strip, spare.split(",")))]
+    name = qceptron.export(model, output, teach=teach, spare=later, chip=chip, agent=agent)
     say(f"Wrote {output}. Start with {name}_init, and prove your chip with {name}_self_test.")
-    say(*table(summaries.sizes(qceptron.load_model(model)), 2))
+    exported = teachable(model, later, chip, agent) if teach else qceptron.load_model(model)
+    rows = summaries.sizes(exported, teach, agent)
+    if teach and exported.classes:
+        rows.insert(
+            0, ("Memory", f"{capacity(exported)} rows for each of {', '.join(exported.classes)}")
+        )
+    say(*table(rows, 2))

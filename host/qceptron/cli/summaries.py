@@ -28,7 +28,8 @@ def comparison(result: "Comparison") -> list[str]:
         board += " (both are CPython, so this tests only the link)"
     device = f"{result.device}: {identity.runtime} {identity.release}, {result.kernel} kernel"
     if identity.runtime == "c":
-        device = f"c: the exported header, built by {identity.release} for {identity.platform}"
+        built = f"built by {identity.release} for {identity.platform}"
+        device = f"{result.device}: the exported header, {built}"
     verdicts = (
         f"{updates['within_bound']:,} within bound, {updates['explained']:,} explained by a "
         f"near tie or saturation, {updates['unexplained']:,} unexplained"
@@ -155,10 +156,10 @@ def _inputs(model: "Perceptron") -> list[tuple[str, str]]:
     return [*rows, ("Window", str(framing)), ("Delay", delay)]
 
 
-def sizes(model: "Perceptron") -> list[tuple[str, str]]:
+def sizes(model: "Perceptron", teach: bool = False, agent: bool = False) -> list[tuple[str, str]]:
     from qceptron.model.footprint import board_size, c_size
 
-    board, c = board_size(model), c_size(model)
+    board, c = board_size(model), c_size(model, teach, agent)
     on_board = f"{_bytes(board.ram)} of free heap for a Learner, and {_bytes(board.flash)} of flash"
     flash = f"{_bytes(c.flash['avr'])} of flash on an AVR or {_bytes(c.flash['arm'])} on Arm"
     rows = [("Size", f"MicroPython: about {on_board}"), ("", _fits(board.fits))]

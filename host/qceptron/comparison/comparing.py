@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -25,9 +25,9 @@ from qceptron.learning.stepping import compiled_calls
 from qceptron.learning.training import Progress, equip, score_trained
 from qceptron.link.compiled import CompiledModel
 from qceptron.link.device import Device, NoMemoryError
+from qceptron.link.firmware import Firmware
 from qceptron.link.lockstep import Lockstep, Outcome, without
 from qceptron.link.mismatch import Mismatch
-from qceptron.link.stepper import Stepper
 from qceptron.model import inference
 from qceptron.model.files import model_bytes
 from qceptron.model.gates import Gates
@@ -48,21 +48,20 @@ Observer = Callable[[Dataset, Audit], None]
 
 def compare_plan(
     plan: Plan,
-    device: AbstractContextManager[Stepper],
+    device: Device,
     gates: Gates,
     request: dict[str, Any],
     observers: list[Observer],
     progress: Progress | None = None,
 ) -> Comparison:
     """`request` holds the keywords of `compare` that a report repeats."""
-    run = _Run(plan, progress, request.get("teach", False))
-    with device as link:
-        try:
-            lockstep = Lockstep(link, plan.model, request.get("kernel"))
-            return run.on(lockstep, observers, gates, request)
-        except DeviceError as error:
-            error.partial = run.partial()
-            raise
+    run = _Run(plan, progress, request.get("teach", False), device.is_fixed)
+    try:
+        lockstep = Lockstep(device, plan.model, request.get("kernel"))
+        return run.on(lockstep, observers, gates, request)
+    except DeviceError as error:
+        error.partial = run.partial()
+        raise
 
 
 def digest_of(model: Perceptron) -> str:
@@ -99,7 +98,7 @@ def check_file(plan: Plan, device: Device) -> dict[str, Event]:
 
 
 class _Run:
-    def __init__(self, plan: Plan, progress: Progress | None, teach: bool) -> None:
+    def __init__(self, plan: Plan, progress: Progress | None, teach: bool, is_fixed: bool) -> None:
         self._plan, self._progress = plan, progress
         model, self._blueprint = plan.model, blueprint_of(plan)
         if teach:
@@ -107,7 +106,7 @@ class _Run:
         departure = first_departure(model, self._blueprint)
         self._lessons = teaching.Lessons(model, self._blueprint) if teach else None
         # The memory holds whole readings, so a taught model must keep its units.
-        self._fractional = plan.train.take(np.arange(0)) if teach else plan.train
+        self._fractional = plan.train.take(np.arange(0)) if teach or is_fixed else plan.train
         with reading_finely(model, self._fractional):
             self._train = rows_of(model, plan.train)
             self._clipped = Counter(inference.clipped_inputs(model, self._train))
@@ -120,9 +119,8 @@ class _Run:
     ) -> Comparison:
         plan, findings, device = self._plan, self._findings, lockstep.device
         mismatch = cost = digest = windows = fixed = None
-        wrappers, unchecked = (
-            check_wrappers(device, lockstep.kernel) if isinstance(device, Device) else ({}, [])
-        )
+        is_c = isinstance(device, Firmware)
+        wrappers, unchecked = ({}, []) if is_c else check_wrappers(device, lockstep.kernel)
         if not (self._lessons and "teach" in wrappers):
             with without(plan.model, *(() if self._lessons else ("memory", "profile"))):
                 with (
@@ -136,14 +134,17 @@ class _Run:
                     mismatch, fixed = self._test(lockstep, is_refined)
         unexplained = findings.first_unexplained | wrappers
         if fixed is not None:
+            if device.is_fixed:  # it could not take what follows
+                mismatch = self._check_field_calls(lockstep, unexplained)
             if not self._lessons:
                 equip(plan)
             finish(plan, is_taught=bool(self._lessons))
-            mismatch = self._check_field_calls(lockstep, unexplained)
+            if not device.is_fixed:
+                mismatch = self._check_field_calls(lockstep, unexplained)
             cost = self._cost(fixed)
         for stage, cause in device.faults.items() if isinstance(device, CompiledModel) else ():
             unexplained[f"the {stage}"] = Event(1, None, stage, cause)
-        if isinstance(device, Device) and not (mismatch or unexplained):
+        if not (is_c or mismatch or unexplained):
             unexplained |= check_file(plan, device)
         if windows and windows.first_unexplained:
             unexplained = {"samples": windows.first_unexplained} | unexplained
@@ -185,14 +186,15 @@ class _Run:
     def _check_field_calls(self, lockstep: Lockstep, events: dict[str, Event]) -> Mismatch | None:
         """Those on the profile, and teaching from nothing. Adds what it finds to `events`."""
         plan, mismatch, found = self._plan, None, dict[str, Event | None]()
+        is_fixed = lockstep.device.is_fixed
         if plan.model.profile and has_profile(plan.model):
             with without(plan.model, "memory"):
                 mismatch, found["novelty"] = check_novelty(plan, lockstep)
                 if not (mismatch or found["novelty"]):
                     mismatch, found["alarms and confidence"] = check_judging(plan, lockstep)
-        for blank in teaching.from_nothing(plan) if self._lessons else ():
+        for blank in teaching.from_nothing(plan) if self._lessons and not is_fixed else ():
             if not (mismatch or found.get("teaching from nothing")):
-                run = _Run(blank, None, True)
+                run = _Run(blank, None, True, False)
                 beside = Lockstep(lockstep.device, blank.model, lockstep.kernel)
                 mismatch, found["teaching from nothing"] = run.learn_alone(beside)
         events |= {name: event for name, event in found.items() if event}
@@ -244,7 +246,7 @@ class _Run:
         trained = words_of(model).copy()
         clips = inference.clipped_inputs(model, rows_of(model, data))
         mismatch, fixed = self._predict(lockstep, terms_of(self._blueprint), reload)
-        with reading_finely(model, data, answers=True) as is_refined:
+        with lockstep.reading_finely(data, answers=True) as is_refined:
             if is_refined and not mismatch:
                 mismatch, fixed = self._predict(lockstep, self._terms(data, True), True)
         words_of(model)[:] = trained  # the scored rows' clips are not the model's

@@ -9,7 +9,6 @@ from qceptron.learning.plan import Plan
 from qceptron.link.lockstep import Lockstep
 from qceptron.link.mismatch import Difference, Mismatch
 from qceptron.model.files import load_model
-from qceptron.model.refining import reading_finely
 from qceptron.model.view import rows_of, table_of, words_of
 from qceptron.reference.judging import Judged, judging_faults
 from qceptron.reference.profile import Profile, off_scale_inputs, probes_of
@@ -28,7 +27,7 @@ def check_judging(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
     picked = np.linspace(0, len(plan.scored) - 1, max(length, _FEWEST_ROWS)).astype(np.int64)
     healthy = plan.scored.take(picked)
     data = healthy.joined(with_dead_input(model, healthy.take(np.arange(length)))).joined(healthy)
-    with reading_finely(model, data):
+    with lockstep.reading_finely(data):
         rows, twin = rows_of(model, data, labelled=False), load_model(model)
 
         def from_the_start() -> list[tuple[int, int]]:

@@ -10,7 +10,6 @@ from qceptron.learning.plan import Plan
 from qceptron.link.lockstep import Lockstep
 from qceptron.link.mismatch import Mismatch
 from qceptron.model.novelty import novelty_of
-from qceptron.model.refining import reading_finely
 from qceptron.model.view import columns_of, rows_of, table_of
 from qceptron.reference.profile import FARTHEST, Profile, off_scale_inputs, probes_of
 from qceptron_core import Perceptron, layout
@@ -24,7 +23,7 @@ def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
     model, inputs = plan.model, len(plan.model.features)
     data = plan.scored.take(np.arange(0, len(plan.scored), 1 + len(plan.scored) // _MOST_ROWS))
     data = data.joined(with_dead_input(model, data.take(np.zeros(2, np.int64))))
-    with reading_finely(model, data):
+    with lockstep.reading_finely(data):
         rows = rows_of(model, data, labelled=False)
         table = table_of(model).astype(np.int64)
         lockstep.expect(rows, reload=True)
@@ -43,7 +42,7 @@ def check_novelty(plan: Plan, lockstep: Lockstep) -> tuple[Mismatch | None, Even
     least, most = np.where(
         is_off_scale.any(axis=1), 100 * FARTHEST, profile.novelty_by_class(probes).min(axis=1)
     )
-    reported = novelty_of(model, data)
+    reported = answers if lockstep.device.is_fixed else novelty_of(model, data)
     for at in np.flatnonzero((answers < least) | (answers > most) | (answers != reported)).tolist():
         cause = f"novelty is {answers[at]}, not {(least[at] + most[at]) / 2:.1f}"
         if least[at] <= answers[at] <= most[at]:

@@ -41,8 +41,7 @@ _HARD_DAY = (
 _STAGES = ("glitches", "memory", "scaling", "profile", "weights", "rehearsal")
 
 
-def prepare(plan: Plan, blueprint: Blueprint) -> None:
-    """Give the model and its blueprint the memory that was asked for, and a profile."""
+def require_teachable(plan: Plan) -> None:
     model, wanted = plan.model, plan.options.rehearsal
     if not model.classes:
         raise InputError("--teach needs a target of classes, and this one is a quantity")
@@ -52,6 +51,11 @@ def prepare(plan: Plan, blueprint: Blueprint) -> None:
         raise InputError("--teach needs rows to rehearse: leave out --rehearsal 0")
     if not plan.options.profile:
         raise InputError("--teach needs a profile: leave out --no-profile")
+
+
+def prepare(plan: Plan, blueprint: Blueprint) -> None:
+    """Give the model and its blueprint the memory that was asked for, and a profile."""
+    model, wanted = plan.model, plan.options.rehearsal
     first_use.give_profile(model)
     if not len(blueprint.memory) or wanted not in (None, rehearsal.capacity(model)):
         rehearsal.reserve(model, wanted)

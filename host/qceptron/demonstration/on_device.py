@@ -44,8 +44,9 @@ def compare_table(
     """`compare` on every row and column of a table of classes."""
     options |= {"task": "classify", "holdout": 0}
     plan = make_plan((rows, labels), *sort_keywords(options | {"keep_all": True}))
-    device = reach(link["device"], link["timeout"], link["notify"])
-    return compare_plan(plan, device, Gates(), options | {"device": link["device"]}, [*observers])
+    request = options | {"device": link["device"]}
+    with reach(link["device"], link["timeout"], link["notify"]) as device:
+        return compare_plan(plan, device, Gates(), request, [*observers])
 
 
 def repeat(exercise: Exercise, working: Working, **link: Any) -> DeviceRun:

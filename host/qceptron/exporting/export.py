@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
 from qceptron.errors import InputError
 from qceptron.exporting.header import header_text
+from qceptron.exporting.teachable import teachable
 from qceptron.model.files import HEADER_SUFFIXES
 from qceptron.output_files import Kind, PathLike, check_outputs, replacing
 from qceptron_core import Perceptron
@@ -20,12 +22,24 @@ _TAKEN_NAMES = re.compile(
 )
 
 
-def export(model: Perceptron | PathLike, output: PathLike) -> str:
+def export(
+    model: Perceptron | PathLike,
+    output: PathLike,
+    *,
+    teach: bool = False,
+    spare: int | Sequence[str] = (),
+    chip: str | None = None,
+    agent: bool = False,
+) -> str:
     """Write a model as a C header that predicts and keeps learning.
 
     Args:
         model: a Perceptron or a model file.
         output: the .h file. An existing one is replaced only if it is an unedited export.
+        teach: add lessons to a classifier, or trims to a regression.
+        spare: with `teach`, classes to set aside for later: their names, or how many.
+        chip: with `teach`, size the rehearsal memory for this chip, such as "uno".
+        agent: add the serial agent, through which `compare`, `predict` and `pull` reach firmware.
 
     Returns:
         The prefix of the header's names, which comes from the file's name.
@@ -43,7 +57,10 @@ def export(model: Perceptron | PathLike, output: PathLike) -> str:
         if name[:1].isalpha():
             fault = f"cannot be {name}, as the C library has {name}_t or {name}.h"
         raise InputError(f"{output} gives the header its names, so it {fault}: try gestures.h")
-    text = header_text(model, name).encode()
+    if (spare or chip) and not teach:
+        raise InputError("--spare and --chip are for lessons, so they go with --teach")
+    model = teachable(model, spare, chip, agent) if teach else model
+    text = header_text(model, name, teach, agent).encode()
     with replacing(output, kind, binary=True) as file:
         file.write(text + _seal_of(text))
     return name

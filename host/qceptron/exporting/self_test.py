@@ -32,10 +32,12 @@ class _Readings:
         return readings
 
 
-def right_hash(model: Perceptron, constants: list[int]) -> int:
+def right_hash(model: Perceptron, constants: list[int], teach: bool = False) -> int:
     """`model` is changed. The header's constants and tables count, so that none can be altered."""
     readings = _Readings()
-    words = [*constants, *_steps(model, readings, has_profile(model))]
+    words = [*constants, *_steps(model, readings, teach)]
+    if teach and not model.classes:
+        words += _trims(model)
     if window := model.window:
         ranges = [(-layout.READING_LIMIT, layout.READING_LIMIT)] * len(window.axes)
         if isinstance(window, Window):
@@ -47,9 +49,12 @@ def right_hash(model: Perceptron, constants: list[int]) -> int:
     return fold(words)
 
 
-def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterator[int]:
+def _steps(model: Perceptron, readings: _Readings, teach: bool) -> Iterator[int]:
+    teaches = teach and bool(model.classes)
+    has_novelty = teaches or has_profile(model)
+    checksum = model.checksum if teaches else lambda: bare_checksum(model)
     inputs, targets = len(model.features), len(model.targets)
-    yield bare_checksum(model)
+    yield checksum()
     for step in range(CONSTANTS["TEST_STEPS"]):
         row = readings.around(table_of(model).tolist())
         if model.classes:
@@ -67,7 +72,9 @@ def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterato
             yield 0
         except ValueError:  # a target just beyond what a model takes
             yield -1
-        yield bare_checksum(model)
+        if teaches:
+            yield model.teach(x, y[0])
+        yield checksum()
         yield from listed(model.predict(x))
         if model.classes:
             yield model.confidence()
@@ -75,6 +82,19 @@ def _steps(model: Perceptron, readings: _Readings, has_novelty: bool) -> Iterato
             yield from (model.novelty(x), model.blame(x), model.alarm(x))
 
 
+def _trims(model: Perceptron) -> Iterator[int]:
+    low, span, middle = table_of(model)[: len(model.features), :3].T
+    samples = [(low + middle).tolist(), (low + middle + (span - middle) // 8).tolist()]
+    levels = [np.add(model.predict(x), 1 + 2 * at).tolist() for at, x in enumerate(samples)]
+    try:
+        yield model.trim(samples, levels)
+    except ValueError:
+        yield -1
+    yield bare_checksum(model)
+    model.untrim()
+    yield bare_checksum(model)
+
+
 def bare_checksum(model: Perceptron) -> int:
-    """`model.checksum()` without the memory and the profile, which never change in C."""
+    """`model.checksum()` without the memory and the profile, which only lessons change."""
     return fold(model.span("checked"))

@@ -22,9 +22,10 @@ from qceptron.learning.plan import source_of
 from qceptron.learning.training import Progress
 from qceptron.link.compiled import reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
+from qceptron.link.device import Device
+from qceptron.link.firmware import Firmware
 from qceptron.link.lockstep import Lockstep, without
 from qceptron.link.mismatch import Mismatch
-from qceptron.link.stepper import Stepper
 from qceptron.link.streaming import first_wrong_sample
 from qceptron.model import inference
 from qceptron.model.files import load_model
@@ -278,14 +279,19 @@ def predict(
         gates.check_usable(rows_read)
         off_scale = off_scale_notes(core, rows_read, stream)
         rounded = inference.whole_answers(core, rows_read)
-        if stack.enter_context(reading_finely(core, rows_read, answers=True)):
+        if device is not None and not link:
+            link = stack.enter_context(reach(device, timeout, notify))
+            if isinstance(link, Firmware) and link.is_fixed:
+                core = link.starting_from(core)
+        # Firmware answers in the whole numbers that it has built in.
+        is_fixed = link and link.is_fixed
+        if not is_fixed and stack.enter_context(reading_finely(core, rows_read, answers=True)):
             kernel = None  # the device needs the changed model
         rows = rows_of(core, rows_read, labelled=False)
         clipped = inference.clipped_inputs(core, rows)
-        if device is None:
+        if not link:
             values = inference.predict_rows(core, rows)[0]
         else:
-            link = link or stack.enter_context(reach(device, timeout, notify))
             mismatch, values = _on_device(link, core, kernel, rows_read, rows, stream, progress)
 
     novelties = novelty_of(core, rows_read)[: len(values)] if has_profile(core) else None
@@ -348,7 +354,7 @@ def _answers_of(model: Perceptron) -> Kind:
 
 
 def _on_device(
-    link: Stepper,
+    link: Device,
     model: Perceptron,
     loaded_kernel: str | None,
     data: Dataset,

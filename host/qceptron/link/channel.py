@@ -91,7 +91,7 @@ class Channel:
 
     def __init__(self, port: serial.SerialBase) -> None:
         self.port = port
-        self.resent = 0
+        self.resent, self.most_ahead = 0, protocol.KEPT_REPLIES
         # What came that was not a frame: banners, logs and tracebacks.
         self.noise = b""
         self._receiver = Receiver()
@@ -130,7 +130,7 @@ class Channel:
         last_reply = last_progress
         while True:
             burst = _FILLER * (timeouts > 1 and not flight)
-            while cursor < oldest + (1 if timeouts else protocol.KEPT_REPLIES):
+            while cursor < oldest + (1 if timeouts else self.most_ahead):
                 if cursor == self._sent:
                     request = next(waiting, None)
                     if request is None:

@@ -90,7 +90,7 @@ class Connection:
             except OSError as error:
                 self.lose_port(error)
         if self._greeted and not self._at_repl:
-            raise DeviceError(f"{self.name} runs an agent with no REPL, as `qceptron sim` does")
+            raise DeviceError(f"{self.name} runs an agent with no REPL, as C and `qceptron sim` do")
         raise self._silence()
 
     def _attempts(self) -> Iterator[None]:
@@ -112,7 +112,8 @@ class Connection:
             f"{self.name} does not answer: check that it is a MicroPython board, that the cable "
             "carries data, and that its main.py lets Ctrl-C through and has no watchdog of under "
             "2 s. If its boot.py is slow, raise --timeout. Its reset button may help, but loses "
-            "what it has learned since its last checkpoint"
+            "what it has learned since its last checkpoint. Firmware in C must call its "
+            "header's agent often, at 115200 baud"
         )
 
     def lose_port(self, error: OSError) -> None:
@@ -195,9 +196,11 @@ class Connection:
         identity = Identity(*[*greeting.text(8).split(), "?", "?", "?", "?"][:4])
         release = greeting.numbers()[1] >> 1, identity.version
         if release != (protocol.PROTOCOL, __version__) and not self.any_release:
+            cure = f"run `qceptron flash --device {self.name}`"
+            if identity.runtime == C_DEVICE:
+                cure = "pull its model, export that, and build the firmware again"
             raise DeviceError(
-                f"{self.name} has qceptron {identity.version}, but this is {__version__}: "
-                f"run `qceptron flash --device {self.name}`"
+                f"{self.name} has qceptron {identity.version}, but this is {__version__}: {cure}"
             )
         return identity
 
@@ -214,10 +217,14 @@ def _diagnosis(name: str, traceback: str) -> str:
     return f"the agent did not start on {name}: {cure}\n{traceback}"
 
 
-@contextmanager
-def open_connection(name: str, timeout: float, notify: Notify) -> Iterator[Connection]:
+def check_timeout(timeout: float) -> None:
     if not 0 < timeout < 1e6:
         raise InputError("--timeout is a number of seconds above 0")
+
+
+@contextmanager
+def open_connection(name: str, timeout: float, notify: Notify) -> Iterator[Connection]:
+    check_timeout(timeout)
     if name == C_DEVICE:
         raise InputError("--device c goes with compare, train and predict")
     with ExitStack() as stack:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from qceptron.errors import DeviceError
+from qceptron.errors import DeviceError, InputError
 from qceptron.link.channel import NoAnswerError, Reply, Request, SessionLostError, symbols_of
-from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
+from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Identity, Notify, open_connection
+from qceptron.link.processes import C_DEVICE
 from qceptron_core import __version__
 from qceptron_device import protocol, storage
 
@@ -31,12 +32,19 @@ class NoMemoryError(DeviceError):
     """The device had too little RAM for a request."""
 
 
+class RefusedError(DeviceError):
+    """The agent would not do what was asked."""
+
+
 class Device:
     """Methods raise SessionLostError if the agent goes; call them through `persist`."""
 
-    def __init__(self, connection: Connection) -> None:
+    # Whether its model's shape and scaling are built in.
+    is_fixed = False
+
+    def __init__(self, connection: Connection, identity: Identity | None = None) -> None:
         self.connection = connection
-        self.identity = connection.attach()
+        self.identity = identity or connection.attach()
         self.recoveries = 0
         self._rows_done = 0
 
@@ -188,7 +196,7 @@ class Device:
                     "classes or hidden neurons; a stored model's --rehearsal rows count too"
                 )
             if reply.kind != protocol.DONE:
-                raise DeviceError(f"{name} refused: {reply.text()}")
+                raise RefusedError(f"{name} refused: {reply.text() or 'it has no such call'}")
             yield reply
 
 
@@ -206,6 +214,7 @@ def connect(
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
     any_release: bool = False,
+    takes_firmware: bool = False,
 ) -> Iterator[Device]:
     """`name` is sim, micropython, auto, a port or a pyserial URL.
 
@@ -213,4 +222,16 @@ def connect(
     """
     with open_connection(name, timeout, notify or (lambda _: None)) as connection:
         connection.any_release = any_release
-        yield Device(connection)
+        identity = connection.attach()
+        if identity.runtime != C_DEVICE:
+            yield Device(connection, identity)
+            return
+        from qceptron.link.firmware import Firmware  # slow to import
+
+        firmware = Firmware(connection, identity)
+        try:
+            if not takes_firmware:
+                raise InputError(f"{name} runs C, which goes with compare, predict and pull")
+            yield firmware
+        finally:
+            firmware.finish()

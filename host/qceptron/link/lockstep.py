@@ -2,17 +2,18 @@
 
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
 from qceptron.array_types import Ints, Words
+from qceptron.data.dataset import Dataset
 from qceptron.errors import DeviceError
+from qceptron.link.device import Device
 from qceptron.link.mismatch import Difference, first_difference
 from qceptron.link.packing import RowPacker
-from qceptron.link.stepper import Stepper
-from qceptron.model import inference
+from qceptron.model import inference, refining
 from qceptron.model.view import words_of
 from qceptron_core import Perceptron
 from qceptron_device import commands, protocol
@@ -44,7 +45,7 @@ class Outcome:
 class Lockstep:
     """After a lost session both sides start again from the last step that they agreed on."""
 
-    def __init__(self, device: Stepper, model: Perceptron, kernel: str | None = None) -> None:
+    def __init__(self, device: Device, model: Perceptron, kernel: str | None = None) -> None:
         self.device, self.model, self.kernel, self._wanted_kernel = device, model, kernel, kernel
         # How many rows to `run` at a time.
         self.batch = min(_MOST_BATCH_ROWS, max(8, _BATCH_WORDS // len(model.words)))
@@ -52,6 +53,12 @@ class Lockstep:
         # How many recoveries the device had been through when it got the model, and the columns.
         self._model_at: int | None = None
         self._columns_at: int | None = None
+
+    def reading_finely(self, data: Dataset, answers: bool = False) -> AbstractContextManager[bool]:
+        """As the function of that name, unless the device has its scaling built in."""
+        if self.device.is_fixed:
+            return nullcontext(False)
+        return refining.reading_finely(self.model, data, answers)
 
     def adopt(self, kernel: str) -> None:
         """The device has just loaded this same model by itself."""

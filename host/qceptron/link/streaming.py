@@ -10,9 +10,6 @@ from qceptron.link.mismatch import Difference
 from qceptron.model.windowing import Stream
 from qceptron_device import commands, protocol
 
-# A row of the protocol carries several readings, in about this many words of the device's RAM.
-_ROW_WORDS = 32
-
 
 def first_wrong_sample(lockstep: Lockstep, stream: Stream) -> tuple[int, Difference | None] | None:
     """The first sample that the device gets wrong, and how if that repeats. None if all agree."""
@@ -50,7 +47,7 @@ def _rows(stream: Stream, ends: Ints, start: int, stop: int) -> tuple[Words, Fla
     """The rows that `pushing.push` takes for part of the feed, and which of them end a window."""
     framing, resets = stream.framing, np.r_[start, stream.resets]
     cuts = np.unique(np.r_[resets, ends + 1, stop].clip(start, stop))
-    most = min(framing.hop, max(1, _ROW_WORDS // len(framing.axes)))
+    most = min(framing.hop, max(1, protocol.PUSHED_WORDS // len(framing.axes)))
     counts = -(-np.diff(cuts) // most)
     piece = np.repeat(np.arange(len(counts)), counts)
     firsts = cuts[piece] + most * (np.arange(len(piece)) - (np.cumsum(counts) - counts)[piece])

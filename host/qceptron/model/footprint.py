@@ -1,11 +1,13 @@
 """Estimates the RAM and the flash that a model needs, under MicroPython and in C."""
 
 import math
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from qceptron.model.novelty import has_profile
-from qceptron_core import Perceptron
+from qceptron.errors import InputError
+from qceptron.model.novelty import finds_its_scaling, has_profile
+from qceptron_core import Perceptron, rehearsal
 from qceptron_core.rules.table import RULES
 from qceptron_core.window import Window
 
@@ -38,21 +40,29 @@ _CODE = {
     "shape": (2800, 520),
     "turns": (1500, 420),
     "trigger": (1360, 420),
+    "lessons": (12000, 5000),
+    "scaling": (8000, 3000),
+    "trims": (6000, 3000),
+    "agent": (4000, 2000),
 }
 _ALARM_CODE, _LONE_ALARM_CODE = (3300, 1200), (2500, 1250)
-_FRAMES = 100
+_FRAMES, _LESSON_FRAMES, _TRIM_FRAMES, _AGENT_BYTES = 100, 200, 900, 141
 
-# The KB of free heap after a reset and of the filesystem, about; and a chip's KB of RAM and flash.
+# The KB of free heap after a reset and of the filesystem, about.
 _BOARDS = {"ESP32": (150, 2048), "Pico W": (180, 848), "Pico": (220, 1408), "Pico 2": (470, 3072)}
+# A chip's KB of RAM, of flash, and of the EEPROM that the Arduino sketch can use.
 _CHIPS = {
-    "ATtiny85": ("avr", 0.5, 8),
-    "Uno": ("avr", 2, 31.5),
-    "Mega": ("avr", 8, 248),
-    "STM32F103": ("arm", 20, 64),
-    "SAMD21": ("arm", 32, 248),
-    "Uno R4": ("arm", 32, 256),
-    "RP2040": ("arm", 264, 2048),
+    "ATtiny85": ("avr", 0.5, 8, 0.5),
+    "Uno": ("avr", 2, 31.5, 1),
+    "Mega": ("avr", 8, 248, 4),
+    "STM32F103": ("arm", 20, 64, 0),
+    "SAMD21": ("arm", 32, 248, 0),
+    "Uno R4": ("arm", 32, 256, 7),
+    "RP2040": ("arm", 264, 2048, 4),
+    "ESP32": ("arm", 280, 1280, 4),
 }
+# The sketch saves a model with 8 more bytes, and again without its memory.
+_SEAL_BYTES = 8
 # Of a chip, the share that a model may take. The rest is for the program around it.
 _SHARE = 0.75
 
@@ -101,15 +111,28 @@ def board_size(model: Perceptron) -> BoardSize:
     return BoardSize(ram, flash, tuple(fits))
 
 
-def c_size(model: Perceptron) -> CSize:
+def c_size(model: Perceptron, teach: bool = False, agent: bool = False) -> CSize:
+    """With `teach`, the model must be `teachable`."""
     window, sizes = model.window, {name: end - at for name, (at, end) in model.spans.items()}
-    terms, is_profiled = 1 + len(model.features), has_profile(model)
-    changing = sizes["state"] - sizes["table"] - sizes.get("knots", 0)
-    ram = 4 * (changing + sizes["inputs"] - terms + sizes["nets"] + 2 * is_profiled) + 2 * terms
+    terms, is_profiled = 1 + len(model.features), has_profile(model) and not teach
+    ram = _model_bytes(model, teach)
     ram += 4 * _words_in(window, "features wait clipped_count oldest rings work trace movement")
     stack = 4 * (len(model.words) - sizes["checked"] + is_profiled * terms) + _FRAMES
     tables = 4 * (sizes["state"] + _words_in(window, "ranges sines taper comb_table levels"))
     parts = _parts_of(model)
+    if teach and model.classes:
+        parts += ["lessons", *["scaling"] * finds_its_scaling(model)]
+        tables += 4 * (len(model.profile) + len(model.memory) * any(model.memory))
+        stack += 8 * terms + _LESSON_FRAMES
+    elif teach:
+        parts.append("trims")
+        stack += 4 * (sizes["weights"] + terms) + _TRIM_FRAMES
+    if agent:
+        width = max(model.network.width, 34 * bool(window))
+        parts.append("agent")
+        ram += _AGENT_BYTES + 8 * width + max(55, width * 30 // 7)
+        stack += 4 * width
+        tables += len(model.to_bytes()) - 4 * (len(model.span("learned")) + len(model.memory))
     code = [sum(each) for each in zip(*(_CODE[part] for part in parts), strict=True)]
     flash = {
         chip: tables + len(model.mask) + size
@@ -120,11 +143,49 @@ def c_size(model: Perceptron) -> CSize:
     alarm["arm"] += _CODE["division"][1] * ("division" not in parts)
     fits = (
         name
-        for name, (chip, its_ram, its_flash) in _CHIPS.items()
+        for name, (chip, its_ram, its_flash, _) in _CHIPS.items()
         if ram + stack <= _SHARE * its_ram * _KB
         and flash[chip] + alarm[chip] * is_profiled <= _SHARE * its_flash * _KB
     )
     return CSize(ram, stack, flash, alarm if is_profiled else None, tuple(fits))
+
+
+def chip_named(name: str) -> str:
+    """In any letter case, and with or without its space."""
+    spellings = {re.sub(r"\W", "", chip).lower(): chip for chip in _CHIPS}
+    if found := spellings.get(re.sub(r"[\W_]", "", name).lower()):
+        return found
+    raise InputError(f"there is no chip {name!r}: choose one of {', '.join(spellings)}")
+
+
+def rows_for(model: Perceptron, chip: str, agent: bool) -> int:
+    """The most of its rows a class that fit the RAM, and the EEPROM too if any number does."""
+    size, (_, ram, _, eeprom) = c_size(model, True, agent), _CHIPS[chip]
+    rows, row_bytes = rehearsal.capacity(model), 4 * len(model.classes) * model.network.width
+    fitting = rows + int((_SHARE * ram * _KB - size.ram - size.stack) // row_bytes)
+    if fitting < 1:
+        raise InputError(
+            f"with lessons, this model is too big for the RAM of the {chip}: use fewer inputs or "
+            "classes, or leave out --teach"
+        )
+    saved = 2 * (_model_bytes(model, True) + _SEAL_BYTES) - 4 * len(model.memory)
+    savable = rows + int((eeprom * _KB - saved) // row_bytes)
+    return min(rows, fitting, savable if savable > 0 else rows)
+
+
+def _model_bytes(model: Perceptron, teach: bool) -> int:
+    """Of its struct."""
+    sizes, terms = (
+        {name: end - at for name, (at, end) in model.spans.items()},
+        len(model.sample) + 1,
+    )
+    words = sizes["checked"] - terms - sizes["table"] - sizes.get("knots", 0)
+    if teach and model.classes:
+        words += 2 + len(model.profile) + len(model.memory) + (len(model.classes) + 1) // 2
+        words += sizes["table"] * finds_its_scaling(model)
+    else:
+        words += 2 * has_profile(model) + (sizes["weights"] + 1) * teach
+    return 4 * words + 2 * terms
 
 
 def _words_in(window: object, buffers: str) -> int:

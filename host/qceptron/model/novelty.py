@@ -40,6 +40,11 @@ def has_profile(model: Perceptron) -> bool:
     return bool(model.profile) and bool(Profile.of(model).heads[:, layout.COUNT].any())
 
 
+def finds_its_scaling(model: Perceptron) -> bool:
+    """Whether lessons fit its scaling, as for a model that is taught from nothing."""
+    return bool(model.profile) and model.profile[layout.OWN_SCALING] != layout.SCALING_GIVEN
+
+
 def probes_of(model: Perceptron, data: Dataset) -> Ints:
     """The scaled inputs, brought to 12 bits."""
     return probes_in(model, *_readings_of(model, data))

@@ -1,70 +1,83 @@
-/* The subset's Big: 256 bits in two's complement, lowest first. */
-typedef struct { uint16_t limbs[16]; } qc_big_t;
+/* The subset's Big: 256 bits in two's complement, lowest first. An operator changes its first. */
+typedef uint16_t qc_big_t[16];
 
-static inline qc_big_t qc_big(int32_t number) {
-    qc_big_t a;
-    for (int at = 0; at < 16; at++, number >>= 16) a.limbs[at] = (uint16_t)number;
+static inline uint16_t *qc_big(qc_big_t a, int32_t number) {
+    for (int at = 0; at < 16; at++, number >>= 16) a[at] = (uint16_t)number;
     return a;
 }
 
-static inline int32_t qc_small(qc_big_t a) {
-    return (int32_t)((uint32_t)a.limbs[1] << 16 | a.limbs[0]);
+static inline int32_t qc_small(const qc_big_t a) { return (int32_t)((uint32_t)a[1] << 16 | a[0]); }
+
+static inline uint16_t *qc_big_copy(qc_big_t a, const qc_big_t b) {
+    return (uint16_t *)memmove(a, b, sizeof(qc_big_t));
 }
 
-/* a += b, or with a carry of 1, a -= b. */
-static inline void qc_big_carry(qc_big_t *a, const qc_big_t *b, uint32_t carry) {
-    uint16_t flip = (uint16_t)(0 - carry);
-    for (int at = 0; at < 16; at++, carry >>= 16)
-        a->limbs[at] = (uint16_t)(carry += (uint32_t)a->limbs[at] + (uint16_t)(b->limbs[at] ^ flip));
+static inline int qc_big_compare(const qc_big_t a, const qc_big_t b) {
+    int at = 15;
+    if ((a[at] ^ b[at]) >> 15) return a[at] >> 15 ? -1 : 1;
+    while (at && a[at] == b[at]) at--;
+    return (a[at] > b[at]) - (a[at] < b[at]);
 }
 
-static inline qc_big_t qc_big_add(qc_big_t a, qc_big_t b) { return qc_big_carry(&a, &b, 0), a; }
-static inline qc_big_t qc_big_subtract(qc_big_t a, qc_big_t b) { return qc_big_carry(&a, &b, 1), a; }
-
-static inline int qc_big_compare(qc_big_t a, qc_big_t b) {
-    int differs = 0;
-    qc_big_carry(&a, &b, 1);
-    for (int at = 0; at < 16; at++) differs |= a.limbs[at] != 0;
-    return a.limbs[15] >> 15 ? -1 : differs;
-}
-
-static inline qc_big_t qc_big_min(qc_big_t a, qc_big_t b) { return qc_big_compare(a, b) < 0 ? a : b; }
-static inline qc_big_t qc_big_max(qc_big_t a, qc_big_t b) { return qc_big_compare(a, b) > 0 ? a : b; }
-static inline qc_big_t qc_big_abs(qc_big_t a) {
-    return a.limbs[15] >> 15 ? qc_big_subtract(qc_big(0), a) : a;
-}
-
-static inline qc_big_t qc_big_shift_up(qc_big_t a, qc_big_t bits) {
-    while (bits.limbs[0]--) qc_big_carry(&a, &a, 0);
+static inline uint16_t *qc_big_add(qc_big_t a, const qc_big_t b) {
+    uint32_t carry = 0;
+    for (int at = 0; at < 16; at++, carry >>= 16) a[at] = (uint16_t)(carry += (uint32_t)a[at] + b[at]);
     return a;
 }
 
-static inline qc_big_t qc_big_multiply(qc_big_t a, qc_big_t b) {
-    qc_big_t product = {{0}};
+/* -1 - a */
+static inline uint16_t *qc_big_flip(qc_big_t a) {
+    for (int at = 0; at < 16; at++) a[at] = (uint16_t)~a[at];
+    return a;
+}
+
+static inline uint16_t *qc_big_subtract(qc_big_t a, const qc_big_t b) {
+    return qc_big_flip(qc_big_add(qc_big_flip(a), b));
+}
+
+static inline uint16_t *qc_big_negate(qc_big_t a) {
+    qc_big_flip(a);
+    for (int at = 0; at < 16 && !++a[at];) at++;
+    return a;
+}
+
+static inline uint16_t *qc_big_abs(qc_big_t a) { return a[15] >> 15 ? qc_big_negate(a) : a; }
+
+static inline uint16_t *qc_big_min(qc_big_t a, const qc_big_t b) {
+    return qc_big_compare(a, b) > 0 ? qc_big_copy(a, b) : a;
+}
+
+static inline uint16_t *qc_big_max(qc_big_t a, const qc_big_t b) {
+    return qc_big_compare(a, b) < 0 ? qc_big_copy(a, b) : a;
+}
+
+static inline uint16_t *qc_big_shift_up(qc_big_t a, const qc_big_t bits) {
+    for (uint16_t left = bits[0]; left; left--) qc_big_add(a, a);
+    return a;
+}
+
+static inline uint16_t *qc_big_multiply(qc_big_t a, const qc_big_t b) {
+    qc_big_t product = {0};
     for (int low = 0; low < 16; low++) {
         uint32_t carry = 0;
-        for (int at = low; at < 16; at++, carry >>= 16) {
-            carry += (uint32_t)a.limbs[low] * b.limbs[at - low] + product.limbs[at];
-            product.limbs[at] = (uint16_t)carry;
-        }
+        for (int at = low; at < 16; at++, carry >>= 16)
+            product[at] = (uint16_t)(carry += (uint32_t)a[low] * b[at - low] + product[at]);
     }
-    return product;
+    return qc_big_copy(a, product);
 }
 
 /* Rounds down. The quotient's bits enter `a` as its own leave for the remainder. */
-static inline qc_big_t qc_big_divide(qc_big_t a, qc_big_t b) {
-    qc_big_t rest = {{0}};
-    int is_negative = (a.limbs[15] ^ b.limbs[15]) >> 15;
-    a = qc_big_abs(a);
-    b = qc_big_abs(b);
-    if (is_negative) a = qc_big_subtract(qc_big_add(a, b), qc_big(1));
+static inline uint16_t *qc_big_divide(qc_big_t a, const qc_big_t b) {
+    qc_big_t size, rest = {0};
+    if (b[15] >> 15) qc_big_negate(a);
+    qc_big_abs(qc_big_copy(size, b));
+    int is_negative = a[15] > 32767;
+    if (is_negative) qc_big_flip(a);
     for (int bit = 0; bit < 256; bit++) {
-        qc_big_carry(&rest, &rest, 0);
-        if (a.limbs[15] >> 15) rest.limbs[0]++;
-        qc_big_carry(&a, &a, 0);
-        qc_big_carry(&rest, &b, 1);
-        if (rest.limbs[15] >> 15) qc_big_carry(&rest, &b, 0);
-        else a.limbs[0]++;
+        qc_big_add(rest, rest);
+        if (a[15] >> 15) rest[0]++;
+        qc_big_add(a, a);
+        if (qc_big_compare(rest, size) >= 0) qc_big_subtract(rest, size), a[0]++;
     }
-    return is_negative ? qc_big_subtract(qc_big(0), a) : a;
+    return is_negative ? qc_big_flip(a) : a;
 }

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qceptron.translate.ranges import Ranges, is_short
+from qceptron.translate.ranges import ANY, RESULT, Range, Ranges, hull, is_short, remainder
 from qceptron.translate.source import SubsetError, definition_of
 from qceptron.translate.tree import (
     BIG,
@@ -36,7 +36,8 @@ OPERATORS = Path(__file__).with_name("operators.h").read_text("utf-8")
 BIG_OPERATORS = Path(__file__).with_name("big.h").read_text("utf-8")
 # Less than a line holds, since a model's name is longer than the prefix that stands for it.
 _WIDTH = 92
-_RESULTS = {INT: "int32_t", BOOL: "int", BIG: "qc_big_t", NONE: "void"}
+_RESULTS = {INT: "int32_t", BOOL: "int", BIG: "uint16_t *", NONE: "void"}
+_TYPE_BOUNDS = {"int16_t": (1 - 2**15, 2**15 - 1), "uint8_t": (0, 255)}
 _SCALARS = (INT, BOOL, BIG)
 _HELPERS = {
     "<<": "shift_up",
@@ -72,6 +73,8 @@ class Place:
     type: str = "int32_t"
     is_scalar: bool = False
     row_length: int = 0
+    # The least and the most that some of its items can be, where that lets C use `int`.
+    bounds: tuple[tuple[range, Range], ...] = ()
 
 
 class _Text(NamedTuple):
@@ -108,12 +111,14 @@ class Program:
         """
         self._taken = taken
         self.places, self.owners, self._labels = list(places), owners, labels
+        self._starts = [(p, _address_of(p.items), memoryview(p.items)) for p in self.places]
         self.constants: dict[str, int] = {}
         self.tables: dict[str, Place] = {}
         # For each function: the owners that it takes, and whether it writes to each.
         self.takes: dict[Function, dict[str, bool]] = {}
-        for root in roots:
+        for root in (roots := list(roots)):
             self._add(root)
+        self.ranges = Ranges(self.takes, roots, self._of_item)
         self._copies = Counter(function.source for function in self.takes)
         self.names: dict[Function, str] = {}
         for function in self.takes:
@@ -139,12 +144,29 @@ class Program:
         """With the index there of the buffer's first item, since it may be a view of a part."""
         if buffer.kind == "table":
             return Place("", buffer.what.lower(), buffer.known), 0
-        for place in self.places:
-            items = memoryview(place.items)
-            offset = _address_of(buffer.known) - _address_of(items)
-            if 0 <= offset < items.nbytes:
+        address = _address_of(buffer.known)
+        for place, start, items in self._starts:
+            if 0 <= (offset := address - start) < items.nbytes:
                 return place, offset // items.itemsize
         raise SubsetError(f"C has no place for the buffer `{buffer.what}`")
+
+    def _of_item(self, item: Node, function: Function) -> Range:
+        (place, offset), index = self.place_of(item.args[0]), item.args[1]
+        if not place.owner:
+            column = remainder(index, place.row_length, function) if place.row_length else None
+            items = place.items[offset : offset + len(item.args[0].known)]
+            return hull(items if column is None else items[column :: place.row_length] or items)
+        first = offset + (index.number or 0)
+        last = offset + len(item.args[0].known) - 1 if index.number is None else first
+        found = (bounds for within, bounds in place.bounds if first in within and last in within)
+        return next(found, _TYPE_BOUNDS.get(place.type, ANY))
+
+    def type_of(self, function: Function, name: str) -> str:
+        return "int" if is_short(self.ranges.of_local(function, name)) else "int32_t"
+
+    def result_of(self, function: Function) -> str:
+        is_int = function.returns == INT
+        return self.type_of(function, RESULT) if is_int else _RESULTS[function.returns]
 
     def _new_name(self, function: Function) -> str:
         """Its module and its name, and what it works on if it is written more than once."""
@@ -169,10 +191,12 @@ class Program:
 
 class _Writer:
     def __init__(self, program: Program, function: Function) -> None:
-        self._program, self._function, self._ranges = program, function, Ranges(function)
+        self._program, self._function = program, function
         self._types: dict[str, str] = {}
         # The assignments that declare their locals.
         self._declaring: set[int] = set()
+        # How many Bigs the present statement has needed for its working, and any statement.
+        self._bigs = self._most_bigs = 0
 
     def definition(self) -> str:
         program, function, lines = self._program, self._function, []
@@ -183,21 +207,25 @@ class _Writer:
         named = (*function.parameters, *function.body.walk())
         bigs = {node.what for node in named if node.kind == "name" and node.type == BIG}
         for name in (node.what for node in function.parameters if node.type in _SCALARS):
-            self._types[name] = _RESULTS[BIG if name in bigs else INT]
+            self._types[name] = (
+                "const qc_big_t" if name in bigs else program.type_of(function, name)
+            )
             parameters.append(f"{self._types[name]} {self._local(name)}")
             lines += [f"(void){self._local(name)};"] * (name not in function.body.names())
         for name in dict.fromkeys(function.body.assigned()):
             if name not in self._types:
-                bounds = self._ranges.of(Node("name", (), name, INT))
-                kind = "int" if is_short(bounds) else "int32_t"
-                self._types[name], zero = ("qc_big_t", "{{0}}") if name in bigs else (kind, 0)
-                found = _declarations(statements_of(function.body), name)
+                kind = program.type_of(function, name)
+                self._types[name], zero = ("qc_big_t", "{0}") if name in bigs else (kind, 0)
+                found = None if name in bigs else _declarations(statements_of(function.body), name)
                 self._declaring.update(map(id, found or ()))
                 lines += [f"{self._types[name]} {self._local(name)} = {zero};"] * (found is None)
         about = ast.get_docstring(definition_of(function.source))
-        name, result = program.names[function], _RESULTS[function.returns]
+        name, result = program.names[function], program.result_of(function)
+        parameters += ["qc_big_t result"] * (function.returns == BIG)
         head = f"static inline {result} {name}({', '.join(parameters) or 'void'})"
-        lines = _braced(head, lines + self._block(function.body))
+        body = self._block(function.body)
+        lines += [f"qc_big_t big[{self._most_bigs}];"] * bool(self._most_bigs)
+        lines = _braced(head.replace("* ", "*"), lines + body)
         return "".join(_wrapped(line) + "\n" for line in [_comment(about)] * bool(about) + lines)
 
     def _local(self, name: str) -> str:
@@ -207,7 +235,12 @@ class _Writer:
         return [line for statement in statements_of(body) for line in self._statement(statement)]
 
     def _statement(self, node: Node) -> list[str]:
+        self._bigs = 0
         match node:
+            case Node("assign", (Node(type="Big") as target, value)):
+                return [f"qc_big_copy({self._local(target.what)}, {self._value(value).text});"]
+            case Node("return", (Node(type="Big") as value,)):
+                return [f"return qc_big_copy(result, {self._value(value).text});"]
             case Node("assign", (target, value)):
                 declared = f"{self._types[target.what]} " if id(node) in self._declaring else ""
                 return [f"{declared}{self._assignment(target, value)};"]
@@ -220,7 +253,7 @@ class _Writer:
             case Node("for"):
                 return _headed(self._counting(node), self._block(node.args[-1]))
             case Node("return", (value,)):
-                kind = _RESULTS[self._function.returns]
+                kind = self._program.result_of(self._function)
                 return [f"return {self._converted(value, kind)};"]
             case Node("break" | "return" as kind):
                 return [f"{kind};"]
@@ -241,7 +274,8 @@ class _Writer:
     def _counting(self, loop: Node) -> str:
         """Python works its bounds out once, so any that the body could change is kept."""
         name, (start, *others, body) = self._local(loop.what), loop.args
-        kind = "int" if is_short(self._ranges.of_counter(loop)) else "int32_t"
+        counted = self._program.ranges.of_counter(loop, self._function)
+        kind = "int" if is_short(counted) else "int32_t"
         first, bounds = [f"{kind} {name} = {self._converted(start, kind)}"], []
         for bound, suffix in zip(others, ("end", "step"), strict=True):
             text = self._converted(bound, kind, "<" if suffix == "end" else "")
@@ -254,10 +288,10 @@ class _Writer:
         return f"for ({', '.join(first)}; {name} < {bounds[0]}; {step})"
 
     def _assignment(self, target: Node, value: Node) -> str:
-        place = self._value(target).text
         if target.kind == "name":
-            kind = self._types[target.what]
+            place, kind = self._local(target.what), self._types[target.what]
         else:
+            place = self._item(target).text
             kind = self._program.place_of(target.args[0])[0].type
         operator = self._value(value).operator
         if (
@@ -281,51 +315,79 @@ class _Writer:
                 return _Text(text, "-" * (text[0] == "-"), abs(number) >= 2**15)
             case Node("name", what=name):
                 return _Text(self._local(name), is_wide=self._types[name] != "int")
-            case Node("item", (buffer, index)):
-                return self._item(buffer, index)
+            case Node("item"):
+                return self._item(node, is_short(self._bounds(node)))
             case Node("call", arguments, function):
-                numbers = (self._value(one).text for one in arguments if one.type in _SCALARS)
-                return _Text(self._program.call(function, *numbers), "", function.returns == INT)
+                numbers = (
+                    self._converted(one, self._program.type_of(function, parameter.what))
+                    for one, parameter in zip(arguments, function.parameters, strict=True)
+                    if one.type in _SCALARS
+                )
+                is_wide = self._program.result_of(function) != "int"
+                result = [self._new_big()] if node.type == BIG else []
+                return _Text(self._program.call(function, *numbers, *result), "", is_wide)
             case Node("choice", arguments):
                 test, *results = map(self._value, arguments)
                 text = " : ".join(result.under("?", False) for result in results)
                 is_wide = any(result.is_wide for result in results)
                 return _Text(f"{test.under('?')} ? {text}", "?", is_wide)
+            case Node("resize", (value,), type="Big"):
+                return _Text(f"qc_big({self._new_big()}, {self._value(value).text})")
             case Node("resize", (value,)):
-                return _Text(
-                    f"qc_{'big' if node.type == BIG else 'small'}({self._value(value).text})"
-                )
-            case Node(kind, (Node(type="Big"), *_)):
-                texts = ", ".join(self._value(arg).text for arg in node.args)
-                if kind in COMPARISONS:
-                    return _Text(f"qc_big_compare({texts}) {kind} 0", kind, False)
-                return _Text(f"qc_big_{_BIG_HELPERS[kind]}({texts})")
+                return _Text(f"qc_small({self._value(value).text})")
+            case Node(args=(Node(type="Big"), *_)):
+                return self._big_operation(node)
             case Node("callback"):
                 source = self._function.source.__code__
                 where = f"{source.co_filename}:{source.co_firstlineno}"
                 raise SubsetError(f"{where}: C cannot call back into Python")
         return self._operation(node)
 
-    def _item(self, buffer: Node, index: Node) -> _Text:
-        place, offset = self._program.place_of(buffer)
+    def _new_big(self) -> str:
+        self._bigs += 1
+        self._most_bigs = max(self._most_bigs, self._bigs)
+        return f"big[{self._bigs - 1}]"
+
+    def _big_operation(self, node: Node) -> _Text:
+        texts = [self._value(arg).text for arg in node.args]
+        if node.kind in COMPARISONS:
+            return _Text(f"qc_big_compare({', '.join(texts)}) {node.kind} 0", node.kind, False)
+        if node.args[0].kind in ("name", "choice"):
+            texts[0] = f"qc_big_copy({self._new_big()}, {texts[0]})"
+        return _Text(f"qc_big_{_BIG_HELPERS[node.kind]}({', '.join(texts)})")
+
+    def _bounds(self, node: Node) -> Range:
+        return self._program.ranges.of(node, self._function)
+
+    def _item(self, item: Node, as_int: bool = False) -> _Text:
+        (place, offset), index = self._program.place_of(item.args[0]), item.args[1]
         at = self._value(operation("+", const(offset), index) if offset else index).text
         if not place.owner:
             self._program.tables[place.name] = place
-            return _Text(f"qc_read(&qc_{place.name}[{at}])")
+            return _Text(f"qc_read{'_int' * as_int}(&qc_{place.name}[{at}])", "", not as_int)
         text = place.name if place.name == place.owner else f"{place.owner}->{place.name}"
-        return _Text(text if place.is_scalar else f"{text}[{at}]", "", place.type == "int32_t")
+        text = "(int)" * (as_int and place.type == "int32_t") + text
+        return _Text(text if place.is_scalar else f"{text}[{at}]", "", not as_int)
 
     def _operation(self, node: Node) -> _Text:
+        match node:  # these need no division, even of a negative number
+            case Node("%", (value, Node(number=int(n)) as divisor)) if n > 0 and n.bit_count() == 1:
+                node = operation("&", value, operation("-", divisor, const(1)))
+            case Node("//", (value, Node(number=int(n)))) if n > 0 and n.bit_count() == 1:
+                node = operation(">>", value, const(n.bit_length() - 1))
         kind, operands = node.kind, [self._value(arg) for arg in node.args]
-        bounds = [self._ranges.of(arg) for arg in node.args]
+        bounds = [self._bounds(arg) for arg in node.args]
         # C's own operators agree with Python's only for numbers that are not negative.
         is_natural = all(low >= 0 for low, _ in bounds[: 1 if kind == "<<" else 2])
         if kind in _HELPERS and (kind.isalpha() or not is_natural):
-            return _Text(f"qc_{_HELPERS[kind]}({', '.join(one.text for one in operands)})")
+            texts, is_int = ", ".join(one.text for one in operands), is_short(self._bounds(node))
+            if kind in ("min", "max") and not any(one.is_wide for one in operands):
+                return _Text(f"qc_{kind}_int({texts})", "", False)
+            return _Text("(int)" * is_int + f"qc_{_HELPERS[kind]}({texts})", "", not is_int)
         is_shift, operator = kind in ("<<", ">>"), _SPELLINGS.get(kind, kind)
         is_test = kind in (*COMPARISONS, "not", "and", "or")
         is_wide = any(one.is_wide for one in operands[: 1 if is_shift else 2]) and not is_test
-        is_enough = is_short(self._ranges.of(node)) and not (is_shift and bounds[1][1] > 15)
+        is_enough = is_short(self._bounds(node)) and not (is_shift and bounds[1][1] > 15)
         if not (is_wide or is_test or is_enough):
             operands[0], is_wide = _Text(f"(int32_t){operands[0].under('cast')}"), True
         if len(operands) == 1:

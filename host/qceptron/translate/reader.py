@@ -46,7 +46,7 @@ class Reader:
     """Reads each function once for each set of known arguments."""
 
     def __init__(self, known: Mapping[str, Any] | None = None) -> None:
-        """`known` may have other values for constants, and for all records of a type, by name."""
+        """`known` has values by their text: for constants, items, and all records of a type."""
         self.known = known or {}
         self._functions: dict[tuple[object, ...], Function | None] = {}
         # The name under which each known record was first met. Its constants are named after it.
@@ -250,6 +250,8 @@ class _Body:
                 found = self._constant(node, name, value)
             case ast.Attribute(record, name):
                 found = self._field(node, self._expression(record), name)
+            case ast.Subscript(ctx=ast.Load()) if (text := ast.unparse(node)) in self._reader.known:
+                found = const(self._reader.known[text])
             case ast.Subscript(buffer, index) if (of := self._expression(buffer)).type in _BUFFERS:
                 found = Node("item", (of, self._number(index)), None, INT)
             case ast.Call(ast.Name("cast"), [named, value], []):

@@ -150,16 +150,14 @@ def drop_outvoted(lesson: Lesson, y: int) -> bool:
     column = memory.outvoted(lesson, y, 0)
     while column < lesson.inputs:
         gap = lesson.cost[0]
-        if stands_out(lesson, y, column, gap, gap >> 2):
-            slot = lesson.used[y]
-            while slot:
-                slot -= 1
-                if gap_to(lesson, row_at(lesson, y, slot), column) > (gap >> 2):
-                    memory.drop(lesson, y, row_at(lesson, y, slot))
+        is_glitch, used = stands_out(lesson, y, column, gap, gap >> 2), lesson.used[y]
+        if is_glitch:
+            for back in range(used):
+                start = row_at(lesson, y, used - 1 - back)
+                if gap_to(lesson, start, column) > (gap >> 2):
+                    memory.drop(lesson, y, start)
             has_dropped = True
-        else:
-            column += 1
-        column = memory.outvoted(lesson, y, column)
+        column = memory.outvoted(lesson, y, column + (not is_glitch))
     return has_dropped
 
 

@@ -65,7 +65,7 @@ def absorb(lesson: Lesson) -> int:
         is_due = True
     profile.set_probe(lesson, lesson.row, 0)
     profile.take_in(lesson, y)
-    if is_due and has_own_scaling:
+    if has_own_scaling and is_due:
         refit(lesson, age)
     elif is_due:
         profile.survey(lesson)

@@ -3,8 +3,9 @@
 from qceptron_core import curves
 from qceptron_core.hints import Words
 from qceptron_core.integers import Big
-from qceptron_core.layout import UNITY, WORD_LIMIT
-from qceptron_core.network import LINEAR, TANH
+from qceptron_core.layout import LOW, SCALER_WORDS, SPAN, UNITY, WORD_LIMIT
+from qceptron_core.network import LINEAR, TANH, Network
+from qceptron_core.teaching.profile import scaled_reading
 from qceptron_core.teaching.shifts import shifted
 
 NO_NET = -(1 << 30)
@@ -24,6 +25,14 @@ def net_for(output: int, activation: int, frac: int) -> int:
     if output >= UNITY or output <= (-UNITY if activation == TANH else 0):
         return NO_NET
     return shifted(curves.inverse(output, activation), frac - 12, WORD_LIMIT)
+
+
+def net_at(network: Network, target: int, level: int) -> int:
+    """The net input that answers a whole level, or NO_NET."""
+    table, entry = network.target_scaler.table, target * SCALER_WORDS
+    if level < table[entry + LOW] or level > table[entry + LOW] + table[entry + SPAN]:
+        return NO_NET
+    return net_for(scaled_reading(table, entry, level), network.activation, network.score_frac)
 
 
 def refit(
@@ -55,7 +64,8 @@ def refit(
         offset = proven(offset, Big(OFFSET_PROOF), nets, misses, count, steeper, run, 1)
     offset = ((offset * run - total * steeper) << up) // count
     for at in range(first, end):
-        word = (((run + steeper) * row[at] + offset) // run + ((1 << spare) >> 1)) // (1 << spare)
+        word = ((run + steeper) * row[at] + offset) // run
+        word = (word + ((1 << spare) >> 1)) // (1 << spare)
         if abs(word) > (WORD_LIMIT >> spare):
             return TOO_LARGE
         row[at], offset = int(word) << spare, Big(0)
@@ -109,6 +119,6 @@ def proven(
     if steps == 0:
         return effect
     squares = scatter(nets, misses, count, steeper, run) // count
-    doubt = proof * count * squares * max(steps, min(squares * 4 - steps, steps * count))
-    doubt //= steps * (count - fitted)
+    doubt = max(min(squares * 4 - steps, steps * count), steps) * squares * proof
+    doubt = doubt * count // (steps * (count - fitted))
     return effect - doubt // effect if effect * effect > doubt else Big(0)

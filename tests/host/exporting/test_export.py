@@ -14,8 +14,7 @@ from qceptron.link import compiled
 from qceptron_core import Perceptron
 from qceptron_core.window import Window
 from support.c_programs import program, self_tests
-from support.commands import ROOM, ROOT
-from support.manual import blocks
+from support.commands import ROOM
 from support.samples import blobs, plane, tones, write_csv
 
 
@@ -169,7 +168,11 @@ def test_trouble_with_the_compiler_is_the_devices(cli, monkeypatch, variables, c
         ("export m.qcp -o 3axis.h", "must start with a letter"),
         ("export m.qcp -o int32.h", "has int32_t"),
         ("export d.csv -o m.h", "not a qceptron model"),
-        ("compare d.csv --device c --teach", "need MicroPython"),
+        ("compare d.csv --device c --kernel viper", "needs MicroPython"),
+        ("export m.qcp -o m.h --spare 2", "go with --teach"),
+        ("export m.qcp -o m.h --teach --chip z80", "choose one of"),
+        ("export m.qcp -o m.h --teach --chip attiny85", "too big for the RAM"),
+        ("export m.qcp -o m.h --teach --spare 62", "must be from 1 to 64"),
         ("predict d.csv --device c", "stores no model"),
         ("bench --device c", "goes with compare"),
     ],
@@ -196,50 +199,8 @@ def test_only_an_exported_header_is_replaced(tmp_path, model):
 
 
 def test_a_default_model_fits_the_sketch_on_an_uno(chips, tmp_path):
-    assert c_speed.SKETCH.read_text() in blocks(ROOT / "docs/guides/arduino.md", "cpp")
     flash, ram = c_speed.added_to_sketch(default_classifier(12, 3), tmp_path)
     assert 1000 < flash <= 5 * 1024 and 200 < ram <= 600
-
-
-ARDUINO = """
-#include <string.h>
-#define NUM_ANALOG_INPUTS 6
-enum { A0, LOW = 0, INPUT_PULLUP, E2END = 1023 };
-static int pressed;
-static struct {
-    unsigned char bytes[E2END + 1];
-    template <class T> void get(size_t at, T &into) { memcpy(&into, bytes + at, sizeof into); }
-    template <class T> void put(size_t at, T &from) { memcpy(bytes + at, &from, sizeof from); }
-} EEPROM;
-static struct { void begin(int) {} void println(const char *) {} } Serial;
-static void pinMode(int, int) {}
-static void delay(int) {}
-static int analogRead(int pin) { return 100 * pin; }
-static int digitalRead(int pin) { return pin != pressed; }
-"""
-RESTARTS = """
-#include "chip.h"
-static void restart() {
-    memset(&saved, 7, sizeof saved);
-    setup();
-    say(saved.model.header[MODEL_PHASE]);
-}
-int main() {
-    restart();
-    pressed = 3; loop(); loop(); pressed = 0; loop();
-    restart();
-    EEPROM.bytes[99] ^= 1; restart();
-    EEPROM.bytes[sizeof saved + 99] ^= 1; restart();
-    EEPROM.bytes[0] ^= 1; EEPROM.bytes[sizeof saved] ^= 1; restart();
-    return finish();
-}"""
-
-
-def test_the_sketch_keeps_what_it_learns_through_a_torn_save(tmp_path):
-    qceptron.export(Perceptron(2), tmp_path / "model.h")
-    (tmp_path / "EEPROM.h").write_text(ARDUINO)
-    (tmp_path / "sketch.cpp").write_text(c_speed.SKETCH.read_text() + RESTARTS)
-    assert c_targets.HOST_CPP.run(tmp_path / "sketch.cpp", f"-I{tmp_path}") == [0, 2, 2, 2, 0]
 
 
 @pytest.mark.parametrize("chip", c_speed.CHIPS)

@@ -25,5 +25,6 @@ def test_the_commands_name_the_chips_that_fit(cli):
     qceptron.save_model(Perceptron(400, 64), "large.qcp")
     small, large = (cli(f"show {name}.qcp --json").json["size"] for name in ("small", "large"))
     assert {"Uno", "ATtiny85"} < set(small["c"]["fits"]) and "ESP32" in small["micropython"]["fits"]
-    assert large["c"]["fits"] == ["RP2040"] and "ESP32" not in large["micropython"]["fits"]
-    assert "fits: RP2040\n" in cli("export large.qcp -o large.h").out
+    assert large["c"]["fits"] == ["RP2040", "ESP32"]
+    assert "ESP32" not in large["micropython"]["fits"]
+    assert "fits: RP2040, ESP32\n" in cli("export large.qcp -o large.h").out

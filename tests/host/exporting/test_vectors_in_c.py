@@ -15,7 +15,8 @@ from support.c_programs import program, self_tests, table
 from support.interpreters import ON_BOARD, VECTORS
 from support.samples import blobs, tones
 
-build = runpy.run_path(ON_BOARD / "replay.py")["build"]
+REPLAY = runpy.run_path(ON_BOARD / "replay.py")
+build = REPLAY["build"]
 ALL = [json.loads(line) for line in VECTORS.read_text().splitlines()]
 CASES = [case for case in ALL if all(one.get("call", "learn") == "learn" for one in case["stages"])]
 FIELDS = {"weights": "weights", "hidden_weights": "hidden_weights", "averaged_weights": "means"}
@@ -145,3 +146,85 @@ def test_each_self_test_passes(chips, tmp_path, target, at_once):
         some = dict(models[start : start + at_once])
         assert target.run(self_tests(tmp_path, some)) == [0] * len(some), list(some)
     assert len(models) > 20
+
+
+TEACHING = """{{
+static const int32_t rows[{count}][{width}] = {rows};
+int32_t y[{N}_TARGETS];
+{call}
+{fields}
+for (int at = 0; at < {N}_OUTPUTS; at++) say(m.scores[at]);
+for (int at = 0; at < {N}_INPUTS; at++) say(m.clips[at]);
+for (int at = 0; at < {count}; at++) {{
+    {predict};
+    for (int target = 0; target < {N}_TARGETS; target++) say(y[target]);
+}}
+{judging}
+}}"""
+CALLS = {
+    "teach": """for (int pass = 0; pass < {passes}; pass++)
+        for (int at = 0; at < {count}; at++) {n}_teach(&m, rows[at], rows[at][{N}_INPUTS]);
+say({n}_checksum(&m));""",
+    "trim": """static const int32_t x[] = {samples}, levels[] = {levels};
+        say({n}_trim(&m, x, levels, sizeof x / 4 / {N}_INPUTS));""",
+    "untrim": "{n}_untrim(&m);",
+}
+JUDGING = """for (int at = 0; at < {count}; at++) {{
+    {n}_predict(&m, rows[at]);
+    say({n}_confidence(&m)); say({n}_blame(&m, rows[at])); say({n}_alarm(&m, rows[at]));
+}}"""
+
+
+def taught_in_c(name, model, stage, expected):
+    """The code for a stage, and what it must say. The model takes the stage too."""
+    rows, call, numbers = stage["rows"], stage["call"], []
+    names = {"n": name, "N": name.upper(), "count": len(rows), "width": len(rows[0])}
+    twin, several = qceptron.load_model(model), len(model.targets) > 1
+    if call == "teach":
+        twin.words[:] = model.words
+        for *x, y in rows * stage["passes"]:
+            twin.teach(x, y)
+        numbers.append(twin.checksum())
+    elif call == "trim":
+        flat = (table([np.ravel(given)])[1:-1] for given in stage["arguments"])
+        names |= dict(zip(("samples", "levels"), flat, strict=True))
+        numbers.append(twin.trim(*stage["arguments"]))
+    kinds = [kind for kind in FIELDS if kind in expected]
+    for kind in (*kinds, "scores", "clips", "answers", *["judged"] * ("judged" in expected)):
+        numbers += np.ravel(expected[kind]).tolist()
+    code = TEACHING.format(
+        rows=table(rows),
+        call=CALLS[call].format(passes=stage.get("passes"), **names),
+        fields="\n".join(FIELD.format(FIELDS[kind]) for kind in kinds),
+        predict=f"{name}_predict(&m, rows[at], y)"
+        if several
+        else f"*y = {name}_predict(&m, rows[at])",
+        judging=JUDGING.format(**names) * ("judged" in expected),
+        **names,
+    )
+    return code, numbers
+
+
+@pytest.mark.long
+def test_the_vectors_of_lessons_and_trims_give_their_results_under_the_sanitizers(tmp_path):
+    """C's classes are fixed, so a model is exported again after Python has changed those."""
+    models, replays = {}, []
+    for case in (case for case in ALL if case not in CASES):
+        model, name = build(case, "portable"), None
+        for stage, expected in zip(case["stages"], case["expected"], strict=True):
+            if stage["call"] not in CALLS:
+                name = None
+            elif not name:
+                models[name := f"m{len(models)}"] = qceptron.load_model(model)
+                replays.append((name, f"}} {{ static {name}_t m; {name}_init(&m);", []))
+            if name:
+                replays.append((case["name"], *taught_in_c(name, model, stage, expected)))
+            REPLAY["_train"](model, stage)
+    source = program(
+        tmp_path, models, "{" + "".join(code for _, code, _ in replays) + "}", teach=True
+    )
+    said = c_targets.HOST.run(source)
+    for name, _, numbers in replays:
+        assert said[: len(numbers)] == numbers, name
+        del said[: len(numbers)]
+    assert not said and len(replays) - len(models) >= 39

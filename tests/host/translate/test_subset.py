@@ -16,7 +16,7 @@ from qceptron_core.signals import lags, ring
 from qceptron_core.teaching import lesson, novelty
 
 HEAD = """from qceptron_core.hints import Words
-from qceptron_core.integers import count
+from qceptron_core.integers import Big, count
 from qceptron_core.network import Layer
 NAMES = [1]
 def takes(words: Words) -> int:
@@ -40,6 +40,9 @@ def tried(layer: Layer, words: Words, a: int) -> int:
         ("a = a or b", "cannot be set to this"),
         ("a = len(words)", "not in the integer subset"),
         ("a = words + 1", "is not of the type"),
+        ("a = int(Big(a) >> 1)", "a Big has no `>>`"),
+        ("a += Big(b)", "has another type"),
+        ("words[0] = Big(a)", "only a number can be stored"),
         ("a = 1 << 30", "beyond ±2^30"),
         ("a = NAMES[0]", "neither a constant int"),
         ("a = layer.colour", "not a declared field"),

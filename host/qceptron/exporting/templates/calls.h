@@ -16,7 +16,11 @@ static inline void qc_init(qc_t *m) {
 //% endfor
     memset(m, 0, sizeof *m);
 //% for place in stored
+//% if place.type == "int32_t"
     qc_copy(m->${place.name}, ${place.name}, ${place.items|length});
+//% else
+    for (int at = 0; at < ${place.items|length}; at++) m->${place.name}[at] = (${place.type})qc_read(${place.name} + at);
+//% endif
 //% endfor
     m->inputs[0] = QC_BIAS_INPUT;
 }
@@ -44,6 +48,58 @@ ${begin_work()-}
     return ${call("learn", "*y" if targets > 1 else "y")} ? 0 : -1;
 }
 
+//% if "teach" in roots
+/* A lesson: `x` is of class `y`. Returns 1, or 0 for a glitch, or -1 if there is no such class. */
+static inline int qc_teach(qc_t *m, const int32_t *sample, int32_t y) {
+    int32_t x[QC_INPUTS + 1], probe[QC_INPUTS];
+${begin_work()}    if (y < 0 || y >= QC_CLASSES) return -1;
+    memcpy(x, sample, sizeof probe);
+    x[QC_INPUTS] = y;
+    return ${call("teach")};
+}
+
+//% elif "refit" in roots
+/* Each takes 8 bytes of stack. Define it as up to 1000 before you include this file. */
+#ifndef QC_MOST_REFERENCES
+#define QC_MOST_REFERENCES 16
+#endif
+
+/* Recalibrates the model, so that each of `count` samples answers its level. Returns 1, or 0 if
+ * they prove no change, or -1 if they cannot be references. Only 1 changes the model. */
+static inline int qc_trim(qc_t *m, const int32_t *samples, const int32_t *levels, int count) {
+    enum { WEIGHTS = sizeof m->weights / 4, WIDTH = WEIGHTS / QC_TARGETS };
+    int32_t trimmed[WEIGHTS], clips[QC_COLUMNS];
+    int32_t nets[QC_MOST_REFERENCES], misses[QC_MOST_REFERENCES];
+${begin_work()}    if (count < 1 || count > QC_MOST_REFERENCES || count > 1000) return -1;
+    memcpy(trimmed, m->weights, sizeof trimmed);
+    memcpy(clips, m->clips, sizeof clips);
+    for (int target = 0; target < QC_TARGETS; target++) {
+        int is_beyond = 0;
+        for (int at = 0; at < count; at++) {
+            const int32_t *x = samples + at * QC_INPUTS;
+            ${call("predict")};
+            nets[at] = m->scores[target];
+            misses[at] = ${call("net_at", "target", "levels[at * QC_TARGETS + target]")};
+            is_beyond |= misses[at] == QC_NO_NET || memcmp(clips, m->clips, sizeof clips);
+        }
+        memcpy(m->clips, clips, sizeof clips);
+        if (is_beyond || ${call("refit", "target * WIDTH", "(target + 1) * WIDTH", "count")[:-1]},
+                ${settings.word_frac - settings.score_frac}, ${spare_bits})) return -1;
+    }
+    if (!memcmp(trimmed, m->weights, sizeof trimmed)) return 0;
+    if (!m->is_trimmed[0]) memcpy(m->untrimmed, m->weights, sizeof trimmed);
+    memcpy(m->weights, trimmed, sizeof trimmed);
+    m->is_trimmed[0] = 1;
+    return 1;
+}
+
+/* Goes back to the weights from before the first trim. */
+static inline void qc_untrim(qc_t *m) {
+    if (m->is_trimmed[0]) memcpy(m->weights, m->untrimmed, sizeof m->weights);
+    m->is_trimmed[0] = 0;
+}
+
+//% endif
 /* The answer for the latest sample. After qc_learn, it is the one from before the update. */
 static inline int32_t qc_answer(const qc_t *m${", int target" if targets > 1 else ""}) {
     qc_work_t work, *w = &work;
@@ -53,7 +109,7 @@ static inline int32_t qc_answer(const qc_t *m${", int target" if targets > 1 els
 //% if "novelty" in roots
 
 /* How far `x` lies from all that the model was trained on. Over 100 is novel. */
-static inline int32_t qc_novelty(const int32_t *x) {
+static inline int32_t qc_novelty(${"const qc_t *m, " if "teach" in roots else ""}const int32_t *x) {
     int32_t probe[QC_INPUTS];
     return ${call("novelty")};
 }
@@ -121,5 +177,9 @@ static inline int32_t qc_checksum(const qc_t *m) {
     hash = qc_mix_table(hash, qc_${place.name}, ${place.items|length});
 //% endif
 //% endfor
+//% if "teach" in roots
+    hash ^= qc_mix_words(0, m->profile, sizeof m->profile / 4);
+    hash ^= qc_mix_words(0, m->memory, sizeof m->memory / 4);
+//% endif
     return hash;
 }

@@ -11,8 +11,13 @@
  *     y = qc_predict(&model, x);      x is QC_INPUTS whole readings
 //% endif
  *     qc_learn(&model, x, y);         0, or -1 if y is out of range
+//% if "teach" in roots
+ *     qc_teach(&model, x, y);         a lesson, of which a few for each class are enough
+//% elif "refit" in roots
+ *     qc_trim(&model, xs, ys, count); recalibrates it; qc_untrim(&model) takes that back
+//% endif
 //% if "novelty" in roots
- *     qc_novelty(x);                  over 100 is unlike anything that it was trained on
+ *     qc_novelty(${"&model, x);" if "teach" in roots else "x);        "}          over 100 is unlike anything that it was trained on
  *     qc_alarm(&model, x);            1 while that persists; qc_blame(&model, x) names an input
 //% endif
 //% if classes
@@ -21,11 +26,17 @@
 //% if window
  *     qc_window_push(&window, r);     1 when window.features holds the next x
 //% endif
+//% if pieces
+ *     qc_serve(&model, ${("&window, get, put);" if window else "get, put);").ljust(13)} answers `qceptron compare`, `predict` and `pull`
+//% endif
  *     qc_self_test();                 0 if this compiler and chip give the right results
  */
 #ifndef QC_H_INCLUDED
 #define QC_H_INCLUDED
 
+//% if pieces
+#include <stddef.h>
+//% endif
 #include <stdint.h>
 #include <string.h>
 
@@ -42,6 +53,10 @@ ${operators}
 ${program.text}
 //% include "calls.h"
 
+//% if pieces
+//% include "agent.h"
+
+//% endif
 //% include "self_test.h"
 
 #endif

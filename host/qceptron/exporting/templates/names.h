@@ -8,6 +8,12 @@
 //% if window
 #define QC_AXES ${axis_names|length}
 //% endif
+//% if "teach" in roots
+#define QC_HAS_TEACH 1
+//% endif
+//% if pieces
+#define QC_HAS_AGENT 1
+//% endif
 /* It differs from one exported model to the next. Store it beside a saved qc_t. */
 #define QC_ID ((int32_t)${identity})
 

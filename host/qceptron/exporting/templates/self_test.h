@@ -1,4 +1,7 @@
 //# self_test.py does the same with the core, and so finds QC_RIGHT_HASH.
+//% macro scaling(word)
+${("m.scaling[%s]" if rescales else "qc_read(&qc_scaling[%s])") % ("at * QC_SCALER_WORDS + QC_" + word)-}
+//% endmacro
 /* A reading in or just around a range, from a generator that is the same everywhere. */
 static inline int32_t qc_test_reading(uint32_t *seed, int32_t low, int32_t span) {
     *seed = *seed * (uint32_t)QC_TEST_MULTIPLIER + 1;
@@ -23,8 +26,8 @@ static inline int qc_self_test(void) {
     hash = qc_integers_mix(hash, qc_checksum(&m));
     for (int step = 0; step < QC_TEST_STEPS; step++) {
         for (int at = 0; at < QC_COLUMNS; at++)
-            row[at] = qc_test_reading(&seed, qc_read(&qc_scaling[at * QC_SCALER_WORDS + QC_LOW]),
-                qc_read(&qc_scaling[at * QC_SCALER_WORDS + QC_SPAN]));
+            row[at] = qc_test_reading(&seed, ${scaling("LOW")},
+                ${scaling("SPAN")});
 //% if classes
         for (int at = 0; at < QC_TARGETS; at++) y[at] = (step + at * step / 2) % QC_CLASSES;
 //% endif
@@ -36,6 +39,9 @@ static inline int qc_self_test(void) {
         }
 //% endif
         hash = qc_integers_mix(hash, qc_learn(&m, row, ${"y" if targets > 1 else "*y"}));
+//% if "teach" in roots
+        hash = qc_integers_mix(hash, qc_teach(&m, row, *y));
+//% endif
         hash = qc_integers_mix(hash, qc_checksum(&m));
 //% if targets > 1
         qc_predict(&m, row, y);
@@ -47,11 +53,33 @@ static inline int qc_self_test(void) {
         hash = qc_integers_mix(hash, qc_confidence(&m));
 //% endif
 //% if "novelty" in roots
-        hash = qc_integers_mix(hash, qc_novelty(row));
+        hash = qc_integers_mix(hash, qc_novelty(${"&m, " if "teach" in roots else ""}row));
         hash = qc_integers_mix(hash, qc_blame(&m, row));
         hash = qc_integers_mix(hash, qc_alarm(&m, row));
 //% endif
     }
+//% if "refit" in roots
+
+    int32_t samples[2 * QC_INPUTS], levels[2 * QC_TARGETS];
+    for (int at = 0; at < QC_INPUTS; at++) {
+        int32_t middle = ${scaling("MIDDLE")};
+        samples[at] = ${scaling("LOW")} + middle;
+        samples[QC_INPUTS + at] = samples[at] + (${scaling("SPAN")} - middle) / 8;
+    }
+    for (int at = 0; at < 2; at++) {
+//% if targets > 1
+        qc_predict(&m, samples + at * QC_INPUTS, y);
+//% else
+        *y = qc_predict(&m, samples + at * QC_INPUTS);
+//% endif
+        for (int target = 0; target < QC_TARGETS; target++)
+            levels[at * QC_TARGETS + target] = y[target] + 1 + 2 * at;
+    }
+    hash = qc_integers_mix(hash, qc_trim(&m, samples, levels, 2));
+    hash = qc_integers_mix(hash, qc_checksum(&m));
+    qc_untrim(&m);
+    hash = qc_integers_mix(hash, qc_checksum(&m));
+//% endif
 //% if window
 
     static qc_window_t w; /* so that the linker, and not the stack, finds that it does not fit */

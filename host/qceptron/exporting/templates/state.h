@@ -1,5 +1,5 @@
 //% macro members(owner)
-//% for place in program.places|sort(attribute="type", reverse=true) if place.owner == owner
+//% for place in program.places if place.owner == owner
     ${place.type} ${place.name}${"" if place.is_scalar else "[%d]" % place.items|length};${place.about and " /* %s */" % place.about}
 //% endfor
 //% endmacro
