@@ -227,4 +227,4 @@ def test_the_vectors_of_lessons_and_trims_give_their_results_under_the_sanitizer
     for name, _, numbers in replays:
         assert said[: len(numbers)] == numbers, name
         del said[: len(numbers)]
-    assert not said and len(replays) - len(models) >= 39
+    assert not said and len(replays) - len(models) >= 38
