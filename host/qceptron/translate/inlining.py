@@ -12,7 +12,6 @@ from qceptron.translate.tree import (
     BOOL,
     INT,
     NONE,
-    Function,
     Node,
     assign,
     block,
@@ -28,8 +27,8 @@ class Inliner:
         """The functions in `apart` are still called."""
         self._apart, self._made = apart, 0
 
-    def flattened(self, function: Function) -> Node:
-        return self._block(function.body)
+    def flattened(self, body: Node) -> Node:
+        return self._block(body)
 
     def _new(self, name: str, kind: Any = INT) -> Node:
         self._made += 1

@@ -94,13 +94,13 @@ def times(left: Node, right: Node) -> Node:
     return operation("*", left, right)
 
 
-def split_offset(index: Node) -> tuple[Node, int]:
+def split_offset(index: Node, farthest: int = _FARTHEST_OFFSET) -> tuple[Node, int]:
     """An index as an expression and a small number, which a load can add for nothing."""
-    if index.number is not None and 0 <= index.number <= _FARTHEST_OFFSET:
+    if index.number is not None and 0 <= index.number <= farthest:
         return const(0), index.number
     if index.kind == "+":
-        (left, first), (right, second) = map(split_offset, index.args)
-        if first + second <= _FARTHEST_OFFSET:
+        (left, first), (right, second) = (split_offset(arg, farthest) for arg in index.args)
+        if first + second <= farthest:
             return plus(left, right), first + second
     return index, 0
 

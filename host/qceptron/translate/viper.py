@@ -67,8 +67,8 @@ class Viper:
         Only native code calls an "inner" one, and passes a quarter of each address, which is a
         small int and so allocates nothing.
         """
-        flat = Inliner(self._apart).flattened(function)
-        body = _without_idle_counters(with_while_loops(with_fields_kept(flat), self._items_a_turn))
+        flat = Inliner(self._apart).flattened(function.body)
+        body = without_idle_counters(with_while_loops(with_fields_kept(flat), self._items_a_turn))
         self._objects, opening = {}, []
         parameters = [f"{_REGISTERS[0]}: int"] * (kind == "shortcut")
         free = [
@@ -300,7 +300,7 @@ def _indented(lines: list[str]) -> list[str]:
     return ["    " + line for line in lines or ["pass"]]
 
 
-def _without_idle_counters(body: Node) -> Node:
+def without_idle_counters(body: Node) -> Node:
     """A loop that a cursor ends still counts, if its body reads the counter."""
     counting = body.mapped(lambda node: block() if node.kind == "count" else None)
     read = set(without_unused(counting).names())

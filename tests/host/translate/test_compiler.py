@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+import textwrap
 from array import array
 
 import pytest
@@ -9,10 +10,13 @@ import pytest
 import c_targets
 from qceptron.translate.bundle import compiled
 from qceptron.translate.c import OPERATORS, Place, Program
+from qceptron.translate.python import PlainModule, name_of
 from qceptron.translate.reader import Reader
 from qceptron.translate.source import slots_of
 from qceptron.translate.thumb import Thumb
+from qceptron.translate.tree import INT, Node
 from qceptron.translate.viper import Viper
+from qceptron.translate.viper_module import OPENING, ViperModule
 from support import random_programs
 from support.interpreters import UNIX, run_on, run_on_cortex_m3
 from support.microbit import Mirror
@@ -81,6 +85,57 @@ def test_viper_on_a_cortex_m3(module, architecture):
     line = "import p{0} as p; print(*results(p.main, make({0}))); del sys.modules['p{0}']"
     printed = run_on_cortex_m3(records_in_viper(module), *map(line.format, SEEDS), files=files)
     assert list(map(int, printed.split())) == in_python(module)
+
+
+def known_program(module, seed):
+    """As a single file has it: a statement that calls `main`, and where its buffers lie."""
+    state = module.make(seed)
+    state.flags = array("i", list(state.flags))
+    places = [Place("s", name, getattr(state, name)) for name in ("left", "right", "flags")]
+    main = Reader().read(main_of(module, seed), state)
+    call = Node("call", (main.parameters[0], Node("register", (), "given", INT)), main, INT)
+    return {"main": Node("return", (call,))}, Program([], places, {}, {}, {}).place_of, places
+
+
+def module_text(code, places, head, buffer_of):
+    tables = [place for place in code.places_under("main") if not place.owner]
+    lines = [f"{name_of(place)} = {buffer_of(place)}" for place in places + tables]
+    lines += [*code.definitions("main"), head, textwrap.indent(code.body("main"), "    ")]
+    state = "class state: left, right, flags = _left, _right, _flags"
+    return "\n".join([*lines, state, RESULTS, "print(*results(main, state))"])
+
+
+def test_plain_python(module):
+    texts = []
+    for seed in SEEDS:
+        roots, place_of, places = known_program(module, seed)
+        code, head = PlainModule(roots, place_of, ()), "def main(_, given):"
+        texts.append(module_text(code, places, head, lambda place: list(place.items)))
+    assert list(map(int, run_on(UNIX[0], *texts).split())) == in_python(module)
+
+
+def viper_module_of(module, seed):
+    """Some have their loops unrolled."""
+    roots, place_of, places = known_program(module, seed)
+    code = ViperModule(roots, place_of, (), places, {"main": 300} if seed % 2 else {}, ())
+    head = "@micropython.viper\ndef main(_, given: int) -> int:\n    " + "\n    ".join(OPENING)
+    start = f"""from array import array
+from uctypes import addressof
+_words = memoryview(array("i", [32] + [0] * {code.length}))
+_QUARTER = addressof(_words) >> 2
+def placed(start, items):
+    _words[start : start + len(items)] = array("i", items)
+    return _words[start : start + len(items)]
+"""
+    placed = "placed({}, {})".format
+    return start + module_text(
+        code, places, head, lambda place: placed(code.starts[place.name], list(place.items))
+    )
+
+
+def test_the_viper_of_a_single_file(module):
+    printed = run_on(UNIX[0], *(viper_module_of(module, seed) for seed in SEEDS[:8]))
+    assert list(map(int, printed.split())) == in_python(module, SEEDS[:8])
 
 
 def thumb_of(module, architecture):
