@@ -52,10 +52,13 @@ def install(flash):
         shutil.copytree(Path(_library(unix_target(True)).name, package), flash / "lib" / package)
 
 
-def run_on(interpreter, *scripts, built=True):
-    """What the scripts print. MicroPython runs the built copy, unless told to run the source."""
+def run_on(interpreter, *scripts, built=True, library=None):
+    """What the scripts print. MicroPython runs the built copy, unless told to run the source.
+
+    A `library` is a folder to import from, in place of either.
+    """
     target = unix_target(True) if interpreter in UNIX else Target(bytecode=True)
-    library = _library(target if built and interpreter != "cpython" else None).name
+    library = str(library or _library(target if built and interpreter != "cpython" else None).name)
     if interpreter == "wasm":
         needs(
             shutil.which("node") and runtimes.WASM_MODULE.exists(), "Node and the WebAssembly port"
