@@ -62,6 +62,11 @@ def is_model_file(path: str) -> bool:
 
 
 def check_model_output(path: PathLike | None) -> None:
+    if path is not None and Path(path).suffix.lower() == ".py":
+        raise InputError(
+            f"a model file is not Python: save it with -o model.qcp, and then run "
+            f"`qceptron export model.qcp -o {Path(path).name}`"
+        )
     if path is not None and Path(path).suffix.lower() in _C_SUFFIXES:
         raise InputError(
             f"a model file is not C: save it with -o model.qcp, and then run "
