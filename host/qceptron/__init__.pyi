@@ -35,6 +35,7 @@ from .errors import DeviceError as DeviceError
 from .errors import InputError as InputError
 from .errors import QceptronError as QceptronError
 from .exporting.export import export as export
+from .exporting.saved import load_saved as load_saved
 from .jobs import check as check
 from .jobs import compare as compare
 from .jobs import sweep as sweep

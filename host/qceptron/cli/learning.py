@@ -148,8 +148,15 @@ def show(
 def export(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="NAME.h", help="The header to write.")
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="NAME.py for Python, or NAME.h for C."),
     ],
+    viper: Annotated[
+        bool, typer.Option("--viper", help="Write far faster Python, for MicroPython only.")
+    ] = False,
+    whole: Annotated[
+        bool, typer.Option("--whole", help="Write an ordinary module, to compile or freeze.")
+    ] = False,
     teach: Annotated[
         bool, typer.Option("--teach", help="Add lessons to a classifier, or trims to a regression.")
     ] = False,
@@ -164,12 +171,18 @@ def export(
         bool, typer.Option("--agent", help="Add the serial agent for compare, predict and pull.")
     ] = False,
 ) -> None:
-    """Write a model as a C header that predicts and keeps learning."""
+    """Write a model as one Python file or C header that predicts and keeps learning."""
     from qceptron.exporting.teachable import teachable
     from qceptron_core.rehearsal import capacity
 
     later = int(spare) if spare.isdecimal() else [*filter(None, map(str.strip, spare.split(",")))]
-    name = qceptron.export(model, output, teach=teach, spare=later, chip=chip, agent=agent)
+    name = qceptron.export(
+        model, output, viper=viper, whole=whole, teach=teach, spare=later, chip=chip, agent=agent
+    )
+    if output.suffix == ".py":
+        say(f"Wrote {output}. Import {name}, and prove your board with {name}.self_test().")
+        say(*table(summaries.single_file(qceptron.load_model(model), output, viper, whole), 2))
+        return
     say(f"Wrote {output}. Start with {name}_init, and prove your chip with {name}_self_test.")
     exported = teachable(model, later, chip, agent) if teach else qceptron.load_model(model)
     rows = summaries.sizes(exported, teach, agent)

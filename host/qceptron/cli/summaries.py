@@ -171,6 +171,24 @@ def sizes(model: "Perceptron", teach: bool = False, agent: bool = False) -> list
     return [*rows, ("", _fits(c.fits))]
 
 
+def single_file(model: "Perceptron", path: Path, viper: bool, whole: bool) -> list[tuple[str, str]]:
+    from qceptron.exporting.saved import saved_size
+    from qceptron.model.view import units_of
+
+    runs = "MicroPython with viper" if viper else "any Python"
+    rows = [("Runs on", runs + (", and mpy-cross can compile it" if whole else ", as a .py file"))]
+    inputs = len(model.features)
+    if window := model.window:
+        rows.append(("Takes", f"whole readings of {listed(window.axes)}, through window.push"))
+        rows += [("", "window.push_real takes them in your data's units")] * bool(window.units)
+    else:
+        rows.append(("Takes", f"samples of {counted(inputs, 'whole reading')}"))
+        if (units_of(model)[:inputs] != (1, 0)).any():
+            rows.append(("", "sample_from(values) makes one from values in your data's units"))
+    size = f"{_bytes(path.stat().st_size)}, and save() writes {_bytes(saved_size(model))} twice"
+    return [*rows, ("Size", size)]
+
+
 def _fits(names: tuple[str, ...]) -> str:
     return f"  fits: {', '.join(names) or 'none of the common chips'}"
 

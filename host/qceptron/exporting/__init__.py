@@ -1,1 +1,1 @@
-"""A model as a C header."""
+"""A model as a C header, or as one Python file."""
