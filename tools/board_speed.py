@@ -22,7 +22,7 @@ from qemu_board import INSTRUCTIONS_PER_TICK, PATIENCE, cortex_m3
 
 KERNELS = ("thumb", "viper")
 _TURNS = 64
-_IMPORTS = "import gc\nfrom array import array\nfrom time import ticks_diff, ticks_us\n"
+IMPORTS = "import gc\nfrom array import array\nfrom time import ticks_diff, ticks_us\n"
 # The first round loads any code.
 _TIMED = """def timed():
 {before}
@@ -44,12 +44,14 @@ class Board:
     def fresh(self, model: Perceptron, kernel: str = "thumb") -> Iterator[RawRepl]:
         modules = [self.emlearn] if self.emlearn else []
         with cortex_m3(self.firmware, modules, {"m": model.to_bytes()}, kernel) as repl:
-            repl.run(_IMPORTS, PATIENCE)
+            repl.run(IMPORTS, PATIENCE)
             yield repl
 
     def ours(self, model: Perceptron, calls: list[Call], kernel: str) -> list[float]:
         with self.fresh(model, kernel) as repl:
-            counts = [_count(repl, board_calls.OURS + call.before, call.ours) for call in calls]
+            counts = [
+                instructions(repl, board_calls.OURS + call.before, call.ours) for call in calls
+            ]
             assert repl.run(board_calls.FAILED, PATIENCE).split() == [kernel], "a self-test failed"
         return [
             n / (BATCH_ROWS if "_rows" in c.ours else 1) for n, c in zip(counts, calls, strict=True)
@@ -61,7 +63,7 @@ class Board:
         sizes = f"inputs, outputs, classes = {shape}"
         with self.fresh(model) as repl:
             return [
-                _count(repl, sizes + board_calls.PEERS + call.before_peer, call.peer)
+                instructions(repl, sizes + board_calls.PEERS + call.before_peer, call.peer)
                 if call.peer
                 else 0
                 for call in calls
@@ -72,7 +74,7 @@ class Board:
         found = [self.ours(model, calls, kernel) for kernel in KERNELS]
         cells = {}
         for call, peer, *ours in zip(calls, self.peers(model, calls), *found, strict=True):
-            cells[call.name] = " / ".join(_rounded(count) for count in (*ours, peer) if count)
+            cells[call.name] = " / ".join(rounded(count) for count in (*ours, peer) if count)
             if peer:
                 cells[call.name] += f" = **{peer / ours[0]:.1f}**, {peer / ours[1]:.1f}"
         return cells
@@ -84,11 +86,11 @@ class Board:
             with self.fresh(model, kernel) as repl:
                 for line in repl.run(script, PATIENCE).splitlines():
                     name, _, ticks = line.rpartition(" ")
-                    cells.setdefault(name, []).append(_rounded(int(ticks) * INSTRUCTIONS_PER_TICK))
+                    cells.setdefault(name, []).append(rounded(int(ticks) * INSTRUCTIONS_PER_TICK))
         return {name: " / ".join(counts) for name, counts in cells.items()}
 
 
-def _count(repl: RawRepl, before: str, body: str) -> float:
+def instructions(repl: RawRepl, before: str, body: str) -> float:
     """The median of three, as the tick counter now and then steps back."""
     script = _TIMED.format(
         before=textwrap.indent(before, " " * 4), body=textwrap.indent(body, " " * 12)
@@ -97,7 +99,7 @@ def _count(repl: RawRepl, before: str, body: str) -> float:
     return ticks * INSTRUCTIONS_PER_TICK / _TURNS
 
 
-def _rounded(count: float) -> str:
+def rounded(count: float) -> str:
     return f"{count / 1e6:.1f} M" if count >= 1e6 else f"{float(f'{count:.3g}'):,.0f}"
 
 
