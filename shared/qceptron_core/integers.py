@@ -16,8 +16,9 @@ Big = int
 class Record:
     """Named buffers and numbers, which a subclass declares by annotations."""
 
-    def __init__(self, names: "tuple[str, ...]" = (), **fields: Any) -> None:
-        for name, value in fields.items():
+    def __init__(self, names: "tuple[str, ...]" = (), given: Any = None, **fields: Any) -> None:
+        """The built copy gives the fields as a dictionary, which takes less of a board's stack."""
+        for name, value in (given or fields).items():
             setattr(self, name, value)
         runtime.link(self, names)
 
