@@ -9,7 +9,7 @@ from typing import Any
 
 from qceptron.translate.attributes import shorten_fields
 from qceptron.translate.plan import BASE, PARTS, Part
-from qceptron.translate.statements import Key, Source, Statement, Use
+from qceptron.translate.statements import BARE_RECORDS, Key, Source, Statement, Use
 
 _IMPORTED = {BASE, *(name for part in PARTS for name in part.needs.split())}
 _RUNTIME = "qceptron_core.runtime"
@@ -198,6 +198,8 @@ class _Linker(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if isinstance(node.func, Use):
+            if node.func.key in map(key_of, BARE_RECORDS):
+                _gather_keywords(node)
             holder = self._holder(node.func.key)
             if self._is_later(holder) and holder.is_passing and not self._part.is_passing:
                 names = holder.name, self._merger.name_of(node.func.key, holder)
@@ -219,6 +221,13 @@ class _Linker(ast.NodeTransformer):
         return self.generic_visit(node)
 
     visit_ClassDef = visit_FunctionDef
+
+
+def _gather_keywords(call: ast.Call) -> None:
+    """Into a dictionary. Each keyword takes 16 bytes of CircuitPython's small stack."""
+    named = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    call.args = [ast.Dict([*map(ast.Constant, named)], [*named.values()])]
+    call.keywords = [keyword for keyword in call.keywords if not keyword.arg]
 
 
 def _shorten_parameters(function: ast.FunctionDef) -> None:

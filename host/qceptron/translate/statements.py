@@ -141,7 +141,10 @@ class _Resolver(ast.NodeTransformer):
         node.body = _without_docstring(node.body)
         kind = getattr(importlib.import_module(self._statement.module), node.name, None)
         if kind in BARE_RECORDS:  # a class would stay in RAM for as long as its records
-            text = f"def {node.name}(**fields): return Record({tuple(slots_of(kind))}, **fields)"
+            text = (
+                f"def {node.name}(given=(), **fields): "
+                f"fields.update(given); return Record({tuple(slots_of(kind))}, fields)"
+            )
             [function] = ast.parse(text).body
             function.key = node.key  # type: ignore[attr-defined]
             return self.generic_visit(function)
