@@ -6,7 +6,7 @@ from qceptron_core import __version__
 from qceptron_core.files.frames import PAYLOAD_SYMBOLS, Frame, Receiver
 from qceptron_core.files.symbols import OVERHEAD
 from qceptron_core.hints import Callable
-from qceptron_device import protocol
+from qceptron_device import firmware, protocol
 from qceptron_device.commands import Commands
 
 
@@ -52,9 +52,12 @@ class Agent:
             except MemoryError:
                 self.commands = Commands()
                 reply.kind, reply.size = protocol.NO_MEMORY, 0
-            except (ValueError, OSError, AssertionError) as error:
+            except (ValueError, OSError, AssertionError, RuntimeError) as error:
                 reply.kind, reply.size = protocol.REFUSED, 0
-                reply.add_symbols(str(error).encode()[:PAYLOAD_SYMBOLS])
+                if firmware.is_out_of_stack(error):
+                    reply.add_symbols(b"raise CIRCUITPY_PYSTACK_SIZE in settings.toml")
+                else:
+                    reply.add_symbols(str(error).encode()[:PAYLOAD_SYMBOLS])
             return reply
 
         notice = self._notice
@@ -78,10 +81,11 @@ class Agent:
         self._notice.kind = protocol.GREETING
         self._notice.add_number(nonce)
         self._notice.add_number(protocol.PROTOCOL << 1 | self._at_repl)
-        about = " ".join((__version__, runtime.name, release, sys.platform))
+        about = " ".join((__version__, runtime.name, release, sys.platform.replace(" ", "-")))
         self._notice.add_symbols(about.encode()[: PAYLOAD_SYMBOLS - 8])
 
 
 def main(at_repl: bool = False) -> None:
-    """Serve on MicroPython's console. Ctrl-C ends it, as it would any program."""
-    Agent(sys.stdout.buffer.write, at_repl).serve(sys.stdin.buffer.readinto)  # type: ignore[arg-type,attr-defined,unused-ignore]
+    """Serve on the board's console. Ctrl-C ends it, as it would any program."""
+    source, sink = firmware.console()
+    Agent(sink.write, at_repl).serve(source.readinto)

@@ -10,7 +10,7 @@ from array import array
 from qceptron_core import Perceptron
 from qceptron_core.hints import Any, Callable
 from qceptron_core.real import scaler_of
-from qceptron_device.clock import ticks_diff, ticks_us
+from qceptron_device.firmware import ticks_diff, ticks_us
 from qceptron_device.float_models import FloatClassifier, FloatRegression
 
 JOBS = (

@@ -5,7 +5,7 @@ from qceptron_core.files.frames import Frame, RowReader
 from qceptron_core.hints import Any, Bytes, Words
 from qceptron_core.integers import mix
 from qceptron_core.runtime import make_room
-from qceptron_device import bench, protocol, pushing, selfcheck, storage, wrapper_checks
+from qceptron_device import bench, firmware, protocol, pushing, selfcheck, storage, wrapper_checks
 
 # Above the largest model that the core accepts.
 _BLOB_LIMIT = 4194304
@@ -136,6 +136,8 @@ class Commands:
             except MemoryError:
                 raise
             except Exception as error:  # every row is valid, so this is a fault of the core
+                if firmware.is_out_of_stack(error):
+                    raise
                 self._blob = repr(error).encode()
                 answer, checksum = len(self._blob), protocol.RAISED
             reply.add_number(answer)

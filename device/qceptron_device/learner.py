@@ -9,7 +9,7 @@ from qceptron_core.files.writer import ModelFile
 from qceptron_core.hints import Any, Callable, Inlet, Readings, Sequence, Values
 from qceptron_core.native.hatch import GIVEN, RESULT, STEP, drop_lesson, keep_calls, new_hatch
 from qceptron_core.runtime import IS_BUILT, WHOLE, make_room
-from qceptron_device import clock, matching, storage, wear
+from qceptron_device import firmware, matching, storage, wear
 
 _LONGEST_SECONDS = 86400
 
@@ -82,6 +82,8 @@ class Learner:
         if earlier:
             earlier._path = None
             earlier._learn = earlier._teach = earlier._learn_real = _refuse
+        elif path and firmware.is_supervised:
+            firmware.prepare_to_save(checkpoint_all, path)
         if path:
             _open[_in_full(path)] = self
 
@@ -93,10 +95,11 @@ class Learner:
 
     def learn(self, x: Readings, y: Any) -> None:
         """`Perceptron.learn`, with a checkpoint if one is due."""
-        if self._is_whole and self._pace.is_waiting:
+        pace = self._pace
+        if self._is_whole and pace.is_waiting:
             self._learn(x, y)
             # This is `is_due`, whose call would cost a third of a step.
-            if not 0 <= clock.ticks_diff(clock.ticks_ms(), self._pace.since) < self._pace.wait_ms:
+            if not 0 <= firmware.ticks_diff(firmware.ticks_ms(), pace.since) < pace.wait_ms:
                 self._checkpoint_if_due()
         else:
             self._step(self._learn, x, y, self._is_whole)

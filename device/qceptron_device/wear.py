@@ -4,7 +4,7 @@ import errno
 import os
 
 from qceptron_core.hints import Any
-from qceptron_device import clock
+from qceptron_device import firmware
 
 # docs/design.md has the arithmetic for each.
 _LEVELLED_SECONDS = 900
@@ -30,34 +30,34 @@ class Pace:
         self._period = max(1, self._longest_ms // 1000)
         saves = 64 if period == _LEVELLED_SECONDS else 32 if period < _INTERNAL_SECONDS else 16
         self._full = self._budget = saves * self._period
-        self._refilled = clock.ticks_ms()
+        self._refilled = firmware.ticks_ms()
         self.since: Any = 0
         self.is_waiting = False
         self._has_told = False
 
     def is_due(self) -> bool:
         # The tick counter wraps, so a very long wait can look negative.
-        return not 0 <= clock.ticks_diff(clock.ticks_ms(), self.since) < self.wait_ms
+        return not 0 <= firmware.ticks_diff(firmware.ticks_ms(), self.since) < self.wait_ms
 
     def note_change(self) -> None:
         if not self.is_waiting:
-            self.since, self.is_waiting = clock.ticks_ms(), True
+            self.since, self.is_waiting = firmware.ticks_ms(), True
 
     def note_lesson(self, quiet_ms: int = _QUIET_MS) -> None:
         """Save once no lesson has come for a while. A save that is due already stays so."""
         self.note_change()
-        waited = clock.ticks_diff(clock.ticks_ms(), self.since)
+        waited = firmware.ticks_diff(firmware.ticks_ms(), self.since)
         if self.is_due():
             return
         if self._budget < self._period:
-            self._refill(clock.ticks_ms())
+            self._refill(firmware.ticks_ms())
             quiet_ms = max(quiet_ms, 1000 * (self._period - self._budget))
         waited += quiet_ms
         self.wait_ms = waited if waited < self._interval_ms else self._interval_ms
 
     def spend(self) -> None:
         """For a save that has fallen due."""
-        self._refill(clock.ticks_ms())
+        self._refill(firmware.ticks_ms())
         self._budget = max(0, self._budget - self._period)
         if self._budget < self._period and self.wait_ms < self._interval_ms and not self._has_told:
             self._has_told = True
@@ -71,7 +71,7 @@ class Pace:
             self.note_lesson(_RETRY_MS)
 
     def _refill(self, now: Any) -> None:
-        seconds = clock.ticks_diff(now, self._refilled) // 1000
+        seconds = firmware.ticks_diff(now, self._refilled) // 1000
         if seconds:
             self._budget = min(self._full, self._budget + abs(seconds))
             self._refilled = now

@@ -11,6 +11,7 @@ from qceptron_core import Perceptron, configure
 from qceptron_core.hints import Any, Pairs
 from qceptron_core.window import Window
 from qceptron_device.field_checks import classes, lessons, trims
+from qceptron_device.firmware import is_out_of_stack
 from qceptron_device.learner import Learner
 
 CALLS = (
@@ -39,6 +40,8 @@ def run(call: int, kernel: "str | None") -> "tuple[int, str]":
     except MemoryError:
         raise
     except Exception as error:
+        if is_out_of_stack(error):
+            raise
         return step, "raises %r" % error
     return 0, ""
 

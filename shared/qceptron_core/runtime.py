@@ -86,7 +86,9 @@ def try_native(name: str, test: "Callable[[], bool]") -> bool:
             # An ESP keeps native code in a small store of its own. A full one raises just as a full
             # heap does, and that may pass, so there is no verdict.
             return False
-        except RuntimeError:
+        except RuntimeError as error:
+            if "pystack" in str(error):  # CircuitPython's own words say it, and it has no threads
+                raise
             raise RuntimeError("too little stack: call _thread.stack_size(12288) before a thread")
         except Exception:  # each port fails its own way: ImportError, SyntaxError, ValueError...
             verdicts[name] = False

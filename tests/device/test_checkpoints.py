@@ -10,7 +10,7 @@ from qceptron_core.native import hatch
 from qceptron_core.teaching import class_changes
 from qceptron_core.teaching import lesson as teach
 from qceptron_core.window import Window
-from qceptron_device import clock, learner, storage
+from qceptron_device import firmware, learner, storage
 from qceptron_device.learner import Learner
 from support.interpreters import MICROPYTHONS, run_on
 from support.released import RECORDS, RELEASED
@@ -38,7 +38,7 @@ def test_checkpoints_spare_the_flash(monkeypatch):
         saves.append(model.steps)
         return save(model, path)
 
-    monkeypatch.setattr(clock, "ticks_ms", lambda: now[0])
+    monkeypatch.setattr(firmware, "ticks_ms", lambda: now[0])
     monkeypatch.setattr(storage, "save_model", counted)
     with Learner(Perceptron(1)) as learning:
         for second in range(3600):
@@ -199,7 +199,7 @@ def test_a_step_is_undone_after_the_model_has_grown(monkeypatch):
 @pytest.fixture
 def seconds(monkeypatch):
     now = [0]
-    monkeypatch.setattr(clock, "ticks_ms", lambda: 1000 * now[0])
+    monkeypatch.setattr(firmware, "ticks_ms", lambda: 1000 * now[0])
     return now
 
 

@@ -84,7 +84,8 @@ PARTS = (
     ),
     Part(
         "qceptron_core.configure",
-        "core.configure core.building.seeding core.teaching.class_changes core.files.writer:encode",
+        "core.configure core.building.seeding core.teaching.class_changes core.files.writer:encode "
+        "device.firmware:prepare_to_save",
         "set_rate set_reject set_scaling set_target_scaling set_weights",
         copies="part_of capacity usual_capacity in_use start_of",
         is_passing=True,
