@@ -102,16 +102,6 @@ def no_file_names():
     _around_imports(forget)
 
 
-def circuitpython():
-    class Implementation:
-        name, version = "circuitpython", (9, 2, 1)
-
-    class Sys:
-        implementation, modules, platform = Implementation, sys.modules, sys.platform
-
-    sys.modules["sys"] = Sys
-
-
 def watchdog():
     """Gives `machine` a WDT, which the stand-in enforces through a file, and a Timer."""
 

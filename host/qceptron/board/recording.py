@@ -18,7 +18,7 @@ from qceptron.errors import DeviceError, InputError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
 from qceptron.link.console import tracebacks_in
 from qceptron.link.processes import SIMULATORS
-from qceptron.link.repl import ReplSilentError, ScriptError
+from qceptron.link.repl import STATUS_BAR, ReplSilentError, ScriptError
 from qceptron.output_files import PathLike, check_outputs
 
 _LINES_TO_AGREE = 3
@@ -278,4 +278,4 @@ def _lines(port: serial.SerialBase, at_line_start: bool) -> Iterator[bytes]:
             lines[0], discard = b"", False
         if len(pending) > MAX_LINE_CHARS:
             pending, discard = b"?", True
-        yield from lines or [b""]
+        yield from [STATUS_BAR.sub(b"", line) for line in lines] or [b""]

@@ -50,7 +50,7 @@ class Connection:
     ) -> None:
         self.name, self.timeout, self.notify = name, timeout, notify
         self.simulator, self.any_release = simulator, False
-        self.console = Console(timeout)
+        self.console = Console(timeout, notify)
         self.channel = Channel(simulator.port if simulator else open_port(name))
         self._serial_number = None if simulator else discovery.serial_number_of(name)
         self._at_repl = self._port_lost = self._greeted = False

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -16,7 +17,7 @@ from qceptron.translate.bundle import traced
 _SAVE = """import sys,__main__ as g
 m=sys.modules.get('qceptron_device.learner')
 p=m.checkpoint_all() if m else ()
-_=sys.implementation.name,sys.platform,any(n[0]!='_' for n in dir(g)),p"""
+_=sys.platform,any(n[0]!='_' for n in dir(g)),p"""
 _FIND_MAIN = "import os,sys;_=sys.platform,'main.py' in os.listdir()"
 # A soft reset ends the unix port's process, so there our modules are dropped by hand.
 _FORGET_MODULES = """import sys
@@ -28,13 +29,15 @@ _SAVE_FACTOR = 8
 _GIVE_BACK_TRIES = 5
 _SENDINGS = 8
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*\w.*")
+_LEARNER_PATH = re.compile(r"qceptron: the model's file is (.+)")
+_FAILED_SAVE = re.compile(r"\bcheckpoint\n(?:[ \t].*\n)*(\w+Error.*)")
 
 
 class Console:
     """Remembers, over any number of visits, whether main.py has to be started again."""
 
-    def __init__(self, patience: float) -> None:
-        self.patience = patience
+    def __init__(self, patience: float, notify: Callable[[str], None]) -> None:
+        self.patience, self._notify = patience, notify
         self.run_main_after = False
         # How often the raw REPL has answered, and where the board's Learners keep their models.
         self.visits = 0
@@ -48,13 +51,15 @@ class Console:
         repl = RawRepl(port, self.patience / 4)
         try:
             was_idle = repl.enter(min(_INTERRUPT_SECONDS, self.patience / 2), heard)
-        except ReplSilentError:
+        except ReplSilentError as silence:
             self.run_main_after |= not self._held  # a program may yet have been stopped
+            self._hear_out(silence.heard)
             raise
+        self._hear_out(repl.last_words)
         self.run_main_after |= not (was_idle or self._held)
         self._held, self.visits = True, self.visits + 1
         try:
-            runtime, platform, has_run, paths = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
+            platform, has_run, paths = _ask(repl, _SAVE, _SAVE_FACTOR * self.patience)
         except ScriptError as error:
             if "checkpoint" not in str(error) or "KeyboardInterrupt" in str(error):
                 raise ReplSilentError from error  # the line interrupted our code
@@ -64,9 +69,6 @@ class Console:
                 "it was not reset. Keep it powered, free some flash with `mpremote resume rm`, "
                 "and run this again"
             ) from error
-        if runtime != "micropython":
-            name = "CircuitPython" if runtime == "circuitpython" else runtime
-            raise DeviceError(f"this board runs {name}: install MicroPython, which qceptron needs")
         self.learner_paths += paths
         # A program that has ended may still work through callbacks, which the soft reset stops.
         self.run_main_after |= bool(paths) or has_run
@@ -81,6 +83,18 @@ class Console:
             self._feed(repl)
         self._has_worked = True
         return repl
+
+    def _hear_out(self, last_words: bytes) -> None:
+        """CircuitPython has dropped a program's Learners by now. They saved as it ended."""
+        text = last_words.decode(errors="replace").replace("\r", "")
+        paths = _LEARNER_PATH.findall(text)
+        self.learner_paths += tuple(paths)
+        if paths and (failure := _FAILED_SAVE.search(text)):
+            self._notify(
+                f"The board's program could not save ({failure[1]}), so what it learned after its "
+                "last checkpoint is lost. CIRCUITPY needs room, and a boot.py that runs "
+                '`import storage; storage.remount("/", readonly=False)`.'
+            )
 
     def _look_for_watchdog(self, repl: RawRepl) -> None:
         """One that only a function's local variable holds shows once it has reset the board."""

@@ -1,4 +1,4 @@
-"""MicroPython's raw REPL, as far as stopping a program and starting ours needs it."""
+"""A board's raw REPL, as far as stopping a program and starting ours needs it."""
 
 import math
 import re
@@ -19,6 +19,8 @@ _PIECE_BYTES = 32
 _PIECE_PAUSE = 0.01
 _ASKING_SECONDS = 0.25
 _KEPT_BYTES = 1 << 16
+# CircuitPython writes its status into the terminal's title.
+STATUS_BAR = re.compile(rb"\x1b\]0;[^\x1b]*\x1b\\")
 
 
 class ReplSilentError(Exception):
@@ -68,6 +70,8 @@ class RawRepl:
     def __init__(self, port: serial.SerialBase, start_seconds: float = math.inf) -> None:
         """A board accepts code within `start_seconds`, however long that code then runs."""
         self._port, self._start_seconds = port, start_seconds
+        # What the board said as `enter` stopped its program.
+        self.last_words = b""
 
     def interrupt(self) -> None:
         self._port.write(_INTERRUPT)
@@ -82,7 +86,7 @@ class RawRepl:
         deadline, said = time.monotonic() + timeout, heard or b""
         while _RAW_PROMPT not in said:
             if time.monotonic() > deadline:
-                raise ReplSilentError
+                raise ReplSilentError(said)
             # Asked again and again, since a program that is still ending may swallow it.
             # Ctrl-A works only on an empty line, and most boards keep their input across Ctrl-C.
             self._port.write(b"\r" + _ENTER_RAW)
@@ -90,15 +94,16 @@ class RawRepl:
                 said += self._read_until(lambda text: text.endswith(_RAW_PROMPT), _ASKING_SECONDS)
             except ReplSilentError as silence:
                 said = said[-_KEPT_BYTES:] + silence.heard
-        before = said.partition(_RAW_PROMPT)[0]
+        before = self.last_words = STATUS_BAR.sub(b"", said.partition(_RAW_PROMPT)[0])
         # The prompt echoes the `#` that starts each of our frames.
         return _PROMPT in before and not before.strip(b"#\r\n> ")
 
     def soft_reset(self, timeout: float) -> None:
-        """Clear the heap. From the raw REPL this runs boot.py but not main.py."""
+        """Clear the heap. From the raw REPL this does not run main.py."""
         self._port.write(_END)
         # A slow script may have left a prompt on its way, which is not yet the one that we want.
-        self._read_until(lambda text: text.endswith(b"soft reboot"), timeout)
+        # The words that announce the reset are in the firmware's language.
+        self._read_until(lambda text: text.endswith(b"OK\r\n"), timeout)
         self._await(lambda text: _RAW_PROMPT in text, timeout)
 
     def leave(self, run_main: bool, timeout: float) -> None:

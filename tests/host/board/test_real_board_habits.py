@@ -131,13 +131,10 @@ def test_a_watchdog_that_shows_only_when_it_bites_is_fed_from_then_on(stand_in):
     line.board.wait_for(b"alive")
 
 
-@pytest.mark.parametrize(
-    ("quirk", "cause"), [("small_filesystem", "KB free"), ("circuitpython", "CircuitPython")]
-)
-def test_flash_stops_before_it_changes_anything(stand_in, cli, quirk, cause):
-    line = stand_in([quirk])
+def test_flash_stops_before_it_changes_anything(stand_in, cli):
+    line = stand_in(["small_filesystem"])
     done = cli(f"flash --device {line.url}")
-    assert done.status == 3 and cause in done.err and "Writing" not in done.err
+    assert done.status == 3 and "KB free" in done.err and "Writing" not in done.err
     assert [path.name for path in line.board.flash.iterdir()] == ["main.py"]
     line.board.wait_for(b"alive")
 
