@@ -1,4 +1,4 @@
-"""Which serial ports look like MicroPython boards, judged by USB's descriptors alone."""
+"""Which serial ports look like boards, judged without opening any."""
 
 from dataclasses import dataclass
 from os.path import normcase
@@ -7,7 +7,7 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from qceptron.errors import DeviceError
-from qceptron.link import usb_ids
+from qceptron.link import drives, usb_ids
 
 # What MicroPython's TinyUSB builds call their serial interface. Windows does not pass it on.
 _INTERFACE = "Board CDC"
@@ -18,7 +18,7 @@ class Port:
     name: str
     description: str
     usb_id: str | None
-    # "yes", "maybe" or "no"
+    # "yes", "maybe" or "no". CircuitPython counts too.
     micropython: str
 
 
@@ -50,7 +50,8 @@ def only_board() -> str:
         f"\n  {port.name}  {port.usb_id or 'not USB'}  {port.description}" for port in ports
     )
     raise DeviceError(
-        f"no port is sure to be a MicroPython board: {hint}" + (seen and f". The ports are:{seen}")
+        f"no port is sure to be a MicroPython or CircuitPython board: {hint}"
+        + (seen and f". The ports are:{seen}")
     )
 
 
@@ -83,8 +84,15 @@ def _looks(info: ListPortInfo) -> str:
     """Only a "yes" is ever written to without being named."""
     usb_id = info.vid, info.pid
     named = "micropython" in f"{info.manufacturer} {info.product} {info.description}".lower()
-    if named or usb_id in usb_ids.MICROPYTHON:
+    if named or usb_id in usb_ids.MICROPYTHON or _is_circuitpython(info):
         return "yes"
     if usb_id in usb_ids.BOARDS:
         return "yes" if info.interface == _INTERFACE else "maybe"
     return "maybe" if info.vid in usb_ids.ADAPTER_VENDORS else "no"
+
+
+def _is_circuitpython(info: ListPortInfo) -> bool:
+    """Its ids are the boards' own. Windows names no interface, so there the drive must tell."""
+    if info.interface and info.interface.startswith("CircuitPython"):
+        return "CDC2" not in info.interface  # that is its data port, which has no REPL
+    return bool(info.serial_number and drives.drives_of(info.serial_number))

@@ -45,7 +45,7 @@ def test_an_id_of_micropythons_own_is_enough(plug, usb_id):
         ("1b4f:0026", {"manufacturer": "SparkFun", "interface": "TinyUSB Serial"}, "maybe"),
         ("1b4f:0026", WINDOWS, "maybe"),
         ("2341:056b", {"manufacturer": "Arduino", "interface": "Board CDC"}, "yes"),
-        ("2341:056b", {"manufacturer": "Arduino", "interface": "CircuitPython CDC"}, "maybe"),
+        ("2341:056b", {"manufacturer": "Arduino", "interface": "CircuitPython CDC"}, "yes"),
         ("2341:056b", WINDOWS, "maybe"),
         ("2341:0043", WINDOWS, "no"),  # an Uno
         ("2e8a:000a", {"interface": "Board CDC"}, "no"),  # a C program on a Pico
