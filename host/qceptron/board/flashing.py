@@ -8,22 +8,24 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NoReturn
 
 from qceptron.board import transfer
-from qceptron.board.transfer import STAGING, Survey
+from qceptron.board.drive import ThroughDrive, find_drive
+from qceptron.board.transfer import STAGING, Survey, ThroughRepl, is_digest_of
 from qceptron.errors import DeviceError, InputError
 from qceptron.link.connection import DEFAULT_TIMEOUT, Connection, Notify, open_connection
-from qceptron.link.device import Device
 from qceptron.link.processes import SIMULATORS
-from qceptron.link.repl import ReplSilentError, ScriptError
+from qceptron.link.repl import ReplSilentError, ScriptError, passed_the_guard
 from qceptron.model.files import load_model
 from qceptron.output_files import PathLike
 from qceptron.translate.bundle import Target, can_compile, files_for
 from qceptron_core import Perceptron
 from qceptron_device import selfcheck
 
-_OLDEST = (1, 20, 0)
+_RUNTIMES = {"micropython": "MicroPython", "circuitpython": "CircuitPython"}
+_OLDEST = {"MicroPython": (1, 20), "CircuitPython": (9, 0)}
 # Removed first and moved last, so that half an install cannot pass for a whole one.
 _KEYSTONE = "qceptron_device/agent"
 _MOST_FRUITLESS_ATTEMPTS = 6
@@ -38,7 +40,8 @@ class Installation:
     """What `flash` returns.
 
     Attributes:
-        port, platform, micropython: the board, and its release of MicroPython.
+        port, platform: the board.
+        runtime, micropython: "MicroPython" or "CircuitPython", and its release.
         folder, compiled: where the files are, and whether they are .mpy files.
         written, removed: how many files changed.
         kernel, free_bytes: the kernel that passed the self-test, and the RAM that was then free.
@@ -48,6 +51,7 @@ class Installation:
 
     port: str
     platform: str
+    runtime: str
     micropython: str
     folder: str
     compiled: bool
@@ -64,6 +68,7 @@ def flash(
     *,
     model: Perceptron | PathLike | None = None,
     source: bool = False,
+    drive: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
 ) -> Installation:
@@ -73,6 +78,7 @@ def flash(
         device: "auto", a serial port or a pyserial URL.
         model: a Perceptron or a model file to store too. The board keeps a copy of its old one.
         source: install .py files in place of compiled ones.
+        drive: where a CircuitPython board's drive is mounted, if it is not found.
         timeout, notify: as for `compare`.
 
     Returns:
@@ -86,15 +92,13 @@ def flash(
         raise InputError(f"--device {device} needs no install: name a board's port")
     model_bytes = None if model is None else load_model(model).to_bytes()
     with open_connection(device, timeout, notify or (lambda _: None)) as board:
-        job = _Install(board, source or not can_compile(), model_bytes)
+        job = _Install(board, source or not can_compile(), model_bytes, drive)
         survey, kernel, free_bytes = job.persist()
-        previous = None
-        if model_bytes is not None:
-            agent = Device(board)
-            previous = agent.persist(lambda: agent.store(model_bytes))
+        previous = None if model_bytes is None else job.writer.store(model_bytes)
     return Installation(
         port=board.name,
         platform=survey.platform,
+        runtime=_runtime_of(survey),
         micropython=".".join(map(str, survey.release)),
         folder=survey.lib,
         compiled=any(name.endswith(".mpy") for name in job.files),
@@ -107,9 +111,18 @@ def flash(
     )
 
 
+def _runtime_of(survey: Survey) -> str:
+    return _RUNTIMES.get(survey.runtime, survey.runtime)
+
+
 class _Install:
-    def __init__(self, board: Connection, as_source: bool, model: bytes | None) -> None:
+    writer: ThroughRepl | ThroughDrive
+
+    def __init__(
+        self, board: Connection, as_source: bool, model: bytes | None, drive: PathLike | None
+    ) -> None:
         self._board, self._as_source, self._model = board, as_source, model
+        self._drive = None if drive is None else Path(drive)
         self.files: dict[str, bytes] = {}
         self.written: set[str] = set()
         self.removed: set[str] = set()
@@ -125,7 +138,13 @@ class _Install:
                 if result := self._attempt(transfer.survey(board)):
                     return result
             except ScriptError as error:
-                self._trouble = f"it raised {str(error).splitlines()[-1]}"
+                last_line = str(error).splitlines()[-1]
+                if last_line.startswith("ImportError") and passed_the_guard(str(error)):
+                    raise DeviceError(
+                        f"the firmware of {board.name} is cut down too far for qceptron "
+                        f"({last_line}). On so small a board, use the C from `qceptron export`"
+                    ) from error
+                self._trouble = f"it raised {last_line}"
             except ReplSilentError:
                 self._trouble = "it stopped answering, or was reset"
             except OSError as error:
@@ -140,13 +159,14 @@ class _Install:
         """Take the next step. The result, if there is none left."""
         board = self._board
         self.files = self.files or self._bundle_for(survey)
-        wanted = {name: transfer.digest_of(data) for name, data in self.files.items()}
-        changed = {name for name in wanted if survey.installed.get(name) != wanted[name]}
+        wanted, writer = self.files, self._writer_for(survey)
+        self.writer = writer
+        changed = {n for n in wanted if not is_digest_of(wanted[n], survey.installed.get(n))}
         stale = {name for name in survey.installed if name.endswith((".py", ".mpy"))} - {*wanted}
         if survey.staged.keys() - wanted.keys() or (survey.staged and not changed | stale):
-            transfer.discard_staged(board, survey.lib)
+            writer.discard_staged()
             return None
-        missing = [name for name in wanted if survey.staged.get(name) != wanted[name]]
+        missing = [n for n in wanted if not is_digest_of(wanted[n], survey.staged.get(n))]
         if not self._has_checked_room:
             self._check_room(survey, missing if changed | stale else [])
             self._has_checked_room = True
@@ -160,9 +180,9 @@ class _Install:
             self._trouble = f"{missing[0]} keeps arriving damaged"
             sent = {name: self.files[name] if name in changed else None for name in missing}
             try:
-                transfer.stage(board, survey.lib, sent)
+                writer.stage(sent)
             except ScriptError as error:
-                if not re.search(r"ENOSPC|OSError: 28", str(error)):
+                if not re.search(r"ENOSPC|(OSError:|Errno) 28", str(error)):
                     raise
                 self._refuse_for_room(survey, "ran out of room")
             return None
@@ -170,21 +190,27 @@ class _Install:
             self._self_test(f"{survey.lib}/{STAGING}")
         except DeviceError:
             with suppress(ScriptError, ReplSilentError, OSError):
-                transfer.discard_staged(board, survey.lib)
+                writer.discard_staged()
             raise
         # A main.py that found no install, or half of one, has died.
         board.console.run_main_after = True
         self.written, self.removed = self.written | changed, self.removed | stale
         keystone = next(name for name in wanted if name.startswith(_KEYSTONE))
         first = sorted(stale | {keystone}, key=lambda name: not name.startswith(_KEYSTONE))
-        transfer.commit(board, survey.lib, first, keystone)
+        writer.commit(first, sorted(wanted, key=lambda name: name == keystone))
         return None
 
+    def _writer_for(self, survey: Survey) -> ThroughRepl | ThroughDrive:
+        board = self._board
+        if survey.uid:
+            return ThroughDrive(board, find_drive(board.name, survey, self._drive), survey.lib)
+        return ThroughRepl(board, survey.lib)
+
     def _bundle_for(self, survey: Survey) -> dict[str, bytes]:
-        name = self._board.name
-        if survey.release < _OLDEST:
-            release = ".".join(map(str, survey.release))
-            raise DeviceError(f"{name} has MicroPython {release}: install 1.20 or later")
+        name, runtime = self._board.name, _runtime_of(survey)
+        if survey.release < _OLDEST.get(runtime, ()):
+            release, oldest = (".".join(map(str, r)) for r in (survey.release, _OLDEST[runtime]))
+            raise DeviceError(f"{name} has {runtime} {release}: install {oldest} or later")
         if not survey.lib:
             raise DeviceError(
                 f"{name} has no `lib` folder on its path that can be written to: see whether "
@@ -197,19 +223,21 @@ class _Install:
     def _check_room(self, survey: Survey, names: list[str]) -> None:
         # A model is stored twice, and the one that it replaces is kept.
         sizes = [len(self.files[name]) for name in names] + [len(self._model or b"")] * 3
-        if not survey.room or not any(sizes):
+        room = self.writer.room(survey)
+        if not room or not any(sizes):
             return
-        block, free = survey.room
+        block, free = room
         spare = _SPARE_BLOCKS if names and not survey.staged else 0
         needed = block * (sum(math.ceil(size / block) for size in sizes) + spare)
         if needed > free:
             self._refuse_for_room(survey, f"has {free // 1024} KB free, and needs {needed // 1024}")
 
     def _refuse_for_room(self, survey: Survey, fault: str) -> NoReturn:
-        transfer.discard_staged(self._board, survey.lib)
+        self.writer.discard_staged()
+        means = "from its drive" if survey.uid else "with `mpremote rm`"
         raise DeviceError(
-            f"{self._board.name} {fault}, so nothing was installed. Delete files with "
-            "`mpremote rm`, or freeze the two packages into its firmware"
+            f"{self._board.name} {fault}, so nothing was installed. Delete files {means}, "
+            "or freeze the two packages into its firmware"
         )
 
     def _self_test(self, folder: str) -> tuple[str, int]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import zlib
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -11,7 +12,8 @@ from importlib import resources
 from itertools import chain
 
 from qceptron.link.connection import Connection
-from qceptron.link.repl import ReplSilentError, guarded
+from qceptron.link.device import Device
+from qceptron.link.repl import ReplSilentError, ScriptError, guarded
 from qceptron.translate.bundle import Target
 
 PACKAGES = ("qceptron_core", "qceptron_device")
@@ -21,24 +23,30 @@ STAGING = "qceptron_new"
 _SILENCE_FACTOR = 8
 # With its line end, a line of base64 fits the smallest console.
 _LINE_BYTES = 90
+_TRIES = 3
 
 
 @dataclass(frozen=True)
 class Survey:
+    runtime: str
     release: tuple[int, ...]
     target: Target
     platform: str
     # The first `lib` on the board's path that can be written to; empty if there is none.
     lib: str
-    # The filesystem's block size and free bytes, if it tells them.
+    # The chip's id, if `lib` can be written to only through the board's drive.
+    uid: str
+    # The filesystem's block size and free bytes, if it tells them; and its size in bytes, or 0.
     room: tuple[int, int] | None
-    # `digest_of` each file in our packages, and of each that waits in the staging folder.
+    size: int
+    # The digest of each file in our packages, and of each that waits in the staging folder.
     installed: dict[str, str]
     staged: dict[str, str]
 
 
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+def is_digest_of(data: bytes, digest: object) -> bool:
+    """A board gives the start of a SHA-256, or a CRC-32 if it has no `hashlib.sha256`."""
+    return digest in (hashlib.sha256(data).hexdigest()[:16], f"{zlib.crc32(data):08x}")
 
 
 def run(board: Connection, code: str) -> str:
@@ -65,20 +73,38 @@ def survey(board: Connection) -> Survey:
             case ["file", str(path), str(digest)]:
                 files[path] = digest
                 total += sum((path + digest).encode())
-            case ["board", list(release), int(word), str(platform), str(lib), room, check] if (
-                check == total
-            ):
+            case [
+                "board",
+                [str(runtime), list(release), int(word), str(platform)],
+                str(lib),
+                str(uid),
+                room,
+                check,
+            ] if check == total:
                 prefix = STAGING + "/"
                 return Survey(
+                    runtime,
                     tuple(release),
-                    Target.from_mpy_word(word),
+                    Target.from_mpy_word(word, runtime),
                     platform,
                     lib,
+                    uid,
                     (room[1], room[1] * room[4]) if isinstance(room, list) else None,
+                    room[1] * room[2] if isinstance(room, list) else 0,
                     {path: files[path] for path in files if not path.startswith(prefix)},
                     {p.removeprefix(prefix): files[p] for p in files if p.startswith(prefix)},
                 )
     raise ReplSilentError
+
+
+def holds(board: Connection, path: str, data: bytes) -> bool:
+    """Whether the board reads this from that file. A noisy line gets some more tries."""
+    for _ in range(_TRIES):
+        with suppress(ScriptError, ReplSilentError, OSError):
+            facts = told(run(board, _script("survey", f"tell(digest({path!r}))")))
+            if any(is_digest_of(data, digest) for fact in facts for digest in fact):
+                return True
+    return False
 
 
 def stage(board: Connection, lib: str, files: Mapping[str, bytes | None]) -> None:
@@ -95,10 +121,27 @@ def stage(board: Connection, lib: str, files: Mapping[str, bytes | None]) -> Non
     repl.feed(chain(*map(lines, files, files.values()), [b""]), 4 * board.timeout)
 
 
-def commit(board: Connection, lib: str, stale: list[str], last: str) -> None:
-    """Remove the stale files, then move the staged ones into place, with `last` last."""
-    run(board, _script("commit", f"commit({lib!r}, {STAGING!r}, {stale!r}, {last!r})"))
+class ThroughRepl:
+    """The changes that an install makes, on a board whose Python may write to its own files."""
 
+    def __init__(self, board: Connection, lib: str) -> None:
+        self._board, self._lib = board, lib
 
-def discard_staged(board: Connection, lib: str) -> None:
-    run(board, _script("commit", f"discard({f'{lib}/{STAGING}'!r})"))
+    def room(self, survey: Survey) -> tuple[int, int] | None:
+        return survey.room
+
+    def stage(self, files: Mapping[str, bytes | None]) -> None:
+        stage(self._board, self._lib, files)
+
+    def commit(self, stale: list[str], names: list[str]) -> None:
+        """Remove the stale files, then move the staged ones into place, the last name last."""
+        call = f"commit({self._lib!r}, {STAGING!r}, {stale!r}, {names[-1]!r})"
+        run(self._board, _script("commit", call))
+
+    def discard_staged(self) -> None:
+        run(self._board, _script("commit", f"discard({f'{self._lib}/{STAGING}'!r})"))
+
+    def store(self, model: bytes) -> str | None:
+        """Returns the name of the copy kept of the model before it."""
+        agent = Device(self._board)
+        return agent.persist(lambda: agent.store(model))

@@ -84,16 +84,20 @@ def flash(
         Path | None, typer.Option(metavar="FILE", help="Store this model too.")
     ] = None,
     source: Annotated[bool, typer.Option("--source", help="Install .py files, not .mpy.")] = False,
+    drive: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A CircuitPython board's drive, if it is not found."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Install qceptron on a board, and test it there."""
-    result = qceptron.flash(device, model=model, source=source, notify=warn, **options)
+    result = qceptron.flash(device, model=model, source=source, drive=drive, notify=warn, **options)
     if json:
         print_json(asdict(result))
         return
     form = "compiled" if result.compiled else "source"
     rows = [
-        ("Board", f"{result.port}: MicroPython {result.micropython} on {result.platform}"),
+        ("Board", f"{result.port}: {result.runtime} {result.micropython} on {result.platform}"),
         (
             "Files",
             f"{result.written} written, {result.removed} removed; {form}, in {result.folder}",
@@ -167,7 +171,7 @@ def devices(json: Json = False) -> None:
         rows = [
             (port.name, port.micropython, port.usb_id or "", port.description) for port in ports
         ]
-        say(*table([("Port", "MicroPython", "USB id", "Description"), *rows], 4))
+        say(*table([("Port", "Board", "USB id", "Description"), *rows], 4))
     else:
         say("No serial ports. Plug a board in with a cable that carries data.")
 

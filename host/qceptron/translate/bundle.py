@@ -39,12 +39,17 @@ class Target:
     native_matches: bool = False
     # Without it, an Arm board gets all of its native code in viper, as other boards do.
     takes_thumb: bool = True
+    # The first byte of a .mpy file.
+    magic: bytes = b"M"
 
     @classmethod
-    def from_mpy_word(cls, word: int) -> "Target":
+    def from_mpy_word(cls, word: int, runtime: str = "micropython") -> "Target":
+        bytecode = word & 255 == _BYTECODE_VERSION
+        if runtime == "circuitpython":
+            # Its bytecode is MicroPython's. Its objects are not, and our native code reads those.
+            return cls(bytecode, magic=b"C")
         number = word >> 10 & 15
         architecture = ARCHITECTURES[number] if number < len(ARCHITECTURES) else None
-        bytecode = word & 255 == _BYTECODE_VERSION
         matches = bytecode and word >> 8 & 3 == _NATIVE_SUB_VERSION and architecture is not None
         return cls(bytecode, architecture, matches)
 
@@ -63,7 +68,10 @@ def files_for(target: Target) -> dict[str, bytes]:
         is_guarded = not target.native_matches and str(architecture).startswith("xtensa")
         text = _XTENSA_GUARD * is_guarded + module.text
         files |= _file(name, text, target.native_matches, architecture)
-    return files
+    return {
+        name: target.magic + data[1:] if name.endswith(".mpy") else data
+        for name, data in files.items()
+    }
 
 
 def _family_of(target: Target) -> str:

@@ -36,7 +36,8 @@ def move(source: str, target: str, last: str) -> None:
 
 
 def commit(lib: str, staging: str, stale: "list[str]", last: str) -> None:
-    micropython.kbd_intr(-1)  # half of this would leave neither install working
+    set_interrupt = getattr(micropython, "kbd_intr", lambda _: None)
+    set_interrupt(-1)  # half of this would leave neither install working
     try:
         for name in stale:
             discard(lib + "/" + name)
@@ -46,4 +47,4 @@ def commit(lib: str, staging: str, stale: "list[str]", last: str) -> None:
         if exists(lib + "/" + staging):
             move(lib + "/" + staging, lib, "%s/%s/%s" % (lib, staging, last))
     finally:
-        micropython.kbd_intr(3)
+        set_interrupt(3)
