@@ -27,6 +27,14 @@ def needs(condition, what):
         pytest.skip(f"needs {what}")
 
 
+def circuitpython():
+    """Its unix port, which no registry has."""
+    program = os.environ.get("QCEPTRON_CIRCUITPYTHON")
+    if not program:
+        pytest.skip("set QCEPTRON_CIRCUITPYTHON to CircuitPython's unix port")
+    return program
+
+
 def unix_target(bytecode=False):
     """Native modules are source, which any release of the unix port can compile."""
     return Target(bytecode, target_of(str(runtimes.unix_port())).architecture)
@@ -58,6 +66,9 @@ def run_on(interpreter, *scripts, built=True, library=None):
     A `library` is a folder to import from, in place of either.
     """
     target = unix_target(True) if interpreter in UNIX else Target(bytecode=True)
+    if interpreter == "circuitpython":
+        circuitpython()
+        target = Target(bytecode=True, magic=b"C")
     library = str(library or _library(target if built and interpreter != "cpython" else None).name)
     if interpreter == "wasm":
         needs(
@@ -72,6 +83,8 @@ def run_on(interpreter, *scripts, built=True, library=None):
         ]
     elif interpreter == "cpython":
         command = [sys.executable, "-c", "\n".join(scripts)]
+    elif interpreter == "circuitpython":
+        command = [circuitpython(), "-c", "\n".join(scripts)]
     else:
         program = runtimes.unix_port(interpreter.removeprefix("unix-"))
         needs(program.exists(), "MicroPython's unix port: run tools/runtimes.py")

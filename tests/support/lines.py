@@ -120,9 +120,6 @@ class UnixBoard:
         self._boot()
 
     def _boot(self):
-        import termios
-
-        termios.tcsetattr(self._terminal, termios.TCSAFLUSH, self._mode)
         # A real board shows main.py's traceback and then offers its REPL.
         main = (
             "import sys\ntry:\n execfile('main.py')\n"
@@ -134,14 +131,20 @@ class UnixBoard:
             load = f"import sys\nsys.path.append({str(_QUIRKS.parent)!r})\n"
             load += "import quirks\nsys.path.pop()\n"
             main = load + "".join(f"quirks.{name}()\n" for name in calls) + main
+        self._start("-i", "-c", main)
+
+    def _start(self, *arguments, **settings):
+        import termios
+
+        termios.tcsetattr(self._terminal, termios.TCSAFLUSH, self._mode)
         self.boots, self._up_by = self.boots + 1, time.monotonic() + 0.5
         self._process = subprocess.Popen(
-            ["setsid", "--ctty", self._program, "-i", "-c", main],
+            ["setsid", "--ctty", self._program, *arguments],
             stdin=self._terminal,
             stdout=self._terminal,
             stderr=self._terminal,
             cwd=self.flash,
-            env={"MICROPYPATH": f":.frozen:{self.flash / 'lib'}", "PATH": os.defpath},
+            env={"MICROPYPATH": f":.frozen:{self.flash / 'lib'}", "PATH": os.defpath} | settings,
         )
 
     def reset(self):
@@ -184,11 +187,13 @@ class UnixBoard:
         if "watchdog" in self._quirks:
             self._enforce_watchdog()
         if select.select([self._line], [], [], 0)[0]:
-            data = os.read(self._line, 4096)
-            self.printed = self.printed[-20000:] + data
-            self.send(data)
+            self._say(os.read(self._line, 4096))
         elif self._process.poll() is not None:
             self._boot()
+
+    def _say(self, data):
+        self.printed = self.printed[-20000:] + data
+        self.send(data)
 
     def wait_for(self, text, seconds=30):
         """Wait until the board prints this from now on."""
