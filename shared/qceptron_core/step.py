@@ -131,8 +131,8 @@ def scale(scaler: Scaler) -> None:
         if reading < low or reading > high:
             reading = low if reading < low else high
             count(scaler.clips, column)
-        product = (reading - low - table[entry + MIDDLE]) * table[entry + MULTIPLIER]
-        scaled[column] = ((product >> table[entry + SHIFT]) + 1) >> 1
+        reading -= low + table[entry + MIDDLE]
+        scaled[column] = (((reading * table[entry + MULTIPLIER]) >> table[entry + SHIFT]) + 1) >> 1
 
 
 def scale_targets(network: Network) -> None:

@@ -17,6 +17,7 @@ from qceptron.output_files import PathLike
 from qceptron.translate.c import BIG_OPERATORS, OPERATORS, Place
 from qceptron_core import UNSURE, Perceptron, layout
 from qceptron_core.files import crc, symbols
+from qceptron_core.signals.state import RANGE_SPAN, RANGE_WORDS
 from qceptron_core.teaching import refitting
 from qceptron_core.teaching.preparing import logit_of
 from qceptron_device import protocol
@@ -64,7 +65,11 @@ def _constants_of(model: Perceptron) -> dict[str, int]:
     names |= {f"LINK_{name}": number for name, number in vars(protocol).items()}
     values = {name: n for name, n in names.items() if name.isupper() and isinstance(n, int)}
     values |= {"COLUMNS": len(model.span("clips")), "BIAS_INPUT": model.span("inputs")[0]}
-    values["LESSON_LOGIT"] = logit_of(model)
+    values |= {
+        "LESSON_LOGIT": logit_of(model),
+        "RANGE_WORDS": RANGE_WORDS,
+        "RANGE_SPAN": RANGE_SPAN,
+    }
     return values | self_test.CONSTANTS | {"UNSURE": UNSURE}
 
 

@@ -11,6 +11,7 @@ from qceptron_core import Perceptron, integers, layout, step
 from qceptron_core.answers.probability import probability
 from qceptron_core.files.crc import crc24
 from qceptron_core.files.symbols import collect, get_number, put_number, unpack
+from qceptron_core.network import Layer
 from qceptron_core.signals.state import COMB_WORDS, RANGE_WORDS
 from qceptron_core.teaching import lesson as lessons
 from qceptron_core.teaching.first_use import lesson_of
@@ -134,7 +135,9 @@ def _places_of(model: Perceptron, rescales: bool = False) -> list[Place]:
             row = terms if name == "hidden_weights" else len(model.span(name)) // len(model.scores)
             places.append(Place("m", name, model.span(name), _LEARNED[name], row_length=row))
     places += [
-        Place("m", "inputs", inputs[:terms], "the latest sample as scaled", "int16_t"),
+        _inputs(
+            "m", "inputs", inputs[:terms], network.hidden if network.neurons else network.output
+        ),
         Place("m", "targets", inputs[terms:], "the latest targets as scaled"),
         Place("m", "scores", model.scores, f"with {network.score_frac} fraction bits"),
         Place("x", "x", model.sample, bounds=((range(terms - 1, terms), (0, len(model.classes))),)),
@@ -143,11 +146,16 @@ def _places_of(model: Perceptron, rescales: bool = False) -> list[Place]:
         *(Place("w", name, model.span(name)) for name in filter(spans.get, _SCRATCH)),
     ]
     if network.neurons:
-        places.append(Place("w", "neurons", model.span("hidden"), type="int16_t"))
+        places.append(_inputs("w", "neurons", model.span("hidden"), network.output))
     if knots:
-        places.append(Place("w", "shares", model.span("shares"), type="int16_t"))
+        places.append(_inputs("w", "shares", model.span("shares"), network.output))
     places.append(Place("", "mask", model.mask, "1 where an output sees an input."))
     return [place for place in places if len(place.items)]
+
+
+def _inputs(owner: str, name: str, items: memoryview, layer: Layer) -> Place:
+    most, about = (1 << layer.weight_shift) - 1, "the latest sample as scaled" * (owner == "m")
+    return Place(owner, name, items, about, "int16_t", bounds=((range(len(items)), (-most, most)),))
 
 
 def _places_in_window(model: Perceptron) -> list[Place]:

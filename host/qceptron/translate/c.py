@@ -30,6 +30,7 @@ from qceptron.translate.tree import (
     is_sure_to_set,
     operation,
     statements_of,
+    without_unused,
 )
 
 OPERATORS = Path(__file__).with_name("operators.h").read_text("utf-8")
@@ -119,6 +120,8 @@ class Program:
         for root in (roots := list(roots)):
             self._add(root)
         self.ranges = Ranges(self.takes, roots, self._of_item)
+        nodes = (node for function in self.takes for node in function.body.walk())
+        self.calls = Counter(node.what for node in nodes if node.kind == "call")
         self._copies = Counter(function.source for function in self.takes)
         self.names: dict[Function, str] = {}
         for function in self.takes:
@@ -200,6 +203,7 @@ class _Writer:
 
     def definition(self) -> str:
         program, function, lines = self._program, self._function, []
+        body = without_unused(function.body.mapped(self._if_always_alike))
         parameters = [
             f"{'const ' * (not writes)}{program.owners[owner]} *{owner}"
             for owner, writes in program.takes[function].items()
@@ -211,22 +215,32 @@ class _Writer:
                 "const qc_big_t" if name in bigs else program.type_of(function, name)
             )
             parameters.append(f"{self._types[name]} {self._local(name)}")
-            lines += [f"(void){self._local(name)};"] * (name not in function.body.names())
-        for name in dict.fromkeys(function.body.assigned()):
+            lines += [f"(void){self._local(name)};"] * (name not in body.names())
+        for name in dict.fromkeys(body.assigned()):
             if name not in self._types:
                 kind = program.type_of(function, name)
                 self._types[name], zero = ("qc_big_t", "{0}") if name in bigs else (kind, 0)
-                found = None if name in bigs else _declarations(statements_of(function.body), name)
+                found = None if name in bigs else _declarations(statements_of(body), name)
                 self._declaring.update(map(id, found or ()))
                 lines += [f"{self._types[name]} {self._local(name)} = {zero};"] * (found is None)
         about = ast.get_docstring(definition_of(function.source))
         name, result = program.names[function], program.result_of(function)
         parameters += ["qc_big_t result"] * (function.returns == BIG)
-        head = f"static inline {result} {name}({', '.join(parameters) or 'void'})"
-        body = self._block(function.body)
+        is_often = program.calls[function] > 2 and body.has("if", "choice", "call")
+        kind = "QC_OFTEN_CALLED" if is_often else "static inline"
+        head = f"{kind} {result} {name}({', '.join(parameters) or 'void'})"
+        written = self._block(body)
         lines += [f"qc_big_t big[{self._most_bigs}];"] * bool(self._most_bigs)
-        lines = _braced(head.replace("* ", "*"), lines + body)
+        lines = _braced(head.replace("* ", "*"), lines + written)
         return "".join(_wrapped(line) + "\n" for line in [_comment(about)] * bool(about) + lines)
+
+    def _if_always_alike(self, node: Node) -> Node | None:
+        """A column of a table in flash may hold one number, as for the lags of one axis."""
+        if node.kind == "item" and not (place := self._program.place_of(node.args[0])[0]).owner:
+            self._program.tables[place.name] = place
+            least, most = self._bounds(node)
+            return const(least) if least == most else None
+        return None
 
     def _local(self, name: str) -> str:
         return name + "_" * (name in _RESERVED or name in self._program.takes[self._function])
@@ -363,18 +377,37 @@ class _Writer:
         (place, offset), index = self._program.place_of(item.args[0]), item.args[1]
         at = self._value(operation("+", const(offset), index) if offset else index).text
         if not place.owner:
-            self._program.tables[place.name] = place
             return _Text(f"qc_read{'_int' * as_int}(&qc_{place.name}[{at}])", "", not as_int)
         text = place.name if place.name == place.owner else f"{place.owner}->{place.name}"
         text = "(int)" * (as_int and place.type == "int32_t") + text
         return _Text(text if place.is_scalar else f"{text}[{at}]", "", not as_int)
 
+    def _product(self, left: Node, right: Node, shift: Node) -> str | None:
+        """A product that is shifted down, if operators.h has a quicker way for it on an AVR."""
+        dropped = (left.kind == ">>" and left.args[1].number) or 0
+        if (
+            8 <= dropped <= 15
+            and shift.number
+            and max(map(abs, self._bounds(right))) >> dropped == 0
+        ):
+            texts = (self._value(one).text for one in (*left.args, right, shift))
+            return f"qc_weigh({', '.join(texts)})"
+        is_chosen = shift.kind == "item" or (shift.kind == "const" and not shift.what)
+        if is_chosen and 12 <= self._bounds(shift)[1] <= 31 and left.kind == "name":
+            return f"qc_times({', '.join(self._value(one).text for one in (left, right, shift))})"
+        return None
+
     def _operation(self, node: Node) -> _Text:
-        match node:  # these need no division, even of a negative number
+        match node:
+            # These need no division, even of a negative number.
             case Node("%", (value, Node(number=int(n)) as divisor)) if n > 0 and n.bit_count() == 1:
                 node = operation("&", value, operation("-", divisor, const(1)))
             case Node("//", (value, Node(number=int(n)))) if n > 0 and n.bit_count() == 1:
                 node = operation(">>", value, const(n.bit_length() - 1))
+            case Node(">>", (Node("*", (left, right)), shift)) if found := self._product(
+                left, right, shift
+            ):
+                return _Text(found)
         kind, operands = node.kind, [self._value(arg) for arg in node.args]
         bounds = [self._bounds(arg) for arg in node.args]
         # C's own operators agree with Python's only for numbers that are not negative.

@@ -23,13 +23,14 @@ class Lags(Intake):
 def push(line: Lags, reading: Words) -> bool:
     """Take a whole reading for each axis. True means that `features` now holds a sample."""
     axes, features = line.axis_count, line.features
-    last = axes * line.length - 1
-    for older in range(last + 1 - axes):
-        features[last - older] = features[last - axes - older]
     for axis in range(axes):
-        features[axis] = clamp(reading[axis], -READING_LIMIT, READING_LIMIT)
-        if features[axis] != reading[axis]:
+        newer = clamp(reading[axis], -READING_LIMIT, READING_LIMIT)
+        if newer != reading[axis]:
             count_a_clip(line)
+        for lag in range(line.length):
+            older = features[lag * axes + axis]
+            features[lag * axes + axis] = newer
+            newer = older
     if line.wait[0] > 1:
         line.wait[0] -= 1
         return False

@@ -40,6 +40,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SDCC /* it would copy out every call, and never finish */
+#define inline
+#endif
+
 //% include "names.h"
 
 @DEFINES@
@@ -59,4 +63,7 @@ ${program.text}
 //% endif
 //% include "self_test.h"
 
+#ifdef __SDCC
+#undef inline
+#endif
 #endif
