@@ -41,34 +41,40 @@ def refit(
     """Correct a row of weights by as much of the line as its scatter proves. Returns 0, or a fault.
 
     `misses` comes with the wanted net inputs. A bias has `up` more fraction bits than those.
+    Each Big takes 32 bytes of a small chip's stack, so `whole` serves several ends.
     """
-    variety = covariance(misses, misses, count)
-    offset, total = Big(0), Big(0)
+    whole, offset = covariance(misses, misses, count), Big(0)
     for at in range(count):
         misses[at] -= nets[at]
         offset += misses[at]
-        total += nets[at]
     is_sure, steeper, run = count < FEWEST_JUDGED, Big(0), Big(1)
-    if variety > 0:
+    if whole > 0:
         run, steeper = covariance(nets, nets, count), covariance(nets, misses, count)
         if run == 0:
             return NOT_RISING
         # What a line leaves of a slightly bent sensor is no noise.
-        whole = min(covariance(misses, misses, count) + offset * offset, variety)
-        is_sure = is_sure or scatter(nets, misses, count, steeper, run) * CLEAN < whole
+        whole = min(covariance(misses, misses, count) + offset * offset, whole)
+        is_sure = is_sure or scatter(nets, misses, count, steeper, run, False) * CLEAN < whole
         if not is_sure:
-            steeper = proven(steeper, run * SLOPE_PROOF, nets, misses, count, steeper, run, 2)
+            whole = scatter(nets, misses, count, steeper, run, False)
+            steps = scatter(nets, misses, count, steeper, run, True)
+            steeper = proven(steeper, run * SLOPE_PROOF, whole, steps, count, 2)
         if run + steeper <= 0:
             return NOT_RISING
     if not is_sure:
-        offset = proven(offset, Big(OFFSET_PROOF), nets, misses, count, steeper, run, 1)
-    offset = ((offset * run - total * steeper) << up) // count
+        whole = scatter(nets, misses, count, steeper, run, False)
+        steps = scatter(nets, misses, count, steeper, run, True)
+        offset = proven(offset, Big(OFFSET_PROOF), whole, steps, count, 1)
+    offset *= run
+    for at in range(count):
+        offset -= steeper * nets[at]
+    offset = (offset << up) // count
     for at in range(first, end):
-        word = ((run + steeper) * row[at] + offset) // run
-        word = (word + ((1 << spare) >> 1)) // (1 << spare)
-        if abs(word) > (WORD_LIMIT >> spare):
+        whole = ((run + steeper) * row[at] + offset) // run
+        whole = (whole + ((1 << spare) >> 1)) // (1 << spare)
+        if abs(whole) > (WORD_LIMIT >> spare):
             return TOO_LARGE
-        row[at], offset = int(word) << spare, Big(0)
+        row[at], offset = int(whole) << spare, Big(0)
     return 0
 
 
@@ -82,43 +88,31 @@ def covariance(one: Words, other: Words, count: int) -> Big:
     return products * count - first * second
 
 
-def left(net: int, miss: int, steeper: Big, run: Big) -> Big:
-    """What a slope leaves of a miss."""
-    return miss - steeper * net // run
-
-
-def scatter(nets: Words, misses: Words, count: int, steeper: Big, run: Big) -> Big:
-    """The variance of what is left, times the count squared."""
-    squares, total = Big(0), Big(0)
+def scatter(nets: Words, misses: Words, count: int, steeper: Big, run: Big, of_steps: bool) -> Big:
+    """Of what a slope leaves of the misses: its squared steps, or else its `covariance`."""
+    squares, behind = Big(0), Big(0)
     for at in range(count):
-        rest = left(nets[at], misses[at], steeper, run)
-        squares += rest * rest
-        total += rest
-    return squares * count - total * total
+        left = steeper * nets[at] // run - misses[at]
+        if not of_steps:
+            squares += left * left
+            left += behind
+        elif at:
+            behind -= left
+            squares += behind * behind
+        behind = left
+    if of_steps:
+        return squares
+    return squares * count - behind * behind
 
 
-def proven(
-    effect: Big,
-    proof: Big,
-    nets: Words,
-    misses: Words,
-    count: int,
-    steeper: Big,
-    run: Big,
-    fitted: int,
-) -> Big:
+def proven(effect: Big, proof: Big, spread: Big, steps: Big, count: int, fitted: int) -> Big:
     """An effect less the part that chance could give, once so many numbers have been `fitted`.
 
     A scatter that wanders slowly has fewer independent points, as its small steps show.
     """
-    steps = Big(0)
-    for at in range(1, count):
-        step = left(nets[at], misses[at], steeper, run)
-        step -= left(nets[at - 1], misses[at - 1], steeper, run)
-        steps += step * step
     if steps == 0:
         return effect
-    squares = scatter(nets, misses, count, steeper, run) // count
+    squares = spread // count
     doubt = max(min(squares * 4 - steps, steps * count), steps) * squares * proof
     doubt = doubt * count // (steps * (count - fitted))
     return effect - doubt // effect if effect * effect > doubt else Big(0)

@@ -1,5 +1,6 @@
 import re
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from qceptron.exporting.header import header_text
 from qceptron.link import compiled
 from qceptron_core import Perceptron
 from qceptron_core.window import Window
-from support.c_programs import program, self_tests
+from support.c_programs import program, self_tests, table
 from support.commands import ROOM
 from support.samples import blobs, plane, tones, write_csv
 
@@ -230,3 +231,52 @@ def test_a_header_that_hangs_is_stopped(monkeypatch):
     monkeypatch.setattr(compiled, "header_text", text)
     with pytest.raises(qceptron.DeviceError, match=r"no answer in 0\.2 s"):
         qceptron.compare(*blobs(40), device="c", epochs=1, timeout=0.2)
+
+
+def test_compare_teaches_in_c(monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-O0 -Wall -Wextra -Wconversion -Werror")
+    result = qceptron.compare(*blobs(30, classes=2), device="c", teach=True)
+    assert result.passed and result.steps > 300, result.failures
+
+
+def test_a_class_set_aside_never_wins_until_it_is_taught(tmp_path, model):
+    values = np.r_[blobs()[0][:60], blobs(9, classes=1, seed=5)[0] * 0.3 + [4, 4, -4, 4]]
+    rows = table(model.sample_from(row) for row in values)
+    body = f"""
+    static const int32_t rows[][4] = {rows};
+    static m_t m;
+    m_init(&m);
+    for (int at = 0; at < 69; at++) say(m_predict(&m, rows[at]));
+    for (int at = 60; at < 65; at++) m_teach(&m, rows[at], 4);
+    for (int at = 0; at < 69; at++) say(m_predict(&m, rows[at]));
+    say(m_teach(&m, rows[0], 5)); say(strcmp(m_name_of(4), "spare2")); say(m_self_test());"""
+    *said, wrong, named, tested = c_targets.HOST.run(
+        program(tmp_path, {"m": model}, body, teach=True, spare=2)
+    )
+    before, after = np.reshape(said, (2, -1))
+    assert before.tolist() == [model.predict(model.sample_from(row)) for row in values]
+    assert (after[60:] == 4).all() and np.mean(after[:60] == before[:60]) > 0.9
+    assert (wrong, named, tested) == (-1, 0, 0)
+
+
+@pytest.mark.parametrize("target", [c_targets.HOST, c_targets.AVR], ids=["sanitizers", "avr"])
+def test_trims_are_the_cores_for_noisy_and_for_wrong_references(chips, tmp_path, target):
+    random, body, wanted = np.random.default_rng(0), "static m_t m; m_init(&m);", []
+    model = qceptron.train(*plane(inputs=1), epochs=3).model
+    twin = qceptron.load_model(model)
+    for count, gain, noise in product((1, 3, 7), (1, 1.3, -1), (0, 3000)):
+        samples = random.integers(-20000, 20000 + 10**6 * (count == 3 == noise / 1000), (count, 1))
+        levels = [round(200_000 + gain * (model.predict(x) - 200_000)) for x in samples.tolist()]
+        levels += random.integers(-noise, noise + 1, count)
+        try:
+            wanted.append(twin.trim(samples.tolist(), levels.tolist()))
+        except ValueError:
+            wanted.append(-1)
+        wanted += twin.span("weights")
+        body += f"""{{ static const int32_t rows[2][{count}] = {table([samples[:, 0], levels])};
+        check(&m, rows[0], rows[1], {count}); }}"""
+    source = program(tmp_path, {"m": model}, body, teach=True)
+    check = """static void check(m_t *m, const int32_t *x, const int32_t *y, int count) {
+        say(m_trim(m, x, y, count)); say(m->weights[0]); say(m->weights[1]); }\nint main"""
+    source.write_text(source.read_text().replace("int main", check))
+    assert target.run(source) == wanted and {*wanted[::3]} == {-1, 0, 1}
