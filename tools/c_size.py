@@ -39,9 +39,11 @@ def made(inputs: int, classes: int, options: dict[str, Any]) -> Perceptron:
     ).model
 
 
-def measured(model: Perceptron, folder: Path, *flags: str) -> Iterator[tuple[int, int]]:
+def measured(
+    model: Perceptron, folder: Path, *flags: str, **options: Any
+) -> Iterator[tuple[int, int]]:
     """For each compiler, the bytes of flash and of static RAM that the model adds to a program."""
-    qceptron.export(model, folder / "model.h")
+    qceptron.export(model, folder / "model.h", **options)
     for compiler in COMPILERS.values():
         whole, bare = (
             c_targets.size_of(compiler, c_targets.SOURCES / "size.c", folder, *more)

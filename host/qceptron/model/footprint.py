@@ -22,31 +22,32 @@ _INSTALL, _BLOCK, _LINKS = 200 * _KB, 4 * _KB, 8
 
 # Bytes of code at -Os on an AVR and on a Cortex-M0. tools/c_size.py measures them.
 _CODE = {
-    "step": (1760, 870),
+    "step": (1650, 880),
     "division": (0, 450),
-    "values": (750, 60),
-    "probabilities": (1440, 460),
-    "a lone class": (1100, 0),
-    "energy": (620, 340),
-    "several classes": (450, 210),
+    "values": (400, 60),
+    "probabilities": (1370, 460),
+    "a lone class": (1030, 0),
+    "energy": (560, 340),
+    "several classes": (420, 210),
     "averaging": (320, 10),
     "activation": (650, 300),
     "short weights": (200, 60),
-    "hidden layer": (1200, 270),
-    "curves": (970, 330),
-    "lags": (300, 320),
-    "window": (1400, 470),
-    "bands": (4600, 980),
-    "shape": (2800, 520),
-    "turns": (1500, 420),
-    "trigger": (1360, 420),
-    "lessons": (12000, 5000),
-    "scaling": (8000, 3000),
-    "trims": (6000, 3000),
-    "agent": (4000, 2000),
+    "hidden layer": (950, 270),
+    "curves": (650, 200),
+    "window": (1300, 470),
+    "bands": (4500, 940),
+    "shape": (2500, 450),
+    "turns": (1400, 400),
+    "trigger": (1300, 420),
+    "lessons": (13000, 4200),
+    "scaling": (6200, 2450),
+    "trims": (6300, 3200),
+    "agent": (3900, 2500),
+    "judging": (2000, 550),
+    "distances": (1300, 0),
 }
-_ALARM_CODE, _LONE_ALARM_CODE = (3300, 1200), (2500, 1250)
-_FRAMES, _LESSON_FRAMES, _TRIM_FRAMES, _AGENT_BYTES = 100, 200, 900, 141
+_ALARM_CODE, _LONE_ALARM_CODE = (3200, 1160), (2600, 1350)
+_FRAMES, _LESSON_FRAMES, _TRIM_FRAMES, _AGENT_BYTES = 100, 250, 1100, 141
 
 # The KB of free heap after a reset and of the filesystem, about.
 _BOARDS = {"ESP32": (150, 2048), "Pico W": (180, 848), "Pico": (220, 1408), "Pico 2": (470, 3072)}
@@ -63,7 +64,8 @@ _CHIPS = {
 }
 # The sketch saves a model with 8 more bytes, and again without its memory.
 _SEAL_BYTES = 8
-# Of a chip, the share that a model may take. The rest is for the program around it.
+# Of a chip, the share that a model may take. The rest is for the program around it, which needs
+# no more flash than the sketch's 2.5 KB.
 _SHARE = 0.75
 
 
@@ -119,6 +121,8 @@ def c_size(model: Perceptron, teach: bool = False, agent: bool = False) -> CSize
     ram += 4 * _words_in(window, "features wait clipped_count oldest rings work trace movement")
     stack = 4 * (len(model.words) - sizes["checked"] + is_profiled * terms) + _FRAMES
     tables = 4 * (sizes["state"] + _words_in(window, "ranges sines taper comb_table levels"))
+    if window and not isinstance(window, Window):  # the lags of an axis share their scaling
+        tables -= 4 * sizes["table"] * (len(window.axes) == 1)
     parts = _parts_of(model)
     if teach and model.classes:
         parts += ["lessons", *["scaling"] * finds_its_scaling(model)]
@@ -129,10 +133,13 @@ def c_size(model: Perceptron, teach: bool = False, agent: bool = False) -> CSize
         stack += 4 * (sizes["weights"] + terms) + _TRIM_FRAMES
     if agent:
         width = max(model.network.width, 34 * bool(window))
-        parts.append("agent")
+        parts += ["agent", *["judging", "distances"] * is_profiled]
+        parts += ["judging"] * bool(teach and model.classes)
         ram += _AGENT_BYTES + 8 * width + max(55, width * 30 // 7)
         stack += 4 * width
         tables += len(model.to_bytes()) - 4 * (len(model.span("learned")) + len(model.memory))
+        tables += 4 * len(model.profile) * (is_profiled - teach)
+        is_profiled = False  # its code has been counted
     code = [sum(each) for each in zip(*(_CODE[part] for part in parts), strict=True)]
     flash = {
         chip: tables + len(model.mask) + size
@@ -145,7 +152,8 @@ def c_size(model: Perceptron, teach: bool = False, agent: bool = False) -> CSize
         name
         for name, (chip, its_ram, its_flash, _) in _CHIPS.items()
         if ram + stack <= _SHARE * its_ram * _KB
-        and flash[chip] + alarm[chip] * is_profiled <= _SHARE * its_flash * _KB
+        and flash[chip] + alarm[chip] * is_profiled
+        <= max(_SHARE * its_flash, its_flash - 2.5) * _KB
     )
     return CSize(ram, stack, flash, alarm if is_profiled else None, tuple(fits))
 
@@ -210,7 +218,6 @@ def _parts_of(model: Perceptron) -> list[str]:
         "short weights": settings["weight_bits"] < 30,
         "hidden layer": settings["hidden"],
         "curves": settings["curves"],
-        "lags": window and not isinstance(window, Window),
     }
     if isinstance(window, Window):
         has |= {"window": True, "bands": window.bands, "shape": window.points}

@@ -4,6 +4,7 @@ import pytest
 
 import c_size
 import qceptron
+from qceptron.exporting.teachable import teachable
 from qceptron.model import footprint
 from qceptron_core import Perceptron
 
@@ -18,6 +19,15 @@ def test_c_is_within_a_tenth(chips, tmp_path, name):
     ):
         estimate = size.flash[chip] + (size.alarm_flash[chip] if flags else 0)
         assert estimate == pytest.approx(flash, rel=0.1) and 0 <= ram - size.ram <= 4
+
+
+@pytest.mark.parametrize("name", ["a thermistor's curve", "9 inputs, 4 classes"])
+def test_lessons_trims_and_the_agent_are_counted(chips, tmp_path, name):
+    model = c_size.made(*c_size.MODELS[name])
+    size = footprint.c_size(teachable(model), teach=True, agent=True)
+    flash, ram = zip(*c_size.measured(model, tmp_path, teach=True, agent=True), strict=True)
+    assert tuple(size.flash.values()) == pytest.approx(flash, rel=0.1)
+    assert ram[0] == pytest.approx(size.ram, abs=4)
 
 
 def test_the_commands_name_the_chips_that_fit(cli):
