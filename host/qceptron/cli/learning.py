@@ -173,6 +173,7 @@ def export(
 ) -> None:
     """Write a model as one Python file or C header that predicts and keeps learning."""
     from qceptron.exporting.teachable import teachable
+    from qceptron.model.files import HOLDS_READINGS, holds_readings
     from qceptron_core.rehearsal import capacity
 
     later = int(spare) if spare.isdecimal() else [*filter(None, map(str.strip, spare.split(",")))]
@@ -187,7 +188,7 @@ def export(
     exported = teachable(model, later, chip, agent) if teach else qceptron.load_model(model)
     rows = summaries.sizes(exported, teach, agent)
     if teach and exported.classes:
-        rows.insert(
-            0, ("Memory", f"{capacity(exported)} rows for each of {', '.join(exported.classes)}")
-        )
+        memory = f"{capacity(exported)} rows for each of {', '.join(exported.classes)}"
+        rows.insert(0, ("Memory", memory))
+        warn(*[HOLDS_READINGS] * holds_readings(exported))
     say(*table(rows, 2))
