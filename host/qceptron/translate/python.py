@@ -9,8 +9,19 @@ from collections.abc import Iterable, Mapping
 
 from qceptron.translate.c import Place
 from qceptron.translate.folding import PlaceOf, functions_under, specialised
+from qceptron.translate.loops import plus
 from qceptron.translate.splicing import about, spliced
-from qceptron.translate.tree import BOOL, COMPARISONS, Function, Node, statements_of
+from qceptron.translate.tree import (
+    BOOL,
+    COMPARISONS,
+    Function,
+    Node,
+    assign,
+    block,
+    const,
+    local,
+    statements_of,
+)
 
 _WIDTH = 88
 # An operand has brackets unless both operators are ranked here, and its own binds more tightly.
@@ -100,6 +111,10 @@ class PlainModule(Module):
                 return [*lines, "else:", *_indented(others)] if others else lines
             case Node("while", (test, body)):
                 return self._headed(f"while {self._value(test)}", body, test)
+            case Node("for") if found := _over_items(node):
+                opening, item, buffer, body = found
+                head = f"for {item} in {self._value(buffer)}"
+                return self._statement(opening) + self._headed(head, body)
             case Node("for", (start, stop, step, body)):
                 bounds = (start, stop, step)
                 if step.number == 1:
@@ -142,6 +157,41 @@ def comment(text: str) -> list[str]:
     """In ASCII, which every editor and console passes on as it is."""
     text = text.replace("±", "+/-").replace("·", ".").encode("ascii", "replace").decode()
     return ["# " + line for line in textwrap.wrap(text, _WIDTH)]
+
+
+def _over_items(loop: Node) -> tuple[Node, str, Node, Node] | None:
+    """A loop over all of one buffer and a row of another takes the first's items as they come.
+
+    Returns the line that finds the row, the item's name, that buffer, and the new body.
+    """
+    body, counter = loop.args[-1], local(loop.what)
+    items = [node for node in body.walk() if node.kind == "item" and loop.what in node.names()]
+    own = next((node for node in items if node.args[1] == counter and _is_whole(node, loop)), None)
+    indices = {node.args[1] for node in items if node != own}
+    is_simple = not body.has("for") and body.names().count(loop.what) == len(items)
+    if not own or len(indices) != 1 or not is_simple:
+        return None
+    match indices.pop():
+        case Node("+", (Node("name") as first, Node("name", what=loop.what))) as index if (
+            first.what not in body.assigned()
+        ):
+            pass
+        case Node("name") as index:
+            first = const(0)
+        case _:
+            return None
+    item, at = local(f"{own.args[0].what.name}_item"), local(f"{loop.what}_at")
+    body = body.mapped(lambda node: item if node == own else at if node == index else None)
+    return assign(at, first), item.what, own.args[0], block(body, assign(at, plus(at, const(1))))
+
+
+def _is_whole(item: Node, loop: Node) -> bool:
+    """Whether the loop goes over all of the item's buffer, and never changes it."""
+    buffer, (*bounds, body) = item.args[0], loop.args
+    bodies = block(body, *(function.body for function in functions_under(body)))
+    stores = [node.args[0].args[:1] for node in bodies.walk() if node.kind == "assign"]
+    is_all = buffer.kind == "place" and [b.number for b in bounds] == [0, len(buffer.what.items), 1]
+    return is_all and (buffer,) not in stores
 
 
 def _places_in(body: Node) -> list[Place]:
