@@ -37,6 +37,14 @@ def translated(
     model: Perceptron, taken: Mapping[str, int | None], teach: bool = False, agent: bool = False
 ) -> tuple[Program, dict[str, Function]]:
     """The program, and the functions that the header's calls use, by name."""
+    roots, places, labels = roots_and_places(model, teach, agent)
+    return Program(roots.values(), places, _OWNERS, labels, taken), roots
+
+
+def roots_and_places(
+    model: Perceptron, teach: bool = False, agent: bool = False
+) -> tuple[dict[str, Function], list[Place], dict[int, str]]:
+    """With the reader's labels."""
     # Lessons never begin to fit a scaling, so most models can do without that code.
     rescales = teach and finds_its_scaling(model)
     reader = Reader({} if rescales else {"lesson.status[OWN_SCALING]": layout.SCALING_GIVEN})
@@ -83,7 +91,7 @@ def translated(
         roots["collect"] = reader.read(collect, frame, data)
         roots["crc24"] = reader.read(crc24, None, frame)
         roots["unpack"] = reader.read(unpack, data, None, given("columns", 1), model.sample)
-    return Program(roots.values(), places, _OWNERS, reader.labels, taken), roots
+    return roots, places, reader.labels
 
 
 def _places_in_lesson(model: Perceptron, teach: bool) -> list[Place]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from qceptron.exporting import saved
-from qceptron.exporting.places import translated
-from qceptron.translate.c import Place
+from qceptron.exporting.places import roots_and_places
+from qceptron.translate.c import Place, Program
 from qceptron.translate.python import Module, PlainModule
 from qceptron.translate.reader import Reader
 from qceptron.translate.tree import INT, WORDS, Function, Node, assign, block, const, operation
@@ -27,22 +27,23 @@ class Code:
     """Each root is a statement that the template ends a function with."""
 
     def __init__(self, model: Perceptron, is_viper: bool, taken: Collection[str]) -> None:
-        program, functions = translated(model, {})
-        named = {place.name: place for place in program.places}
+        functions, places, _ = roots_and_places(model)
+        place_of = Program([], places, {}, {}, {}).place_of
+        named = {place.name: place for place in places}
         self.checked = [named[name] for name in _CHECKED if name in named]
         self.stored = [named[name] for name in saved.STORED if name in named]
         self.calls = _calls_of(model, functions)
         # The template uses these, even where the translated code does not.
         own = self.checked + [named[name] for name in ("x", "wanted", "ranges") if name in named]
         # These are never viper, since they take any buffer.
-        self._hashes = PlainModule(_hashes_of(model), program.place_of, taken)
+        self._hashes = PlainModule(_hashes_of(model), place_of, taken)
         self.module: Module
         if is_viper:
             roots = self.calls | _taking_of(model, named)
             roots |= {"wide_predict": roots["predict"], "take_in_a_loop": roots["take_sample"]}
-            self.module = ViperModule(roots, program.place_of, taken, own, _ROOM, _NARROW)
+            self.module = ViperModule(roots, place_of, taken, own, _ROOM, _NARROW)
         else:
-            self.module = PlainModule(self.calls, program.place_of, taken)
+            self.module = PlainModule(self.calls, place_of, taken)
         of_a_step = self.module.places_under(*filter(self.calls.get, ("predict", "learn", "push")))
         self.step_places = list(dict.fromkeys([*own, *of_a_step]))
         self.places = list(dict.fromkeys(self.step_places + self.module.places_under(*self.calls)))
