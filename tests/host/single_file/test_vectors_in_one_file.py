@@ -57,13 +57,12 @@ def results(names, printed):
     return dict(zip(names, map(json.loads, printed.splitlines()), strict=True))
 
 
-@pytest.fixture(scope="module")
-def plain(library):
-    return export_all(library, "plain", CASES)
-
-
-def test_the_default_file(library, plain):
-    for interpreter in ("cpython", UNIX[-1], "wasm"):
+@pytest.mark.long
+def test_the_default_file(library):
+    """One test, so that one worker exports the files."""
+    plain = export_all(library, "plain", CASES)
+    others = ["circuitpython"] * bool(os.environ.get("QCEPTRON_CIRCUITPYTHON"))
+    for interpreter in ("cpython", UNIX[-1], "wasm", *others):
         printed = run_on(interpreter, *scripts(plain), library=library)
         assert results(plain, printed) == plain, interpreter
 
