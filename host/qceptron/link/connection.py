@@ -109,12 +109,11 @@ class Connection:
         if self._greeted:
             return DeviceError(f"{self.name} stopped answering: check its cable and its power")
         return DeviceError(
-            f"{self.name} does not answer: check that it runs MicroPython or CircuitPython, that the cable "
-            ""
-            "carries data, and that its main.py lets Ctrl-C through and has no watchdog of under "
-            "2 s. If its boot.py is slow, raise --timeout. Its reset button may help, but loses "
-            "what it has learned since its last checkpoint. Firmware in C must call its "
-            "header's agent often, at 115200 baud"
+            f"{self.name} does not answer: check that it is a MicroPython or CircuitPython board, "
+            "that the cable carries data, and that its main.py lets Ctrl-C through and has no "
+            "watchdog of under 2 s. If its boot.py is slow, raise --timeout. Its reset button may "
+            "help, but loses what it has learned since its last checkpoint. Firmware in C must "
+            "call its header's agent often, at 115200 baud"
         )
 
     def lose_port(self, error: OSError) -> None:
