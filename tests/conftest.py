@@ -9,6 +9,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import runtimes
 from qceptron.learning import stepping
@@ -107,3 +108,11 @@ def board(bare_board):
 def chips():
     tools = "gcc", "avr-gcc", "simavr", "arm-none-eabi-gcc", "qemu-system-arm"
     needs(all(map(shutil.which, tools)), "the cross compilers and simulators: see .ci/run")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    needs(program, "chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
