@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -25,6 +25,7 @@ from qceptron.learning.keywords import (
 )
 from qceptron.learning.options import Options, check_kernel, sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
+from qceptron.learning.reported import reported
 from qceptron.learning.training import Progress, without_readings
 from qceptron.link.compiled import reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
@@ -34,7 +35,6 @@ from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
 from qceptron.output_files import MODEL, REPORT, TRACE, PathLike, check_outputs, replacing
 
-_Result = TypeVar("_Result", Comparison, Check, Sweep)
 _NO_KERNELS = "--kernel needs MicroPython: C has only one"
 
 
@@ -91,6 +91,7 @@ def compare(
     gates = Gates(min_score, max_error)
     gates.check_usable(plan.scored)
     request = {**options, "device": device, "kernel": kernel, "teach": teach, **vars(gates)}
+    request["output"] = output
     with (
         nullcontext() if trace is None else replacing(trace, TRACE) as file,
         reach(device, timeout, notify) as link,
@@ -104,7 +105,7 @@ def compare(
     # A model that the device or the reference disputes must not replace a good file.
     if output is not None and result.identical and not result.unexplained:
         save_model(without_readings(plan) if teach else result.model, output)
-    return _reported(result, report)
+    return reported(result, report)
 
 
 def _plan_on(
@@ -149,7 +150,7 @@ def check(
         InputError: the data, an option or the report's file cannot be used.
     """
     check_outputs([(report, REPORT)], input_files(data))
-    return _reported(check_source(source_of(data, y), dict(options)), report)
+    return reported(check_source(source_of(data, y), dict(options)), report)
 
 
 @spelled_out
@@ -181,12 +182,4 @@ def sweep(
     """
     check_outputs([(report, REPORT)], input_files(data, options.get("test")))
     source, grid = source_of(data, y), (input_bits, weight_bits, tolerance)
-    return _reported(sweep_source(source, dict(options), *grid, progress), report)
-
-
-def _reported(result: _Result, path: PathLike | None) -> _Result:
-    if path is not None:
-        from qceptron.report.page import write_report  # slow to import
-
-        write_report(result, path)
-    return result
+    return reported(sweep_source(source, dict(options), *grid, progress), report)

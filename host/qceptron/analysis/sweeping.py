@@ -1,5 +1,6 @@
 """`sweep`: train at many word lengths, and find the narrowest that keeps the float score."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
@@ -92,6 +93,11 @@ class Sweep:
         return self.scores[self.narrowest] if self.narrowest else None
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """The choices that were made. They name no number format, as each Trial has its own."""
+        return tuple(re.sub(r"; \d+-bit inputs, \d+-bit weights", "", n) for n in self.plan.notes)
+
+    @property
     def keywords(self) -> dict[str, Any]:
         """The keywords to give `train`, beside the sweep's own, for the narrowest format."""
         if (best := self.narrowest) is None:
@@ -110,6 +116,7 @@ class Sweep:
         scores = {"metric": self.float_score.metric, "fixed": None, "float": self.float_score.value}
         return self.plan.facts() | {
             "score": scores | (self.score.to_json() if self.score else {}),
+            "notes": list(self.notes),
             "tolerance": self.tolerance,
             "formats": [asdict(trial) for trial in self.trials],
             "narrowest": best and asdict(best),

@@ -48,7 +48,7 @@ def sweep(
             progress=progress,
             **options,
         )
-    warn(*result.plan.notes)
+    warn(*result.notes)
     section, verdict = wording.sweep_section(result), wording.sweep_verdict(result)
     print_result(result, json, [*table(section.table, 0), "", verdict, *section.lines])
 

@@ -55,12 +55,13 @@ def train(
     device: Annotated[
         str | None, typer.Option(metavar="DEVICE", help="Train on this device, as compare does.")
     ] = None,
+    report: Report = None,
     json: Json = False,
 ) -> None:
     """Train a model on this computer, in the board's arithmetic."""
     result: qceptron.Comparison | qceptron.Training
     with progress_bar("Training") as progress:
-        options |= {"output": output, "progress": progress}
+        options |= {"output": output, "report": report, "progress": progress}
         if device:
             result = qceptron.compare(data, device=device, notify=warn, **options)
             lines = summaries.comparison(result)
@@ -103,6 +104,7 @@ def predict(
     by_recording: Annotated[
         bool, typer.Option("--by-recording", help="Give one answer for each recording.")
     ] = False,
+    report: Report = None,
     json: Json = False,
 ) -> None:
     """Apply a model to rows, and score it if they have the target."""
@@ -119,6 +121,7 @@ def predict(
             novelty=novelty,
             alarm=alarm,
             by_recording=by_recording,
+            report=report,
             output=output,
             progress=progress,
             notify=warn,

@@ -232,8 +232,9 @@ def _alarms(alarms: list[dict[str, Any]]) -> list[tuple[str, str]]:
         rows[0] = "Alarm", f"{rows[0][1]}; --json has them all, and the longest were"
     for one in (one for one in alarms if one in longest):
         place, length = Place(one["row"], one.get("file")), counted(one["rows"], "sample")
+        when = f"{one['time']}, " if one["time"] else ""
         rows.append(
-            ("", f"at row {place}, for {length}; the most unusual input was {one['blame']}")
+            ("", f"at {when}row {place}, for {length}; the most unusual input was {one['blame']}")
         )
     return rows
 

@@ -218,7 +218,8 @@ class _Run:
             data, rows = plan.train.take(positions), self._train[positions]
             outcome = lockstep.run(protocol.TEACH if lessons else protocol.LEARN, rows, on_row)
             for steps, calls, faults in self._steps_of(data, rows, outcome):
-                audit = self._findings.add(positions[steps], calls, faults)
+                again = np.flatnonzero(np.diff(steps, prepend=-1) == 0)
+                audit = self._findings.add(positions[steps], calls, faults, again)
                 for observer in observers:
                     observer(calls.data, audit)
             if mismatch := self._mismatch(outcome, data):

@@ -60,7 +60,7 @@ class Findings:
         self.float_model = FloatModel(terms)
         self.history = History(steps)
         start = self.float_model.weights.copy()
-        self.history.snapshots.append(Snapshot(0, None, start, start))
+        self.history.snapshots.append(Snapshot(0, None, start, start, terms.inputs))
         # The first unexplained event among the "updates", and among the "predictions".
         self.first_unexplained: dict[str, Event] = {}
         self.predictions = Counter(checked=0, unexplained=0)
@@ -69,8 +69,11 @@ class Findings:
         self._has_saturated, self._boost = False, 0
         self._roundings: defaultdict[str, Roundings] = defaultdict(Roundings)
 
-    def add(self, positions: Ints, calls: Calls, faults: Mapping[str, Flags]) -> Audit:
-        """`positions` are in the training rows. `faults` are those found elsewhere, by stage."""
+    def add(self, positions: Ints, calls: Calls, faults: Mapping[str, Flags], again: Ints) -> Audit:
+        """`positions` are in the training rows. `faults` are those found elsewhere, by stage.
+
+        The calls at `again` are rehearsals.
+        """
         data, done = calls.data, self.history.done
         audit = Audit(self.terms, calls)
         is_first, is_last = (np.arange(len(data)) == at for at in (0, len(data) - 1))
@@ -91,7 +94,9 @@ class Findings:
             self._look_for_fork(audit, float_nets, wanted, data)
         self.lost_updates += int(audit.lost.sum())
         losses = np.array([self._loss(nets, wanted) for nets in (audit.nets.fixed, float_nets)])
-        self.history.add(positions, audit, losses, float_weights)
+        rows = np.c_[data.values[again], calls.rows[again, -1]]
+        rehearsed = dict(zip(again.tolist(), rows, strict=True))
+        self.history.add(positions, audit, losses, float_weights, self.terms.inputs, rehearsed)
         return audit
 
     def retune(self, terms: RealTerms, boost: int, refitted: Calls | None) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qceptron.array_types import Floats, Ints
+from qceptron.model.view import Columns
 from qceptron.reference.audit import Audit
 
 _EVERY_UPDATE_UP_TO = 200
@@ -20,6 +21,10 @@ class Snapshot:
     row: int | None
     fixed: Floats
     float: Floats
+    # The scaling that they go with, which lessons may change.
+    columns: Columns | None = None
+    # The values and the class of a remembered row, if the step rehearsed one for that sample.
+    rehearsed: Floats | None = None
 
 
 class History:
@@ -37,8 +42,16 @@ class History:
         # The last one is there only because it is the latest.
         self._ends_in_a_spare = False
 
-    def add(self, rows: Ints, audit: Audit, losses: Floats, float_weights: Floats) -> None:
-        """`losses` has the fixed row and then the float row."""
+    def add(
+        self,
+        rows: Ints,
+        audit: Audit,
+        losses: Floats,
+        float_weights: Floats,
+        columns: Columns,
+        rehearsed: dict[int, Floats],
+    ) -> None:
+        """`losses` has the fixed row and then the float row. `rehearsed` is by step, from 0."""
         part = slice(self.done, self.done + len(rows))
         if part.stop > len(self.verdicts):  # how many steps a lesson takes depends on its sample
             for name in ("verdicts", "bound_share", "fixed_loss", "float_loss"):
@@ -56,5 +69,6 @@ class History:
         self._ends_in_a_spare, kept[-1] = not kept[-1], True
         for at in np.flatnonzero(kept):
             weights = layer.weights[at].copy(), float_weights[at].copy()
-            self.snapshots.append(Snapshot(int(steps[at]), int(rows[at]), *weights))
+            about = columns, rehearsed.get(int(at))
+            self.snapshots.append(Snapshot(int(steps[at]), int(rows[at]), *weights, *about))
         self.done = part.stop

@@ -59,7 +59,7 @@ class Comparison:
     """
 
     plan: Plan = field(repr=False)
-    # The keywords that `compare` was called with, but for its outputs and callbacks.
+    # The keywords that `compare` was called with, but for its trace, report and callbacks.
     request: dict[str, Any]
     model: Perceptron
     device: str
@@ -154,6 +154,7 @@ class Comparison:
             "link": {"resent": self.resent, "recoveries": self.recoveries},
             **weights_json(deciding_weights(self.model)),
             "digest": self.digest,
+            **self.plan.alarms_json(),
         }
         if self.model.settings["hidden"]:
             hidden = weights_in(self.model, words_of(self.model), "hidden_weights")

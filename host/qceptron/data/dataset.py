@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import Any, Literal, Self
 
@@ -137,6 +138,21 @@ class Dataset:
             return np.zeros(len(self), np.bool_)
         return np.asarray(~np.isnan(self.targets).any(axis=1))
 
+    def with_unit(self, column: str, written: Callable[[str], str] = str) -> str:
+        unit = self.units.get(column)
+        return written(column) + f" ({unit})" * bool(unit and unit not in column)
+
+    def time_of(self, position: int) -> str | None:
+        """By its clock: a date and a time, or hours, minutes and seconds. None if unsure."""
+        if self.times is None or not self.clock or self.clock.is_guessed or not self.clock.tick:
+            return None
+        seconds = float(self.times[position]) * self.clock.tick
+        if self.clock.is_absolute and 1e8 < seconds < 1e10:
+            return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
+        minutes, left = divmod(round(abs(seconds), 3), 60)
+        text = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{left:06.3f}"
+        return "-" * (seconds < 0) + text.rstrip("0").rstrip(".")
+
     def marked(self, *verdicts: Verdict) -> Flags:
         """Which rows hold a far value with one of these verdicts."""
         beats = [found.beats for found in self.far if found.verdict in verdicts]
@@ -157,7 +173,7 @@ class Dataset:
         """The row and the file of one sample."""
         return self.places(np.array([position]))[0]
 
-    def take(self, rows: Ints | Flags) -> Self:
+    def take(self, rows: Ints | Flags | slice) -> Self:
         """The same data set with only these rows, in this order."""
         return self._with_arrays(lambda name: getattr(self, name)[rows])
 

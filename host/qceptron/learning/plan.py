@@ -32,6 +32,8 @@ from qceptron.learning.vetting import refuse_mixed_scales, training_rows
 from qceptron.model.files import load_model, model_bytes
 from qceptron.model.footprint import footprint_of, sizes_json
 from qceptron.model.framing import framing_of
+from qceptron.model.judging import watch
+from qceptron.model.novelty import has_profile
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.ranking import ranking_of
 from qceptron.model.recordings import with_recordings
@@ -132,6 +134,12 @@ class Plan:
             "steps": self.steps,
             "notes": list(self.notes),
         }
+
+    def alarms_json(self) -> dict[str, Any]:
+        """Those of a trained novelty model, in the scored rows."""
+        if len(self.model.classes) != 1 or not has_profile(self.model):
+            return {}
+        return {"alarms": watch(self.model, self.scored).entries(self.scored)}
 
 
 def source_of(data: Any, y: Any) -> Source:

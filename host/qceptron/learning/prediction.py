@@ -19,6 +19,7 @@ from qceptron.learning.event_lists import event_entries, event_seconds
 from qceptron.learning.keywords import Data, PredictKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import source_of
+from qceptron.learning.reported import reported
 from qceptron.learning.training import Progress
 from qceptron.link.compiled import reach
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
@@ -29,12 +30,14 @@ from qceptron.link.mismatch import Mismatch
 from qceptron.link.streaming import first_wrong_sample
 from qceptron.model import inference
 from qceptron.model.files import load_model
+from qceptron.model.footprint import footprint_of, sizes_json
 from qceptron.model.framing import framing_of
 from qceptron.model.gates import Gates
 from qceptron.model.judging import Watch, confidence_of, watch, with_alarms
 from qceptron.model.movements import with_repeats_cut
 from qceptron.model.novelty import as_answers, has_profile, novelty_of
 from qceptron.model.off_scale import off_scale_notes
+from qceptron.model.ranking import ranking_of
 from qceptron.model.recordings import recording_answers, with_recordings
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
@@ -42,7 +45,7 @@ from qceptron.model.scoring import score
 from qceptron.model.unscored import lost_in_reading
 from qceptron.model.view import rows_of, schema_of
 from qceptron.model.windowing import Stream, load_for, require_samples, stream_of
-from qceptron.output_files import Kind, PathLike, check_outputs, csv_text, replacing
+from qceptron.output_files import REPORT, Kind, PathLike, check_outputs, csv_text, replacing
 from qceptron_core import UNSURE, Perceptron, configure, layout
 from qceptron_device import protocol
 
@@ -76,6 +79,8 @@ class Prediction:
     seconds: Floats | None = None
     stream: Stream | None = field(default=None, repr=False)
     writes_recordings: bool = False
+    # The keywords that `predict` was called with, but for its callbacks.
+    request: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def novel_rows(self) -> int | None:
@@ -93,18 +98,8 @@ class Prediction:
 
     @property
     def alarms(self) -> list[dict[str, Any]] | None:
-        """Each time that `alarm` rings: its first `row`, any `file`, its `rows` and its `blame`."""
-        if not (found := self._watch):
-            return None
-        ends = np.flatnonzero(found.alarms & ~np.r_[found.alarms[1:], False]) + 1
-        entries, is_novel = [], found.novelty > layout.NOVEL
-        for start, end in zip(found.onsets.tolist(), ends.tolist(), strict=True):
-            votes = np.bincount(found.blame[start:end], is_novel[start:end])
-            culprit = self.model.features[votes.argmax()]
-            entries.append(
-                self.data.place(start).to_json() | {"rows": end - start, "blame": culprit}
-            )
-        return entries
+        """Each time that `alarm` rings: its first `row`, any `file`, `time`, `rows`, `blame`."""
+        return self._watch.entries(self.data) if self._watch else None
 
     @property
     def passed(self) -> bool:
@@ -196,6 +191,9 @@ class Prediction:
             "novel_rows": self.novel_rows,
             "confidence": None if self.confidence is None else self.confidence.tolist(),
             "alarms": self.alarms,
+            "ranking": ranking_of(self.model),
+            **sizes_json(self.model),
+            "window": self.stream and self.stream.framing.to_json() | footprint_of(self.model),
         }
 
 
@@ -213,6 +211,7 @@ def predict(
     alarm: bool = False,
     by_recording: bool = False,
     output: PathLike | None = None,
+    report: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
     progress: Progress | None = None,
@@ -223,7 +222,7 @@ def predict(
 
     Args:
         model: a Perceptron or a model file. None means the model that is stored on `device`.
-        data, y, min_score, max_error, progress: as for `train`.
+        data, y, report, min_score, max_error, progress: as for `train`.
         device, timeout, notify: as for `compare`. With no device, this computer predicts.
         reject: answer "unsure" when the best class leads by at most this.
         confidence, novelty: add each row's confidence, or its novelty, to the CSV.
@@ -240,11 +239,13 @@ def predict(
         DeviceError: the device or the link to it failed.
     """
     selection = sort_keywords(options, "predict")[0]
-    check_outputs([(output, None)], [*input_files(data), model])
+    check_outputs([(output, None), (report, REPORT)], [*input_files(data), model])
     if model is None and (device is None or reject is not None):
         raise InputError("name a model file, or use a board's stored model as it is with --device")
     source = source_of(data, y)
     gates, mismatch = Gates(min_score, max_error), None
+    asked = {"model": model, "device": device, "reject": reject, "output": output, "alarm": alarm}
+    asked |= {"confidence": confidence, "novelty": novelty, "by_recording": by_recording}
     with ExitStack() as stack:
         link = None
         if model is None:
@@ -319,11 +320,12 @@ def predict(
         event_seconds(stream, selection.sample_rate or core.sample_rate) if stream else None,
         stream,
         by_recording,
+        {**options, **vars(gates), **asked},
     )
     if output is not None and not mismatch:
         with replacing(output, _answers_of(core)) as file:
             prediction.write_csv(file)
-    return prediction
+    return reported(prediction, report)
 
 
 def _columns_for(

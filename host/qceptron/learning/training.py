@@ -17,6 +17,7 @@ from qceptron.learning.keywords import Data, TrainKeywords, spelled_out
 from qceptron.learning.options import sort_keywords
 from qceptron.learning.plan import Plan, make_plan, source_of
 from qceptron.learning.profiling import blur_means, fill_profile
+from qceptron.learning.reported import reported
 from qceptron.learning.stepping import Stepping, speed_notes
 from qceptron.model import inference
 from qceptron.model.files import check_model_output, load_model, save_model
@@ -26,7 +27,7 @@ from qceptron.model.novelty import as_answers
 from qceptron.model.refining import reading_finely
 from qceptron.model.scores import Score
 from qceptron.model.view import columns_of, deciding_weights, rows_of, weights_json
-from qceptron.output_files import MODEL, PathLike, check_outputs
+from qceptron.output_files import MODEL, REPORT, PathLike, check_outputs
 from qceptron_core import Perceptron
 
 # Called with the steps done and their total.
@@ -51,6 +52,8 @@ class Training:
     plan: Plan = field(repr=False)
     score: Score
     failures: tuple[str, ...] = ()
+    # The keywords that `train` was called with, but for its report and its callback.
+    request: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def passed(self) -> bool:
@@ -78,6 +81,7 @@ class Training:
             "clipped": self.model.clipped,
             "scored_clipped": sum(self.scored_clipped.values()),
             "saturated": self.model.saturated,
+            **self.plan.alarms_json(),
             **weights_json(deciding_weights(self.model)),
         }
 
@@ -88,6 +92,7 @@ def train(
     y: ArrayLike | None = None,
     *,
     output: PathLike | None = None,
+    report: PathLike | None = None,
     min_score: float | None = None,
     max_error: float | None = None,
     progress: Progress | None = None,
@@ -99,6 +104,7 @@ def train(
         data: a file, a folder or a list of those; a DataFrame; or an array with a row per sample.
         y: the targets, if `data` does not hold them.
         output: a file to save the model in.
+        report: an HTML file to write, with pictures of the model and its data.
         min_score: the least accuracy or R2 that passes.
         max_error: the largest error that passes, in the target's units.
         progress: called with the steps done and their total.
@@ -111,7 +117,8 @@ def train(
         InputError: the data, an option or the output file cannot be used.
     """
     selection, chosen = sort_keywords(options)
-    check_outputs([(output, MODEL)], [*input_files(data, chosen.test), chosen.model])
+    inputs = [*input_files(data, chosen.test), chosen.model]
+    check_outputs([(output, MODEL), (report, REPORT)], inputs)
     check_model_output(output)
     plan = make_plan(source_of(data, y), selection, chosen)
     gates = Gates(min_score, max_error)
@@ -121,7 +128,10 @@ def train(
     result = score_trained(plan)
     if output is not None:
         save_model(plan.model, output)
-    return Training(plan.model, plan, result, tuple(gates.missed(result)))
+    request = {**options, **vars(gates), "output": output}
+    return reported(
+        Training(plan.model, plan, result, tuple(gates.missed(result)), request), report
+    )
 
 
 def run_plan(plan: Plan, progress: Progress | None = None) -> None:

@@ -44,6 +44,21 @@ class Watch:
         """The rows at which it starts to ring."""
         return np.flatnonzero(self.alarms & ~np.r_[False, self.alarms[:-1]])
 
+    @property
+    def spells(self) -> list[range]:
+        """The rows of each time that it rings."""
+        ends = np.flatnonzero(self.alarms & ~np.r_[self.alarms[1:], False]) + 1
+        return list(map(range, self.onsets, ends))
+
+    def entries(self, data: Dataset) -> list[dict[str, Any]]:
+        """For JSON. A spell is blamed on the input that most of its novel rows are."""
+        entries, is_novel = [], self.novelty > layout.NOVEL
+        for rows in self.spells:
+            culprit = data.schema.features[np.bincount(self.blame[rows], is_novel[rows]).argmax()]
+            facts = {"time": data.time_of(rows[0]), "rows": len(rows), "blame": culprit}
+            entries.append(data.place(rows[0]).to_json() | facts)
+        return entries
+
 
 def watch(model: Perceptron, data: Dataset) -> Watch:
     """Each recording starts from the model as it is stored."""

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from qceptron.array_types import Flags, Floats, Ints
-from qceptron.data.phrases import listed
+from qceptron.data.dataset import Schema
+from qceptron.data.phrases import counted, listed
 from qceptron.model.scores import Score
 from qceptron.model.windowing import Stream, recording_numbers, recording_starts
 from qceptron_core import UNSURE
@@ -57,7 +58,10 @@ def with_recordings(result: Score, stream: Stream | None, answers: Floats, class
 
     The model has so many `classes`.
     """
-    if not stream or stream.framing.bands is None or stream.raw.schema.task_name != "classify":
+    if not stream or stream.framing.bands is None:
+        return result
+    result = replace(result, noun="event" if stream.framing.trigger else "window")
+    if stream.raw.schema.task_name != "classify":
         return result
     raw, (starts, found) = stream.raw, recording_answers(stream, answers)
     assert raw.targets is not None
@@ -74,10 +78,26 @@ def with_recordings(result: Score, stream: Stream | None, answers: Floats, class
         is_right[is_calm] = counts[is_calm, None] == 0
         is_odd = known & ~is_right[:, 0] & (counts != 1)
     share = float(is_right[known].mean())
-    result = replace(result, by_recording=share, answered_recordings=int(known.sum()))
+    ends, wrong = np.r_[recording_starts(raw), len(raw)], []
+    for at in np.flatnonzero(known & ~is_right.all(axis=1)).tolist():
+        last = int(raw.file_rows[ends[np.searchsorted(ends, starts[at], "right")] - 1])
+        answer = _names(raw.schema, found[at])
+        if is_odd[at]:
+            answer = counted(int(counts[at]), "event") if counts[at] else "no event"
+        entry = {"last_row": last, "label": _names(raw.schema, wanted[at]), "answer": answer}
+        wrong.append(raw.place(starts[at]).to_json() | entry)
+    answered = int(known.sum())
+    result = replace(
+        result, by_recording=share, answered_recordings=answered, wrong_recordings=tuple(wrong)
+    )
     if trigger:
         result = replace(result, also_gated=result.also_gated | {"by recording": share})
     if not is_odd.any():
         return result
     rows = listed([str(place) for place in raw.places(starts[is_odd])], 5)
     return result.warned(f"No event, or more than one, came from the recordings at row {rows}.")
+
+
+def _names(schema: Schema, labels: Floats) -> str:
+    pairs = zip(schema.classes, labels.astype(int).tolist(), strict=True)
+    return ", ".join("unsure" if at == UNSURE else names[at] for names, at in pairs)

@@ -25,6 +25,7 @@ class Score:
         rows, recordings: how many were scored.
         by_recording: for a window, the accuracy of one answer for each recording.
         answered_recordings: how many recordings that is.
+        wrong_recordings: each one's first `row`, any `file`, `last_row`, `label` and `answer`.
         unseen: whether they were all kept out of training, or None if that is not known.
         coverage: the share of answers that were sure. Accuracy counts only those.
         recall: the share of each class's rows that were answered rightly, by class name.
@@ -48,6 +49,10 @@ class Score:
     recordings: int | None = None
     by_recording: float | None = None
     answered_recordings: int | None = None
+    wrong_recordings: tuple[dict[str, Any], ...] = ()
+    # What a row is, and for a regression the name and the unit of the target with the worst RMSE.
+    noun: str = "row"
+    target: str = ""
     unseen: bool | None = None
     warnings: tuple[str, ...] = ()
     coverage: float | None = None
@@ -72,6 +77,7 @@ class Score:
     def to_json(self) -> dict[str, Any]:
         """This part of the object that `--json` prints."""
         facts = asdict(self)
+        del facts["noun"], facts["target"]
         for name in ("with_glitches", "whole_answers"):
             facts[name] = facts[name] and getattr(self, name).to_json()
         for name in _OF_VALUES if self.metric == "accuracy" else _OF_CLASSES:
@@ -91,7 +97,7 @@ class Score:
     @property
     def scored_rows(self) -> str:
         """What was scored, in words."""
-        kind = {True: "unseen row", False: "training row", None: "row"}[self.unseen]
+        kind = {True: "unseen ", False: "training ", None: ""}[self.unseen] + self.noun
         groups = f" from {counted(self.recordings, 'recording')}" if self.recordings else ""
         return counted(self.rows, kind) + groups
 
@@ -135,7 +141,8 @@ class Score:
 
     def _errors(self) -> str:
         span = _spans("the RMSE's interval", [self.rmse_interval], ".3g")
-        return f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}{span}"
+        errors = f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}"
+        return errors + f", in {self.target}" * bool(self.target) + span
 
     def _alarm_lines(self) -> list[str]:
         if self.alarms is None:

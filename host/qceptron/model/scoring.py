@@ -112,7 +112,10 @@ def _of_classes(data: Dataset, predicted: Floats, units: Ints) -> Score:
         if np.count_nonzero(counts) > 1 and found.sum() <= answered.max():
             commonest = quoted(prefix + classes[int(answered.argmax())])
             warnings.append(f"The model is no better than always guessing {commonest}.")
-    if never := [name for name, share in recall.items() if share == 0]:
+    never = [name for name, share in recall.items() if share == 0]
+    if never and len(recall) == 1:
+        warnings.append("Every row is novel, though these rows were taken to be healthy.")
+    elif never:
         warnings.append(f"The model never finds class {listed_names(never)}.")
     accuracy = float(right[sure].mean()) if sure.any() else None
     return Score(
@@ -149,7 +152,7 @@ def _of_values(data: Dataset, predicted: Floats, units: Ints) -> Score:
         pulls = ((squares - unexplained * spreads) / variances).mean(axis=1) / unexplained.mean()
         left = float(unexplained.mean())
         span = _around(left, np.bincount(units, pulls) / len(truth), 4 * max(1 - left, 0.25))
-        worst = squares[:, squares.mean(axis=0).argmax()]
+        worst = squares[:, (at := squares.mean(axis=0).argmax())]
         errors = _around(worst.mean(), np.bincount(units, worst / worst.mean() - 1) / len(truth), 2)
     weak = [name for name, its in zip(data.schema.targets, unexplained, strict=True) if its >= 1]
     warning = f"The model is no better than always guessing the mean of {listed_names(weak)}."
@@ -161,6 +164,7 @@ def _of_values(data: Dataset, predicted: Floats, units: Ints) -> Score:
         span and (1 - span[1], 1 - span[0]),
         warnings=(warning,) * bool(weak),
         rmse=finite(np.sqrt(worst.mean())),
+        target=data.with_unit(data.schema.targets[at], quoted),
         rmse_interval=errors and (math.sqrt(errors[0]), math.sqrt(errors[1])),
         max_error=finite(np.abs(predicted - truth).max()),
     )

@@ -7,9 +7,9 @@ import numpy as np
 from qceptron.analysis.checking import Check
 from qceptron.analysis.fitting import activate
 from qceptron.analysis.sweeping import Sweep, Trial
-from qceptron.report import boundary, charts, wording
+from qceptron.report import boundary, values, wording
 from qceptron.report.command import command
-from qceptron.report.parts import Cell, Command, HeatMap, Page
+from qceptron.report.parts import Boundary, Cell, Command, HeatMap, Page
 
 # A score this far below float gets the darkest shade.
 _WORST_LOSS = 0.2
@@ -26,9 +26,11 @@ def check_page(result: Check) -> Page:
         verdict=wording.check_verdict(result),
         mood="good" if result.separable or result.solvable else "bad",
         summary=() if first.table else first.lines,
-        boundary=boundary.of_check(result) if boundary.can_draw(data) else None,
-        charts=charts.residuals(data, {"best weights": np.transpose(fitted)}) if fitted else (),
-        sections=[first, *rest] if first.table else rest,
+        parts=[
+            *([Boundary(boundary.of_check(result))] if boundary.can_draw(data) else ()),
+            *(values.residuals(data, np.transpose(fitted)) if fitted else ()),
+            *([first, *rest] if first.table else rest),
+        ],
         notes=result.notes,
     )
 
@@ -57,13 +59,13 @@ def sweep_page(result: Sweep) -> Page:
         verdict=wording.sweep_verdict(result),
         mood="good" if result.narrowest else "bad",
         summary=wording.sweep_findings(result),
-        heat_maps=[
+        parts=[
             _grid(result, "Score", legend, score_cell),
             counts("Updates lost to rounding", "lost_updates"),
             counts("Clipped inputs", "clipped"),
             counts("Saturated values", "saturated"),
         ],
-        notes=result.plan.notes,
+        notes=result.notes,
     ).in_view_of(result.score)
 
 

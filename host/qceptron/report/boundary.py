@@ -13,9 +13,11 @@ from qceptron.data.dataset import Dataset
 from qceptron.data.far.gaps import far_values
 from qceptron.data.phrases import LISTED, listed_rows, quoted
 from qceptron.model.curves import knots_of
-from qceptron.model.view import columns_of, deciding_weights, weights_in, words_of
+from qceptron.model.view import Columns, columns_of, deciding_weights, weights_in, words_of
 from qceptron.report.ticks import ticks
 from qceptron.report.wording import is_two_sided, through_origin
+from qceptron_core import Perceptron
+from qceptron_core.layout import REJECT
 
 _POINTS = 2000
 _MOST_TARGETS = 3
@@ -55,8 +57,17 @@ class _Plot:
         with np.errstate(all="ignore"):
             return _listed(np.c_[weights[:, 0] + weights[:, 1:] @ corner, weights[:, 1:] * size])
 
-    def describe(self, frames: Sequence[dict[str, Any]], caption: str) -> dict[str, Any]:
+    def scaled_layer(self, weights: Floats, columns: Columns) -> list[list[float]]:
+        """For weights that see the inputs as these columns scale them."""
+        corner = ((self.low - columns.origin) / columns.unit - columns.centre) * columns.factor
+        return self.layer(weights, corner, self.span / columns.unit * columns.factor)
+
+    def describe(
+        self, frames: Sequence[dict[str, Any]], caption: str, model: Perceptron | None = None
+    ) -> dict[str, Any]:
         data, schema = self.data, self.data.schema
+        reject = model.words[REJECT] * 2.0 ** -model.settings["score_frac"] if model else 0
+        caption += " In the grey band, the answer is unsure." * bool(reject)
         off = np.flatnonzero((np.abs((data.values - self.low) / self.span - 0.5) > 0.5).any(axis=1))
         shuffled = np.random.default_rng(0).permutation(len(data))[:_POINTS]
         rows = dict.fromkeys([*shuffled, *off[:LISTED]])
@@ -71,6 +82,7 @@ class _Plot:
             ],
             "classes": [", ".join(names) for names in product(*schema.classes)],
             "independent": len(schema.classes[0]) == 2,
+            "reject": reject,
             "points": [self.point(row) for row in rows],
             "frames": [{"label": "", "ringed": []} | frame for frame in frames],
             "caption": caption,
@@ -82,47 +94,51 @@ class _Plot:
 
 
 def can_draw(data: Dataset) -> bool:
-    return len(data.schema.features) == 2 and 0 < len(data.schema.classes) <= _MOST_TARGETS
+    classes = data.schema.classes
+    is_labelled = len(data) > 0 and all(data.labelled) and data.schema.task_name == "classify"
+    return len(data.schema.features) == 2 and len(classes) <= _MOST_TARGETS and is_labelled
+
+
+def of_model(model: Perceptron, data: Dataset) -> dict[str, Any]:
+    plot, columns, weights = _Plot(data), columns_of(model), deciding_weights(model)
+    if model.settings["hidden"]:
+        first = weights_in(model, words_of(model), "hidden_weights")
+    elif model.settings["curves"]:
+        first, weights = _as_ramps(knots_of(model), weights)
+    else:
+        first, weights = weights, weights[:0]
+    layers = [plot.scaled_layer(first, columns), *[_listed(weights)] * bool(len(weights))]
+    frame = {"label": "After training", "fixed": layers}
+    return plot.describe([frame], "The boundary of the fixed-point model.", model)
 
 
 def of_comparison(result: Comparison) -> dict[str, Any]:
     model, plot = result.model, _Plot(result.plan.train)
-    columns = columns_of(model)
-    corner = ((plot.low - columns.origin) / columns.unit - columns.centre) * columns.factor
-    size = plot.span / columns.unit * columns.factor
-    if model.settings["hidden"]:
-        hidden = plot.layer(weights_in(model, words_of(model), "hidden_weights"), corner, size)
-        layers = [hidden, _listed(deciding_weights(model))]
-        frame = {"label": "After training", "fixed": layers}
-        return plot.describe([frame], "The fixed-point boundary of the trained hidden layer.")
-    if model.settings["curves"]:
-        ramps, weights = _as_ramps(knots_of(model), deciding_weights(model))
-        frame = {
-            "label": "After training",
-            "fixed": [plot.layer(ramps, corner, size), _listed(weights)],
-        }
-        return plot.describe([frame], "The fixed-point boundary of the trained curves.")
+    if model.settings["hidden"] or model.settings["curves"]:
+        return of_model(model, plot.data)
     shots = result.history.snapshots
     every = -(-len(shots) * shots[0].fixed.size // _MOST_NUMBERS)
     frames = []
     for shot in [*shots[:-1:every], shots[-1]]:
         label, ringed = "Before the first step", []
         if shot.row is not None:
-            row = plot.data.place(shot.row)
+            subject, ringed = f"Row {plot.data.place(shot.row)} (ringed)", [plot.point(shot.row)]
+            if shot.rehearsed is not None:
+                subject = f"The lesson of row {plot.data.place(shot.row)} rehearses a remembered "
+                subject += "row (ringed), which"
+                ringed = [[*plot.place(shot.rehearsed[:-1]), int(shot.rehearsed[-1])]]
             answered = "wrongly" if result.history.fixed_loss[shot.step - 1] else "correctly"
-            label = (
-                f"After step {shot.step:,} of {result.steps:,}. "
-                f"Row {row} (ringed) was answered {answered} before this update."
-            )
-            ringed = [plot.point(shot.row)]
-        fixed, exact = (plot.layer(weights, corner, size) for weights in (shot.fixed, shot.float))
+            label = f"After step {shot.step:,} of {result.steps:,}. {subject} was answered "
+            label += f"{answered} before this update."
+        columns = shot.columns or columns_of(model)
+        fixed, exact = (plot.scaled_layer(weights, columns) for weights in (shot.fixed, shot.float))
         frames.append({"label": label, "fixed": [fixed], "float": [exact], "ringed": ringed})
     caption = (
         "Solid is fixed point, dashed is float. Early updates come one by one, later ones spaced."
     )
     if "means" in model.spans:
         caption += " These are the running weights; the model answers with their average."
-    return plot.describe(frames, caption)
+    return plot.describe(frames, caption, model)
 
 
 def _as_ramps(knots: Floats, weights: Floats) -> tuple[Floats, Floats]:

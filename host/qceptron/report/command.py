@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ _ARRAYS = "the arrays"
 _UNNAMED = (_ARRAYS, "the data frame", "standard input")
 _STAND_INS = {"test": "TEST.csv", "model": "MODEL.qcp"}
 # For the keywords that belong to one command, and so are not among OPTIONS.
-_OWN_DEFAULTS = {"device": "sim", "teach": False}
+_OWN_DEFAULTS = dict.fromkeys(("teach", "alarm", "confidence", "novelty", "by_recording"), False)
 
 
 def command(caption: str, name: str, data: Dataset, request: Mapping[str, Any]) -> Command:
@@ -43,9 +44,18 @@ def command(caption: str, name: str, data: Dataset, request: Mapping[str, Any]) 
             remarks.append(f"{stand_in} stands for {meant}.")
             names = [stand_in]
         files[key] = names
+    if data.source not in _UNNAMED:
+        remarks.append("Files are named without their folders, so run it where they are.")
+    request = dict(request)
+    if name == "predict":  # its model comes first, and has no flag
+        files["data"][:0] = files.get("model", []) if request.pop("model") is not None else []
     words = ["qceptron", name, *("./" * file.startswith("-") + file for file in files["data"])]
+    output = request.pop("output", None) or ("new.qcp" if name in ("train", "compare") else "")
+    words += ["-o", PurePath(output).name] * bool(output)
     reading = {key: request[key] for key in request.keys() & vars(Selection())}
     selection = vars(sort_keywords(reading)[0])
+    if name == "compare" and request.get("device") == "sim":
+        del request["device"]
     for key, value in request.items():
         words += _option(key, files.get(key, selection.get(key, value)))
     return Command(caption, shlex.join(words), remarks)
@@ -57,11 +67,12 @@ def _names(paths: Sequence[str]) -> list[str]:
 
 def _option(name: str, value: Any) -> list[str]:
     known = OPTIONS.get(name)
-    flag, default = (known.flag, known.default) if known else (f"--{name}", _OWN_DEFAULTS.get(name))
+    word = known.flag if known else "--" + name.replace("_", "-")
+    default = known.default if known else _OWN_DEFAULTS.get(name)
     if value is None or (isinstance(value, str | bool | np.bool_) and value == default):
         return []
     if isinstance(value, bool | np.bool_):
-        return [flag if value else flag.replace("--", "--no-")]
+        return [word if value else word.replace("--", "--no-")]
     if name == "missing":
         texts = [f"{column}=" * bool(column) + in_full(code) for column, code in value]
     elif isinstance(value, Mapping):
@@ -69,7 +80,7 @@ def _option(name: str, value: Any) -> list[str]:
         texts = [f"{key}={_joined(entries, between)}" for key, entries in value.items()]
     else:
         texts = list(value) if known and known.kind == list[str] else [_joined(value, ",")]
-    return [word for text in texts for word in (flag, text)]
+    return [part for text in texts for part in (word, text)]
 
 
 def _joined(values: Any, between: str) -> str:

@@ -16,8 +16,35 @@ _LABEL_WIDTH = 20
 class Chart:
     title: str
     caption: str
-    # A data URL.
+    # Data URLs. A chart that can use a page's whole width has a second image for that.
     image: str
+    wide_image: str = ""
+    # Names stay out of the image, where a long one would not fit: each has a colour here.
+    legend: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    caption: str
+    # A name, its figure, and its bar's length from 0 to 1.
+    rows: Sequence[tuple[str, str, float]]
+
+
+@dataclass(frozen=True)
+class Tile:
+    heading: str
+    caption: str
+    # For each lane: its colour, and points in a box of 1000 by 100 as SVG lists them.
+    lanes: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Gallery:
+    title: str
+    caption: str
+    tiles: Sequence[Tile]
+    legend: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -45,11 +72,21 @@ class HeatMap:
 
 
 @dataclass(frozen=True)
+class Boundary:
+    """What boundary.js draws."""
+
+    drawing: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Command:
     caption: str
     # Quoted for a POSIX shell.
     line: str
     remarks: Sequence[str]
+
+
+Part = Chart | Bars | Gallery | HeatMap | Boundary | Section
 
 
 @dataclass(frozen=True)
@@ -61,11 +98,7 @@ class Page:
     mood: Mood
     # Sentences under the verdict.
     summary: Sequence[str] = ()
-    # For boundary.js.
-    boundary: dict[str, Any] | None = None
-    charts: Sequence[Chart] = ()
-    heat_maps: Sequence[HeatMap] = ()
-    sections: Sequence[Section] = ()
+    parts: Sequence[Part] = ()
     notes: Sequence[str] = field(default_factory=tuple)
 
     def in_view_of(self, score: Score | None) -> Self:

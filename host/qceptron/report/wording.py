@@ -1,13 +1,13 @@
 """The findings of `check` and `sweep` in plain words, for the terminal and the report alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from qceptron.analysis.checking import Check
 from qceptron.analysis.fitting import CURVE_TOLERANCE, LINEAR_TOLERANCE, Fit
 from qceptron.analysis.separation import Separation, Witness
-from qceptron.analysis.sweeping import Sweep, is_kept
+from qceptron.analysis.sweeping import Sweep, Trial, is_kept
 from qceptron.data.phrases import counted, in_full, listed, listed_rows, quoted
 from qceptron.learning.new_model import OUTPUT_RANGES
 from qceptron.model.scores import Score
@@ -22,6 +22,13 @@ class Section:
 
     lines: Sequence[str]
     table: Sequence[Sequence[object]] = ()
+    title: str = ""
+
+    @property
+    def is_wide(self) -> bool:
+        """A list with a title of its own leads a page."""
+        columns = len(self.table[0]) if self.table else 0
+        return columns > 4 or (bool(self.title) and columns != 2)
 
 
 def through_origin(bias: bool) -> str:
@@ -140,12 +147,21 @@ def sweep_findings(result: Sweep) -> list[str]:
     lines = []
     if result.narrowest is None:
         lines = ["Try longer words with --input-bits and --weight-bits, or a larger --tolerance."]
+    else:
+        lines = [*_edges_of_the_grid(result, result.narrowest)]
     lines += result.score.sentences() if result.score else result.float_score.warnings
     run = f"Scores are of one run, on {result.float_score.scored_rows}"
     lines.append(f"Tolerance {result.tolerance:g}. {run}: confirm with another --seed.")
     lines.append("Use this to size an ADC or an FPGA. On a board, a weight always takes 32 bits.")
     refusals = (f"Refused: {trial.refusal}." for trial in result.trials if trial.refusal)
     return [*lines, *dict.fromkeys(refusals)]
+
+
+def _edges_of_the_grid(result: Sweep, best: Trial) -> Iterator[str]:
+    for name, fewest in (("input", 2), ("weight", 4)):
+        bits = getattr(best, f"{name}_bits")
+        if fewest < bits == min(getattr(trial, f"{name}_bits") for trial in result.trials):
+            yield f"No {name}s under {bits} bits were tried, so fewer may do: see --{name}-bits."
 
 
 def _yes(answer: bool | None) -> str:

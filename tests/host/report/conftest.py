@@ -47,9 +47,10 @@ def undrawn(monkeypatch):
     """Skips the slow rendering of charts, and keeps the axes of each by its title."""
     kept = {}
 
-    def keep(axes, title, caption):
+    def keep(axes, title, caption, legend=(), is_wide=False):
         kept[title] = axes
-        return Chart(title, caption, "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>")
+        image = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"
+        return Chart(title, caption, image, "", legend)
 
-    monkeypatch.setattr(charts, "_chart", keep)
+    monkeypatch.setattr(charts, "chart", keep)
     return kept

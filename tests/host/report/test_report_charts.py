@@ -69,7 +69,7 @@ def test_long_class_names_fit_on_screen_and_in_print(classes, screen, show):
     page = show(qceptron.compare(X, np.resize(names, 120), epochs=1, holdout=0))
     page.set_viewport_size({"width": screen, "height": 740})
     assert overflow(page) == 0
-    rows, heads = (page.locator(f"[scope={of}]").all_inner_texts() for of in ("row", "col"))
+    rows, heads = (page.locator(f".heat [scope={of}]").all_inner_texts() for of in ("row", "col"))
     assert sorted(row.partition(": ")[2] for row in rows) == sorted(names)
     assert [row.partition(": ")[0] for row in rows] == heads
 

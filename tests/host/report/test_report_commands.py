@@ -93,7 +93,7 @@ def test_files_are_named_without_folders_and_kept_apart(cli, tmp_path):
     result = qceptron.compare("rows.csv", epochs=1, **files)
     text = page_text(result)
     assert "private" in " ".join(result.plan.notes) and "private" not in text
-    assert "compare rows.csv --epochs 1 --test TEST.csv --model old.qcp<" in text
+    assert "compare rows.csv -o new.qcp --epochs 1 --test TEST.csv --model old.qcp<" in text
     assert "TEST.csv stands for another rows.csv." in text
 
 
@@ -106,5 +106,5 @@ def test_a_stand_in_names_what_was_passed_from_python(data, meant, cli):
     ROWS.to_csv("DATA.csv", index=False)
     assert run_shown(cli, result)[0]["digest"] == result.digest
     passed = command("", "train", load(ROOM), {"test": ROWS, "model": result.model})
-    assert shlex.split(passed.line)[3:] == ["--test", "TEST.csv", "--model", "MODEL.qcp"]
-    assert len(passed.remarks) == 2
+    assert shlex.split(passed.line)[5:] == ["--test", "TEST.csv", "--model", "MODEL.qcp"]
+    assert len(passed.remarks) == 3

@@ -9,6 +9,7 @@
   const plot = { left: 130, top: 20, width: 810, height: 600 };
   const CELL = 2;
   const DASH = 7;
+  const UNSURE = -1;
   const INK = "#1c2530";
   const PALETTE = ["#0b62a4", "#d97400", "#1b8a5a", "#a23b9b", "#c62828", "#6d4c41", "#0097a7"];
 
@@ -16,30 +17,35 @@
   const across = (x) => plot.left + x * plot.width;
   const down = (y) => plot.top + (1 - y) * plot.height;
 
-  function classify(layers, x, y) {
+  function classify(layers, x, y, reject) {
     let nets = layers[0].map((row) => row[0] + row[1] * x + row[2] * y);
     if (layers.length > 1) {
       const units = nets;
       nets = layers[1].map((row) =>
         units.reduce((sum, unit, at) => sum + Math.max(0, unit) * row[at + 1], row[0]));
     }
+    if (reject) {
+      const [best, second] = [...nets].sort((a, b) => b - a);
+      const lead = data.independent ? Math.min(...nets.map(Math.abs)) : best - second;
+      if (lead < reject) return UNSURE;
+    }
     if (data.independent) return nets.reduce((label, net) => 2 * label + (net >= 0), 0);
     return nets.indexOf(Math.max(...nets));
   }
 
-  function regions(layers) {
+  function regions(layers, reject = 0) {
     return Array.from({ length: plot.height / CELL }, (_, row) =>
       Array.from({ length: plot.width / CELL }, (_, column) =>
-        classify(layers, (column * CELL) / plot.width, 1 - (row * CELL) / plot.height)));
+        classify(layers, (column * CELL) / plot.width, 1 - (row * CELL) / plot.height, reject)));
   }
 
   function tint(grid) {
-    pen.globalAlpha = 0.1;
     grid.forEach((labels, row) => {
       let start = 0;
       labels.forEach((label, column) => {
         if (labels[column + 1] === label) return;
-        pen.fillStyle = colour(label);
+        pen.globalAlpha = label === UNSURE ? 0.3 : 0.1;
+        pen.fillStyle = label === UNSURE ? INK : colour(label);
         pen.fillRect(plot.left + start * CELL, plot.top + row * CELL, (column + 1 - start) * CELL, CELL);
         start = column + 1;
       });
@@ -116,7 +122,7 @@
     pen.beginPath();
     pen.rect(plot.left, plot.top, plot.width, plot.height);
     pen.clip();
-    if (fixed) tint(fixed);
+    if (fixed) tint(data.reject ? regions(frame.fixed, data.reject) : fixed);
     frame.hulls?.forEach(drawHull);
     pen.restore();
     for (const point of data.points) drawRow(point, data.points.length > 50 ? 5 : 10);
@@ -136,8 +142,8 @@
 
   data.classes.forEach((name, label) => {
     const entry = document.createElement("span");
-    entry.style.color = colour(label);
-    entry.textContent = `● ${name}`;
+    entry.style.setProperty("--colour", colour(label));
+    entry.textContent = name;
     section.querySelector(".legend").append(entry, " ");
   });
   previous.addEventListener("click", () => { slider.stepDown(); draw(); });
