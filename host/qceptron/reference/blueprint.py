@@ -94,7 +94,8 @@ def sections_of(data: bytes) -> dict[str, bytes]:
     sections = defaultdict(bytes, _from_format_1(parts) if data[4] == 1 else tagged)
     if sections["memory"]:  # format 1 went on counting a class's rows once they were full
         inputs, outputs = struct.unpack_from("<2h", sections["shape"])
-        words, classes = _words(sections["memory"]), max(2, outputs)
+        words = _words(sections["memory"])
+        classes = len(_parts(sections["classes"])) or max(2, outputs)
         used = words[1 : 1 + classes]
         used[:] = np.minimum(used, (len(words) - 1 - classes) // (classes * (inputs + 1)))
         sections["memory"] = words.astype("<i4").tobytes()

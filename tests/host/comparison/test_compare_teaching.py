@@ -80,3 +80,15 @@ def test_a_novelty_that_is_a_little_off_is_caught(monkeypatch, change):
     monkeypatch.setattr(Perceptron, "novelty", lambda *given: change(right(*given)))
     result = on_this_core(*blobs(), epochs=1)
     assert result.unexplained["novelty"].row is not None and not result.passed
+
+
+def test_a_saved_alarm_with_a_full_memory_passes():
+    values = np.random.default_rng(0).normal(size=(60, 2))
+    model = qceptron.train(values, task="novelty").model
+    assert qceptron.compare(values, model=model, epochs=1).passed
+
+
+def test_lessons_say_when_they_round_the_readings():
+    values, labels = np.random.default_rng(0).random((8, 2)) * [1, 0], np.arange(8) % 2
+    result = qceptron.compare(values, labels, model=qceptron.Perceptron(2), teach=True)
+    assert "Rounded 'x1' to whole numbers" in " ".join(result.notes)
