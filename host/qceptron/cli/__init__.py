@@ -5,6 +5,7 @@ Nothing heavy is imported until a command runs, so that `--help` is quick.
 
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -83,4 +84,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Like Ctrl-C, these then let a board have its program and its model back.
+    for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
+        if signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     sys.exit(run(sys.argv[1:]))
