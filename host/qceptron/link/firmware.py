@@ -1,6 +1,7 @@
 """Firmware that has an exported header's agent. Its model is built in, and is only lent to us."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from qceptron.link.processes import C_DEVICE
 from qceptron.model.files import load_model
 from qceptron.output_files import PathLike
 from qceptron_core import Perceptron, rehearsal
+from qceptron_core.native.hatch import drop_lesson
 from qceptron_device import protocol
 from qceptron_device.commands import fold
 
@@ -42,15 +44,21 @@ class Firmware(Device):
         return "held" in self.persist(self._own_sections)
 
     def starting_from(self, given: Perceptron | PathLike | None) -> Perceptron:
-        """Its own model, or the given one with the spare classes and the memory of its export."""
-        with refused_as(DeviceError, f"the model on {self.name}: "):
-            own = Perceptron.from_bytes(self.persist(self.stored_model))
-        if given is None or not self.teaches:
-            return own if given is None else load_model(given)
-        model = load_model(given)
-        if model.classes == own.classes[: len(model.classes) or None]:
+        """Its own model, or the given one as the firmware would hold it.
+
+        That has the spare classes and the memory of its export, and its alarm and confidence.
+        """
+        own = self._opened(self.persist(self.stored_model))
+        model = own if given is None else load_model(given)
+        if given is None or model.classes != own.classes[: len(model.classes) or None]:
+            return model
+        if self.teaches:
             model = teachable(model, own.classes[len(model.classes) :])
             keep_rows(model, rehearsal.capacity(own))
+        elif model.features == own.features:
+            model.profile = own.profile
+        model.settings |= {name: own.settings[name] for name in ("logit", "persistence")}
+        drop_lesson(model)
         return model
 
     def stored_model(self) -> bytes:
@@ -61,7 +69,7 @@ class Firmware(Device):
 
     def set_model(self, data: bytes, kernel: str | None = None) -> str:
         """Raises OtherModelError if the two differ in anything that the firmware has built in."""
-        model, own = Perceptron.from_bytes(data), self._own_sections()
+        model, own = self._opened(data), self._own_sections()
         self._given = sections = image.sections_of(model)
         # What only one of them has of these takes no part.
         wanted = {tag: sections.get(tag, b"") for tag in own | sections if tag not in _NOTES}
@@ -70,8 +78,7 @@ class Firmware(Device):
         if not other:
             self._is_borrowed = True
             calm = {"held": bytes(len(own["held"]))} if "held" in own else {}
-            self._upload(image.image_of(own | calm | wanted), drop_model=True)
-            taken = self._sections(protocol.GET_MODEL)
+            taken = self._lend(own | calm | wanted)
             other = [tag for tag in wanted if wanted[tag] != taken[tag]]
         if other:
             raise OtherModelError(
@@ -82,6 +89,19 @@ class Firmware(Device):
         self._expect(model, taken)
         return C_DEVICE
 
+    def _lend(self, sections: image.Sections) -> image.Sections:
+        """Returns what it then holds. Each byte must be the one sent, or else one built in."""
+        self._upload(sent := image.image_of(sections), drop_model=True)
+        taken = self._sections(protocol.GET_MODEL)
+        each = zip_longest(image.image_of(taken), sent, image.image_of(self._own))
+        if any(byte not in others for byte, *others in each):
+            raise DeviceError(f"{self.name} does not keep the model that it is sent")
+        return taken
+
+    def _opened(self, data: bytes) -> Perceptron:
+        with refused_as(DeviceError, f"the model on {self.name}: "):
+            return Perceptron.from_bytes(data)
+
     def _expect(self, model: Perceptron, taken: image.Sections) -> None:
         """Its checksum covers a memory and a profile only if it has lessons, and then always."""
         self._other_hash = model.checksum() ^ fold(model.span("checked"))
@@ -90,7 +110,7 @@ class Firmware(Device):
 
     def stream(self, kind: int, packer: RowPacker, rows: Words) -> Iterator[tuple[int, int]]:
         for answer, checksum in super().stream(kind, packer, rows):
-            yield answer, checksum ^ self._other_hash
+            yield answer, checksum ^ self._other_hash * (kind != protocol.PUSH)
 
     def model_bytes(self) -> bytes:
         """The model that it was given, as it has changed it."""
@@ -113,7 +133,7 @@ class Firmware(Device):
 
         def give_back() -> None:
             if self._is_borrowed:
-                self._upload(image.image_of(self._own), drop_model=True)
+                self._lend(self._own)
                 self._ask(protocol.STORE)
             self._ask(protocol.QUIT)
 

@@ -96,6 +96,8 @@ def test_a_trained_model_is_checked_as_it_was_built_in(uno, cli):
         result = qceptron.compare("d.csv", device=port, epochs=1)
         assert result.passed, result.failures
         assert cli("predict m.qcp d.csv --device", port).out == cli("predict m.qcp d.csv").out
+        cli("train d.csv --model m.qcp --epochs 9 -o more.qcp")
+        assert cli("compare d.csv --model more.qcp --epochs 1 --device", port).status == 0
         for command, cause in (
             ("predict other.qcp d.csv", "from another model"),
             ("compare d.csv --teach", "export its model with --teach"),
@@ -124,3 +126,21 @@ def test_a_window_and_trims_come_through(uno):
         assert result.passed and result.windows.checked, result.failures
         pulled = qceptron.pull(port)
     assert pulled.to_bytes() == model.to_bytes()
+
+
+@pytest.mark.parametrize("teach", [False, True])
+def test_a_classifiers_window_passes_with_its_profile_in_flash_or_in_ram(uno, teach):
+    data = tones(2, 60, axes=1)
+    model = qceptron.train(*data, window=8, bands=0, features="bands", epochs=1).model
+    with uno("agent", model, teach=teach, chip="uno" if teach else None) as port:
+        assert qceptron.predict(model if teach else None, *data, device=port).passed
+
+
+def test_a_firmware_that_damages_the_model_is_never_left_to_run_on_it(uno):
+    change, said = ("= (uint8_t)given;", "= (uint8_t)(given & 254);"), []
+    with uno("agent", Perceptron(3, 3, rate=0.1), change=change) as port:
+        with pytest.raises(qceptron.DeviceError, match="does not keep the model"):
+            qceptron.compare(READINGS, LABELS, device=port, notify=said.append)
+        assert "reset it" in said[0]
+        with pytest.raises(qceptron.DeviceError, match="reset the board"):
+            qceptron.pull(port)
