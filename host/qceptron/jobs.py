@@ -33,6 +33,7 @@ from qceptron.link.firmware import Firmware
 from qceptron.link.processes import C_DEVICE
 from qceptron.model.files import check_model_output, save_model
 from qceptron.model.gates import Gates
+from qceptron.model.refining import rounding_notes
 from qceptron.output_files import MODEL, REPORT, TRACE, PathLike, check_outputs, replacing
 
 _NO_KERNELS = "--kernel needs MicroPython: C has only one"
@@ -98,6 +99,8 @@ def compare(
     ):
         if isinstance(link, Firmware) and link.is_fixed:
             plan = _plan_on(link, plan_for, chosen, request)
+        if teach or link.is_fixed:
+            plan = replace(plan, notes=plan.notes + rounding_notes(plan.model, plan.train))
         tracers: list[Observer] = []
         if file:
             tracers.append(TraceWriter(file, plan.model, plan.train.files).write)

@@ -3,6 +3,10 @@
 
 #include "model.h"
 
+#if !defined(MODEL_CLASSES) || MODEL_TARGETS > 1 || defined(MODEL_AXES)
+#error "This sketch is for a model that picks one class, and has no window. Start from agent.ino."
+#endif
+
 // YOUR PINS: a sensor for each input, and a button to ground for each class.
 int sensor_pin(int input) { return A0 + input; }
 int button_pin(int y) { return 2 + y; }
@@ -37,7 +41,7 @@ const size_t BRIEF = sizeof saved;
 #endif
 const size_t SECOND = (sizeof saved + BLOCK - 1) / BLOCK * BLOCK;
 static_assert(SECOND + BRIEF <= ROOM,
-    "The model is too big for this EEPROM: export it with --chip, or without --teach, or with fewer inputs.");
+    "The model is too big for this EEPROM: export it with --chip. If it still is, leave out --teach or some inputs.");
 typedef uint8_t Brief[BRIEF];
 bool has_learned = false;
 

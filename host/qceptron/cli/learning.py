@@ -12,6 +12,7 @@ from qceptron.cli import summaries
 from qceptron.cli.options import Data, Device, Json, Keywords, ModelOutput, Report
 from qceptron.cli.terminal import print_json, print_result, progress_bar, say, table, warn
 from qceptron.data.option import Heading
+from qceptron.data.phrases import counted
 
 _training = partial(typer.Option, rich_help_panel=Heading.TRAINING)
 Teach = Annotated[bool, _training("--teach", help="Pass the rows to teach in place of learn.")]
@@ -177,9 +178,11 @@ def export(
     """Write a model as one Python file or C header that predicts and keeps learning."""
     from qceptron.exporting.teachable import teachable
     from qceptron.model.files import HOLDS_READINGS, holds_readings
+    from qceptron.model.footprint import chip_named, doubts_about
     from qceptron_core.rehearsal import capacity
 
-    later = int(spare) if spare.isdecimal() else [*filter(None, map(str.strip, spare.split(",")))]
+    names = [*filter(None, map(str.strip, spare.split(",")))]
+    later = int(spare) if spare.removeprefix("-").isdecimal() else names
     name = qceptron.export(
         model, output, viper=viper, whole=whole, teach=teach, spare=later, chip=chip, agent=agent
     )
@@ -191,7 +194,8 @@ def export(
     exported = teachable(model, later, chip, agent) if teach else qceptron.load_model(model)
     rows = summaries.sizes(exported, teach, agent)
     if teach and exported.classes:
-        memory = f"{capacity(exported)} rows for each of {', '.join(exported.classes)}"
+        memory = f"{counted(capacity(exported), 'row')} for each of {', '.join(exported.classes)}"
         rows.insert(0, ("Memory", memory))
         warn(*[HOLDS_READINGS] * holds_readings(exported))
     say(*table(rows, 2))
+    warn(*doubts_about(exported, chip_named(chip), agent) if chip else ())

@@ -32,6 +32,8 @@ def teachable(
     with refused_as(InputError):
         require_one_target(model)
         for name in [spare] if isinstance(spare, str) else spare:
+            if name in (*model.classes, "unsure"):
+                raise InputError(f"a spare class needs a name of its own, and {name!r} is taken")
             model.add_class(name)
     ready_for_teaching(model)
     if chip:

@@ -39,7 +39,7 @@ from qceptron.model.novelty import as_answers, has_profile, novelty_of
 from qceptron.model.off_scale import off_scale_notes
 from qceptron.model.ranking import ranking_of
 from qceptron.model.recordings import recording_answers, with_recordings
-from qceptron.model.refining import reading_finely
+from qceptron.model.refining import reading_finely, rounding_notes
 from qceptron.model.scores import Score
 from qceptron.model.scoring import score
 from qceptron.model.unscored import lost_in_reading
@@ -240,8 +240,10 @@ def predict(
     """
     selection = sort_keywords(options, "predict")[0]
     check_outputs([(output, None), (report, REPORT)], [*input_files(data), model])
-    if model is None and (device is None or reject is not None):
-        raise InputError("name a model file, or use a board's stored model as it is with --device")
+    if model is None and device is None:
+        raise InputError("name a model file, or use a board's stored model with --device")
+    if model is None and reject is not None:
+        raise InputError("--reject cannot change a board's stored model: name a model file")
     source = source_of(data, y)
     gates, mismatch = Gates(min_score, max_error), None
     asked = {"model": model, "device": device, "reject": reject, "output": output, "alarm": alarm}
@@ -278,15 +280,16 @@ def predict(
             note = f"No row has the label {core.classes[0]!r}, so the alarms are not scored."
             rows_read = replace(rows_read, targets=None, notes=(*rows_read.notes, note))
         gates.check_usable(rows_read)
-        off_scale = off_scale_notes(core, rows_read, stream)
+        off_scale = tuple(off_scale_notes(core, rows_read, stream))
         rounded = inference.whole_answers(core, rows_read)
         if device is not None and not link:
             link = stack.enter_context(reach(device, timeout, notify))
             if isinstance(link, Firmware) and link.is_fixed:
                 core = link.starting_from(core)
         # Firmware answers in the whole numbers that it has built in.
-        is_fixed = link and link.is_fixed
-        if not is_fixed and stack.enter_context(reading_finely(core, rows_read, answers=True)):
+        if link and link.is_fixed:
+            off_scale = (*off_scale, *rounding_notes(core, rows_read))
+        elif stack.enter_context(reading_finely(core, rows_read, answers=True)):
             kernel = None  # the device needs the changed model
         rows = rows_of(core, rows_read, labelled=False)
         clipped = inference.clipped_inputs(core, rows)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -64,6 +65,7 @@ _CHIPS = {
 }
 # The sketch saves a model with 8 more bytes, and again without its memory.
 _SEAL_BYTES = 8
+_FEW_ROWS = 4
 # Of a chip, the share that a model may take. The rest is for the program around it, which needs
 # no more flash than the sketch's 2.5 KB.
 _SHARE = 0.75
@@ -168,7 +170,7 @@ def chip_named(name: str) -> str:
 
 def rows_for(model: Perceptron, chip: str, agent: bool) -> int:
     """The most of its rows a class that fit the RAM, and the EEPROM too if any number does."""
-    size, (_, ram, _, eeprom) = c_size(model, True, agent), _CHIPS[chip]
+    size, ram = c_size(model, True, agent), _CHIPS[chip][1]
     rows, row_bytes = rehearsal.capacity(model), 4 * len(model.classes) * model.network.width
     fitting = rows + int((_SHARE * ram * _KB - size.ram - size.stack) // row_bytes)
     if fitting < 1:
@@ -176,9 +178,23 @@ def rows_for(model: Perceptron, chip: str, agent: bool) -> int:
             f"with lessons, this model is too big for the RAM of the {chip}: use fewer inputs or "
             "classes, or leave out --teach"
         )
-    saved = 2 * (_model_bytes(model, True) + _SEAL_BYTES) - 4 * len(model.memory)
-    savable = rows + int((eeprom * _KB - saved) // row_bytes)
+    savable = rows + _eeprom_left(model, chip) // row_bytes
     return min(rows, fitting, savable if savable > 0 else rows)
+
+
+def doubts_about(model: Perceptron, chip: str, agent: bool) -> Iterator[str]:
+    """For a model that is exported with lessons or trims."""
+    if chip not in c_size(model, True, agent).fits:
+        yield f"By these estimates, it does not fit the {chip}."
+    if model.classes and _CHIPS[chip][3] and _eeprom_left(model, chip) < 0:
+        yield f"It is too big for the learner sketch to save on the {chip}: use fewer inputs."
+    if model.classes and rehearsal.capacity(model) < _FEW_ROWS:
+        yield "With so little memory, a lesson for one class may undo part of another."
+
+
+def _eeprom_left(model: Perceptron, chip: str) -> int:
+    saved = 2 * (_model_bytes(model, True) + _SEAL_BYTES) - 4 * len(model.memory)
+    return int(_CHIPS[chip][3] * _KB - saved)
 
 
 def _model_bytes(model: Perceptron, teach: bool) -> int:

@@ -171,6 +171,8 @@ def test_trouble_with_the_compiler_is_the_devices(cli, monkeypatch, variables, c
         ("export d.csv -o m.h", "not a qceptron model"),
         ("compare d.csv --device c --kernel viper", "needs MicroPython"),
         ("export m.qcp -o m.h --spare 2", "go with --teach"),
+        ("export m.qcp -o m.h --teach --spare 1,2", "'1' is taken"),
+        ("export m.qcp -o m.h --teach --spare -1", "a number of them"),
         ("export m.qcp -o m.h --teach --chip z80", "choose one of"),
         ("export m.qcp -o m.h --teach --chip attiny85", "too big for the RAM"),
         ("export m.qcp -o m.h --teach --spare 62", "must be from 1 to 64"),

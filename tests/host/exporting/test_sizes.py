@@ -38,3 +38,13 @@ def test_the_commands_name_the_chips_that_fit(cli):
     assert large["c"]["fits"] == ["RP2040", "ESP32"]
     assert "ESP32" not in large["micropython"]["fits"]
     assert "fits: RP2040, ESP32\n" in cli("export large.qcp -o large.h").out
+
+
+def test_a_chip_that_cannot_save_or_hold_the_model_is_named(cli):
+    def said(model, chip):
+        qceptron.save_model(model, "m.qcp")
+        return cli("export m.qcp -o m.h --teach --agent --chip", chip).err
+
+    assert not said(Perceptron(3, 3), "uno")
+    assert "too big for the learner sketch" in said(Perceptron(6, 3), "uno")
+    assert "does not fit the ATtiny85" in said(Perceptron(1, rule="lms"), "attiny85")
