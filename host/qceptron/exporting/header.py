@@ -1,17 +1,12 @@
 """Writes a C header from the templates and the translated core."""
 
 import re
-import textwrap
-from collections.abc import Iterable, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from qceptron.exporting import image, self_test
 from qceptron.exporting.facts import facts_of
 from qceptron.exporting.places import translated
+from qceptron.exporting.templating import environment, template_text, wrapped
 from qceptron.model.files import load_model
 from qceptron.output_files import PathLike
 from qceptron.translate.c import BIG_OPERATORS, OPERATORS, Place
@@ -22,7 +17,6 @@ from qceptron_core.teaching import refitting
 from qceptron_core.teaching.preparing import logit_of
 from qceptron_device import protocol
 
-_WIDTH = 100
 _OWN = "This model's sizes and number format. None is a setting to tune."
 _COMMON = "The places of words in the header and the tables, and the arithmetic's constants."
 _OWN_PREFIXES = (
@@ -38,8 +32,6 @@ _CHIPS = {
     "__x86_64__": "x86_64", "__aarch64__": "aarch64",
 }  # fmt: skip
 _LATEST = ("inputs", "targets", "scores")
-# All else in a name is escaped, and so is the start of the templates' own prefix.
-_UNSAFE = re.compile(rb"[^A-Za-z0-9 _.,:;+=<>()\[\]%#!'|&~^/-]|(?<=[qQ][cC])_")
 
 
 def header_text(
@@ -49,10 +41,10 @@ def header_text(
     model = load_model(source)
     variables = _variables_of(model, teach, agent)
     program = variables["program"]
-    text = _environment().get_template("header.h").render(variables)
+    text = environment().get_template("header.h").render(variables)
     values = _constants_of(model) | program.constants
     used = {key: values[key] for key in sorted(re.findall(r"\bQC_(\w+)", text)) if key in values}
-    listed = _wrapped([f"QC_{key}" for key in used], 4)
+    listed = wrapped([f"QC_{key}" for key in used], 4)
     tables = [word for place in program.tables.values() for word in place.items]
     used["RIGHT_HASH"] = self_test.right_hash(model, [*used.values(), *tables], teach)
     used.pop("UNSURE", None)  # names.h has it
@@ -85,11 +77,13 @@ def _defines(values: dict[str, int]) -> str:
 
 def program_text(model: Perceptron, name: str, **more: Any) -> str:
     """The program through which `--device c` runs a header."""
-    return _named(_environment().get_template("program.c").render(facts_of(model) | more), name)
+    return _named(environment().get_template("program.c").render(facts_of(model) | more), name)
 
 
 def _variables_of(model: Perceptron, teach: bool, agent: bool) -> dict[str, Any]:
-    own = OPERATORS + "".join(str(_template(name)) for name in ("names.h", "calls.h", "agent.h"))
+    own = OPERATORS + "".join(
+        str(template_text(name)) for name in ("names.h", "calls.h", "agent.h")
+    )
     macros = [*re.findall(r"#define QC_(\w+)", own), "H_INCLUDED", "RIGHT_HASH"]
     program, roots = translated(model, dict.fromkeys(macros) | _constants_of(model), teach, agent)
     members = [place for place in program.places if place.owner == "m"]
@@ -136,65 +130,3 @@ def _named(text: str, name: str) -> str:
     return re.sub(
         r"\b(qc|QC)_", lambda found: (name if found[1] == "qc" else name.upper()) + "_", text
     )
-
-
-def _template(name: str) -> str | None:
-    """Jinja's own line statements would swallow the blank lines that follow them."""
-    if not (path := Path(__file__).with_name("templates") / name).exists():
-        return None
-    return re.sub(r"(?m)^//% (.*)", r"{% \1 %}", re.sub(r"(?m)^//#.*\n", "", path.read_text()))
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_template),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        variable_start_string="${",
-        variable_end_string="}",
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"table": _table, "listed": _numbers, "strings": _strings}
-    environment.filters["bytes"] = lambda parts: _wrapped(map(str, b"".join(parts)), 4)
-    environment.tests["bytes"] = lambda piece: isinstance(piece, bytes)
-    return environment
-
-
-def _wrapped(items: Iterable[str], indent: int) -> str:
-    margin = " " * (indent + 4)
-    lines = textwrap.wrap(", ".join(items), _WIDTH, initial_indent=margin, subsequent_indent=margin)
-    return "\n".join(["{", *lines, " " * indent + "}"])
-
-
-def _table(place: Place, indent: int = 0) -> str:
-    """Each row starts a line."""
-    words, margin = [f"{word}," for word in place.items], " " * (indent + 4)
-    length = place.row_length or len(words)
-    rows = (" ".join(words[at : at + length]) for at in range(0, len(words), length))
-    lines = (
-        textwrap.fill(row, _WIDTH, initial_indent=margin, subsequent_indent=margin) for row in rows
-    )
-    return "\n".join(["{", *lines, " " * indent + "}"])
-
-
-def _initialiser(items: Iterable[str]) -> str:
-    """As a macro's text. An item is never split."""
-    lines = [""]
-    for item in items:
-        if lines[-1] and len(lines[-1] + item) > _WIDTH - 36:
-            lines.append("")
-        lines[-1] += f" {item},"
-    return "{" + " \\\n   ".join(lines).strip(" ,") + "}"
-
-
-def _numbers(values: Sequence[float]) -> str:
-    return _initialiser(
-        [str(int(n)) if n == int(n) and abs(n) < 2**15 else repr(n) for n in values]
-    )
-
-
-def _strings(names: Sequence[str]) -> str:
-    """Users' text appears only here, where three octal digits leave no byte any meaning to C."""
-    escaped = (_UNSAFE.sub(lambda found: b"\\%03o" % found[0][0], name.encode()) for name in names)
-    return _initialiser([f'"{text.decode()}"' for text in escaped])

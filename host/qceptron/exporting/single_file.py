@@ -9,8 +9,8 @@ import jinja2
 
 from qceptron.exporting import saved, self_test
 from qceptron.exporting.facts import facts_of
-from qceptron.exporting.header import _environment, _template
 from qceptron.exporting.single_file_code import Code
+from qceptron.exporting.templating import environment, template_text
 from qceptron.model.files import load_model
 from qceptron.output_files import PathLike
 from qceptron.translate import viper_module
@@ -27,7 +27,7 @@ _WIDTH = 88
 def single_file_text(source: Perceptron | PathLike, name: str, viper: bool, whole: bool) -> str:
     model = load_model(source)
     facts = facts_of(model)
-    code = Code(model, viper, re.findall(r"\b_\w+", _template(_TEMPLATE) or ""))
+    code = Code(model, viper, re.findall(r"\b_\w+", template_text(_TEMPLATE) or ""))
     tables = [place for place in code.places if not place.owner]
     text = _compiled_template().render(
         facts | self_test.CONSTANTS,
@@ -51,8 +51,8 @@ def single_file_text(source: Perceptron | PathLike, name: str, viper: bool, whol
 
 @cache
 def _compiled_template() -> jinja2.Template:
-    environment = _environment().overlay()
-    environment.filters = environment.filters | {
+    templates = environment().overlay()
+    templates.filters = templates.filters | {
         "variable": name_of,
         "comment": lambda text: "\n".join(comment(text)),
         "literal": _literal,
@@ -60,7 +60,7 @@ def _compiled_template() -> jinja2.Template:
         "rows": _rows,
         "part": _part,
     }
-    return environment.get_template(_TEMPLATE)
+    return templates.get_template(_TEMPLATE)
 
 
 def _contents(code: Code, place: Place) -> str:
