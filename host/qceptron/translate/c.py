@@ -76,7 +76,7 @@ class Program:
         """
         self._taken = taken
         self.places, self.owners, self._labels = list(places), owners, labels
-        self._starts = [(p, _address_of(p.items), memoryview(p.items)) for p in self.places]
+        self._starts = [(p, address_of(p.items), memoryview(p.items)) for p in self.places]
         self.constants: dict[str, int] = {}
         self.tables: dict[str, Place] = {}
         # For each function: the owners that it takes, and whether it writes to each.
@@ -111,7 +111,7 @@ class Program:
         """With the index there of the buffer's first item, since it may be a view of a part."""
         if buffer.kind == "table":
             return Place("", buffer.what.lower(), buffer.known), 0
-        address = _address_of(buffer.known)
+        address = address_of(buffer.known)
         for place, start, items in self._starts:
             if 0 <= (offset := address - start) < items.nbytes:
                 return place, offset // items.itemsize
@@ -275,7 +275,7 @@ class _Writer(Expressions):
         return f"{place} = {self._converted(value, kind)}"
 
 
-def _address_of(buffer: Any) -> int:
+def address_of(buffer: Any) -> int:
     return np.frombuffer(buffer, np.uint8).ctypes.data
 
 

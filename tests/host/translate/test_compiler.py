@@ -1,15 +1,20 @@
-"""Random programs give the same results in Python, in viper, in Thumb code and in C."""
+"""Random programs give the same results in Python, viper, Thumb code, C and JavaScript."""
 
 import importlib.util
+import json
+import shutil
+import subprocess
 import sys
 import textwrap
 from array import array
+from types import SimpleNamespace
 
 import pytest
 
 import c_targets
 from qceptron.translate.bundle import compiled
 from qceptron.translate.c import OPERATORS, Place, Program
+from qceptron.translate.javascript import javascript_of, record_of
 from qceptron.translate.python import PlainModule, name_of
 from qceptron.translate.reader import Reader
 from qceptron.translate.source import slots_of
@@ -18,7 +23,7 @@ from qceptron.translate.tree import INT, Node
 from qceptron.translate.viper import Viper
 from qceptron.translate.viper_module import OPENING, ViperModule
 from support import random_programs
-from support.interpreters import UNIX, run_on, run_on_cortex_m3
+from support.interpreters import UNIX, needs, run_on, run_on_cortex_m3
 from support.microbit import Mirror
 
 SEEDS = range(30)
@@ -136,6 +141,29 @@ def placed(start, items):
 def test_the_viper_of_a_single_file(module):
     printed = run_on(UNIX[0], *(viper_module_of(module, seed) for seed in SEEDS[:8]))
     assert list(map(int, printed.split())) == in_python(module, SEEDS[:8])
+
+
+def test_javascript(module):
+    needs(shutil.which("node"), "Node")
+    scripts, found = [], []
+    for seed in SEEDS:
+        state, code = (
+            module.make(seed),
+            javascript_of({"main": Reader().read(main_of(module, seed))}),
+        )
+        scripts.append(f"""{{
+            const words = Int32Array.from({list(state.left)}), code = {code};
+            const state = {record_of(state, state.left)};
+            const results = {list(GIVEN)}.map((given) => Number(code.main(state, given)));
+            const buffers = [state.left, state.right, state.flags].map((items) => [...items]);
+            console.log(JSON.stringify([results, ...buffers]));
+        }}""")
+    script = "'use strict';" + "".join(scripts)
+    printed = subprocess.check_output(["node"], input=script, text=True, timeout=60)
+    for results, left, right, flags in map(json.loads, printed.splitlines()):
+        state = SimpleNamespace(left=left, right=right, flags=flags)
+        found += module.results(lambda _, n, results=results: results[GIVEN.index(n)], state)
+    assert found == in_python(module)
 
 
 def thumb_of(module, architecture):
