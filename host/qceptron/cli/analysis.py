@@ -1,5 +1,6 @@
 """The commands that answer questions before anything is flashed."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -61,6 +62,10 @@ def demo(
     ] = None,
     device: Device = "sim",
     json: Json = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Write the lab, a page for pupils' browsers."),
+    ] = None,
 ) -> None:
     """Work through textbook examples, or your own table, step by step.
 
@@ -68,7 +73,7 @@ def demo(
     """
     from qceptron.demonstration.narration import narrate
 
-    result = qceptron.demo(files or None, device=device, notify=warn, **options)
+    result = qceptron.demo(files or None, report=report, device=device, notify=warn, **options)
     warn(*result.notes)
     lines = []
     for section in narrate(result):

@@ -12,14 +12,18 @@ from qceptron.analysis.separation import Separation, Separator
 from qceptron.comparison.result import Comparison
 from qceptron.data.dataset import Dataset
 from qceptron.data.load import load
+from qceptron.data.phrases import counted
 from qceptron.data.selection import Selection
 from qceptron.demonstration.by_hand import Exercise, Working, float_departure, work_out
+from qceptron.demonstration.lab import write_lab
+from qceptron.demonstration.lab_lessons import own_lesson, textbook_lessons
 from qceptron.demonstration.on_device import DeviceRun, compare_table, repeat
 from qceptron.errors import InputError
 from qceptron.learning.keywords import Data, DemoKeywords, spelled_out
 from qceptron.learning.options import Options, flag, sort_keywords
 from qceptron.learning.plan import source_of
 from qceptron.link.connection import DEFAULT_TIMEOUT, Notify
+from qceptron.output_files import REPORT, PathLike, check_outputs
 
 _DEFAULT_EPOCHS, _MOST_ROWS, _MOST_STEPS = 100, 500, 100_000
 _HIDDEN_UNITS, _HIDDEN_STEPS = 8, 4000
@@ -123,6 +127,7 @@ def demo(
     data: Data | None = None,
     y: ArrayLike | None = None,
     *,
+    report: PathLike | None = None,
     device: str = "sim",
     timeout: float = DEFAULT_TIMEOUT,
     notify: Notify | None = None,
@@ -133,6 +138,8 @@ def demo(
     Args:
         data, y: a small table with two classes, which is taken in order and unscaled.
             With none, the examples are a single step, AND and XOR.
+        report: where to write the lab, a page on which pupils move the points and step the rule.
+            It needs no network. A table for it has two inputs.
         device, timeout, notify: as for `compare`.
         options: those of `qceptron demo`, such as `rate` and `init`. They need a table.
 
@@ -148,12 +155,15 @@ def demo(
     if data is None:
         if options:
             raise InputError(f"{flag(next(iter(options)))} goes with a table: demo FILE")
-        return Demo(
-            tuple(
-                _lesson(title, load((rows, targets), Selection(task="classify")), chosen, link)
-                for title, (rows, targets, chosen) in _EXAMPLES.items()
-            )
+        check_outputs([(report, REPORT)], [])
+        lessons = tuple(
+            _lesson(title, load((rows, targets), Selection(task="classify")), chosen, link)
+            for title, (rows, targets, chosen) in _EXAMPLES.items()
         )
+        if report is not None:
+            one_step, both, either = (lesson.exercise for lesson in lessons)
+            write_lab(textbook_lessons(one_step, both, either, _HIDDEN_UNITS), report)
+        return Demo(lessons)
     table = load(source_of(data, y), replace(selection, keep_all=True))
     if [len(classes) for classes in table.schema.classes] != [2]:
         raise InputError(f"{table.source}: demo needs one target with two classes; use compare")
@@ -161,7 +171,16 @@ def demo(
         raise InputError(
             f"demo works through at most {_MOST_ROWS} rows and {_MOST_STEPS:,} steps: use compare"
         )
-    return Demo((_lesson(table.source, table, chosen, link),), table.notes)
+    check_outputs([(report, REPORT)], table.files.paths)
+    if report is not None and len(table.schema.features) != 2:
+        inputs = counted(len(table.schema.features), "input")
+        raise InputError(
+            f"{table.source} has {inputs}, but the lab draws two: choose two, or leave out --report"
+        )
+    lesson = _lesson(table.source, table, chosen, link)
+    if report is not None:
+        write_lab([own_lesson(table, lesson.exercise)], report)
+    return Demo((lesson,), table.notes)
 
 
 def _lesson(title: str, data: Dataset, options: Options, link: dict[str, Any]) -> WorkedExample:
