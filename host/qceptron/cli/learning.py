@@ -15,6 +15,7 @@ from qceptron.data.option import Heading
 from qceptron.data.phrases import counted
 
 _training = partial(typer.Option, rich_help_panel=Heading.TRAINING)
+_answers = partial(typer.Option, rich_help_panel=Heading.ANSWERS)
 Teach = Annotated[bool, _training("--teach", help="Pass the rows to teach in place of learn.")]
 Trace = Annotated[
     Path | None, _training(metavar="FILE.csv", help="Write a CSV with a row for each step.")
@@ -94,16 +95,16 @@ def predict(
         typer.Option(metavar="DEVICE", help="Predict on this device, and check its answers."),
     ] = None,
     confidence: Annotated[
-        bool, typer.Option("--confidence", help="Add a column with each answer's confidence.")
+        bool, _answers("--confidence", help="Add a column with each answer's confidence.")
     ] = False,
     alarm: Annotated[
-        bool, typer.Option("--alarm", help="Add columns for the alarm, and the input to blame.")
+        bool, _answers("--alarm", help="Add columns for the alarm, and the input to blame.")
     ] = False,
     novelty: Annotated[
-        bool, typer.Option("--novelty", help="Add a column with each row's novelty.")
+        bool, _answers("--novelty", help="Add a column with each row's novelty.")
     ] = False,
     by_recording: Annotated[
-        bool, typer.Option("--by-recording", help="Give one answer for each recording.")
+        bool, _answers("--by-recording", help="Give one answer for each recording.")
     ] = False,
     report: Report = None,
     json: Json = False,

@@ -139,6 +139,7 @@ class Dataset:
         return np.asarray(~np.isnan(self.targets).any(axis=1))
 
     def with_unit(self, column: str, written: Callable[[str], str] = str) -> str:
+        """A column's name, with its unit in brackets unless the name has that already."""
         unit = self.units.get(column)
         return written(column) + f" ({unit})" * bool(unit and unit not in column)
 

@@ -20,6 +20,7 @@ class Heading(StrEnum):
     """The sections of `--help`, in order."""
 
     COMMON = "Common options"
+    ANSWERS = "The answers"
     DATA = "Reading the data"
     SIGNAL = "Raw readings"
     SCORE = "Scoring"

@@ -69,8 +69,8 @@ def test_check_names_the_files_of_its_witnesses(cli):
 @pytest.mark.parametrize(
     ("given", "shown"),
     [
-        ("{0}/data/ --test {0}/later", "data --epochs 1 --test later"),
-        ("{0}/data/down.1.csv {0}/data/=up.1.csv", "down.1.csv =up.1.csv --epochs 1"),
+        ("{0}/data/ --test {0}/later", "data -o new.qcp --epochs 1 --test later"),
+        ("{0}/data/down.1.csv {0}/data/=up.1.csv", "down.1.csv =up.1.csv -o new.qcp --epochs 1"),
     ],
 )
 def test_a_report_repeats_the_run(cli, given, shown):
