@@ -1,8 +1,9 @@
 """The typed tree that the reader makes of the integer subset, and that the renderers write out."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 # A node's type is one of these, or a record's class. TEST can only be tested, as `count and age`.
@@ -50,10 +51,12 @@ class Node:
     known: Any = field(default=None, compare=False)
     number: int | None = None
 
-    def walk(self) -> "Iterator[Node]":
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+    def walk(self) -> "tuple[Node, ...]":
+        return (self, *self._below)
+
+    @cached_property
+    def _below(self) -> "tuple[Node, ...]":
+        return tuple(node for arg in self.args for node in arg.walk())
 
     def has(self, *kinds: str) -> bool:
         return any(node.kind in kinds for node in self.walk())

@@ -104,6 +104,7 @@ def replay_in_c(name, case, model):
     return "{" + start + "\n".join(code) + "}\n", numbers
 
 
+@pytest.mark.long
 def test_the_vectors_give_their_results_under_the_sanitizers(tmp_path):
     """All of the models live in one program."""
     models = {f"m{at}": model_of(case) for at, case in enumerate(CASES)}
