@@ -1,6 +1,6 @@
 """Photographs a report in chromium: report_screenshot.py PAGE.html OUT.png [WIDTH [HEIGHT]].
 
-docs/images/report.png is 1100 by 1442, cut to 256 colours, of the page from:
+docs/images/report.png is 1100 by 1430, cut to 256 colours, of the page from:
 qceptron compare examples/room.csv --drop temperature --drop humidity --report PAGE.html
 """
 
