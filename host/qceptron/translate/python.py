@@ -5,6 +5,7 @@ compiler needs no room for comments.
 """
 
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
 from qceptron.translate.c import Place
@@ -34,7 +35,7 @@ def name_of(place: Place) -> str:
     return "_" + (place.name if place.owner else place.name.upper())
 
 
-class Module:
+class Module(ABC):
     """The text of some statements, each of which ends a function, and of all that they call."""
 
     def __init__(self, roots: Mapping[str, Node], taken: Iterable[str]) -> None:
@@ -61,11 +62,11 @@ class Module:
         self._written.update(new)
         return ["\n".join(self._definition(function)) for function in new]
 
-    def body(self, root: str) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def body(self, root: str) -> str: ...
 
-    def _definition(self, function: Function) -> list[str]:
-        raise NotImplementedError
+    @abstractmethod
+    def _definition(self, function: Function) -> list[str]: ...
 
 
 class PlainModule(Module):
