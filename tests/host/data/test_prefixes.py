@@ -215,8 +215,11 @@ def test_remark_of_several_lines_has_no_prefix(write):
     assert data.values.tolist() == [[1.5], [2.5], [3.5]]
 
 
-def test_label_that_ends_like_a_terminator(write):
-    assert load(write("1.5,C#\n" * 3 + "2.5,C\n")).schema.classes == (("C", "C#"),)
+@pytest.mark.parametrize("label", ["C#", "stop!", "go ->", "->", "left <b>&", "US$", "class 1!"])
+@pytest.mark.parametrize("end", ["", ";"])
+def test_label_that_ends_like_a_terminator(write, label, end):
+    text = f"1.5,{label}{end}\n" * 300 + f"2.5,C{end}\n"
+    assert {*load(write(text)).schema.classes[0]} == {"C", label}
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,9 @@ _MESSAGE = "//"
 _BOOT_LINES = 100
 _BANNER = re.compile(r"\s*[-=~*]{3,}+(?: ?[^\W\d]{2}|\W*+\w.*[-=~*]{3}\s*$)")
 _WARNING = re.compile(r"\b(?:[WE]|(?i:warn(?:ing)?|wrn|err(?:or)?|critical))\b")
+# These are part of a label, as in "stop!" or "->". A file's head may hold that one label alone.
+_SIGNS = "$!>&~@*"
+_LAST_IS_LABEL = re.compile(r"[,;\t|](?! *[-+.]?\d)[^,;\t|:=]+$")
 
 # The names on a line, and how many numbers it has.
 Shape = tuple[frozenset[str], int]
@@ -172,5 +175,9 @@ def _usual_lines(lines: list[Numbered]) -> list[Numbered]:
 def _usual_terminator(texts: list[str]) -> str:
     """The mark that ends most rows. One that also parts their cells is a trailing separator."""
     rows = [split_terminator(text) for text in texts if re.search(r"\d", text)]
-    marks = Counter(mark for rest, mark in rows if not (mark[-1:] in ",;|" and mark[-1:] in rest))
+    marks = Counter(
+        mark.lstrip(_SIGNS) if _LAST_IS_LABEL.search(rest) else mark
+        for rest, mark in rows
+        if not (mark[-1:] in ",;|" and mark[-1:] in rest)
+    )
     return next((mark for mark, count in marks.items() if 2 * count > len(rows)), "")
