@@ -1,6 +1,7 @@
 """The lab in Chromium, as a pupil uses it."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -308,6 +309,24 @@ def test_a_step_brings_the_plane_out_from_under_the_buttons(visit):
     page.tap("#step")
     plane, step = (page.locator(name).bounding_box() for name in ("#plane", "#step"))
     assert 0 <= plane["y"] <= step["y"] - plane["height"] and step["y"] + step["height"] <= 660
+    page.locator("#format").scroll_into_view_if_needed()
+    assert page.locator("#step").bounding_box() == step
+
+
+def test_a_run_goes_on_after_a_drag(visit):
+    page = visit()
+    choose(page, HIDDEN)
+    press(page, "#run")
+    page.locator("#points button").last.drag_to(page.locator("#ground"), force=True)
+    assert points(page)[-1][:2] != (1, 1) and page.text_content("#run") == "Pause"
+
+
+def test_a_coarse_chips_sums_add_up(visit):
+    page = visit()
+    choose(page, FEWER_BITS)
+    give_bits(page, 6)
+    page.evaluate("replay({steps: 30})")
+    assert re.search(r"0\.0625 \+ 0\.1\W+1\W+1 =\s0\.1625,", page.inner_text("#nudge"))
 
 
 def test_a_teachers_table_keeps_its_names_as_text(visit, cli, tmp_path):

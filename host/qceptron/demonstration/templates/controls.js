@@ -5,16 +5,19 @@ const FILE = "points.csv";
 let run, plane, timer = 0, drag = null;
 
 function show(milliseconds = 0) {
+  decimals = run.chip === run.lesson.chips[0] ? 3 : 4;
   plane.draw(run, milliseconds);
   writeWorking(run);
   // A disabled button would drop the keyboard's focus.
   byId("step").ariaDisabled = byId("run").ariaDisabled = run.isOver;
   byId("back").ariaDisabled = byId("rewind").ariaDisabled = !run.steps;
+  byId("saving").hidden = !run.points.length;
   const epochs = Math.max(1, run.epoch), { rate } = run.lesson;
-  byId("command").textContent = `qceptron compare ${FILE} --epochs ${epochs} ${run.chip.options}`;
+  byId("command").textContent = `qceptron compare ${FILE} --trace steps.csv --epochs ${epochs} ${run.chip.options}`;
   byId("repeats").textContent =
     `Where qceptron is installed, this command takes the saved points to the end of epoch ${epochs}, ` +
-    "and reaches the same integers." + (run.chip.rate === rate ? "" : ` Its rate is the chip’s nearest to ${rate}.`);
+    "and reaches the chip’s weights. The last row of steps.csv has them." +
+    (run.chip.rate === rate ? "" : ` Its rate is the chip’s nearest to ${rate}.`);
   byId("copy").textContent = "Copy command";
 }
 
@@ -107,7 +110,7 @@ byId("points").onpointerdown = (event) => {
   if (event.button || !event.isPrimary) return;
   const x = plane.inputsUnder(event);
   const point = run.points.reduce((a, b) => (distance(a.x, x) < distance(b.x, x) ? a : b));
-  drag = { point, from: [event.clientX, event.clientY], steps: run.steps, hasMoved: false };
+  drag = { point, from: [event.clientX, event.clientY], steps: run.steps, hasMoved: false, wasRunning: timer };
   buttonOf(point).setPointerCapture(event.pointerId);
 };
 byId("points").onpointermove = (event) => {
@@ -117,9 +120,10 @@ byId("points").onpointermove = (event) => {
 };
 byId("points").onpointerup = byId("points").onpointercancel = (event) => {
   if (!drag || !event.isPrimary) return;
-  const { point, hasMoved } = drag;
+  const { point, hasMoved, wasRunning } = drag;
   drag = null;
   if (!hasMoved && event.type === "pointerup") tap(point);
+  if (wasRunning && !timer && !run.isOver) play();
 };
 // A click with no pointer comes from Enter, Space or a screen reader.
 byId("points").onclick = (event) => event.detail || event.pointerType || tap(pointOf(event.target));

@@ -14,8 +14,11 @@ function placed(node, [left, top]) {
   return node;
 }
 
-// To three decimals, unless those would hide which side of 0 it is on.
-function decimal(value, places = 3) {
+// A coarse chip's sixteenths need four, or its sums would not add up.
+let decimals = 3;
+
+// To so many places, unless those would hide which side of 0 it is on.
+function decimal(value, places = decimals) {
   const rounded = Number(value.toFixed(places)) || Number(speckless(value).toPrecision(1));
   return String(rounded).replace("-", "−");
 }

@@ -63,7 +63,7 @@ function nudgeLines(run) {
     const old = of(latest.before) / chip.weightOne, error = latest.errors[layer][row];
     const input = latest.inputs[layer][term], exact = old + chip.rate * error * input;
     if (run.network.neurons && exact === old) continue;
-    const isRounded = Math.abs(exact - of(weights)) > 0.0005;
+    const isRounded = Math.abs(exact - of(weights)) > 0.5 / 10 ** decimals;
     const sum = `${name} = ${decimal(old)} + ${product(chip.rate, error, input)} =\u00a0`;
     lines.push(line(sum, isRounded ? `${decimal(exact)}, stored\u00a0as\u00a0` : "", result(of(weights))));
   }
@@ -83,11 +83,13 @@ function weightRows(run) {
   });
 }
 
-function formatNote({ chip: { bits, weightOne }, parted }) {
+function formatNote({ chip: { bits, weightOne, rate }, lesson, parted }) {
   const limit = 2 ** (bits - 1) - 1;
+  const isScaled = rate !== lesson.rate && bits === lesson.chips[0].bits && lesson.start.some(Boolean);
   return `A float is a number with a decimal point. A small chip uses integers instead: ${bits} bits hold ` +
     `−${limit} to ${limit}, so its weights move in steps of ${decimal(1 / weightOne, 5)} and stop near ` +
     `±${decimal((limit + 1) / weightOne)}. It rounds up or down at random, so small nudges still count.` +
+    (isScaled ? ` Its rate of ${lesson.rate} is the integer ${Math.round(rate * weightOne)}, and its weights start in proportion.` : "") +
     (parted ? ` At step ${parted}, rounding made it answer differently from the floats.` : "");
 }
 
