@@ -101,6 +101,8 @@ class Dataset:
     groups: Ints | None = None
     # None if the groups are the files, or the recordings within them.
     group_column: str | None = None
+    # What that column calls each group, unless those are the numbers themselves.
+    group_names: tuple[str, ...] = ()
     clock: Clock | None = None
     times: Floats | None = None
     # Those that the reader saw, by column.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from qceptron.array_types import Floats
+from qceptron.array_types import Floats, Ints
 from qceptron.model.windowing import Stream
 
 
@@ -25,16 +25,21 @@ def event_seconds(stream: Stream, rate: float | None) -> Floats | None:
     else:
         return None
     files = np.zeros(len(raw), np.int64) if raw.file_numbers is None else raw.file_numbers
-    starts = stream.fed[
-        np.minimum(stream.ends, stream.ends + 1 - stream.ages + stream.framing.trigger.lag)
-    ]
+    starts = _starts(stream)
     return np.asarray((seconds[starts] - seconds[np.searchsorted(files, files[starts])]).round(3))
+
+
+def _starts(stream: Stream) -> Ints:
+    """The raw row at which each movement began. Its event opens a few readings before that."""
+    assert stream.framing.trigger
+    opened = stream.ends + 1 - stream.ages
+    return np.asarray(stream.fed[np.minimum(stream.ends, opened + stream.framing.trigger.lag)])
 
 
 def event_entries(
     stream: Stream, seconds: Floats | None, answers: list[Any]
 ) -> list[dict[str, Any]]:
-    firsts = stream.raw.file_rows[stream.fed[stream.ends + 1 - stream.ages]].tolist()
+    firsts = stream.raw.file_rows[_starts(stream)].tolist()
     times = [None] * len(firsts) if seconds is None else seconds.tolist()
     return [
         place.to_json() | {"first_row": first, "seconds": time, "answer": answer}

@@ -85,6 +85,10 @@ def with_recordings(result: Score, stream: Stream | None, answers: Floats, class
         if is_odd[at]:
             answer = counted(int(counts[at]), "event") if counts[at] else "no event"
         entry = {"last_row": last, "label": _names(raw.schema, wanted[at]), "answer": answer}
+        if raw.group_column and raw.groups is not None and (key := raw.groups[starts[at]]) >= 0:
+            entry["group"] = (
+                f"{raw.group_column} {raw.group_names[key] if raw.group_names else key}"
+            )
         wrong.append(raw.place(starts[at]).to_json() | entry)
     answered = int(known.sum())
     result = replace(

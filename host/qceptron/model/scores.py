@@ -25,7 +25,8 @@ class Score:
         rows, recordings: how many were scored.
         by_recording: for a window, the accuracy of one answer for each recording.
         answered_recordings: how many recordings that is.
-        wrong_recordings: each one's first `row`, any `file`, `last_row`, `label` and `answer`.
+        wrong_recordings: each one's first `row`, `last_row`, `label` and `answer`, and any `file`
+            or `group`.
         unseen: whether they were all kept out of training, or None if that is not known.
         coverage: the share of answers that were sure. Accuracy counts only those.
         recall: the share of each class's rows that were answered rightly, by class name.
@@ -119,7 +120,7 @@ class Score:
             context.append(f"always answering the commonest class scores {self.baseline:.1%}")
             lines += ["; ".join(context), self._recalls()]
         if self.coverage is not None and self.coverage < 1:
-            span = _spans("its interval", [self.coverage_interval], ".1%")
+            span = _span("its interval: ", self.coverage_interval, ".1%")
             sure = f"coverage {self.coverage:.1%}"
             lines.append(f"{sure}: accuracy leaves out the unsure answers{span}")
         if self.by_recording is not None and self.answered_recordings:
@@ -140,7 +141,7 @@ class Score:
         return [*self.warnings, *lines]
 
     def _errors(self) -> str:
-        span = _spans("the RMSE's interval", [self.rmse_interval], ".3g")
+        span = _span("the RMSE's interval: ", self.rmse_interval, ".3g")
         errors = f"RMSE {figure(self.rmse, 4)}, largest error {figure(self.max_error, 4)}"
         return errors + f", in {self.target}" * bool(self.target) + span
 
@@ -164,13 +165,15 @@ class Score:
         shares = [(name, share) for name, share in self.recall.items() if share is not None]
         if len(shares) > _RECALLS_SHOWN:
             shares.sort(key=lambda pair: pair[1])
-        span = _spans("intervals", [self.recall_intervals.get(name) for name, _ in shares], ".0%")
-        return "recall: " + listed([f"{name} {s:.1%}" for name, s in shares], _RECALLS_SHOWN) + span
+        texts = [
+            f"{name} {share:.1%}{_span('', self.recall_intervals.get(name), '.0%')}"
+            for name, share in shares
+        ]
+        return "recall: " + listed(texts, _RECALLS_SHOWN)
 
 
-def _spans(title: str, intervals: list[Interval | None], form: str) -> str:
-    texts = [f"{low:{form}} to {high:{form}}" for low, high in filter(None, intervals)]
-    return f" ({title}: {listed(texts, _RECALLS_SHOWN)})" if texts else ""
+def _span(title: str, ends: Interval | None, form: str) -> str:
+    return f" ({title}{ends[0]:{form}} to {ends[1]:{form}})" if ends else ""
 
 
 def score_text(metric: str, value: float | None) -> str:

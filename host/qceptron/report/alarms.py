@@ -65,6 +65,7 @@ def _timeline(
         axes.set_yscale("symlog", linthresh=level)
         axes.yaxis.set_major_formatter("{x:,.0f}")
         caption += f" Above {level}, the scale is logarithmic."
+    caption += charts.about_breaks(data)
     axes.set_ylim(0, 1.2 * max(level, found.novelty.max()))
     legend = [(BLUE, "each sample's novelty"), (RED, f"the alarm level, {level}")]
     legend += [(_RINGING, "the alarm rings")] * bool(entries)

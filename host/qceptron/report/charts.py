@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from qceptron.array_types import Floats, Ints
 from qceptron.data.dataset import Dataset
+from qceptron.data.phrases import listed_names
 from qceptron.output_files import printable
 from qceptron.report.parts import Chart
 from qceptron.report.ticks import ticks
@@ -22,6 +23,7 @@ from qceptron.report.ticks import ticks
 BLUE, ORANGE, GREEN, RED, GREY = "#0b62a4", "#d97400", "#1b8a5a", "#c62828", "#666666"
 PALETTE = (BLUE, ORANGE, GREEN, "#a23b9b", RED, "#6d4c41", "#0097a7", "#7a7a00")
 _SIZE, _WIDE_SIZE = (4.8, 3.4), (11, 3.4)
+_MOST_BREAKS, _GAP_STEPS = 40, 20
 # Far enough for any run that has not diverged, and well inside what an axis can span.
 FARTHEST = 1e30
 
@@ -51,10 +53,30 @@ def over_samples(data: Dataset, up: str) -> Axes:
     labels = [data.time_of(at) or str(data.file_rows[at]) for at in positions]
     axes.set_xticks(positions, [label.replace(" ", "\n") for label in labels])
     axes.set_xlim(-0.5, len(data) - 0.5)
-    if data.file_numbers is not None:
-        for start in np.flatnonzero(np.diff(data.file_numbers))[:100]:
-            axes.axvline(start + 0.5, color=GREY, linestyle=":", linewidth=0.7)
+    if len(breaks := _breaks(data)) <= _MOST_BREAKS:
+        for start in breaks:
+            axes.axvline(start + 0.5, color="black", linewidth=1.2, zorder=3)
     return axes
+
+
+def about_breaks(data: Dataset) -> str:
+    """For the caption of a chart `over_samples`."""
+    if not (count := len(_breaks(data))):
+        return ""
+    text = " The samples stand side by side, however far apart in time."
+    if count <= _MOST_BREAKS:
+        text += " A black line marks a gap, or the start of a recording."
+    if data.file_numbers is not None:
+        names = [data.files.names[at] for at in dict.fromkeys(data.file_numbers.tolist())]
+        text += f" The files, in turn: {listed_names(names)}."
+    return text
+
+
+def _breaks(data: Dataset) -> Ints:
+    is_break = np.diff(np.zeros(len(data)) if data.takes is None else data.takes) != 0
+    if data.times is not None and (steps := np.abs(np.diff(data.times))).any():
+        is_break |= steps > _GAP_STEPS * np.median(steps[steps > 0])
+    return np.flatnonzero(is_break)
 
 
 def outline(values: Floats, most: int) -> tuple[Ints, Floats]:

@@ -78,17 +78,18 @@ def _verdict(found: Answered) -> tuple[str, bool]:
         how_often = {0: "never rang", 1: "rang once"}.get(rings, f"rang {rings:,} times")
         return f"The alarm {how_often} in {score.scored_rows if score else samples}.", not rings
     if score:
-        return f"{_finding(score)}.", True
+        return f"{_finding(score, len(found.model.targets))}.", True
     if found.stream and found.stream.framing.trigger:
         return f"Found {counted(len(found.data), 'event')}.", True
     return f"Answered {samples}.", True
 
 
-def _finding(score: Score) -> str:
+def _finding(score: Score, targets: int) -> str:
     if count := score.answered_recordings:
         kind = {True: "unseen ", False: "training ", None: ""}[score.unseen]
         right = count - len(score.wrong_recordings)
         return f"{right:,} of {counted(count, kind + 'recording')} got the right answer"
     if score.metric == "accuracy":
         return f"{score} of its {'sure ' * (score.coverage != 1)}answers are right"
-    return f"It misses {score.target} by about {figure(score.rmse, 4)}"
+    others = ", and the other targets by less" * (targets > 1)
+    return f"It misses {score.target} by about {figure(score.rmse, 4)}{others}"

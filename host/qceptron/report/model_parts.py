@@ -82,6 +82,8 @@ def _ranking(model: Perceptron) -> Iterator[Bars]:
         ]
         lost = "Points of accuracy" if model.classes else "R2"
         caption = f"{lost} that training found to be lost without each {kind}."
+        caption += " It counts all the targets together." * (len(model.targets) > 1)
+        caption += " Below 0, it did better without." * any(row[1][0] == "-" for row in rows)
         caption += f" These are {len(rows)} of {len(losses):,}." * (len(rows) < len(losses))
         yield Bars("What matters most", f"{caption} Others may stand in for one that is low.", rows)
 
@@ -101,7 +103,7 @@ def _features(model: Perceptron, data: Dataset) -> Bars:
     }
     order = sorted(sways, key=lambda name: -sways[name])[:_BARS]
     rows = [(name, "", sways[name] / (sways[order[0]] or 1)) for name in order]
-    caption = "A bar is how far that moves the net inputs in these samples."
+    caption = "The longer the bar, the more that feature sways the answers to these samples."
     return Bars("The features that it leans on", caption, rows)
 
 

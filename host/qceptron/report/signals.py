@@ -52,12 +52,13 @@ def signal_parts(
         lanes.tile(name, f"ends at row {examples.samples.place(at)}", trace)
         for (name, at), trace in zip(usual.items(), usual_traces, strict=True)
     ]
-    caption = f"The most typical window of each class. {lanes.caption}"
+    windows = "window" if examples is scored else "training window"
+    caption = f"The most typical {windows} of each class. {lanes.caption}"
     if len(usual) < len(members):
         caption += f" Not drawn: {listed_names([*members][len(usual) :])}."
     yield Gallery("What each class looks like", caption, tiles, lanes.legend)
     for name in (ranked or names)[: _SPECTRA * bool(examples.framing.bands)]:
-        yield _spectra(model, examples, members, names.index(name))
+        yield _spectra(model, examples, members, names.index(name), windows)
 
 
 def delay_and_size(model: Perceptron) -> Section:
@@ -88,7 +89,7 @@ class _Lanes:
         self._axes, self._low, high = axes, every.min(axis=0), every.max(axis=0)
         self._span = np.where(high > self._low, high - self._low, 1)
         self.legend = [
-            (colour, f"{names[at]}, from {self._low[at]:.4g} to {high[at]:.4g}")
+            (colour, f"{names[at]}, from {self._low[at]:,.6g} to {high[at]:,.6g}")
             for at, colour in zip(axes, PALETTE, strict=False)
         ]
         self.caption = "Time runs across, and each axis has one scale throughout."
@@ -125,8 +126,8 @@ def _recording(stream: Stream, entry: dict[str, Any]) -> Floats:
 
 
 def _name_of(entry: dict[str, Any]) -> str:
-    rows = f"rows {entry['row']} to {entry['last_row']}"
-    return f"{entry['file']}, {rows}" if "file" in entry else rows
+    names = (entry[key] for key in ("file", "group") if key in entry)
+    return ", ".join([*names, f"rows {entry['row']} to {entry['last_row']}"])
 
 
 def _listing(wrong: Sequence[dict[str, Any]]) -> Section:
@@ -136,7 +137,9 @@ def _listing(wrong: Sequence[dict[str, Any]]) -> Section:
     return Section(lines * (len(wrong) > _LISTED), table, "Recordings that went wrong")
 
 
-def _spectra(model: Perceptron, stream: Stream, members: dict[str, Ints], axis: int) -> Chart:
+def _spectra(
+    model: Perceptron, stream: Stream, members: dict[str, Ints], axis: int, noun: str
+) -> Chart:
     length, rate, name = stream.framing.length, model.sample_rate, stream.framing.axes[axis].name
     axes = charts.new_axes("frequency (Hz)" if rate else "cycles a reading", "power (dB)")
     legend = list(zip(PALETTE, members, strict=False))
@@ -150,7 +153,7 @@ def _spectra(model: Perceptron, stream: Stream, members: dict[str, Ints], axis: 
         level = 10 * np.log10(np.where(power > 0, power, np.nan))
         axes.plot((starts + 1) / length * (rate or 1), level, color=colour, linewidth=1.3)
     charts.in_true_units(axes)
-    caption = "The mean over each class's windows. The model's bands split this range evenly."
+    caption = f"The mean over each class's {noun}s. The model's bands split this range evenly."
     if len(legend) < len(members):
         caption += f" Not drawn: {listed_names([*members][len(legend) :])}."
     return charts.chart(axes, f"Spectrum of {name}", caption, legend)

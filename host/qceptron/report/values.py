@@ -71,7 +71,8 @@ def course(data: Dataset, answers: Floats) -> Chart:
         axes.plot(*charts.outline(drawable(data.targets[:, 0]), 400), color=BLUE, linewidth=2.2)
         legend.append((BLUE, "the target"))
     axes.plot(*charts.outline(answers[:, 0], 400), color=ORANGE, linewidth=0.9)
-    return charts.chart(axes, f"{target}, sample by sample", "", legend, is_wide=True)
+    caption = charts.about_breaks(data).strip()
+    return charts.chart(axes, f"{target}, sample by sample", caption, legend, is_wide=True)
 
 
 def residuals(data: Dataset, answers: Floats, in_floats: Floats | None = None) -> list[Chart]:

@@ -1,4 +1,5 @@
 import html
+import re
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,9 @@ def test_a_rare_class_that_is_never_found_is_said_plainly(cli):
     write_csv("d.csv", values, np.where(np.arange(1200) % 100, "fine", "fault"))
     done = cli("train d.csv")
     assert "no better than always guessing 'fine'" in done.out
-    assert "never finds class 'fault'" in done.out and "fault 0.0%, fine 100.0%" in done.out
+    assert "never finds class 'fault'" in done.out and re.search(
+        r"fault 0.0% \(0% to \d+%\), fine 100.0% \(99%", done.out
+    )
     assert "Warning" not in cli("train", ROOM).out
 
 

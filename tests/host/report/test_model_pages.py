@@ -95,6 +95,40 @@ def test_a_reader_can_tell_when_the_alarm_rang_and_why(show, undrawn):
     assert (band.y0, band.y1) == pytest.approx((160, 240), abs=6)
 
 
+def test_a_gap_in_time_and_a_new_file_are_marked(cli, undrawn):
+    pump(1).to_csv("well.csv", index=False)
+    pump(2).drop(range(100, 250)).to_csv("gappy.csv", index=False)
+    cli("train well.csv --task novelty -o m.qcp")
+    cli("predict m.qcp well.csv gappy.csv -o out.csv --report page.html")
+    lines = undrawn["Novelty against the alarm level"].lines
+    assert [line.get_xdata()[0] for line in lines if line.get_color() == "black"] == [99.5, 249.5]
+    assert "in turn: 'gappy.csv', 'well.csv'" in html.unescape(Path("page.html").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("named", [lambda at: at + 10, "take {}".format])
+def test_a_wrong_recording_has_the_name_that_its_file_gives_it(named, show, undrawn):
+    random, labels = np.random.default_rng(0), movements.NAMES * 5
+    rows = pd.concat(
+        movements.frame(movements.movement(random, name)).assign(recording=named(at), label=name)
+        for at, name in enumerate(labels)
+    )
+    model = qceptron.train(rows, events=True, holdout=0).model
+    rows.loc[rows.recording == named(labels.index("jab")), "label"] = "back"
+    result = qceptron.predict(model, rows)
+    [wrong] = result.to_json()["score"]["wrong_recordings"]
+    assert wrong["group"] == f"recording {named(labels.index('jab'))}"
+    assert rows_of(show(result), "went wrong")[0][0].startswith(wrong["group"] + ", rows ")
+
+
+def test_an_events_row_is_that_of_its_time():
+    data, y, options = KINDS["events"]
+    model = qceptron.train(data, y, epochs=1, sample_rate=50, **options).model
+    events = qceptron.predict(model, movements.stream(["jab", "back"])[0]).events
+    first = qceptron.predict(model, movements.stream(["jab"])[0]).stream.raw.file_rows[0]
+    assert [(one["first_row"] - first) / 50 for one in events] == [one["seconds"] for one in events]
+    assert len(events) == 2
+
+
 def test_an_alarm_that_is_compared_has_no_flat_charts_and_no_matrix(show, undrawn):
     fault = pump(2, 60).assign(shake=900)
     page = show(qceptron.compare(pump(1, 80), task="novelty", test=fault))

@@ -50,7 +50,7 @@ class CompleteRows:
         values = np.empty((len(mask) - len(incomplete), len(roles.features)))
         for index, column in enumerate(roles.features):
             values[:, index] = column.numbers[mask]
-        (groups, group_column), changes = self._groups(), self._changes()
+        (groups, group_names, group_column), changes = self._groups(), self._changes()
         # Where a column numbers the recordings, a blank line is only a stray one.
         is_numbered = roles.group is not None and roles.group is table.find(RECORDING_COLUMN)
         parts = table.file_numbers if is_numbered else table.takes
@@ -68,6 +68,7 @@ class CompleteRows:
             beats=table.beats[mask] + changes,
             groups=groups,
             group_column=group_column,
+            group_names=group_names,
             clock=table.clock,
             times=None if table.times is None else table.times[mask],
             units={name: column.unit for name, column in columns if column.unit},
@@ -87,17 +88,17 @@ class CompleteRows:
         lost = np.setdiff1d(labels.codes[labels.codes >= 0], labels.codes[self.mask])
         return {labels.names[code]: int(np.sum(labels.codes == code)) for code in lost}
 
-    def _groups(self) -> tuple[Ints | None, str | None]:
+    def _groups(self) -> tuple[Ints | None, tuple[str, ...], str | None]:
         """A group such as a person may span files, but each file numbers its own recordings."""
         column, files = self._roles.group, self._table.file_numbers
         if column and (files is None or column is not self._table.find(RECORDING_COLUMN)):
-            return _keys(column, self.mask), column.name
+            return *_keys(column, self.mask), column.name
         if files is None:
-            return None, None
+            return None, (), None
         if column is None:
-            return files[self.mask], None
-        within = np.unique(_keys(column, self.mask), return_inverse=True)[1]
-        return files[self.mask] * (within.max() + 1) + within, None
+            return files[self.mask], (), None
+        within = np.unique(_keys(column, self.mask)[0], return_inverse=True)[1]
+        return files[self.mask] * (within.max() + 1) + within, (), None
 
     def _changes(self) -> Ints:
         """For each row, how often its group or its recording has changed before it."""
@@ -107,14 +108,15 @@ class CompleteRows:
             recording = None
         changes = np.zeros(np.count_nonzero(self.mask), np.int64)
         for column in filter(None, {roles.group, recording}):
-            keys = _keys(column, self.mask)
+            keys, _ = _keys(column, self.mask)
             changes[1:] += np.cumsum(keys[1:] != keys[:-1])
         return changes
 
 
-def _keys(column: Column, rows: Flags) -> Ints:
-    """Whole numbers stay as they are; anything else is numbered from 0."""
+def _keys(column: Column, rows: Flags) -> tuple[Ints, tuple[str, ...]]:
+    """Whole numbers stay as they are; anything else is numbered from 0, and has names."""
     numbers = column.numbers[rows]
     if np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)):
-        return numbers.astype(np.int64)
-    return distinct_labels(column, rows, with_words=True).codes
+        return numbers.astype(np.int64), ()
+    labels = distinct_labels(column, rows, with_words=True)
+    return labels.codes, tuple(labels.names)
